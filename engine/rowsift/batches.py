@@ -1,0 +1,84 @@
+"""What every destination takes: typed columns that also know their exact spelling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column's values."""
+
+    values: pl.Series
+    spelled: pl.Series | None = None
+    """The text of each value, where the type alone would lose something: a decimal's own digits, a UTC offset."""
+
+    @cached_property
+    def text(self) -> pl.Series:
+        """Numbers as JSON numbers, dates and times as ISO 8601, booleans as true and false."""
+        if self.spelled is not None:
+            return self.spelled
+        dtype = self.values.dtype
+        if isinstance(dtype, pl.Datetime):
+            return self.values.dt.to_string(ISO_DATETIME + ("%:z" if dtype.time_zone else ""))
+        if dtype == pl.Time:
+            return self.values.dt.to_string("%H:%M:%S%.f")
+        return self.values.cast(pl.String)
+
+    def take(self, rows: pl.Series) -> "Cells":
+        return Cells(self.values.gather(rows), None if self.spelled is None else self.spelled.gather(rows))
+
+
+@dataclass(frozen=True)
+class Field:
+    """An output column, and what is true of every value written to it."""
+
+    name: str
+    dtype: pl.DataType
+    """String, Int64, Decimal, Float64 (finite), Boolean, Date, Datetime (microseconds, zoned or not) or Time."""
+    is_json: bool = False
+    """The text is a JSON document on one line."""
+    fixed_scale: bool = False
+    """The profile sets this decimal's scale. Otherwise the scale is what this run's values need."""
+    required: bool = False
+    minimum: str | None = None
+    """Spelled as `Cells.text` spells values, like `maximum`."""
+    maximum: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    fields: tuple[Field, ...]
+    keys: tuple[tuple[str, ...], ...] = ()
+    """Sets of field names that no two rows share, unless one of the values is null."""
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Rows on their way out. Only the rows in `keep` count; a column is filtered when it is asked for."""
+
+    columns: tuple[Cells, ...]
+    source: str = ""
+    all_lines: pl.Series | None = None
+    keep: pl.Series | None = None
+    failing: tuple[tuple[int, pl.Series], ...] = ()
+    """For rejects: a column's position, and the reason in each row where that cell failed (else null)."""
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0].values) if self.keep is None else int(self.keep.sum())
+
+    def values(self, column: int) -> pl.Series:
+        return self._kept(self.columns[column].values)
+
+    def text(self, column: int) -> pl.Series:
+        return self._kept(self.columns[column].text)
+
+    def lines(self) -> pl.Series | None:
+        return None if self.all_lines is None else self._kept(self.all_lines)
+
+    def _kept(self, series: pl.Series) -> pl.Series:
+        return series if self.keep is None else series.filter(self.keep)

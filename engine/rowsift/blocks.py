@@ -1,0 +1,91 @@
+"""What every reader produces: records as columns of text."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+import polars as pl
+
+# The columns that a rejects file has before the cells.
+REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
+
+# `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
+BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
+
+
+@dataclass(frozen=True)
+class Progress:
+    doing: str
+    done: int
+    total: int | None
+
+
+# It may raise CancelledError.
+OnProgress = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class SourceInfo:
+    """A source and how it is read."""
+
+    path: str
+    """As the user named it, without any password."""
+    format: str
+    """csv, json, jsonl, xlsx, parquet or frame."""
+    encoding: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    header_line: int = 0
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    records: str | None = None
+    numbers: Literal["point", "typed", "unknown"] = "unknown"
+    """What the format says of the decimal mark: a point unless the values disagree (comma-separated text),
+    always a point in the cells that the file stores as numbers (JSON, xlsx, Parquet), or nothing."""
+    notes: tuple[str, ...] = ()
+    """What the user should know, such as sheets that were not read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A run of records from one source, in order."""
+
+    source: SourceInfo
+    names: tuple[str, ...]
+    """Distinct column names. A later block may add names at the end, as when a JSON key comes late."""
+    cells: tuple[pl.Series, ...]
+    """One String series per name, untrimmed. An empty cell is null, and so is every cell of a broken record."""
+    lines: pl.Series
+    """Int64: the 1-based physical line, or sheet row, where each record starts."""
+    broken: pl.DataFrame = field(default_factory=BROKEN_SCHEMA.to_frame)
+    """The records that did not parse, ordered by row."""
+    skipped_lines: int = 0
+    """Titles, comments, blank rows and repeated headers since the block before."""
+    fraction_read: float = 1.0
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
+
+
+class Source(Protocol):
+    """One table, which can be read any number of times."""
+
+    @property
+    def info(self) -> SourceInfo: ...
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The user's own files behind it, which no output may replace."""
+
+    def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
+        """At least one block, the first of them small so that it comes at once.
+
+        Columns whose names are not `wanted` may be left out.
+        """
+
+    def parse_record(self, raw: str) -> dict[str, str | None]:
+        """The cells of one repaired record, by name. Raises RowsiftError if it is still broken."""
+
+    def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
+        """The record spelled in the source's own format."""

@@ -1,0 +1,1 @@
+"""Widgets of the workbench: values in, messages out."""
