@@ -1,0 +1,7 @@
+"""Where rows go: files, databases and standard output."""
+
+from rowsift.sinks.base import Sink
+from rowsift.sinks.destination import FORMATS, IF_EXISTS, Destination, Format
+from rowsift.sinks.opening import open_sink
+
+__all__ = ["FORMATS", "IF_EXISTS", "Destination", "Format", "Sink", "open_sink"]

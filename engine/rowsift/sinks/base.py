@@ -1,0 +1,123 @@
+"""What every sink does, and what all the file formats share."""
+
+import shutil
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, ExitStack
+from typing import BinaryIO
+
+import polars as pl
+
+from rowsift.batches import Batch, Layout
+from rowsift.errors import RowsiftError
+from rowsift.files import AtomicFile, explaining_write_errors
+from rowsift.sinks.destination import Destination
+from rowsift.wording import printable, quoted
+
+
+class Sink(ABC):
+    """Call `write` for each batch, `finish`, then `commit`: from any thread, but from one at a time."""
+
+    def __init__(self, destination: Destination, layout: Layout) -> None:
+        self.destination, self.layout, self.fields = destination, layout, layout.fields
+        self.notes: list[str] = []
+        """Sentences for the summary, complete after `finish`."""
+        self._resources = ExitStack()
+        self._is_finished = self._is_incomplete = False
+
+    def open(self) -> None:
+        with self._explaining_errors():
+            self._open()
+
+    def write(self, batch: Batch) -> None:
+        if batch.height:
+            self._begin_step()
+            with self._explaining_errors():
+                self._write(batch)
+            self._is_incomplete = False
+
+    def finish(self) -> None:
+        """Does everything that can still fail, short of making the rows visible."""
+        if not self._is_finished:
+            self._begin_step()
+            with self._explaining_errors():
+                self._finish()
+            self._is_finished, self._is_incomplete = True, False
+
+    def commit(self) -> None:
+        self.finish()
+        with self._explaining_errors():
+            self._commit()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _begin_step(self) -> None:
+        # A failure in the writing thread must not be followed by a commit in another.
+        if self._is_incomplete:
+            raise RowsiftError(f"Not every row reached {self.destination.shown}, so it is unchanged", "Run again.")
+        self._is_incomplete = True
+
+    def _explaining_errors(self) -> AbstractContextManager[None]:
+        return explaining_write_errors(self.destination.shown)
+
+    def _refuse_values(self, batch: Batch, column: int, unfit: pl.Series, why: str, remedy: str) -> None:
+        """Raises for the first row, if any, whose value is `unfit` for this destination."""
+        if unfit.any():
+            row = unfit.arg_true()[0]
+            value, name = quoted(batch.text(column)[row]), quoted(self.fields[column].name)
+            raise RowsiftError(f"Cannot write {value} from column {name} of {place_of(batch, row)}: {why}", remedy)
+
+    @abstractmethod
+    def _open(self) -> None: ...
+
+    @abstractmethod
+    def _write(self, batch: Batch) -> None: ...
+
+    @abstractmethod
+    def _finish(self) -> None: ...
+
+    @abstractmethod
+    def _commit(self) -> None: ...
+
+
+class FileSink(Sink):
+    """Writes to `file`, which becomes the destination on commit."""
+
+    file: BinaryIO
+    _output: AtomicFile | None = None
+
+    def _open(self) -> None:
+        if path := self.destination.path:
+            self._output = self._resources.enter_context(AtomicFile(path))
+            self.file = self._output.file
+        else:
+            self.file = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+
+    def _finish(self) -> None:
+        self.file.flush()
+        if self._output:
+            self._output.finish()
+
+    def _commit(self) -> None:
+        if self._output:
+            self._output.commit()
+        else:
+            self.file.seek(0)
+            sys.stdout.flush()
+            shutil.copyfileobj(self.file, sys.stdout.buffer, 1 << 20)
+            sys.stdout.buffer.flush()
+
+
+def place_of(batch: Batch, row: int) -> str:
+    lines = batch.lines()
+    if lines is None:
+        return "a row"
+    return f"{printable(batch.source)} line {lines[row]}".lstrip()
+
+
+def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """The columns under the names 0, 1, 2: a user's own names can be patterns to Polars."""
+    return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])

@@ -1,0 +1,89 @@
+"""The formats, and what the user says about where rows go."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from rowsift.errors import UsageError
+from rowsift.wording import printable, quoted
+
+IF_EXISTS = ("fail", "replace", "append", "upsert")
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    sink: str
+    """Its `module:class` in this package, which is imported on first use."""
+    extensions: tuple[str, ...] = ()
+    is_database: bool = False
+    fixed_scale: bool = False
+    """Every batch must have the layout's exact decimal scales."""
+
+
+STANDARD_OUTPUT = Format("stdout", "json:JsonLinesSink")
+POSTGRESQL = Format("postgresql", "postgres:PostgresSink", is_database=True)
+FORMATS = (
+    Format("jsonl", "json:JsonLinesSink", (".jsonl", ".ndjson")),
+    Format("json", "json:JsonArraySink", (".json",)),
+    Format("csv", "delimited:CsvSink", (".csv",)),
+    Format("tsv", "delimited:TsvSink", (".tsv",)),
+    Format("parquet", "parquet:ParquetSink", (".parquet",), fixed_scale=True),
+    Format("xlsx", "xlsx:XlsxSink", (".xlsx",)),
+    Format("sqlite", "sqlite:SqliteSink", (".db", ".sqlite", ".sqlite3"), is_database=True),
+    POSTGRESQL,
+    STANDARD_OUTPUT,
+)
+_BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
+
+
+@dataclass(frozen=True)
+class Destination:
+    target: str = field(repr=False)
+    """A path, `-` or a PostgreSQL URL. It may hold a password: show `shown` instead."""
+    table: str = "rows"
+    if_exists: str = "fail"
+    verbatim: bool = False
+    """Leave text that looks like a formula as it is."""
+
+    def __post_init__(self) -> None:
+        if self.if_exists not in IF_EXISTS:
+            raise UsageError(f"--if-exists cannot be {quoted(self.if_exists)}", f"Use {', '.join(IF_EXISTS)}.")
+        if self.format.is_database and (not self.table or "\0" in self.table):
+            raise UsageError(f"A table cannot be named {quoted(self.table)}", "Name it with --table.")
+
+    @property
+    def format(self) -> Format:
+        if self.target == "-":
+            return STANDARD_OUTPUT
+        if self.target.startswith(("postgresql://", "postgres://")):
+            return POSTGRESQL
+        if "://" not in self.target and (found := _BY_EXTENSION.get(Path(self.target).suffix.lower())):
+            return found
+        raise UsageError(
+            f"Cannot tell what format to write from {quoted(self.shown, 200)}",
+            f"End the name in {', '.join(_BY_EXTENSION)}, or give a postgresql:// URL, or - for standard output.",
+        )
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.target) if self.format.extensions else None
+
+    @property
+    def shown(self) -> str:
+        if "://" in self.target:
+            return printable(_without_passwords(self.target))
+        return printable(re.sub(r"(?is)\b(password\s*=).*", r"\1…", self.target))
+
+
+def _without_passwords(url: str) -> str:
+    """Errs towards hiding, since a password may hold an @, / or ? that should have been escaped."""
+    scheme, _, rest = url.partition("://")
+    for parameter in re.finditer(r"[?&]([^?&=]*)=", rest):
+        if unquote(parameter[1]).lower().endswith(("password", "secret")):
+            later = re.findall(r"&(?:host|port|user|dbname|sslmode)=[^&@]*", rest[parameter.end() :])
+            rest = rest[: parameter.start()] + "".join(later)
+            rest = rest if "?" in rest else rest.replace("&", "?", 1)
+            break
+    return f"{scheme}://" + re.sub(r"(?s)^([^:/?\[]*):.*@", r"\1@", rest)
