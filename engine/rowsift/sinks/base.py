@@ -67,7 +67,8 @@ class Sink(ABC):
         """Raises for the first row, if any, whose value is `unfit` for this destination."""
         if unfit.any():
             row = unfit.arg_true()[0]
-            value, name = quoted(batch.text(column)[row]), quoted(self.fields[column].name)
+            text, name = batch.text(column)[row], quoted(self.fields[column].name)
+            value = "an empty value" if text is None else quoted(text)
             raise RowsiftError(f"Cannot write {value} from column {name} of {place_of(batch, row)}: {why}", remedy)
 
     @abstractmethod

@@ -29,7 +29,9 @@ class JsonArraySink(JsonLinesSink):
     def _write(self, batch: Batch) -> None:
         self.file.write(b"[" if self._is_empty else b",")
         self._is_empty = False
-        self.file.write(self._objects(batch, "\n  {\n    ", ",\n    ", ": ", "\n  }").to_series().str.join(",")[0].encode())
+        self.file.write(
+            self._objects(batch, "\n  {\n    ", ",\n    ", ": ", "\n  }").to_series().str.join(",")[0].encode()
+        )
 
     def _finish(self) -> None:
         self.file.write(b"[]\n" if self._is_empty else b"\n]\n")
