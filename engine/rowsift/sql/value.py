@@ -1,0 +1,132 @@
+"""What each step of a row expression yields: a typed column, and the rows that could not be computed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import polars as pl
+
+from rowsift.errors import RowsiftError
+from rowsift.wording import quoted
+
+TOO_LARGE = "the result is too large"
+
+
+class Kind(Enum):
+    TEXT = "text"
+    INTEGER = "an integer"
+    DECIMAL = "a decimal"
+    FLOAT = "a float"
+    BOOLEAN = "true or false"
+    DATE = "a date"
+    DATETIME = "a datetime without a time zone"
+    ZONED = "a datetime with a time zone"
+    TIME = "a time"
+    INTERVAL = "an interval"
+    NULL = "null"
+
+
+NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+DATES = (Kind.DATE, Kind.DATETIME, Kind.ZONED)
+MOMENTS = (*DATES, Kind.TIME)
+DTYPES: dict[Kind, pl.DataType] = {
+    Kind.TEXT: pl.String(),
+    Kind.INTEGER: pl.Int64(),
+    Kind.DECIMAL: pl.Int128(),
+    Kind.FLOAT: pl.Float64(),
+    Kind.BOOLEAN: pl.Boolean(),
+    Kind.DATE: pl.Date(),
+    Kind.DATETIME: pl.Datetime("us"),
+    Kind.ZONED: pl.Datetime("us", "UTC"),
+    Kind.TIME: pl.Time(),
+}
+
+
+def lift(series: pl.Series) -> pl.Expr:
+    """A series as an expression. One of length 1 stands for every row."""
+    return pl.lit(series).first() if len(series) == 1 else pl.lit(series)
+
+
+def compute(expr: pl.Expr) -> pl.Series:
+    return pl.select(expr).to_series()
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """Steps are computed one by one, so a step that reads its operand twice never repeats the operand's work."""
+
+    kind: Kind
+    series: pl.Series
+    """Null in the rows that failed. A decimal is `series / denominator / 10**scale`, in Int128."""
+    scale: int = 0
+    denominator: pl.Series | None = None
+    """Positive. Only quotients have one: they stay fractions until they are rounded, compared or handed out."""
+    errors: pl.Series | None = None
+    literal: str | None = None
+    """The text of a value that is written out in the expression."""
+    label: str = ""
+    """The part of the expression that this came from."""
+
+    @classmethod
+    def of(cls, kind: Kind, expr: pl.Expr) -> "Value":
+        return cls(kind, compute(expr.cast(DTYPES[kind])))
+
+    @classmethod
+    def null(cls, kind: Kind) -> "Value":
+        return cls(kind, pl.Series([None], dtype=DTYPES[kind]))
+
+    @classmethod
+    def from_column(cls, series: pl.Series) -> "Value":
+        dtype = series.dtype
+        if isinstance(dtype, pl.Decimal):
+            return cls(Kind.DECIMAL, series.to_physical(), dtype.scale)
+        if isinstance(dtype, pl.Datetime):
+            return cls(Kind.ZONED if dtype.time_zone else Kind.DATETIME, series)
+        if dtype.is_integer():
+            return cls(Kind.INTEGER, series.cast(pl.Int64))
+        for kind, known in DTYPES.items():
+            if dtype == known:
+                return cls(kind, series)
+        raise RowsiftError(f"A column of type {dtype} cannot be used in an expression", "Give the column a type.")
+
+    @property
+    def expr(self) -> pl.Expr:
+        return lift(self.series)
+
+    @property
+    def error(self) -> pl.Expr:
+        return pl.lit(None, pl.String) if self.errors is None else lift(self.errors)
+
+    @property
+    def zone(self) -> str | None:
+        dtype = self.series.dtype
+        return dtype.time_zone if isinstance(dtype, pl.Datetime) else None
+
+    def with_errors(self, causes: pl.Expr) -> "Value":
+        """Fails the rows that have a cause. It replaces any cause the row had, which only followed from it."""
+        errors = compute(pl.coalesce(causes, self.error))
+        if errors.null_count() == len(errors):
+            return self
+        return replace(self, series=compute(pl.when(lift(errors).is_null()).then(self.expr)), errors=errors)
+
+    def failing(self, rows: pl.Expr, cause: str) -> "Value":
+        mask = compute(rows)
+        return self.with_errors(pl.when(lift(mask)).then(pl.lit(cause))) if mask.any() else self
+
+    def failing_where_lost(self, cause: str, *sources: "Value") -> "Value":
+        """Fails the rows that became null although every source has a value."""
+        if not self.series.has_nulls():
+            return self
+        present = [source.expr.is_not_null() for source in sources]
+        return self.failing(pl.all_horizontal(self.expr.is_null(), self.error.is_null(), *present), cause)
+
+    def inheriting(self, sources: Iterable["Value"]) -> "Value":
+        causes = [source.error for source in sources if source.errors is not None]
+        return self.with_errors(pl.coalesce(causes)) if causes else self
+
+    def described(self) -> str:
+        return f"{quoted(self.label)} is {self.kind.value}"
+
+
+def wrong_type(value: Value, needed: str) -> RowsiftError:
+    return RowsiftError(f"{value.described()}, but {needed} is needed", "Give the column a type, or use CAST(… AS …).")
