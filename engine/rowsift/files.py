@@ -97,8 +97,7 @@ class AtomicFile:
         self.close()
 
     def close(self) -> None:
-        with suppress(OSError):
-            self.file.close()
+        discard(self.file)
         if self.temporary:
             with suppress(OSError):
                 self.temporary.unlink()
@@ -109,6 +108,12 @@ def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
     with AtomicFile(path, private=private) as output:
         output.write(data)
         output.commit()
+
+
+def discard(file: BinaryIO) -> None:
+    """Closes a file whose bytes are no longer wanted, so that failing to write the last of them is no error."""
+    with suppress(OSError):
+        file.close()
 
 
 def same_file(a: str | Path, b: str | Path) -> bool:

@@ -12,7 +12,7 @@ import polars as pl
 
 from rowsift.batches import Batch, Layout
 from rowsift.errors import RowsiftError
-from rowsift.files import AtomicFile, explaining_write_errors
+from rowsift.files import AtomicFile, discard, explaining_write_errors
 from rowsift.sinks.destination import Destination
 from rowsift.wording import printable, quoted
 
@@ -95,7 +95,14 @@ class FileSink(Sink):
             self._output = self._resources.enter_context(AtomicFile(path))
             self.file = self._output.file
         else:
-            self.file = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            self.file = self._spool()
+
+    def _spool(self) -> BinaryIO:
+        """A private file that vanishes even if the run is killed: beside the output, as /tmp may be memory."""
+        temporary = self._output and self._output.temporary
+        spool = tempfile.TemporaryFile(dir=temporary and temporary.parent)  # noqa: SIM115
+        self._resources.callback(discard, spool)
+        return spool
 
     def _finish(self) -> None:
         self.file.flush()
@@ -122,3 +129,12 @@ def place_of(batch: Batch, row: int) -> str:
 def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
     """The columns under the names 0, 1, 2: a user's own names can be patterns to Polars."""
     return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])
+
+
+def kept_rows(batch: Batch) -> pl.DataFrame:
+    """The kept rows as text, but for the numbers that Polars spells the same way, and faster, as it writes them."""
+    frame = positional(
+        cells.values if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal) else cells.text
+        for cells in batch.columns
+    )
+    return frame if batch.keep is None else frame.filter(batch.keep)

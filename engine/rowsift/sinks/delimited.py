@@ -1,10 +1,14 @@
 """CSV and TSV."""
 
+from typing import Literal
+
 import polars as pl
 
 from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, positional
+from rowsift.sinks.base import FileSink, positional, kept_rows
 from rowsift.wording import counted
+
+Quoting = Literal["always", "necessary"]
 
 # Spreadsheets skip leading white space. A phone number or "-5" is harmless without a call or a pipe.
 _FORMULA = r"(?s)^\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
@@ -17,10 +21,15 @@ class CsvSink(FileSink):
     def _open(self) -> None:
         super()._open()
         names = self._guard(pl.Series([field.name for field in self.fields]))
-        self._write_frame(positional(pl.Series([name]) for name in names))
+        # Readers take a first U+FEFF for a byte order mark, unless it is inside quotes.
+        quoting: Quoting = "always" if names[0].startswith("\ufeff") else "necessary"
+        self._write_frame(positional(pl.Series([name]) for name in names), quoting)
 
     def _write(self, batch: Batch) -> None:
-        self._write_frame(positional(self._column(batch, position) for position in range(len(self.fields))))
+        columns = zip(self.fields, kept_rows(batch), strict=True)
+        self._write_frame(
+            positional(self._guard(series) if field.dtype == pl.String else series for field, series in columns)
+        )
 
     def _finish(self) -> None:
         if self._guarded:
@@ -30,22 +39,16 @@ class CsvSink(FileSink):
             )
         super()._finish()
 
-    def _column(self, batch: Batch, position: int) -> pl.Series:
-        field = self.fields[position]
-        if field.dtype == pl.Int64 and batch.columns[position].spelled is None:
-            return batch.values(position)
-        return self._guard(batch.text(position)) if field.dtype == pl.String else batch.text(position)
-
     def _guard(self, text: pl.Series) -> pl.Series:
         if self.destination.verbatim or not (is_formula := text.str.contains(_FORMULA)).any():
             return text
         self._guarded += int(is_formula.sum())
         return ("'" + text).zip_with(is_formula, text)
 
-    def _write_frame(self, frame: pl.DataFrame) -> None:
+    def _write_frame(self, frame: pl.DataFrame, quoting: Quoting = "necessary") -> None:
         # A lone null would be a blank line, which readers skip.
         null = '""' if frame.width == 1 else ""
-        frame.write_csv(self.file, include_header=False, separator=self.separator, null_value=null)
+        frame.write_csv(self.file, include_header=False, separator=self.separator, null_value=null, quote_style=quoting)
 
 
 class TsvSink(CsvSink):

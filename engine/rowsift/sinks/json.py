@@ -1,38 +1,65 @@
-"""JSON Lines and indented JSON. Polars' own writer would put quotes around decimals."""
+"""JSON Lines and indented JSON. Polars' own writer would put quotes around decimals, and is slower than a template."""
 
 import json
 
+import numpy as np
 import polars as pl
 
-from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, positional
+from rowsift.batches import Batch, Field
+from rowsift.sinks.base import FileSink, kept_rows
+
+_ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
 
 class JsonLinesSink(FileSink):
     def _write(self, batch: Batch) -> None:
-        self._objects(batch, "{", ",", ":", "}").write_csv(self.file, include_header=False, quote_style="never")
+        self._write_objects(kept_rows(batch), "{", ",", ":", "}\n")
 
-    def _objects(self, batch: Batch, start: str, comma: str, colon: str, end: str) -> pl.DataFrame:
-        parts = []
-        for position, field in enumerate(self.fields):
-            value = pl.nth(position)
-            if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
-                value = pl.struct(value.alias("v")).struct.json_encode().str.slice(5).str.strip_suffix("}")
-            key = json.dumps(field.name, ensure_ascii=False)
-            parts += [pl.lit((comma if position else start) + key + colon), value.fill_null("null")]
-        return positional(map(batch.text, range(len(self.fields)))).select(pl.concat_str(*parts, pl.lit(end)))
+    def _write_objects(self, frame: pl.DataFrame, start: str, comma: str, colon: str, end: str) -> None:
+        members, values = [], []
+        for field, series in zip(self.fields, frame, strict=True):
+            slot, value = _slot(field, series)
+            members.append(_verbatim(json.dumps(field.name, ensure_ascii=False)) + colon + slot)
+            values.append(value)
+        objects = pl.format(_verbatim(start) + comma.join(members) + _verbatim(end), *values)
+        frame.lazy().select(objects).sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
 
 
 class JsonArraySink(JsonLinesSink):
     _is_empty = True
 
     def _write(self, batch: Batch) -> None:
-        self.file.write(b"[" if self._is_empty else b",")
-        self._is_empty = False
-        self.file.write(
-            self._objects(batch, "\n  {\n    ", ",\n    ", ": ", "\n  }").to_series().str.join(",")[0].encode()
-        )
+        frame = kept_rows(batch)
+        if self._is_empty:
+            self._write_after("[", frame[:1])
+            frame, self._is_empty = frame[1:], False
+        self._write_after(",", frame)
+
+    def _write_after(self, mark: str, frame: pl.DataFrame) -> None:
+        self._write_objects(frame, mark + "\n  {\n    ", ",\n    ", ": ", "\n  }")
 
     def _finish(self) -> None:
         self.file.write(b"[]\n" if self._is_empty else b"\n]\n")
         super()._finish()
+
+
+def _slot(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
+    """A column's place in the template and what fills it, with no step that these values do not need."""
+    slot, value = "{}", pl.col(series.name).cast(pl.String)
+    if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
+        slot = '"{}"'
+        if field.dtype == pl.String and _needs_escapes(series):
+            value = value.str.replace_many(_ESCAPES)
+    if not series.has_nulls():
+        return slot, value
+    return "{}", (value if slot == "{}" else pl.format(slot, value)).fill_null("null")
+
+
+def _needs_escapes(text: pl.Series) -> bool:
+    # One scan of all the bytes costs a fifth of a search in each value.
+    joined = text.str.join("").cast(pl.Binary).item()
+    return b'"' in joined or b"\\" in joined or bool(np.frombuffer(joined, np.uint8).min(initial=0xFF) < 0x20)
+
+
+def _verbatim(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,56 @@
+"""Reaching a PostgreSQL server without ever showing the password."""
+
+import os
+import re
+import time
+from typing import TYPE_CHECKING, Any
+
+from rowsift.errors import RowsiftError
+from rowsift.sinks.destination import Destination
+from rowsift.wording import printable
+
+if TYPE_CHECKING:
+    from psycopg import Connection
+
+START_WAIT_SECONDS = 20.0
+
+
+def connect(destination: Destination) -> "Connection[tuple[Any, ...]]":
+    """Waits for a server that is not up yet, but not for one that has turned us away."""
+    try:
+        import psycopg
+    except ImportError as error:
+        raise RowsiftError(
+            "Loading into PostgreSQL needs the postgres extra", "Install it with: pip install 'rowsift[postgres]'"
+        ) from error
+
+    # The driver's errors can quote the URL or a piece of it, so none is chained.
+    malformed = RowsiftError(
+        f"Cannot make sense of the URL {destination.shown}",
+        "Write it as postgresql://user:password@host:port/database, with any @ / ? % in the password percent-encoded.",
+    )
+    try:
+        settings = psycopg.conninfo.conninfo_to_dict(destination.target)
+    except (psycopg.Error, UnicodeError):
+        raise malformed from None
+    host, port, database = (str(settings.get(key, "")) for key in ("host", "port", "dbname"))
+    if "@" in host + database or not re.fullmatch(r"[\d,]*", port):
+        raise malformed  # Part of the password has been taken for something else.
+    settings.setdefault("connect_timeout", os.environ.get("PGCONNECT_TIMEOUT", "10"))
+    settings |= {"client_encoding": "UTF8", "fallback_application_name": "rowsift"}
+    conninfo = psycopg.conninfo.make_conninfo("", **settings)
+    deadline = time.monotonic() + START_WAIT_SECONDS
+    was_up = False
+    while True:
+        try:
+            # No statement is worth preparing, and poolers do not all allow it.
+            return psycopg.connect(conninfo, prepare_threshold=None)
+        except psycopg.Error as error:
+            cause = str(error).partition("\n")[0].rpartition("failed: ")[2]
+        is_up = psycopg.pq.PGconn.ping(conninfo.encode()) in (psycopg.pq.Ping.OK, psycopg.pq.Ping.NO_ATTEMPT)
+        # It may have come up between the attempt and the ping, so only a second refusal counts.
+        if (is_up and was_up) or time.monotonic() > deadline:
+            remedy = "Check the user, password and database." if is_up else "Check that the server is running there."
+            raise RowsiftError(f"Cannot connect to {destination.shown}: {printable(cause)}", remedy)
+        was_up = is_up
+        time.sleep(0 if is_up else 0.2)
