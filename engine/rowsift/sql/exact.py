@@ -40,7 +40,7 @@ def add(left: Value, right: Value) -> Value:
 
 
 def subtract(left: Value, right: Value) -> Value:
-    return add(left, replace(right, series=compute(-right.expr)))
+    return add(left, replace(right, series=compute(lift(whole(0)) - right.expr)))
 
 
 def multiply(left: Value, right: Value) -> Value:
