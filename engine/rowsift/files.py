@@ -20,6 +20,7 @@ _REMEDIES = {
     errno.ENOENT: "Create its folder first.",
     errno.ENOSPC: "Free some space, or write to another disk.",
     errno.EDQUOT: "Free some space, or write to another disk.",
+    errno.EFBIG: "Write to a disk with space for a file this large.",
     errno.EACCES: "Check the permissions of the file and its folder, or choose another path.",
     errno.EISDIR: "Name a file, not a folder.",
     errno.EEXIST: "Another program created it meanwhile: run again.",

@@ -3,9 +3,10 @@
 import shutil
 import sys
 import tempfile
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import BinaryIO
 
 import polars as pl
@@ -25,6 +26,7 @@ class Sink(ABC):
         self.notes: list[str] = []
         """Sentences for the summary, complete after `finish`."""
         self._resources = ExitStack()
+        self._busy = threading.RLock()
         self._is_finished = self._is_incomplete = False
 
     def open(self) -> None:
@@ -33,32 +35,36 @@ class Sink(ABC):
 
     def write(self, batch: Batch) -> None:
         if batch.height:
-            self._begin_step()
-            with self._explaining_errors():
+            with self._step():
                 self._write(batch)
-            self._is_incomplete = False
 
     def finish(self) -> None:
         """Does everything that can still fail, short of making the rows visible."""
         if not self._is_finished:
-            self._begin_step()
-            with self._explaining_errors():
+            with self._step():
                 self._finish()
-            self._is_finished, self._is_incomplete = True, False
+            self._is_finished = True
 
     def commit(self) -> None:
         self.finish()
-        with self._explaining_errors():
+        with self._step():
             self._commit()
 
     def close(self) -> None:
-        self._resources.close()
+        # On Ctrl-C this comes while the writing thread may still be using the file or connection.
+        with self._busy:
+            self._is_incomplete = True
+            self._resources.close()
 
-    def _begin_step(self) -> None:
-        # A failure in the writing thread must not be followed by a commit in another.
-        if self._is_incomplete:
-            raise RowsiftError(f"Not every row reached {self.destination.shown}, so it is unchanged", "Run again.")
-        self._is_incomplete = True
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        """Once a step has failed no other runs, so a failure in the writing thread is never committed by another."""
+        with self._busy, self._explaining_errors():
+            if self._is_incomplete:
+                raise RowsiftError(f"Not every row reached {self.destination.shown}, so it is unchanged", "Run again.")
+            self._is_incomplete = True
+            yield
+            self._is_incomplete = False
 
     def _explaining_errors(self) -> AbstractContextManager[None]:
         return explaining_write_errors(self.destination.shown)
@@ -99,8 +105,8 @@ class FileSink(Sink):
 
     def _spool(self) -> BinaryIO:
         """A private file that vanishes even if the run is killed: beside the output, as /tmp may be memory."""
-        temporary = self._output and self._output.temporary
-        spool = tempfile.TemporaryFile(dir=temporary and temporary.parent)  # noqa: SIM115
+        folder = self._output.temporary.parent if self._output and self._output.temporary else None
+        spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self._resources.callback(discard, spool)
         return spool
 

@@ -5,7 +5,7 @@ from typing import Literal
 import polars as pl
 
 from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, positional, kept_rows
+from rowsift.sinks.base import FileSink, kept_rows, positional
 from rowsift.wording import counted
 
 Quoting = Literal["always", "necessary"]

@@ -47,10 +47,16 @@ def connect(destination: Destination) -> "Connection[tuple[Any, ...]]":
             return psycopg.connect(conninfo, prepare_threshold=None)
         except psycopg.Error as error:
             cause = str(error).partition("\n")[0].rpartition("failed: ")[2]
-        is_up = psycopg.pq.PGconn.ping(conninfo.encode()) in (psycopg.pq.Ping.OK, psycopg.pq.Ping.NO_ATTEMPT)
+        is_up = _is_up(conninfo)
         # It may have come up between the attempt and the ping, so only a second refusal counts.
         if (is_up and was_up) or time.monotonic() > deadline:
             remedy = "Check the user, password and database." if is_up else "Check that the server is running there."
             raise RowsiftError(f"Cannot connect to {destination.shown}: {printable(cause)}", remedy)
         was_up = is_up
         time.sleep(0 if is_up else 0.2)
+
+
+def _is_up(conninfo: str) -> bool:
+    from psycopg import pq
+
+    return pq.PGconn.ping(conninfo.encode()) not in (pq.Ping.REJECT, pq.Ping.NO_RESPONSE)

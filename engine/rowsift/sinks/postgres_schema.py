@@ -35,7 +35,7 @@ UNION ALL SELECT 'parent' FROM pg_inherits WHERE inhrelid = {oid}
 UNION ALL SELECT concat(attnum, attnotnull, attacl, col_description(attrelid, attnum)) FROM pg_attribute
 WHERE attrelid = {oid} AND attnum > 0
   AND (attnotnull OR attacl IS NOT NULL OR col_description(attrelid, attnum) IS NOT NULL)
-UNION ALL SELECT concat(relkind, relacl, reloptions, relrowsecurity, relpersistence, pg_get_userbyid(relowner) = current_user)
+UNION ALL SELECT concat(relkind, relacl, reloptions, relrowsecurity, relpersistence, pg_get_userbyid(relowner))
 FROM pg_class WHERE oid = {oid} AND (
     relkind <> 'r' OR relacl IS NOT NULL OR reloptions IS NOT NULL OR relrowsecurity OR relpersistence <> 'p'
     OR pg_get_userbyid(relowner) <> current_user

@@ -40,7 +40,7 @@ def own_type(field: Field) -> str:
     """The type that holds every value of the field, without any size."""
     if isinstance(field.dtype, pl.Datetime) and field.dtype.time_zone:
         return _ZONED
-    return _OWN_TYPES.get(type(field.dtype), "text")
+    return _OWN_TYPES.get(field.dtype.base_type(), "text")
 
 
 @dataclass(frozen=True)

@@ -57,9 +57,10 @@ class SqliteSink(TableSink[SqliteColumn]):
         # Exclusive from the start, so that no reader can make the commit fail.
         self._run("BEGIN EXCLUSIVE")
         existing = sqlite_schema.describe(self._driver, self.destination.table)
-        if existing and self.destination.if_exists == "replace":
-            self._old_orphans = self._count_orphans()
         self._verb = self._choose_verb()
+        # References that are deferred or not enforced are compared at the end, while the load can still fail.
+        if existing and (self.destination.if_exists == "replace" or self._has_deferred_references()):
+            self._old_orphans = self._count_orphans()
         return existing
 
     def _choose_verb(self) -> str:
@@ -70,6 +71,9 @@ class SqliteSink(TableSink[SqliteColumn]):
             raise self._failure("it is a view", "Use another --table.")
         overrides = "trigger" not in parts or re.search(r"(?i)\bON\s+CONFLICT\b", parts["table"])
         return "INSERT OR FAIL" if overrides else "INSERT"
+
+    def _has_deferred_references(self) -> bool:
+        return bool(self._run("SELECT 1 FROM sqlite_master WHERE sql LIKE '%DEFERRED%'"))
 
     def _count_orphans(self) -> int:
         """Broken references to or from the table."""
@@ -159,7 +163,8 @@ class SqliteSink(TableSink[SqliteColumn]):
         if not self.columns:
             sqlite_schema.create_keys(self._driver, self.destination.table, self.layout)
         if self._old_orphans is not None and self._count_orphans() > self._old_orphans:
-            raise self._failure("replacing its rows would break a FOREIGN KEY", "Use --if-exists upsert.")
+            remedy = "Load the rows that are referred to first, or keep old ones with --if-exists upsert."
+            raise self._failure("the load would break a FOREIGN KEY", remedy)
         if self._mixed:
             names = listed([quoted(self.fields[position].name) for position in sorted(self._mixed)])
             self.notes.append(

@@ -70,7 +70,7 @@ class ArrowDriver:
             with self._adbc.AdbcStatement(self._connection) as statement:
                 statement.set_sql_query(sql)
                 statement.bind_stream(frame.__arrow_c_stream__())
-                return statement.execute_update()
+                return int(statement.execute_update())
         except self._adbc.Error as error:
             raise _classified(error) from error
 

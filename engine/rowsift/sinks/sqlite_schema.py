@@ -102,7 +102,7 @@ def _affinity(declared: str) -> str:
 
 def _definition(driver: Driver, field: Field, is_mixed: bool) -> str:
     name = identifier(field.name)
-    words = [name] if is_mixed else [name, _TYPES.get(type(field.dtype), "TEXT")]
+    words = [name] if is_mixed else [name, _TYPES.get(field.dtype.base_type(), "TEXT")]
     if field.required:
         words.append("NOT NULL")
     for sign, bound in bounds(field):

@@ -131,7 +131,8 @@ class TableSink(Sink, Generic[C]):
     def _attempt(self, frame: pl.DataFrame) -> RefusedError | None:
         self._run("SAVEPOINT rows")
         try:
-            if self._insert(frame) < frame.height:
+            is_all_key = len(self._upsert_key) == len(self.fields)  # Then a known row has nothing to update.
+            if self._insert(frame) < frame.height and not is_all_key:
                 raise RefusedError("a trigger or rule discarded it")
         except RefusedError as refusal:
             try:
@@ -166,8 +167,8 @@ class TableSink(Sink, Generic[C]):
             return ""
         names = self._names_sql()
         key = [names[position] for position in self._upsert_key]
-        updates = ", ".join(f"{name} = excluded.{name}" for name in [name for name in names if name not in key] or key)
-        return f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}"
+        updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
+        return f"ON CONFLICT ({', '.join(key)}) DO {f'UPDATE SET {updates}' if updates else 'NOTHING'}"
 
     def _failure(self, message: object, remedy: str = "Nothing was loaded.") -> RowsiftError:
         return RowsiftError(f"Cannot load {self.shown}: {printable(str(message))}", remedy)

@@ -55,7 +55,8 @@ def _small_parts(comments: Sequence[Comment]) -> dict[str, str]:
     parts = {
         "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
         '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-        f'<Default Extension="xml" ContentType="application/xml"/><Default Extension="vml" ContentType="{office}.vmlDrawing"/>'
+        '<Default Extension="xml" ContentType="application/xml"/>'
+        f'<Default Extension="vml" ContentType="{office}.vmlDrawing"/>'
         + "".join(
             f'<Override PartName="/xl/{name}.xml" ContentType="{office}.spreadsheetml.{kind}+xml"/>'
             for name, kind in kinds.items()
@@ -119,7 +120,8 @@ def _comment_texts(comments: Sequence[Comment]) -> str:
         f'<comment ref="{column_letters(column)}{row}" authorId="0"><text><t>{xml}</t></text></comment>'
         for row, column, xml in comments
     )
-    return f"<comments {_NAMESPACES}><authors><author>rowsift</author></authors><commentList>{listed}</commentList></comments>"
+    authors = "<authors><author>rowsift</author></authors>"
+    return f"<comments {_NAMESPACES}>{authors}<commentList>{listed}</commentList></comments>"
 
 
 def _comment_boxes(comments: Sequence[Comment]) -> str:
@@ -127,8 +129,9 @@ def _comment_boxes(comments: Sequence[Comment]) -> str:
     blocks = ",".join(str(block + 1) for block in range(len(comments) // 1024 + 1))
     shapes = "".join(
         f'<v:shape id="_x0000_s{number}" type="#_x0000_t202" fillcolor="#ffffe1" '
-        'style="position:absolute;width:240pt;height:75pt;visibility:hidden"><v:textbox/><x:ClientData ObjectType="Note">'
-        f"<x:MoveWithCells/><x:SizeWithCells/><x:Anchor>{column + 1}, 15, {row - 1}, 2, {column + 4}, 15, {row + 4}, 2</x:Anchor>"
+        'style="position:absolute;width:240pt;height:75pt;visibility:hidden"><v:textbox/>'
+        '<x:ClientData ObjectType="Note"><x:MoveWithCells/><x:SizeWithCells/>'
+        f"<x:Anchor>{column + 1}, 15, {row - 1}, 2, {column + 4}, 15, {row + 4}, 2</x:Anchor>"
         f"<x:AutoFill>False</x:AutoFill><x:Row>{row - 1}</x:Row><x:Column>{column}</x:Column></x:ClientData></v:shape>"
         for number, (row, column, _) in enumerate(comments, 1025)
     )
