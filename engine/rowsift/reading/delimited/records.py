@@ -1,0 +1,166 @@
+"""Chunks of text as grids of cells. Regular lines go to Polars, and only the others are split in Python."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from rowsift.reading import limits
+from rowsift.reading.cells import is_value
+from rowsift.reading.decoding import Chunk, Text, is_utf8
+from rowsift.reading.delimited.dialect import Dialect
+from rowsift.reading.delimited.regular import read_if_all_regular, read_regular, regular_lines
+from rowsift.reading.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
+from rowsift.reading.layout import Layout, signature
+from rowsift.reading.scanning import split_lines
+from rowsift.reading.tables import Grid, grid_frame
+
+# How far a cell with a stray quote is followed in search of its end.
+_LOOSE_LINES = re.compile(rb"(?:[^\n]*\n){50}")
+
+
+def named_cells(raw: str, dialect: Dialect, layout: Layout) -> dict[str, str | None]:
+    """One record, as a person repaired it."""
+    if (cells := dialect.split_line(raw)) is None:
+        raise bad_quote(raw).as_error()
+    if not layout.shortest <= len(cells) <= layout.width:
+        raise wrong_width(cells, layout.width, raw).as_error()
+    for position in set(range(len(cells))).difference(layout.positions):
+        if cells[position].strip():
+            raise stray_cell(cells, position, raw).as_error()
+    cells += [""] * layout.width
+    return {name: cells[position] or None for name, position in zip(layout.names, layout.positions, strict=True)}
+
+
+class Splitter:
+    """One pass over a file."""
+
+    def __init__(self, text: Text, dialect: Dialect, layout: Layout) -> None:
+        self._text, self._dialect, self._layout = text, dialect, layout
+        self._line = layout.first_line
+
+    def grids(self, chunks: Iterable[Chunk]) -> Iterator[Grid]:
+        """`chunks` start at the first record."""
+        # The first chunk is small, and reading it line by line spares small files the import of NumPy.
+        rest, expect_regular = b"", False
+        for chunk in chunks:
+            data, more = rest + chunk.data, True
+            while more:
+                if expect_regular and data and (regular := read_if_all_regular(data, self._dialect, self._layout)):
+                    frame, size, line_count = regular
+                    grid = Grid(frame.with_columns(line=frame["line"] + self._line))
+                    self._line += line_count
+                    more = size < len(data) and (chunk.last or len(data) - size > limits.RECORD_BYTES)
+                else:
+                    grid, size, more = self._line_by_line(data, chunk.last)
+                    expect_regular = len(grid.faults) + grid.skipped < 2
+                data = rest = data[size:]
+                grid.fraction, grid.last = chunk.fraction, chunk.last and not more
+                yield grid
+
+    def _line_by_line(self, data: bytes, last: bool) -> tuple[Grid, int, bool]:
+        """A grid, how many bytes it took, and whether more can be taken from `data` as it is."""
+        dialect, layout, view = self._dialect, self._layout, memoryview(data)
+        every_line = split_lines(data)
+        lines = every_line.head(max(1, limits.BLOCK_CELLS // layout.width))
+        sizes = lines.str.len_bytes().cast(pl.Int64) + 1
+        regular = regular_lines(lines, dialect, layout)
+        irregular = (~regular).arg_true()
+        starts = (sizes.cum_sum() - sizes).gather(irregular)
+
+        size, line_count, more = int(sizes.sum()), len(lines), len(lines) < len(every_line)
+        pieces, inner_lines = [], list[int]()
+        rows, row_lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
+        position = 0
+        for index, start in zip(irregular.to_list(), starts.to_list(), strict=True):
+            if start < position:
+                continue
+            if (record := self._record(data, start, last)) is None:
+                size, line_count, more = start, index, False
+                break
+            pieces.append(view[position:start])
+            outcome, position = record
+            if (spanned := data.count(b"\n", start, position)) > 1:
+                inner_lines += range(index + 1, min(index + spanned, len(lines)))
+                size, line_count = max(size, position), max(line_count, index + spanned)
+            if isinstance(outcome, Fault):
+                faults[self._line + index] = outcome
+            elif outcome is None:
+                skipped += 1
+            else:
+                rows.append(outcome)
+                row_lines.append(self._line + index)
+        pieces.append(view[position:size])
+
+        if inner_lines:
+            regular = regular.scatter(inner_lines, False)
+        numbers = regular.head(line_count).arg_true().cast(pl.Int64) + self._line
+        parts = [grid_frame(rows, row_lines, layout.width)] if rows or numbers.is_empty() else []
+        if len(numbers):
+            parts.append(read_regular(pieces, dialect, layout.width).with_columns(line=numbers))
+        if faults:
+            parts.append(parts[0].clear(len(faults)).with_columns(line=pl.Series(list(faults), dtype=pl.Int64)))
+        self._line += line_count
+        frame = pl.concat(parts).sort("line") if len(parts) > 1 else parts[0]
+        return Grid(frame, faults, skipped), size, more
+
+    def _record(self, data: bytes, start: int, last: bool) -> tuple[list[str] | Fault | None, int] | None:
+        """What starts here (cells, a fault, or None for a line to skip) and its end. None if that takes more data."""
+        line_end = data.index(b"\n", start) + 1
+        record = self._dialect.split(data, start)
+        if data[start] == ord("#") and self._is_comment(data[start:line_end]):
+            return None, line_end
+        if record and record[1] > line_end and self._is_runaway(data[start : record[1]]):
+            return bad_quote(_raw(data[start:line_end])), line_end
+        if record is None:
+            end = self._bad_quote_end(data, start, last)
+            return None if end is None else (bad_quote(_raw(data[start:end])), end)
+        cells, end = record
+        raw = _raw(data[start:end])
+        if "\ufffd" in raw and not is_utf8(data[start:end]):
+            return bad_encoding(self._text.encoding, raw), end
+        if self._layout.shortest <= len(cells) <= self._layout.width:
+            return cells, end
+        if (text := signature(cells)) == "":
+            return [], end
+        return (
+            cells[: self._layout.width] if text in self._layout.repeats else wrong_width(cells, self._layout.width, raw)
+        ), end
+
+    def _is_comment(self, line: bytes) -> bool:
+        """A line that could be a whole record is never taken for a comment."""
+        count = line.count(self._dialect.delimiter.encode()) + 1
+        return (
+            self._layout.has_comments
+            and count < self._layout.width
+            and re.match(rb"#(?:[\s#]|[^\W\d][^,;\t|]*$)", line) is not None
+        )
+
+    def _bad_quote_end(self, data: bytes, start: int, last: bool) -> int | None:
+        """A bad quote costs its line, and any further lines that are evidently the rest of its cell."""
+        ahead = _LOOSE_LINES.match(data, start)
+        can_wait = not last and len(data) - start <= limits.RECORD_BYTES
+        if can_wait and (not ahead or self._dialect.is_unclosed(data, start)):
+            return None
+        line_end = data.index(b"\n", start) + 1
+        count, end = self._dialect.loose_end(data, start, ahead.end() if ahead else len(data)) or (0, line_end)
+        return end if count == self._layout.width and not self._is_runaway(data[start:end]) else line_end
+
+    def _is_runaway(self, record: bytes) -> bool:
+        """Whether a quote that was never meant to span lines has swallowed the records after it."""
+        layout, delimiter = self._layout, self._dialect.delimiter
+        if len(record) > limits.RECORD_BYTES:
+            return True
+        lines = record.decode(errors="replace").split("\n")[:-1]
+        if layout.width < 2 or any(line.count(delimiter) < layout.width - 1 for line in lines):
+            return False
+        rows = [self._dialect.split_line(line) or [] for line in lines[1:]]
+        if any(len(cells) != layout.width for cells in rows):
+            return False
+        if not layout.value_positions:
+            return layout.width > 2 or not any(f"{delimiter} " in line for line in lines)
+        return 2 * sum(is_value(cells[layout.value_positions[0]]) for cells in rows) > len(rows)
+
+
+def _raw(record: bytes) -> str:
+    return record.decode(errors="replace").rstrip("\r\n")

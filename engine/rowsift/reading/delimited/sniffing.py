@@ -1,0 +1,129 @@
+"""Which dialect makes the most regular table of a file's first lines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, product
+
+from rowsift.errors import UsageError
+from rowsift.reading.cells import is_value, value_columns
+from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
+from rowsift.reading.headers import Row
+from rowsift.reading.options import Options
+
+_USUAL = ",;\t|"
+# These are also ordinary text, so they count only where they give a perfect table.
+_UNUSUAL = " :~^\x01\x1f"
+_VOTING_ROWS = 200
+_UNTIDY = re.compile(r"""[;\t|]|^\s*"|^\s*'.*'$|\\"|\\$""")
+SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
+
+
+def sample_rows(data: bytes, dialect: Dialect) -> Iterator[Row]:
+    """A line with wrong quotes comes as a row of no cells."""
+    start, line = 0, 1
+    while start < len(data):
+        cells, end = dialect.split(data, start) or ([], data.index(b"\n", start) + 1)
+        yield Row(line, cells)
+        start, line = end, line + data.count(b"\n", start, end)
+
+
+def sniff(data: bytes, options: Options) -> Dialect:
+    declared = SEPARATOR_LINE.match(data)
+    if options.delimiter is not None or declared:
+        given = declared[1].decode("latin-1") if declared and options.delimiter is None else options.delimiter
+        dialect = _best(data, [given or NO_DELIMITER], options)[1]
+    else:
+        score, dialect, rows = _best(data, list(_USUAL), options)
+        if _is_one_column(rows, dialect):
+            score, dialect = 0, _best(data, [NO_DELIMITER], options)[1]
+        for delimiter in _UNUSUAL if score < 0.5 else ():
+            _, other, rows = _best(data, [delimiter], options)
+            if _is_perfect(rows, other):
+                return other
+    marks = [mark for mark in (dialect.quote, dialect.escape) if mark]
+    if any(mark in dialect.delimiter or mark == " " for mark in marks):
+        raise UsageError("delimiter, quote and escape must differ, and only the delimiter can be a space")
+    return dialect
+
+
+def _best(data: bytes, delimiters: list[str], options: Options) -> tuple[float, Dialect, list[Row]]:
+    """On a tie the plainer dialect wins, since it comes first."""
+    present = [delimiter for delimiter in delimiters if delimiter.encode() in data] or delimiters[:1]
+    tried = []
+    for dialect in (dialect for delimiter in present for dialect in _variants(data, delimiter, options)):
+        rows = [row for row in islice(sample_rows(data, dialect), _VOTING_ROWS) if _counts(row)]
+        tried.append((_score(rows, dialect), dialect, rows))
+    return max(tried, key=lambda attempt: attempt[0])
+
+
+def _variants(data: bytes, delimiter: str, options: Options) -> Iterator[Dialect]:
+    mark = delimiter.encode()
+    quotes = [options.quote] if options.quote is not None else ['"']
+    if options.quote is None:
+        edge = rb"(?:^|$|\r|%b)" % re.escape(mark)
+        if re.search(rb"(?m)%b *'[^'\n]*'%b" % (edge, edge), data):
+            quotes.append("'")
+        if delimiter == "\t" and b'"' in data:
+            quotes.append("")
+    escapes = [options.escape] if options.escape is not None else [""]
+    if options.escape is None and any(b"\\" + escaped in data for escaped in (b'"', b"'", mark)):
+        escapes.append("\\")
+    spaced = data.count(mark + b" ")
+    if delimiter == " " or spaced > 0.9 * (data.count(mark) - data.count(mark + b"\n") - data.count(mark + b"\r")) > 0:
+        paddings = [True]
+    else:
+        paddings = [False, True] if spaced and re.search(re.escape(mark) + rb" +[\"']", data) else [False]
+    for quote, escape, padded in product(quotes, escapes, paddings):
+        yield Dialect(delimiter, quote, "" if escape == quote else escape, padded)
+
+
+def _counts(row: Row) -> bool:
+    """Blank lines and comments say nothing about the dialect."""
+    return not row.cells or (row.cells != [""] and not row.cells[0].startswith("# "))
+
+
+def _score(rows: list[Row], dialect: Dialect) -> float:
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > (dialect.delimiter != NO_DELIMITER))
+    if not widths:
+        return 0
+    width, count = max(widths.items(), key=lambda item: (item[1] * min(item[0], 4), item[0]))
+    texts = [cell for row in rows[:60] for cell in row.cells[:60] if cell] or [""]
+    untidy = sum(_UNTIDY.search(text) is not None for text in texts) / len(texts)
+    # Rows of other widths still speak for the delimiter, as when trailing cells are left off.
+    regular = (count + 0.4 * (widths.total() - count)) / len(rows)
+    score = regular * (1 - 0.9 * untidy) * (1 - 0.2 / width)
+    # Quotes are ignored only if they make no sense as quotes in many rows.
+    return score if dialect.quote else 0.9 * score
+
+
+def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
+    split = [at for at, row in enumerate(rows) if len(row.cells) > 1]
+    if not split:
+        return True
+    lines = [dialect.delimiter.join(rows[at].cells) for at in split]
+    if split[0] == 0:
+        return False
+    if all(map(is_value, lines)):
+        return True
+    if len(split) == 1:
+        return split[0] < len(rows) - 1 or len(rows[-1].cells) < 3 or dialect.padded
+    if dialect.padded and dialect.delimiter == "," and not value_columns([rows[at].cells for at in split]):
+        return True
+    if rows[split[0]].is_labels and value_columns([rows[at].cells for at in split[1:]]):
+        return 3 * len(split) < split[-1] - split[0]
+    return len(split) < 0.7 * (split[-1] - split[0] + 1) or 3 * len(split) < len(rows) - split[0]
+
+
+def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
+    width = len(rows[0].cells) if rows else 0
+    fitting = [row.cells for row in rows[1:] if len(row.cells) == width]
+    if width < 2 or not fitting or len(fitting) < 0.9 * (len(rows) - 1):
+        return False
+    if not dialect.delimiter.isprintable():
+        return True
+    is_one_value = any(is_value(dialect.delimiter.join(cells)) for cells in fitting)
+    is_quoted = dialect.delimiter == " " and any(" " in cell for cells in fitting for cell in cells)
+    values = value_columns(fitting)
+    names_values = rows[0].is_labels or len(values) > 1
+    return not is_one_value and (is_quoted or (bool(values) and names_values))

@@ -1,0 +1,44 @@
+"""Why a record did not parse."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from rowsift.blocks import BROKEN_SCHEMA
+from rowsift.errors import RowsiftError
+from rowsift.wording import counted
+
+
+class Fault(NamedTuple):
+    kind: str
+    reason: str
+    raw: str
+    cells: Sequence[str] = ()
+
+    def as_error(self) -> RowsiftError:
+        return RowsiftError(f"the record {self.reason}", "Correct it and try again.")
+
+
+def broken_frame(rows: Sequence[int] | pl.Series, faults: Sequence[Fault]) -> pl.DataFrame:
+    if not faults:
+        return BROKEN_SCHEMA.to_frame()
+    kinds, reasons, raws, _ = zip(*faults, strict=True)
+    return pl.DataFrame({"row": rows, "kind": kinds, "reason": reasons, "raw": raws}, BROKEN_SCHEMA)
+
+
+def bad_encoding(encoding: str, raw: str) -> Fault:
+    return Fault("bad encoding", f"has bytes that are not {encoding}; set encoding if the file has another", raw)
+
+
+def bad_quote(raw: str) -> Fault:
+    return Fault("bad quote", "has a quote that is not closed, or one in a quoted cell that is not doubled", raw)
+
+
+def wrong_width(cells: Sequence[str], width: int, raw: str) -> Fault:
+    kind = "too short" if len(cells) < width else "too long"
+    return Fault(kind, f"has {counted(len(cells), 'cell')} instead of {width}", raw, cells)
+
+
+def stray_cell(cells: Sequence[str], position: int, raw: str) -> Fault:
+    return Fault("too long", f"has a value in cell {position + 1}, outside the table's columns", raw, cells)

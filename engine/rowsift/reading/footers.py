@@ -1,0 +1,80 @@
+"""What comes after a table and is no part of it: totals, footnotes and other tables."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rowsift.reading.cells import cell_at, filled, is_value, look
+from rowsift.reading.layout import Layout
+
+# How many rows a footer can have, and how many it takes to recognise another table.
+FOOTER_ROWS = 60
+OPENING_ROWS = 6
+
+_TOTAL = re.compile(
+    r"(?i)\W*(?:(?:grand|sub|overall)[ -]?)?"
+    r"(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего|合計|合计)\b"
+)
+_REMARK = re.compile(
+    r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)|(?:\S+ +){4}"
+)
+_READ_THEM = "set keep_footer to read it as a record"
+
+
+class Line(NamedTuple):
+    number: int
+    cells: Sequence[str]
+    after_blank: bool
+    is_broken: bool
+
+
+def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
+    """The kind and reason for each of a table's last lines that is a total or a footnote, by line number."""
+    start = len(lines)
+    while start and (_is_total(lines[start - 1], layout) or _is_sparse(lines[start - 1], layout)):
+        start -= 1
+    run = lines[start:]
+    totals = [line for line in run if _is_total(line, layout)]
+    # A few filled cells alone make no footnote: the last record may just be incomplete.
+    apart = next((at for at, line in enumerate(run) if line.after_blank or line in totals), None)
+    remark = next((at for at, line in enumerate(run) if _REMARK.match(filled(line.cells)[0])), None)
+    if remark is not None and (apart is None or remark < apart):
+        apart = remark if is_value(filled(run[0].cells)[0]) or not layout.value_positions else 0
+    return {
+        line.number: ("total", f"looks like a row of totals; {_READ_THEM}")
+        if line in totals
+        else ("footnote", f"looks like a note below the table; {_READ_THEM}")
+        for line in (run[apart:] if apart is not None else ())
+    }
+
+
+def _is_total(line: Line, layout: Layout) -> bool:
+    texts = filled(line.cells)
+    words = [text for text in texts if not is_value(text)]
+    mostly_empty = 2 * len(texts) <= len(layout.names) + 1 or line.after_blank or line.is_broken
+    return len(words) == 1 and mostly_empty and len(words[0]) < 40 and _TOTAL.match(words[0]) is not None
+
+
+def _is_sparse(line: Line, layout: Layout) -> bool:
+    texts = filled(line.cells)
+    if not texts or is_value(texts[0]):
+        return False
+    return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _REMARK.match(texts[0]) is not None)
+
+
+def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
+    """The line of another table's header, if these lines, which follow a blank one, open such a table."""
+    rows = [line for line in lines if len(filled(line.cells)) > 1]
+    if len(rows) < 2:
+        return None
+    header, record = rows[:2]
+    labels = filled(header.cells)
+    if any(look(label) != "text" for label in labels) or len(set(labels)) < len(labels):
+        return None
+    if header.is_broken and record.is_broken:
+        is_table = len(header.cells) == len(record.cells) and not labels[0].endswith(":")
+    else:
+        heads_values = any(cell_at(header.cells, at) and is_value(cell) for at, cell in enumerate(record.cells))
+        named = [at for at in layout.value_positions if cell_at(header.cells, at)]
+        is_table = heads_values and bool(named) and len(labels) >= len(filled(record.cells))
+    return header.number if is_table else None

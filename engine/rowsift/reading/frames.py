@@ -1,0 +1,129 @@
+"""Typed columns as text: Parquet files, and frames from Python."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+
+import polars as pl
+
+from rowsift.blocks import Block, Source, SourceInfo
+from rowsift.errors import RowsiftError
+from rowsift.reading import limits
+from rowsift.reading.cells import distinct_names
+from rowsift.reading.decoding import is_utf8
+from rowsift.reading.inputs import Input
+from rowsift.wording import printable
+
+_FIRST_ROWS = 2000
+
+
+def frame_source(frame: pl.DataFrame | pl.LazyFrame, name: str = "frame") -> Source:
+    return FrameSource(frame.lazy(), SourceInfo(name, "frame", numbers="typed"))
+
+
+def parquet_source(origin: Input) -> Source:
+    origin = origin.as_plain_file()
+    frame = pl.scan_parquet(origin.path, glob=False, hive_partitioning=False)
+    return FrameSource(frame, SourceInfo(origin.name, "parquet", numbers="typed"), origin)
+
+
+class FrameSource:
+    """A record's line is its row number, from 1."""
+
+    def __init__(self, frame: pl.LazyFrame, info: SourceInfo, origin: Input | None = None) -> None:
+        self._frame, self.info, self._origin = frame, info, origin
+        self.files = origin.files if origin else ()
+        with self._guarded():
+            empty = frame.collect_schema().to_frame()
+            self._height: int | None = frame.select(pl.len()).collect().item() if origin else None
+            labels = [(column.name, label) for column in empty for label, _ in _leaves(column, column.name.strip())]
+        limits.check_columns(len(labels), info.path)
+        names = distinct_names({position: label for position, (_, label) in enumerate(labels)})
+        self._names: dict[str, list[str]] = {}
+        for (column, _), name in zip(labels, names, strict=True):
+            self._names.setdefault(column, []).append(name)
+
+    def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
+        columns = [column for column, names in self._names.items() if wanted is None or set(names) & set(wanted)]
+        columns = columns or list(self._names)[:1]
+        names = tuple(name for column in columns for name in self._names[column])
+        positions = [position for position, column in enumerate(self._names) if column in set(columns)]
+        frame, rows, done = self._frame.select(pl.nth(positions)), limits.block_rows(len(names)), 0
+        with self._guarded():
+            batches = iter(frame.collect_batches(chunk_size=rows))
+        while True:
+            with self._guarded():
+                batch = next(batches, None)
+            if batch is None:
+                break
+            for part in (batch,) if done else (batch.head(_FIRST_ROWS), batch.slice(_FIRST_ROWS)):
+                if part.height:
+                    yield self._block(names, part, done)
+                    done += part.height
+        if not done:
+            yield self._block(names, frame.collect_schema().to_frame(), 0)
+
+    def parse_record(self, raw: str) -> dict[str, str | None]:
+        from rowsift.reading.nested.values import parse_record
+
+        return parse_record(raw)
+
+    def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
+        from rowsift.reading.nested.values import spell
+
+        return spell(names, cells)
+
+    def _block(self, names: tuple[str, ...], part: pl.DataFrame, done: int) -> Block:
+        with self._guarded():
+            cells = tuple(_as_text(leaf.rechunk()) for column in part for _, leaf in _leaves(column, ""))
+        end = done + part.height
+        fraction = end / self._height if self._height else 1.0
+        return Block(self.info, names, cells, pl.int_range(done + 1, end + 1, eager=True), fraction_read=fraction)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._origin.guarded() if self._origin else suppress():
+            try:
+                yield
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+                detail = printable(str(error).partition("\n")[0][:200])
+                remedy = "Export it again." if self._origin else "Check that the frame can be collected."
+                raise RowsiftError(f"cannot read {self.info.path}: {detail}", remedy) from None
+
+
+def _leaves(column: pl.Series, label: str) -> Iterator[tuple[str, pl.Series]]:
+    if isinstance(column.dtype, pl.Struct) and column.dtype.fields:
+        for field in column.struct.unnest():
+            yield from _leaves(field, f"{label}.{field.name}")
+    else:
+        yield label, column
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    kind = column.dtype
+    if isinstance(kind, pl.Datetime):
+        text = column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else ""))
+    elif kind == pl.Time:
+        text = column.dt.to_string("%H:%M:%S%.f")
+    elif kind == pl.Duration:
+        text = column.dt.to_string("iso")
+    elif kind.is_float():
+        text = column.cast(pl.String).str.strip_suffix(".0")
+        exponents = text.str.contains(r"e[-+]?[012]?\d$").arg_true()
+        if len(exponents):
+            text = text.scatter(exponents, [format(Decimal(number), "f") for number in text.gather(exponents)])
+    elif kind.is_nested() or kind in (pl.Binary, pl.Object):
+        text = pl.Series([value if value is None else _spelled(value) for value in column.to_list()], dtype=pl.String)
+    else:
+        text = column.cast(pl.String)
+    return text.set(empty, None) if (empty := text == "").any() else text
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode() if is_utf8(value) else f"0x{value.hex()}"
+    if isinstance(value, list | dict):
+        import msgspec
+
+        return msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode(value).decode()
+    return str(value)

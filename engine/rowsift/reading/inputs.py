@@ -1,0 +1,166 @@
+"""The bytes of one source: unpacked, and the same on every read."""
+
+import os
+import sys
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from rowsift.errors import RowsiftError
+from rowsift.reading import limits
+from rowsift.wording import printable
+
+_PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+
+
+def data_suffix(name: str) -> str:
+    """The extension under any compression: `.csv` for `a.csv.gz`."""
+    path = Path(name.lower())
+    return (Path(path.stem) if path.suffix in _PACKED_SUFFIXES else path).suffix
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """For calls into the system and into unpacking libraries, each of which has errors of its own."""
+    try:
+        yield
+    except (RowsiftError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise RowsiftError(f"cannot read {name}: {error.strerror}", "Check the path and its permissions.") from None
+        detail = printable(str(error).partition("\n")[0][:120]) or type(error).__name__
+        raise RowsiftError(f"{name} is damaged or cut short ({detail})", "Export or download it again.") from None
+
+
+class Input:
+    """A file on disk, or one member of a zip file."""
+
+    def __init__(self, name: str, path: Path, files: tuple[str, ...] = (), member: str | None = None) -> None:
+        self.name = printable(name.encode(errors="replace").decode())
+        self.path, self.files, self.member = path.absolute(), files, member
+        self._container: Input | None = None
+        with reading(self.name):
+            self._stamp = _stamp(self.path.stat())
+
+    def inside(self, member: str) -> "Input":
+        part = Input(f"{self.name}/{member}", self.path, self.files, member)
+        part._container = self  # A temporary file lasts as long as its Input.
+        return part
+
+    def check_unchanged(self) -> None:
+        try:
+            unchanged = _stamp(self.path.stat()) == self._stamp
+        except OSError:
+            unchanged = False
+        if not unchanged:
+            raise RowsiftError(f"{self.name} changed after it was opened", "Open it again once it is complete.")
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """A change to the file is reported in place of whatever damage it caused."""
+        try:
+            with reading(self.name):
+                yield
+        finally:
+            self.check_unchanged()
+
+    @contextmanager
+    def open(self) -> Iterator["Stream"]:
+        with ExitStack() as stack:
+            with self.guarded():
+                file = content = stack.enter_context(self.path.open("rb"))
+                start, size = 0, self._stamp[0]
+                if self.member is not None:
+                    import zipfile
+
+                    archive = stack.enter_context(zipfile.ZipFile(file))
+                    entry = archive.getinfo(self.member)
+                    if entry.flag_bits & 1:
+                        raise RowsiftError(f"{self.name} is protected by a password", "Unpack it first.")
+                    content = stack.enter_context(archive.open(entry))  # type: ignore[arg-type]
+                    start, size = entry.header_offset, entry.compress_size
+                unpacked = stack.enter_context(_unpacked(content, content.peek(10)))
+            yield Stream(self, file, unpacked, start, size)
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def as_plain_file(self) -> "Input":
+        """For formats that are read by seeking."""
+        with self.open() as stream:
+            return self if stream.content is stream.file else spooled(self.name, stream, self.files)
+
+
+@dataclass
+class Stream:
+    origin: Input
+    file: IO[bytes]
+    content: IO[bytes]
+    start: int
+    size: int
+    unpacked: int = 0
+
+    def read(self, size: int) -> bytes:
+        """Fewer than `size` bytes only at the end."""
+        with self.origin.guarded():
+            data = self.content.read(size)
+        self.unpacked += len(data)
+        limits.check_unpacked(self.unpacked, self.file.tell() - self.start, self.origin.name)
+        return data
+
+    @property
+    def fraction(self) -> float:
+        return min(1.0, (self.file.tell() - self.start) / max(self.size, 1))
+
+
+def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) -> Input:
+    """A private copy of what can be read only once. It is deleted with the Input, or at exit."""
+    import shutil
+    import tempfile
+
+    with ExitStack() as cleanup:
+        try:
+            handle, path = tempfile.mkstemp(prefix="rowsift-")
+            cleanup.callback(Path(path).unlink, missing_ok=True)
+            with os.fdopen(handle, "wb") as copy:
+                shutil.copyfileobj(stream, copy, 1 << 20)
+        except OSError as error:
+            raise RowsiftError(
+                f"cannot keep a temporary copy of {printable(name)}: {error.strerror}",
+                "Free some space, or point TMPDIR at another folder.",
+            ) from None
+        origin = Input(name, Path(path), files)
+        weakref.finalize(origin, cleanup.pop_all().close)
+    return origin
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+def _unpacked(file: IO[bytes], head: bytes) -> Any:
+    if head.startswith(b"\x1f\x8b"):
+        from isal import igzip
+
+        return igzip.open(file)  # type: ignore[no-untyped-call]
+    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
+        import bz2
+
+        return bz2.open(file)
+    if head.startswith(b"\xfd7zXZ\0"):
+        import lzma
+
+        return lzma.open(file)
+    if head.startswith((b"\x28\xb5\x2f\xfd", b"P*M\x18")):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        return zstd.open(file)
+    return file

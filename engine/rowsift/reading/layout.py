@@ -1,0 +1,160 @@
+"""The shape of a table of rows and cells, whether it is in a text file or a sheet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+from rowsift.blocks import REJECT_COLUMNS
+from rowsift.errors import RowsiftError
+from rowsift.reading import limits
+from rowsift.reading.cells import cell_at, distinct_names, reach, value_columns
+from rowsift.reading.headers import Row, find_header, header_labels, usual_width
+from rowsift.reading.options import Options
+from rowsift.wording import counted
+
+SIGNATURE_SEPARATOR = "\x1f"
+# A second file's byte order mark ends up in its header when files are concatenated.
+PADDING = " \t\r\n\xa0\ufeff"
+
+
+@dataclass(frozen=True)
+class Layout:
+    header_line: int
+    """0 for none."""
+    first_line: int
+    """Where the records start."""
+    lines_above: int
+    names: tuple[str, ...]
+    positions: tuple[int, ...]
+    """Which cell of a row each name stands for. The other cells are empty margins."""
+    width: int
+    shortest: int
+    """A record has from `shortest` to `width` cells."""
+    repeats: frozenset[str]
+    """Signatures of the header and titles, which are skipped when they come again."""
+    value_positions: tuple[int, ...]
+    usual_size: int
+    """How many cells a record usually fills."""
+    has_comments: bool
+    finds_footer: bool
+    notes: tuple[str, ...]
+
+    def spread(self, names: Sequence[str], cells: Sequence[str | None]) -> list[str]:
+        """Named cells as a whole row."""
+        named, row = dict(zip(names, cells, strict=False)), [""] * self.width
+        for name, position in zip(self.names, self.positions, strict=True):
+            row[position] = named.get(name) or ""
+        return row
+
+
+def signature(cells: Sequence[str]) -> str:
+    return SIGNATURE_SEPARATOR.join(cell.strip(PADDING) for cell in cells).rstrip(SIGNATURE_SEPARATOR)
+
+
+def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
+    """`rows` are the first of the source, blank ones included."""
+    if not any(row.size for row in rows):
+        raise RowsiftError(f"{path} is empty", "Check that the export finished.")
+    limits.check_columns(max(len(row.cells) for row in rows), path)
+    is_rejects = tuple(rows[0].cells[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
+    span = range(1) if is_rejects else _header_span(rows, options, path)
+    header, above = rows[span.start : span.stop], rows[: span.start]
+    repeats = frozenset(signature(row.cells) for row in [*above, *header] if row.size and header)
+    body = [row for row in rows[span.stop :] if row.size and signature(row.cells) not in repeats]
+    table = _before_other_tables(rows[span.stop :], body)
+
+    labels = header_labels(header)
+    notes = []
+    if any(row.size > 1 for row in above) and options.header_line is None:
+        skipped = counted(rows[span.start].line - 1, "line")
+        notes.append(f"Skipped {skipped} above the table. If there is data in them, set header_line.")
+    width = _width(labels, table)
+    fitting = [row for row in table if len(row.cells) <= width]
+    if header and any(reach(row.cells) > len(labels) for row in fitting):
+        notes.append("The records have more cells than the header has names. Check that the columns line up.")
+        if _starts_with_row_numbers(labels, fitting):
+            labels.insert(0, "")
+    positions = [
+        at for at in range(width) if cell_at(labels, at) or any(cell_at(row.cells, at) for row in fitting)
+    ] or list(range(width))
+    if not header:
+        # With no names to go by, only what lies outside the first and last filled column is a margin.
+        positions = list(range(positions[0], positions[-1] + 1))
+    shortest = min((len(row.cells) for row in fitting if reach(row.cells) == positions[-1] + 1), default=width)
+    if (
+        _leaves_off_empty_cells(fitting, positions[-1] + 1)
+        if options.pad_short_rows is None
+        else options.pad_short_rows
+    ):
+        shortest = 1
+    return Layout(
+        header_line=header[0].line if header else 0,
+        first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
+        lines_above=rows[span.start].line - 1,
+        names=distinct_names({at - positions[0]: cell_at(labels, at) for at in positions}),
+        positions=tuple(positions),
+        width=width,
+        shortest=shortest,
+        repeats=repeats if len(positions) > 1 else frozenset(),
+        value_positions=tuple(at for at in value_columns([row.cells for row in fitting[:50]]) if at in positions),
+        usual_size=median_high([row.size for row in fitting] or [len(positions)]),
+        has_comments=width > 1 and not any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in fitting),
+        finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
+        notes=tuple(notes),
+    )
+
+
+def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:
+    if options.header_line == 0 or options.header_rows == 0:
+        return range(0)
+    if options.header_line is None:
+        found = find_header(rows)
+        start, count = found.start, options.header_rows or len(found)
+    else:
+        start = next((at for at, row in enumerate(rows) if row.line == options.header_line and row.size), -1)
+        if start < 0:
+            raise RowsiftError(f"{path} has no header on line {options.header_line:,}", "Correct header_line.")
+        count = options.header_rows or 1
+    return range(start, min(start + count, len(rows)))
+
+
+def _before_other_tables(rows: Sequence[Row], body: list[Row]) -> list[Row]:
+    """The records that say what shape the table has: those before a blank row that labels follow."""
+    for blank, row in pairwise(rows):
+        if not blank.size and row.is_labels and row.size > 1 and body and row.line > body[0].line:
+            return [record for record in body if record.line < row.line]
+    return body
+
+
+def _width(labels: list[str], table: list[Row]) -> int:
+    named, usual = reach(labels), usual_width(table)
+    if not labels:
+        return usual
+    if not table or usual < named:
+        return len(labels)
+    if usual <= len(labels):
+        return len(labels) if any(len(row.cells) == len(labels) for row in table) else usual
+    longer = [row for row in table if len(row.cells) == usual]
+    if 2 * sum(reach(row.cells) <= len(labels) for row in longer) > len(longer):
+        # A delimiter after every record. In just a few of them, it is more likely a cell that was split.
+        return usual if 3 * len(longer) >= 2 * len(table) else len(labels)
+    splits_numbers = any(
+        all(re.fullmatch(r"-?\d+,\d{1,3}(\.\d+)?", f"{row.cells[at]},{row.cells[at + 1]}") for row in longer)
+        for at in range(usual - 1)
+    )
+    return usual if len(longer) >= max(3, 0.9 * len(table)) and not splits_numbers else len(labels)
+
+
+def _starts_with_row_numbers(labels: list[str], table: list[Row]) -> bool:
+    """As R writes them, with no name in the header."""
+    counts_up = all(row.cells[0] == str(number) for number, row in enumerate(table, 1))
+    is_named = re.search(r"(?i)(id|no|nr|number|index|row|#)\.?$", labels[0])
+    return counts_up and not is_named and all(len(row.cells) == len(labels) + 1 for row in table)
+
+
+def _leaves_off_empty_cells(table: list[Row], needed: int) -> bool:
+    """Many records are short, and none at all ends in an empty cell."""
+    short = sum(len(row.cells) < needed for row in table if row.size > 1)
+    return short >= max(2 if len(table) > 2 else 3, len(table) / 4) and all(row.cells[-1] for row in table)

@@ -1,0 +1,118 @@
+"""Tells what each source is, by its content before its name, and opens it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rowsift.blocks import OnProgress, Progress, Source
+from rowsift.errors import RowsiftError
+from rowsift.reading.decoding import Text
+from rowsift.reading.frames import parquet_source
+from rowsift.reading.inputs import Input, data_suffix
+from rowsift.reading.locating import data_members, locate, zip_names
+from rowsift.reading.options import Options
+from rowsift.reading.rejects import without_reject_columns
+
+_SAVE_AS = "Open it in a spreadsheet and save it as xlsx or CSV."
+_UNREADABLE = {
+    rb"\xd0\xcf\x11\xe0": ("an old .xls workbook, or one with a password", _SAVE_AS),
+    rb"%PDF-": ("a PDF document", "Export the table as CSV or xlsx."),
+    rb"SQLite format 3\0": ("a SQLite database", "Export the table as CSV."),
+    rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]": ("an archive other than zip", "Unpack it first."),
+    rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table[ >]|head>|meta ))": (
+        "a web page or XML, not a table",
+        "If it is a sign-in or error page, download the file again; otherwise save it as xlsx or CSV.",
+    ),
+}
+_DEEPEST_ARCHIVE = 2
+
+
+def open_sources(
+    names: Sequence[str], options: Mapping[str, Any], on_progress: OnProgress | None = None
+) -> list[Source]:
+    """A source for each table behind the names: files, folders, globs, URLs, or `-` for standard input."""
+    checked = Options.checked(options)
+    origins = [origin for name in names for origin in locate(name, on_progress)]
+    sources: list[Source] = []
+    for done, origin in enumerate(origins):
+        if on_progress and len(origins) > 1:
+            on_progress(Progress("Opening", done, len(origins)))
+        sources += _opened(origin, checked, 0)
+    return sources
+
+
+def _opened(origin: Input, options: Options, depth: int) -> Iterator[Source]:
+    head = origin.head(512)
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        yield from _opened_zip(origin.as_plain_file(), options, depth)
+    elif re.match(rb"PAR1[\x00-\x1f]", head) or options.format == "parquet":
+        yield parquet_source(origin)
+    else:
+        for pattern, (what, remedy) in _UNREADABLE.items():
+            if options.format in (None, "xlsx") and re.match(pattern, head, re.DOTALL):
+                raise RowsiftError(f"{origin.name} is {what}", remedy)
+        if options.format == "xlsx":
+            raise RowsiftError(f"{origin.name} is not an xlsx workbook", "Leave format unset.")
+        yield _opened_text(Text(origin, options.encoding), options)
+
+
+def _opened_zip(archive: Input, options: Options, depth: int) -> Iterator[Source]:
+    names = zip_names(archive)
+    if "xl/workbook.bin" in names or {"mimetype", "content.xml"} <= set(names):
+        raise RowsiftError(f"{archive.name} is a spreadsheet in a format other than xlsx", _SAVE_AS)
+    if "[Content_Types].xml" in names or "xl/workbook.xml" in names:
+        from rowsift.reading.workbook.source import SheetSource
+
+        sheet = SheetSource(archive, names, options)
+        yield without_reject_columns(sheet, sheet.names)
+    elif depth >= _DEEPEST_ARCHIVE:
+        raise RowsiftError(f"{archive.name} is an archive inside archives", "Unpack it first.")
+    else:
+        for member in data_members(archive, names):
+            yield from _opened(member, options, depth + 1)
+
+
+def _opened_text(text: Text, options: Options) -> Source:
+    head = text.head().lstrip()
+    if not head and text.is_short:
+        raise RowsiftError(f"{text.origin.name} is empty", "Check that the export finished.")
+    kind = options.format or _text_format(head, data_suffix(text.origin.name), options)
+    if kind == "csv":
+        from rowsift.reading.delimited.source import DelimitedSource
+
+        table = DelimitedSource(text, options)
+        return without_reject_columns(table, table.names)
+    from rowsift.reading.nested.source import JsonDocumentSource, JsonLinesSource
+
+    source = JsonLinesSource(text) if kind == "jsonl" else JsonDocumentSource(text, options.records)
+    keys = re.findall(rb'"(_[a-z]+)"\s*:', head) if re.match(rb'[\s[]*\{\s*"_source"', head) else []
+    return without_reject_columns(source, [key.decode() for key in keys])
+
+
+def _text_format(head: bytes, suffix: str, options: Options) -> str:
+    lines = [line for line in map(bytes.strip, head.split(b"\n", 50)[:50]) if line]
+    whole = [line for line in lines if _is_json(line)]
+    named_lines = suffix in (".jsonl", ".ndjson")
+    starts_as_json = re.match(rb'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[][{"]|$)', head) is not None
+    if suffix == ".json" or named_lines:
+        starts_as_json = starts_as_json or head.startswith((b"{", b"["))
+    # Objects at the margin with no commas between them are lines of their own, even if the first is broken.
+    objects = len(re.findall(rb"(?m)^\{.*\}[ \t\r]*\n(?![\s,]*[],])", head[: 1 << 16] + b"\n"))
+    is_lines = len(lines) > 1 and (
+        whole[:1] == lines[:1] or (not head.startswith(b"[") and 2 * objects >= len(lines) and bool(whole))
+    )
+    if options.records not in (None, ".") and starts_as_json:
+        return "json"
+    if (is_lines and 2 * len(whole) >= len(lines)) or (starts_as_json and is_lines):
+        return "jsonl"
+    if named_lines and (whole or not starts_as_json or lines[0] not in (b"{", b"[")) and not head.startswith(b"[{"):
+        return "jsonl" if starts_as_json or whole else "csv"
+    return "json" if starts_as_json else "csv"
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        return line.startswith((b"{", b"[")) and json.loads(line.decode(errors="replace"), parse_int=str) is not None
+    except (ValueError, RecursionError):
+        return False
