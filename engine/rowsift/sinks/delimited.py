@@ -5,13 +5,14 @@ from typing import Literal
 import polars as pl
 
 from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, kept_rows, positional
+from rowsift.sinks.base import FileSink, all_bytes, kept_rows, positional
 from rowsift.wording import counted
 
 Quoting = Literal["always", "necessary"]
 
 # Spreadsheets skip leading white space. A phone number or "-5" is harmless without a call or a pipe.
 _FORMULA = r"(?s)^\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
+_NEEDED_BY_A_FORMULA = b"=(|"
 
 
 class CsvSink(FileSink):
@@ -40,8 +41,10 @@ class CsvSink(FileSink):
         super()._finish()
 
     def _guard(self, text: pl.Series) -> pl.Series:
-        if self.destination.verbatim or not (is_formula := text.str.contains(_FORMULA)).any():
+        content = b"" if self.destination.verbatim else all_bytes(text)
+        if not any(byte in content for byte in _NEEDED_BY_A_FORMULA):
             return text
+        is_formula = text.str.contains(_FORMULA)
         self._guarded += int(is_formula.sum())
         return ("'" + text).zip_with(is_formula, text)
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from rowsift.batches import Batch, Field
-from rowsift.sinks.base import FileSink, kept_rows
+from rowsift.sinks.base import FileSink, all_bytes, kept_rows
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
@@ -48,17 +48,20 @@ def _slot(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
     slot, value = "{}", pl.col(series.name).cast(pl.String)
     if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
         slot = '"{}"'
-        if field.dtype == pl.String and _needs_escapes(series):
-            value = value.str.replace_many(_ESCAPES)
+        if field.dtype == pl.String:
+            value = _escaped(value, all_bytes(series))
     if not series.has_nulls():
         return slot, value
     return "{}", (value if slot == "{}" else pl.format(slot, value)).fill_null("null")
 
 
-def _needs_escapes(text: pl.Series) -> bool:
-    # One scan of all the bytes costs a fifth of a search in each value.
-    joined = text.str.join("").cast(pl.Binary).item()
-    return b'"' in joined or b"\\" in joined or bool(np.frombuffer(joined, np.uint8).min(initial=0xFF) < 0x20)
+def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:
+    if np.frombuffer(content, np.uint8).min(initial=0xFF) < 0x20:
+        return value.str.replace_many(_ESCAPES)
+    for character in ("\\", '"'):
+        if character.encode() in content:
+            value = value.str.replace_all(character, _ESCAPES[character], literal=True)
+    return value
 
 
 def _verbatim(text: str) -> str:

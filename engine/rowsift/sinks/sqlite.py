@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rowsift.batches import Batch
@@ -152,10 +153,7 @@ class SqliteSink(TableSink[SqliteColumn]):
         for rows, size in ((frame[:whole], group), (frame[whole:], 1)):
             if rows.height:
                 sql = f"{start} VALUES {', '.join([f'({slots})'] * size)} {self._on_conflict_sql()}"
-                side_by_side = positional(
-                    series for offset in range(size) for series in rows.gather_every(size, offset)
-                )
-                changed += self._driver.run_for_each(sql, side_by_side)
+                changed += self._driver.run_for_each(sql, _side_by_side(rows, size))
         return changed
 
     def _finish(self) -> None:
@@ -189,3 +187,9 @@ class SqliteSink(TableSink[SqliteColumn]):
             self._new_file.commit(overwrite=False)
         else:
             self._run("COMMIT")
+
+
+def _side_by_side(rows: pl.DataFrame, size: int) -> pl.DataFrame:
+    """Each run of `size` rows as one wide row."""
+    dealt = rows[np.arange(rows.height, dtype=np.uint32).reshape(-1, size).T.ravel()]
+    return positional(series for hand in dealt.iter_slices(rows.height // size) for series in hand)
