@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, zip_longest
 
 import polars as pl
 
@@ -26,8 +27,9 @@ class Grid:
 
 
 def grid_frame(rows: Sequence[Sequence[str]], lines: Sequence[int], width: int) -> pl.DataFrame:
-    columns = zip(*([*row, *[""] * (width - len(row))] for row in rows), strict=True) if rows else [()] * width
-    cells = [pl.Series(f"c{at}", [cell or None for cell in column], pl.String) for at, column in enumerate(columns)]
+    """Short rows are filled up with nulls."""
+    columns = islice(zip_longest([""] * width, *rows), width)
+    cells = [pl.Series(f"c{at}", column[1:], pl.String).replace("", None) for at, column in enumerate(columns)]
     return pl.DataFrame([*cells, pl.Series("line", lines, pl.Int64)])
 
 

@@ -1,0 +1,108 @@
+"""One sheet of a workbook."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from rowsift.blocks import Block, SourceInfo
+from rowsift.errors import RowsiftError
+from rowsift.reading import limits
+from rowsift.reading.cells import reach
+from rowsift.reading.delimited.dialect import Dialect
+from rowsift.reading.delimited.records import named_cells
+from rowsift.reading.faults import Fault, stray_cell
+from rowsift.reading.headers import Row
+from rowsift.reading.inputs import Input
+from rowsift.reading.layout import find_layout
+from rowsift.reading.options import Options
+from rowsift.reading.tables import Grid, grid_frame, table_blocks
+from rowsift.reading.workbook.parts import Sheet, Workbook
+from rowsift.reading.workbook.rows import sheet_rows
+from rowsift.wording import listed, quoted
+
+# A row's raw text is its cells as CSV.
+_SPELLING = Dialect()
+_FIRST_ROWS = 500
+
+
+class SheetSource:
+    def __init__(self, archive: Input, members: list[str], options: Options) -> None:
+        self._archive, self.files = archive, archive.files
+        self._book = Workbook(archive, members)
+        self._sheet, rows = self._chosen(options)
+        self._layout = find_layout(rows, replace(options, pad_short_rows=True), archive.name)
+        self.names = self._layout.names
+        sheets, notes = tuple(sheet.name for sheet in self._book.sheets), self._layout.notes
+        if unread := [quoted(name) for name in sheets if name != self._sheet.name]:
+            notes += (f"Sheets not read: {listed(unread)}. Set sheet to read one.",)
+        self.info = SourceInfo(
+            path=archive.name,
+            format="xlsx",
+            header_line=self._layout.header_line,
+            sheet=self._sheet.name,
+            sheets=sheets,
+            numbers="typed",
+            notes=notes,
+        )
+
+    def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
+        return table_blocks(self._grids(), self._layout, lambda: self.info, _SPELLING.spell)
+
+    def parse_record(self, raw: str) -> dict[str, str | None]:
+        return named_cells(raw, _SPELLING, self._layout)
+
+    def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
+        return _SPELLING.spell(self._layout.spread(names, cells))
+
+    def _chosen(self, options: Options) -> tuple[Sheet, list[Row]]:
+        """The sheet that is named, or else the first visible one with a table on it."""
+        sheets = self._book.sheets
+        if options.sheet is None:
+            fallback = None
+            for sheet in sorted(sheets, key=lambda sheet: sheet.is_hidden):
+                rows = self._first_rows(sheet, options)
+                if sum(row.size > 1 for row in rows) > 1 or len(rows) > _FIRST_ROWS // 10:
+                    return fallback if fallback and sheet.is_hidden else (sheet, rows)
+                fallback = fallback or ((sheet, rows) if rows else None)
+            return fallback or (sheets[0], [])
+        by_name = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
+        by_name |= {sheet.name.strip().casefold(): sheet for sheet in sheets}
+        if (named := by_name.get(options.sheet.strip().casefold())) is None:
+            names = listed([quoted(sheet.name) for sheet in sheets], 20)
+            raise RowsiftError(f"{self._archive.name} has no sheet {quoted(options.sheet)}", f"It has {names}.")
+        return named, self._first_rows(named, options)
+
+    def _first_rows(self, sheet: Sheet, options: Options) -> list[Row]:
+        """All of one length. One blank row stands for each run of them."""
+        rows: list[tuple[int, list[str]]] = []
+        wanted = limits.SAMPLE_ROWS
+        for number, cells, _ in sheet_rows(self._book, sheet, self._archive.name):
+            if number > (following := rows[-1][0] + 1 if rows else 1):
+                rows.append((following, []))
+            rows.append((number, cells))
+            if not (wanted := wanted - (number > (options.header_line or 0))):
+                break
+        width = max((len(cells) for _, cells in rows), default=0)
+        return [Row(number, cells + [""] * (width - len(cells))) for number, cells in rows]
+
+    def _grids(self) -> Iterator[Grid]:
+        width, previous = self._layout.width, self._layout.first_line - 1
+        size = min(_FIRST_ROWS, limits.block_rows(width))
+        rows, lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
+        for number, cells, fraction in sheet_rows(self._book, self._sheet, self._archive.name):
+            if number <= previous:
+                continue
+            if number > previous + 1:
+                rows.append([])
+                lines.append(previous + 1)
+                skipped += number - previous - 2
+            if len(cells) > width and (last := reach(cells)) > width:
+                faults[number] = stray_cell(cells, last - 1, _SPELLING.spell(cells))
+                cells = []
+            del cells[width:]
+            rows.append(cells)
+            lines.append(previous := number)
+            if len(rows) >= size:
+                yield Grid(grid_frame(rows, lines, width), faults, skipped, fraction)
+                # Python's own strings take several times the room of a block's.
+                rows, lines, faults, skipped, size = [], [], {}, 0, limits.block_rows(width * 4)
+        yield Grid(grid_frame(rows, lines, width), faults, skipped, last=True)
