@@ -1,6 +1,5 @@
 """What loading a database table means, whichever the database."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import polars as pl
 
 from rowsift.batches import Batch, Field
 from rowsift.errors import RowsiftError
+from rowsift.names import loosely
 from rowsift.sinks.base import Sink, place_of, positional
 from rowsift.wording import counted, listed, nearest, printable, quoted
 
@@ -216,8 +216,4 @@ def bounds(field: Field) -> list[tuple[str, str]]:
 
 def _find(field: Field, columns: Sequence[C]) -> list[C]:
     exact = [column for column in columns if column.name == field.name]
-    return exact or [column for column in columns if _loosely(column.name) == _loosely(field.name)]
-
-
-def _loosely(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
+    return exact or [column for column in columns if loosely(column.name) == loosely(field.name)]
