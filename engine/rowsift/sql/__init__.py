@@ -2,5 +2,17 @@
 
 from rowsift.sql.expression import Evaluated, Expression, parse_expression
 from rowsift.sql.functions import FUNCTIONS, Function
+from rowsift.sql.query.guard import QUERY_FUNCTIONS, check_query, columns_used
+from rowsift.sql.query.running import run_query
 
-__all__ = ["FUNCTIONS", "Evaluated", "Expression", "Function", "parse_expression"]
+__all__ = [
+    "FUNCTIONS",
+    "QUERY_FUNCTIONS",
+    "Evaluated",
+    "Expression",
+    "Function",
+    "check_query",
+    "columns_used",
+    "parse_expression",
+    "run_query",
+]

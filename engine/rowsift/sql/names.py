@@ -1,22 +1,18 @@
 """Finding the column that a name in SQL means."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from rowsift.errors import RowsiftError
+from rowsift.names import loosely
 from rowsift.wording import listed, nearest, quoted
-
-
-def loose(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 def find_column(name: str, names: Sequence[str]) -> str | None:
     """The exact match, or else the only one that differs just in case, spaces, _ and -."""
     if name in names:
         return name
-    key = loose(name)
-    matches = [candidate for candidate in dict.fromkeys(names) if loose(candidate) == key]
+    key = loosely(name)
+    matches = [candidate for candidate in dict.fromkeys(names) if loosely(candidate) == key]
     if len(matches) > 1:
         choices = listed([quoted(match) for match in matches])
         raise RowsiftError(f"{quoted(name)} could be any of {choices}", "Spell it exactly, in double quotes.")
