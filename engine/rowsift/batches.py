@@ -82,3 +82,9 @@ class Batch:
 
     def _kept(self, series: pl.Series) -> pl.Series:
         return series if self.keep is None else series.filter(self.keep)
+
+
+def whole(frame: pl.DataFrame) -> tuple[Layout, Batch]:
+    """A frame, such as a query's result, as one batch."""
+    layout = Layout(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))
+    return layout, Batch(tuple(map(Cells, frame)))

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Protocol
 
 import polars as pl
+
+from rowsift.series import mask_of, nulls
 
 # The columns that a rejects file has before the cells.
 REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
 
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
+
+_DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "spaces", "": "one column"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,18 @@ class SourceInfo:
     notes: tuple[str, ...] = ()
     """What the user should know, such as sheets that were not read."""
 
+    @property
+    def description(self) -> str:
+        """How it is read, such as "UTF-8 · comma · header on line 2"."""
+        details = [self.format.upper() if self.format != "csv" else None, self.encoding and self.encoding.upper()]
+        if self.format == "csv":
+            details.append(_DELIMITERS.get(self.delimiter or "", f"separated by {self.delimiter}"))
+        details += [self.sheet and f"sheet {self.sheet}", self.records and f"records in {self.records}"]
+        if self.format in ("csv", "xlsx"):
+            unit = "line" if self.format == "csv" else "row"
+            details.append(f"header on {unit} {self.header_line}" if self.header_line else "no header")
+        return " · ".join(filter(None, details))
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
@@ -66,6 +83,23 @@ class Block:
     @property
     def height(self) -> int:
         return len(self.lines)
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, pl.Series]:
+        return dict(zip(self.names, self.cells, strict=True))
+
+    def under(self, header: str | None) -> pl.Series | None:
+        return self._by_name.get(header)
+
+    @cached_property
+    def is_broken(self) -> pl.Series:
+        return mask_of(self.height, self.broken["row"])
+
+    def raw_texts(self, rows: pl.Series) -> pl.Series:
+        """The text of each of these records that is broken, and null for the others."""
+        if self.broken.is_empty():
+            return nulls(len(rows))
+        return rows.replace_strict(self.broken["row"], self.broken["raw"], default=None, return_dtype=pl.String)
 
 
 class Source(Protocol):

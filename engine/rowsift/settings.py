@@ -1,7 +1,7 @@
 """How a setting is declared, so that its validation, its form field, its flag and its docs all follow."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -176,6 +176,15 @@ def one_of(*choices: str) -> Kind:
         return str(value)
 
     return Kind(f"one of {listed([quoted(choice) for choice in choices], 20)}", frozen, str.strip, choices=choices)
+
+
+def at_most(kind: Kind, largest: int) -> Kind:
+    def frozen(value: object) -> Any:
+        if (number := kind.frozen(value)) > largest:
+            raise ValueError
+        return number
+
+    return replace(kind, name=f"a whole number from 0 to {largest}", frozen=frozen)
 
 
 FLAG = Kind("true or false", lambda value: _of_type(bool, value), _typed_flag, _scalar, ("true", "false"))

@@ -1,0 +1,60 @@
+"""Operations on series that Polars lacks."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from operator import or_
+
+import polars as pl
+
+
+def nulls(height: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
+    return pl.Series(dtype=dtype).clear(height)
+
+
+def filled(height: int, value: bool) -> pl.Series:
+    return pl.Series([value]).new_from_index(0, height)
+
+
+def mask_of(height: int, rows: pl.Series) -> pl.Series:
+    return filled(height, False).scatter(rows, True)
+
+
+def any_of(height: int, masks: Iterable[pl.Series]) -> pl.Series:
+    return reduce(or_, masks, filled(height, False))
+
+
+def only_where(series: pl.Series, keep: pl.Series) -> pl.Series:
+    """Null wherever `keep`, which has no nulls, is false."""
+    return series if keep.all() else series.zip_with(keep, nulls(1, series.dtype))
+
+
+def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Series:
+    """A copy with `values` at the ascending positions `rows`."""
+    if rows.is_empty():
+        return series
+    return values if len(rows) == len(series) else series.clone().scatter(rows, values)
+
+
+def matches(text: pl.Series, pattern: str) -> pl.Series:
+    """Whether the whole of each text matches. A null does not."""
+    return text.str.contains(f"^(?:{pattern})$").fill_null(False)
+
+
+def blank_to_null(text: pl.Series) -> pl.Series:
+    lengths = text.str.len_bytes()
+    return only_where(text, (lengths > 0).fill_null(False)) if lengths.min() == 0 else text
+
+
+def per_distinct(
+    text: pl.Series,
+    describe: Callable[[str], tuple[object, ...] | None],
+    schema: Mapping[str, pl.DataType | type[pl.DataType]],
+) -> pl.DataFrame:
+    """A row for each text, calling `describe` once per distinct one. Where it gives None, the row is null."""
+    distinct = text.drop_nulls().unique()
+    nothing = (None,) * len(schema)
+    table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
+    if table.is_empty():
+        return table.clear(len(text))
+    positions = text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+    return pl.DataFrame([column.gather(positions) for column in table])

@@ -1,0 +1,141 @@
+"""Dates, times and datetimes."""
+
+from collections import Counter
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.series import mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
+from rowsift.values.moments import take_apart
+from rowsift.values.spellings import spell_offset
+
+_ISO_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
+_ISO_CLOCK = "[0-9]{2}:[0-9]{2}:[0-5][0-9]"
+_CLOCK_TEXT = "%H:%M:%S%.f"
+_MINUTE = 60 * 10**6
+
+
+class DateScan:
+    """Plain ISO 8601 is parsed at once and keeps its text. Every other spelling is taken apart."""
+
+    def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
+        self.text, self.options = text, options
+        self.iso, self.iso_text = self._scan_iso(text.clear(len(text)) if all_odd else text)
+        rows = (text.is_not_null() & self.iso.is_null()).arg_true()
+        self.evidence: Evidence = Counter({("naive",): self.iso.count()})
+        self.odd: pl.DataFrame | None = None
+        if len(rows):
+            self.odd = self._take_apart(rows)
+            self._count(self.odd)
+
+    def _scan_iso(self, text: pl.Series) -> tuple[pl.Series, pl.Series]:
+        kind = self.options.type
+        if kind == "time":
+            return nulls(len(text), pl.Time), nulls(len(text))
+        own_formats = any("%Y-%d" in spelling for spelling in self.options.get("formats", ()))
+        if own_formats or (kind == "datetime" and self.options.get("timezone")):
+            text = text.clear(len(text))
+        if kind == "date":
+            text = only_where(text, matches(text, _ISO_DAY))
+            values = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
+        else:
+            if text.head(20).str.contains(" ", literal=True).any():
+                text = text.str.replace(" ", "T", literal=True)
+            text = only_where(text, matches(text, f"{_ISO_DAY}T{_ISO_CLOCK}"))
+            values = text.str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False, cache=False, time_unit="us")
+        return values, only_where(text, values.is_not_null())
+
+    def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
+        text = self.text.gather(rows)
+        top = text.head(2000)
+        if top.n_unique() > 0.9 * len(top):
+            parts = take_apart(text, self.options)
+        else:
+            distinct = text.unique()
+            parts = take_apart(distinct, self.options)[text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)]
+        return parts.with_columns(row=rows).drop_nulls("clock")
+
+    def _count(self, odd: pl.DataFrame) -> None:
+        zoned = int((odd["offset"].is_not_null() | odd["zone"].is_not_null()).sum())
+        self.evidence["zoned",] += zoned
+        self.evidence["naive",] += len(odd) - zoned
+        self.evidence["nanoseconds",] += int((odd["clock"] % 1000 != 0).sum())
+        self.evidence["ordered",] += int(odd["ordered"].sum())
+        if self.evidence["ordered",]:
+            self.evidence["day_first", True] = odd["by_month_first"].null_count()
+            self.evidence["day_first", False] = odd["by_day_first"].null_count()
+            for end in ("leading", "trailing"):
+                self.evidence.update((end, number) for number in odd[end].drop_nulls().unique())
+
+    def finish(self, conventions: Conventions) -> Parsed:
+        if self.options.type == "datetime" and conventions.instants == "zoned" and self.iso.count():
+            return DateScan(self.text, self.options, all_odd=True).finish(conventions)
+        values, text = self.iso, self.iso_text
+        if conventions.instants == "zoned":
+            values = values.dt.replace_time_zone("UTC")
+        faults: dict[str, Fault] = {}
+        if self.odd is not None:
+            odd = self._finish_odd(self.odd, conventions, faults)
+            values, text = with_rows(values, odd["row"], odd["value"]), with_rows(text, odd["row"], odd["text"])
+        if conventions.instants == "text":
+            return Parsed(Cells(text), faults)
+        if conventions.instants == "zoned":
+            values = values.dt.convert_time_zone(self.options.get("timezone", "UTC"))
+        return Parsed(Cells(values, text), faults)
+
+    def _finish_odd(self, odd: pl.DataFrame, conventions: Conventions, faults: dict[str, Fault]) -> pl.DataFrame:
+        """The rows that can be read, each with its value and its ISO text."""
+
+        def refuse(frame: pl.DataFrame, where: pl.Expr, rule: str, problem: str, reason: str) -> pl.DataFrame:
+            mask = frame.select(where.fill_null(False)).to_series()
+            if not mask.any():
+                return frame
+            faults[rule] = Fault(mask_of(len(self.text), frame["row"].filter(mask)), problem, reason)
+            return frame.filter(~mask)
+
+        clock, day, offset = pl.col("clock"), pl.col("day"), pl.col("offset")
+        clock_text = clock.cast(pl.Time).dt.to_string(_CLOCK_TEXT)
+        if self.options.type == "time":
+            odd = odd.filter(offset.is_null() & pl.col("zone").is_null())
+            return odd.select("row", value=clock.cast(pl.Time), text=clock_text)
+        if conventions.year_may_lead:
+            reason = "is ambiguous: its year may come first, so set formats (as in %y-%m-%d) or day_first"
+            odd = refuse(odd, pl.col("leading").is_not_null(), "formats", "year first or last?", reason)
+        if conventions.day_first is None:
+            reason = "is ambiguous: set day_first to true or false to say whether the day or the month comes first"
+            two_readings = pl.col("by_day_first") != pl.col("by_month_first")
+            odd = refuse(odd, two_readings, "day_first", "day or month first?", reason)
+        order = {None: ["by_day_first", "by_month_first"], True: ["by_day_first"], False: ["by_month_first"]}
+        odd = odd.with_columns(day=pl.coalesce(order[conventions.day_first])).drop_nulls("day")
+        if self.options.type == "date":
+            odd = refuse(odd, clock != 0, "type", "", "has a time of day, so use the type datetime")
+            return odd.select("row", value=day, text=day.cast(pl.String))
+
+        if conventions.instants != "text":
+            odd = refuse(odd, clock % 1000 != 0, "type", "", "is finer than a microsecond, which rules cannot compare")
+        odd = odd.with_columns(local=day.cast(pl.Int64) * (24 * 60 * _MINUTE) + clock // 1000)
+        if conventions.instants != "naive":
+            odd = _with_zone_offsets(odd, self.options.get("timezone"))
+            needs_one = pl.lit(conventions.instants == "zoned") | pl.col("zone").is_not_null()
+            reason = "is ambiguous: give it a UTC offset, or set a timezone in which this time happens exactly once"
+            odd = refuse(odd, offset.is_null() & needs_one, "timezone", "no one instant", reason)
+        dtype = pl.Datetime("us", "UTC" if conventions.instants == "zoned" else None)
+        value = (pl.col("local") - offset.fill_null(0).cast(pl.Int64) * _MINUTE).cast(dtype)
+        text = pl.concat_str(day.cast(pl.String), pl.lit("T"), clock_text, "spelled", ignore_nulls=True)
+        return odd.select("row", value=value, text=text)
+
+
+def _with_zone_offsets(odd: pl.DataFrame, timezone: str | None) -> pl.DataFrame:
+    """Fill in the offsets that follow from a named zone. A time that the zone skips or repeats gets none."""
+    odd = odd.with_columns(zone=pl.when(pl.col("offset").is_null()).then(pl.col("zone").fill_null(pl.lit(timezone))))
+    for zone in odd["zone"].drop_nulls().unique():
+        if zone == "?":
+            continue
+        local = pl.col("local").cast(pl.Datetime("us"))
+        instant = local.dt.replace_time_zone(zone, ambiguous="null", non_existent="null").cast(pl.Int64)
+        ahead = pl.col("local") - instant
+        minutes = pl.when((pl.col("zone") == zone) & (ahead % _MINUTE == 0)).then(ahead // _MINUTE).cast(pl.Int32)
+        odd = odd.with_columns(offset=pl.coalesce("offset", minutes))
+    spelled = per_distinct(odd["offset"].cast(pl.String), lambda text: (spell_offset(int(text)),), {"as": pl.String})
+    return odd.with_columns(spelled=pl.coalesce("spelled", spelled["as"]))

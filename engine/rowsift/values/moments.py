@@ -1,0 +1,147 @@
+"""Taking dates and times apart into a day, a clock time and a zone."""
+
+import re
+from functools import partial
+
+import polars as pl
+
+from rowsift.series import matches, only_where, per_distinct
+from rowsift.values.evidence import Options
+from rowsift.values.spellings import FIRST_YEAR, read_day, read_suffix
+
+_DAY = {
+    "by_day_first": pl.Date,
+    "by_month_first": pl.Date,
+    "ordered": pl.Boolean,
+    "leading": pl.Int16,
+    "trailing": pl.Int16,
+}
+_SUFFIX = {"half": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String}
+# `clock` is in nanoseconds since midnight, and null in a row that could not be read.
+PARTS = pl.Schema({**_DAY, "clock": pl.Int64, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String})
+
+_SECOND = 10**9
+_DAY_LENGTH = 86_400 * _SECOND
+_CLOCK = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?"
+# Rare spellings, and the usual ones that say the same.
+_REWRITES = (
+    (r"^(.*?[ ,][0-9]{1,2}) ([0-9]{1,2}:[0-9:.]+(?: .*)?) ([0-9]{4})$", "${1} ${3} ${2}"),
+    (r"^([0-9]{8})[T _]?([0-9]{2})([0-9]{2})([0-9]{2})([Z.+-].*)?$", "${1} ${2}:${3}:${4}${5}"),
+    (r"(?i)(^|[ T])([0-9]{1,2})( ?[ap]\.?m\b)", "${1}${2}:00${3}"),
+    (r"(?i)(^|[ T])([0-9]{1,2})[h.]([0-9]{2})($| ?[ap]\.?m\b| uhr)", "${1}${2}:${3}${4}"),
+    (r"(?i) (?:at|um|à|-|@) ", " "),
+)
+# Where counting starts, in days from 1970; the unit in nanoseconds; the range of counts that are taken for dates.
+SERIALS = {
+    "excel": (-25_569, _DAY_LENGTH, 61, 2_958_465),
+    "excel1904": (-24_107, _DAY_LENGTH, 0, 2_957_003),
+    "epoch": (0, _SECOND, -9 * 10**9, 9 * 10**9),
+    "epoch_ms": (0, _SECOND // 1000, -9 * 10**12, 9 * 10**12),
+}
+
+
+def check_format(spelling: str) -> str:
+    if spelling in SERIALS or spelling == "auto":
+        return spelling
+    if "%Z" in spelling:
+        raise ValueError("Zone names cannot be read by %Z; use %z, or auto.")
+    if "%" not in spelling or re.search("%(?![-_.:#]?[0-9]?[aAbBdDeFfHIjklmMpPRSTyYz%])", spelling):
+        raise ValueError(f"Use a pattern such as %d/%m/%Y, or one of auto, {', '.join(SERIALS)}.")
+    return spelling
+
+
+def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
+    """A row of PARTS for each text, by the first of the column's formats that reads it."""
+    parts = PARTS.to_frame().clear(len(text))
+    for spelling in options.get("formats") or ("auto",):
+        if spelling == "auto":
+            parts = _or_else(parts, _usual(only_where(text, parts["clock"].is_null()), options))
+            rest = only_where(text, parts["clock"].is_null())
+            if rest.count():
+                for rare, usual in _REWRITES:
+                    rest = rest.str.replace(rare, usual)
+                parts = _or_else(parts, _usual(rest, options))
+        elif spelling in SERIALS:
+            parts = _or_else(parts, _serial(text, spelling))
+        else:
+            parts = _or_else(parts, _patterned(text, spelling, options))
+    return parts
+
+
+def _or_else(parts: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
+    more = more.match_to_schema(PARTS, missing_columns="insert", extra_columns="ignore", integer_cast="upcast")
+    read = parts["clock"].is_not_null()
+    return pl.DataFrame([ours.zip_with(read, more[ours.name]) for ours in parts]) if read.any() else more
+
+
+def _usual(text: pl.Series, options: Options) -> pl.DataFrame:
+    if options.type == "time":
+        return _clock(text, options)
+    start = text.str.find(r"[ T_:][0-9]{1,2}:[0-9]{2}")
+    day = text.str.head(start.fill_null(text.str.len_bytes())) if start.count() else text
+    if start.count() and (day.str.len_bytes() != day.str.len_chars()).any():
+        # Positions are found in bytes, and cut in characters.
+        day = text.str.replace(r"[ T_:][0-9]{1,2}:[0-9]{2}(?s:.*)", "")
+    clock = only_where(text.str.slice(day.str.len_chars() + 1), start.is_not_null()).fill_null("0:00")
+    likely = matches(day, r"[^0-9]{0,24}(?:[0-9]{8}|[0-9]{1,4}(?:[^0-9]{1,18}[0-9]{1,4}){1,2})[^0-9]{0,12}")
+    days = per_distinct(
+        only_where(day, likely), partial(read_day, first_year=options.get("first_year", FIRST_YEAR)), _DAY
+    )
+    if not start.count():
+        return days.with_columns(clock=pl.when(pl.col("ordered").is_not_null()).then(pl.lit(0, pl.Int64)))
+    return days.hstack(_clock(only_where(clock, days["ordered"].is_not_null()), options))
+
+
+def _clock(text: pl.Series, options: Options) -> pl.DataFrame:
+    text = only_where(text, text.str.contains(f"^{_CLOCK}(?:[^0-9:.,].{{0,60}})?$").fill_null(False))
+    rest = text.str.strip_chars_start("0123456789:.,")
+    digits = text.str.head(text.str.len_chars() - rest.str.len_chars())
+    read = partial(read_suffix, timezone=options.get("timezone"))
+    suffix = per_distinct(
+        rest, lambda one: (*found, True) if (found := read(one)) else None, _SUFFIX | {"ok": pl.Boolean}
+    )
+    padded = pl.when(pl.col("digits").str.slice(1, 1) == ":").then("0" + pl.col("digits")).otherwise("digits")
+    frame = suffix.with_columns(digits=digits).with_columns(digits=padded)
+    text_at, half = pl.col("digits").str.slice, pl.col("half")
+    hour, minute, second = (text_at(start, 2).cast(pl.Int64, strict=False).fill_null(0) for start in (0, 3, 6))
+    fraction = pl.lit(0)
+    if (digits.str.len_bytes() > 8).any():
+        fraction = text_at(9).str.pad_end(9, "0").cast(pl.Int64)
+    valid = pl.col("ok") & pl.when(half.is_null()).then(hour < 24).otherwise(hour.is_between(1, 12))
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int64))
+    clock = pl.when(valid).then(((hour * 60 + minute) * 60 + second) * _SECOND + fraction)
+    return frame.select("offset", "spelled", "zone", clock=clock)
+
+
+def _from_days(days: pl.Series, clock: pl.Series, utc: bool) -> pl.DataFrame:
+    day = days.cast(pl.Int32).cast(pl.Date)
+    parts = pl.DataFrame({"by_day_first": day, "by_month_first": day, "clock": clock}).with_columns(ordered=False)
+    return parts.with_columns(offset=pl.lit(0, pl.Int32), spelled=pl.lit("Z")) if utc else parts
+
+
+def _serial(text: pl.Series, spelling: str) -> pl.DataFrame:
+    origin, unit, low, high = SERIALS[spelling]
+    places = 20 if unit == _DAY_LENGTH else len(str(unit)) - 1
+    counts = only_where(text, matches(text, rf"-?[0-9]{{1,13}}(?:\.[0-9]{{1,{places}}})?")).cast(pl.Decimal(38, places))
+    counts = only_where(counts, counts.is_between(low, high).fill_null(False))
+    if unit == _DAY_LENGTH:
+        # A spreadsheet keeps a time as a binary fraction of a day, good to the millisecond.
+        milliseconds = (counts.cast(pl.Float64) * 86_400_000).round().cast(pl.Int64)
+        return _from_days(milliseconds // 86_400_000 + origin, milliseconds % 86_400_000 * 10**6, utc=False)
+    nanoseconds = counts.to_physical().cast(pl.Int64)
+    return _from_days(nanoseconds // _DAY_LENGTH, nanoseconds % _DAY_LENGTH, utc=True)
+
+
+def _patterned(text: pl.Series, spelling: str, options: Options) -> pl.DataFrame:
+    spelling = spelling.replace(".%f", "%.f").replace("%z", "%#z")
+    if options.type == "time":
+        text, spelling = "2000-01-01 " + text, "%Y-%m-%d " + spelling
+    # Beyond these, Polars drops digits and rolls a leap second over.
+    text = only_where(text, ~text.str.contains(r":[0-9]{2}\.[0-9]{6}0*[1-9]|:[0-9]{2}:60").fill_null(True))
+    moments = text.str.to_datetime(spelling, strict=False, time_unit="us").dt.replace_time_zone(None)
+    if "%y" in spelling or "%D" in spelling:
+        first_year, year = options.get("first_year", FIRST_YEAR), moments.dt.year()
+        moments = moments.dt.offset_by((first_year + (year - first_year) % 100 - year).cast(pl.String) + "y")
+    microseconds = only_where(moments, moments.dt.year().is_between(1000, 9999).fill_null(False)).cast(pl.Int64)
+    per_day = _DAY_LENGTH // 1000
+    return _from_days(microseconds // per_day, microseconds % per_day * 1000, utc="z" in spelling)

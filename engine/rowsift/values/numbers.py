@@ -1,0 +1,233 @@
+"""Numbers in any common spelling, rewritten as plain digits and then typed without rounding."""
+
+from collections import Counter
+from decimal import Decimal
+from functools import partial
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.series import filled, mask_of, matches, only_where, per_distinct, with_rows
+from rowsift.values.currencies import accepts, read_affix
+from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
+
+DIGITS = 38
+MAX_SCALE = 24
+_GAPS = " '’\u00a0\u202f\u2009"
+_BODY = r"[.,]?[0-9](?:.*[0-9])?(?:\.$)?"
+_SHORT_AFFIX = "[^0-9]{0,9}"
+_AFFIX = {"negative": pl.Boolean, "percent": pl.Boolean, "currency": pl.String, "eats_point": pl.Boolean}
+
+
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def _plain(mark: str) -> str:
+    """Numbers that need no rewriting, but for their mark. Minus zero does."""
+    return f"(?:0|-?[1-9][0-9]*)(?:[{mark}][0-9]+)?|-0[{mark}]0*[1-9][0-9]*"
+
+
+def _grouped(mark: str, exponent: bool) -> str:
+    group = f"[{other_mark(mark)}]"
+    thousands = f"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:[{_GAPS}][0-9]{{3}})+)"
+    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
+    power = "(?:[eE][+-]?[0-9]{1,3})?" if exponent else ""
+    return f"(?:[0-9]+|{thousands}{lakhs})?(?:[{mark}][0-9]*)?{power}"
+
+
+def _places(text: pl.Series, mark: str = ".") -> pl.Series:
+    return text.str.len_bytes() - text.str.find(mark, literal=True) - 1
+
+
+def _moved_point(digits: pl.Series, by: pl.Series) -> pl.Series:
+    """Multiply by powers of ten, as text."""
+    text, shift = pl.col("text"), pl.col("by")
+    length = text.str.len_bytes().cast(pl.Int64)
+    point = text.str.find(".", literal=True).cast(pl.Int64).fill_null(length) + shift
+    bare = text.str.replace(".", "", literal=True)
+    frame = pl.DataFrame({"text": digits, "by": by}).select(bare=bare, point=point)
+    bare, point = pl.col("bare"), pl.col("point")
+    padded = bare.str.pad_start(bare.str.len_bytes() + (-point).clip(0), "0").str.pad_end(point.clip(0), "0")
+    return frame.select(padded.str.head(point.clip(0)) + "." + padded.str.slice(point.clip(0))).to_series()
+
+
+def _rewritten(odd: pl.DataFrame, mark: str) -> pl.Series:
+    """The plain spelling of bodies that are valid under `mark`."""
+    text = odd["body"].str.replace_many([other_mark(mark), *_GAPS], [""])
+    if mark == ",":
+        text = text.str.replace(",", ".", literal=True)
+    if odd["percent"].any() or text.str.contains_any(["e", "E"]).any():
+        parts = text.str.to_lowercase().str.splitn("e", 2).struct.unnest()
+        power = parts[:, 1].cast(pl.Int64).fill_null(0) - 2 * odd["percent"].cast(pl.Int64)
+        text = _moved_point(parts[:, 0], power.fill_null(0))
+    bare = pl.col("text").str.strip_chars_start("0").str.strip_suffix(".")
+    zero = pl.when(bare.str.starts_with(".") | (bare == "")).then(pl.lit("0"))
+    minus = pl.when(pl.col("negative") & (bare.str.strip_chars("0.") != "")).then(pl.lit("-"))
+    signed = pl.when(bare.is_not_null()).then(pl.concat_str(minus, zero, bare, ignore_nulls=True))
+    return pl.DataFrame({"text": text, "negative": odd["negative"]}).select(signed).to_series()
+
+
+class NumberScan:
+    """Most numbers are plain and cost one pass. The odd ones are taken apart."""
+
+    def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
+        self.text, self.options = text, options
+        self.evidence: Evidence = Counter()
+        self.integers: pl.Series | None = None
+        self.lead, self.places = ".", 0
+        if all_odd:
+            self.plain = filled(len(text), False)
+        elif options.type == "integer":
+            self.integers = text.cast(pl.Int64, strict=False)
+            self.plain = self.integers.is_not_null()
+            padded = text.str.starts_with("0") & (text.str.len_bytes() > 1) | text.str.starts_with("+")
+            self.evidence["padded",] = int((padded & self.plain).sum())
+        else:
+            self._scan_plain()
+        self.odd = self._scan_odd((text.is_not_null() & ~self.plain).arg_true())
+
+    def _scan_plain(self) -> None:
+        top = self.text.head(200)
+        if matches(top, _plain(",")).sum() > matches(top, _plain(".")).sum():
+            self.lead = ","
+        self.plain = matches(self.text, _plain(self.lead))
+        plain = only_where(self.text, self.plain)
+        places = _places(plain, self.lead)
+        self.places = _largest(places)
+        ambiguous = 0
+        if (places == 3).any():
+            two_readings = matches(plain, f"-?[1-9][0-9]{{0,2}}[{self.lead}][0-9]{{3}}")
+            ambiguous, places = int(two_readings.sum()), only_where(places, ~two_readings)
+        self.evidence["ambiguous", "", self.lead] = ambiguous
+        self.evidence["mark", "", self.lead] = places.count()
+        self.evidence["places", "", _largest(places)] = 1
+        self.evidence["wide",] = _largest(plain.str.len_bytes()) > DIGITS - MAX_SCALE
+
+    def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
+        text = self.text.gather(rows)
+        likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
+        if not likely.any():
+            return None
+        rows, text = rows.filter(likely), text.filter(likely)
+        kind = self.options.type
+        read = partial(read_affix, money=kind == "money", named=self.options.get("currency"))
+        odd = per_distinct(text.str.replace(_BODY, "#"), read, _AFFIX)
+        odd = odd.with_columns(row=rows, body=text.str.extract(_BODY, 0)).drop_nulls("currency")
+        body = pl.when("eats_point").then(pl.col("body").str.strip_prefix(".")).otherwise("body")
+        # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
+        allowed = ~pl.col("percent") if kind in ("integer", "money") else pl.lit(True)
+        readings = {mark: body.str.contains(f"^{_grouped(mark, kind != 'integer')}$") & allowed for mark in ".,"}
+        odd = odd.with_columns(body=body, **readings).filter(pl.col(".") | pl.col(","))
+        both, marked = pl.col(".") & pl.col(","), pl.col("body").str.contains_any([".", ","])
+        odd = odd.with_columns(ambiguous=both & marked)
+        self._count_odd(odd)
+        return odd
+
+    def _count_odd(self, odd: pl.DataFrame) -> None:
+        comma = pl.col("body").str.contains(",", literal=True)
+        groups = odd.with_columns(comma=comma & pl.col("ambiguous")).partition_by(
+            "currency", ".", ",", "ambiguous", "comma", as_dict=True
+        )
+        for (currency, by_point, by_comma, ambiguous, has_comma), group in groups.items():
+            self.evidence["currency", currency] += len(group) if currency else 0
+            mark = "," if has_comma or not by_point else "."
+            if ambiguous:
+                self.evidence["ambiguous", currency, mark] += len(group)
+            elif by_point != by_comma:
+                self.evidence["mark", currency, mark] += len(group)
+            if self.options.type != "integer" and self.options.get("scale") is None:
+                text = _rewritten(group, mark)
+                self.evidence["wide",] += _largest(text.str.len_bytes()) > DIGITS - MAX_SCALE
+                # The three digits of an ambiguous value count once its mark is known.
+                if not ambiguous or group["percent"].any():
+                    self.evidence["places", currency, _largest(_places(text))] = 1
+        self.evidence["padded",] += int(odd["body"].str.contains("^0[0-9]").sum())
+
+    def finish(self, conventions: Conventions) -> Parsed:
+        two_readings = self.evidence["ambiguous", "", self.lead] and not conventions.mark_is_sure
+        if self.places and (conventions.mark != self.lead or two_readings):
+            return NumberScan(self.text, self.options, all_odd=True).finish(conventions)
+        rows, odd_text, faults = self._finish_odd(conventions)
+        if self.options.type == "integer":
+            whole = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
+            plain = self.text.clear(len(self.text)).cast(pl.Int64) if self.integers is None else self.integers
+            return Parsed(Cells(with_rows(plain, rows, whole)), faults)
+        text = only_where(self.text, self.plain)
+        if self.lead == ",":
+            text = text.str.replace(",", ".", literal=True)
+        text = with_rows(text, rows, odd_text)
+        if self.options.type == "float":
+            return _floats(text, faults)
+        most_places = max(self.places, _largest(_places(odd_text)))
+        return _decimals(text, self.options.get("scale"), conventions.scale, most_places, faults)
+
+    def _finish_odd(self, conventions: Conventions) -> tuple[pl.Series, pl.Series, dict[str, Fault]]:
+        if self.odd is None:
+            return pl.Series(dtype=pl.UInt32), pl.Series(dtype=pl.String), {}
+        odd, mark, currency = self.odd, conventions.mark, conventions.currency
+        ours = odd["currency"].is_in([one for one in odd["currency"].unique() if accepts(currency, one)])
+        unmarked = odd["."] & odd[","] & ~odd["ambiguous"]
+        settled = odd[mark] if mark else unmarked
+        unsure = odd["ambiguous"] if mark else ~unmarked
+        if conventions.mark_is_sure:
+            unsure = filled(len(odd), False)
+        native = filled(len(odd), False)
+        if conventions.point_is_native:
+            native = matches(odd["body"], r"[0-9]+\.[0-9]+") & ~odd["ambiguous"] & ours
+            unsure = (unsure | odd["ambiguous"]) & ~native
+        good = ours & settled & ~unsure & ~native
+        text = _rewritten(odd.with_columns(body=only_where(odd["body"], good)), mark or ".")
+        if native.any():
+            text = _rewritten(odd.with_columns(body=only_where(odd["body"], native)), ".").zip_with(native, text)
+
+        def fault(mask: pl.Series, problem: str, reason: str) -> Fault:
+            return Fault(mask_of(len(self.text), odd["row"].filter(mask)), problem, reason)
+
+        foreign = f"is not in {currency}" if currency else "is ambiguous: the column mixes currencies, so set currency"
+        faults = {
+            "currency": fault(~ours, "another currency", foreign),
+            "decimal_mark": fault(
+                ours & unsure,
+                "ambiguous decimal mark",
+                'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction',
+            ),
+        }
+        return odd["row"], text, faults
+
+
+def _largest(numbers: pl.Series) -> int:
+    largest = numbers.max()
+    return largest if isinstance(largest, int) else 0
+
+
+def _decimals(text: pl.Series, fixed: int | None, scale: int, most_places: int, faults: dict[str, Fault]) -> Parsed:
+    if most_places > scale:
+        finer = text.str.contains(rf"\.[0-9]{{{scale}}}[0-9]*[1-9]").fill_null(False)
+        faults["scale"] = Fault(finer, "too many decimal places", f"has more than {scale} decimal places")
+        text = only_where(text, ~finer)
+    values = text.cast(pl.Decimal(DIGITS, scale), strict=False)
+    if values.null_count() > text.null_count():
+        huge = text.is_not_null() & values.is_null()
+        faults["type"] = Fault(huge, "", f"has more than {DIGITS - scale} digits before the point")
+        text = only_where(text, ~huge)
+    return Parsed(Cells(values, text if fixed is None else None), faults)
+
+
+def _floats(text: pl.Series, faults: dict[str, Fault]) -> Parsed:
+    def significant(numbers: pl.Series) -> pl.Series:
+        return numbers.str.replace(r"e.*", "").str.replace(".", "", literal=True).str.strip_chars("-0")
+
+    values = text.cast(pl.Float64, strict=False)
+    # Fifteen digits always survive. More do if they are the float's own, in its shortest or in a longer spelling.
+    rows = (text.str.len_bytes() > 15).arg_true()
+    rows = rows.filter(significant(text.gather(rows)) != significant(values.gather(rows).cast(pl.String)))
+    lossy = pl.Series([not _survives_as_float(number) for number in text.gather(rows)], dtype=pl.Boolean)
+    rounded = mask_of(len(text), rows.filter(lossy))
+    faults["type"] = Fault(rounded, "", "has more digits than a float can keep, so use the type decimal")
+    return Parsed(Cells(only_where(values, ~rounded)), faults)
+
+
+def _survives_as_float(number: str) -> bool:
+    digits = len(number.replace(".", "").strip("-0"))
+    return Decimal(f"{float(number):.{max(digits - 1, 0)}e}") == Decimal(number)

@@ -1,0 +1,101 @@
+"""From a file's evidence to the conventions by which its values are read."""
+
+from collections import Counter
+from dataclasses import replace
+
+from rowsift.values.currencies import accepts, commonest
+from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
+from rowsift.values.numbers import MAX_SCALE
+
+# "1.234" takes the column's mark only if this share of the values that show one agree.
+_AGREEMENT = 0.95
+
+
+def settle_nothing(case: Case, survey: Survey) -> Conventions:
+    return Conventions()
+
+
+def settle_numbers(case: Case, survey: Survey) -> Conventions:
+    overall, file = survey.columns[case.name], survey.file(case.source)
+    currency = case.options.get("currency") or commonest(dict(facts(overall, "currency")))
+    conventions = Conventions(
+        currency=currency if any(facts(case.here, "currency")) else None, scale=_scale(case, survey, currency)
+    )
+    ambiguous = any(facts(case.here, "ambiguous"))
+    if not ambiguous and not any(facts(case.here, "mark")):
+        return conventions
+    mark, sure = _mark(case, file, currency)
+    native = file.numbers == "typed" and mark != "."
+    return replace(conventions, mark=mark, mark_is_sure=sure and ambiguous, point_is_native=native)
+
+
+def _marks(evidence: Evidence, currency: str | None = None) -> Counter[str]:
+    marks: Counter[str] = Counter()
+    for its_currency, mark, count in facts(evidence, "mark"):
+        if currency is None or accepts(currency, its_currency):
+            marks[mark] += count
+    return marks
+
+
+def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | None, bool]:
+    """The decimal mark, and whether it is sure enough to read "1.234" by."""
+    if chosen := case.options.get("decimal_mark"):
+        return chosen, True
+    usual = None if file.numbers == "unknown" else "."
+    marks = _marks(file.columns[case.name], currency) or _marks(file.typed) or _marks(file.untyped())
+    if not marks:
+        return usual, usual is not None
+    if marks["."] == marks[","]:
+        return usual, False
+    mark, count = marks.most_common(1)[0]
+    return mark, count >= _AGREEMENT * marks.total()
+
+
+def _scale(case: Case, survey: Survey, currency: str | None) -> int:
+    if case.options.type in ("integer", "float"):
+        return 0
+    if (chosen := case.options.get("scale")) is not None:
+        return int(chosen)
+    everywhere = case.one_dtype or case.compared or case.here["wide",]
+    evidence = survey.columns[case.name] if everywhere else case.here
+    scale = max((places for mark, places, _ in facts(evidence, "places") if accepts(currency, mark)), default=0)
+    if scale < 3 and any(facts(evidence, "ambiguous")):
+        for file in survey.files.values() if everywhere else [survey.file(case.source)]:
+            marks = {mark for _, mark, _ in facts(file.columns[case.name] if everywhere else case.here, "ambiguous")}
+            if marks and _mark(case, file, currency)[0] in marks:
+                return 3
+    return min(scale, MAX_SCALE)
+
+
+def settle_dates(case: Case, survey: Survey) -> Conventions:
+    file = survey.file(case.source)
+    own = file.columns[case.name]
+    conventions = Conventions(instants=_instants(case, survey))
+    if not case.here["ordered",]:
+        return conventions
+    if (chosen := case.options.get("day_first")) is not None:
+        return replace(conventions, day_first=chosen)
+    # One date in the other order shows that the column is mixed, so no order is safe for the rest.
+    orders = _orders(own) or _orders(file.typed) or _orders(file.untyped())
+    return replace(conventions, day_first=orders.pop() if len(orders) == 1 else None, year_may_lead=_year_may_lead(own))
+
+
+def _orders(evidence: Evidence) -> set[bool]:
+    return {day_first for day_first, _ in facts(evidence, "day_first")}
+
+
+def _year_may_lead(evidence: Evidence) -> bool:
+    """Whether dates like 26-01-15 vary as if their first number were the year."""
+    leading = [number for number, _ in facts(evidence, "leading")]
+    trailing = [number for number, _ in facts(evidence, "trailing")]
+    return bool(leading) and min(leading) > 12 and len(trailing) >= 3 * len(leading) and max(trailing) <= 31
+
+
+def _instants(case: Case, survey: Survey) -> str:
+    if case.options.type != "datetime":
+        return "naive"
+    evidence = survey.columns[case.name] if case.one_dtype or case.compared else case.here
+    given = case.options.get("timezone")
+    if not case.compared and (evidence["nanoseconds",] or (evidence["zoned",] and evidence["naive",] and not given)):
+        return "text"
+    return "zoned" if given or evidence["zoned",] else "naive"
