@@ -27,6 +27,11 @@ class Column:
     def type(self) -> str:
         return str(self.get("type", "text"))
 
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The headers that it answers to."""
+        return (self.name, *self.get("from", ()))
+
     def outcome(self, rule: str) -> str:
         """What happens to a row that fails `rule`: reject, warn, null, drop or off."""
         on_fail = self.settings.get("on_fail", {})
@@ -69,6 +74,17 @@ class Key:
 
 
 @dataclass(frozen=True)
+class Question:
+    """Why a column was left as text, and the rules that each answer would give it."""
+
+    column: str
+    text: str
+    answers: tuple[tuple[str, FrozenMap[Any]], ...]
+    remedy: str
+    """What to write in a profile, for someone with no screen."""
+
+
+@dataclass(frozen=True)
 class Profile:
     columns: tuple[Column, ...] = ()
     checks: tuple[Check, ...] = ()
@@ -81,10 +97,20 @@ class Profile:
     trim: bool = True
     notes: FrozenMap[str] = field(default_factory=FrozenMap, compare=False)
     """Why a column's rules were suggested, by column name. They become comments."""
+    questions: tuple[Question, ...] = field(default=(), compare=False)
+    """In a suggested profile, what the data could not settle."""
     path: Path | None = field(default=None, compare=False)
     """Where it was loaded from. Lookup files are found beside it."""
     toml: str = field(default="", compare=False, repr=False)
     """The text it was loaded from, whose comments and order a save keeps."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What was lost in converting it from another format."""
+
+    @property
+    def source_columns(self) -> list[Column]:
+        """The columns that a source must supply: neither derived nor split from another."""
+        parts = {name for column in self.columns for name in column.get("split_into", ())}
+        return [column for column in self.columns if "derive" not in column.settings and column.name not in parts]
 
     def column(self, name: str) -> Column:
         """The column of that name, or one with no rules."""

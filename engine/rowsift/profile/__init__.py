@@ -1,0 +1,7 @@
+"""Profiles: the rules for one kind of file."""
+
+from rowsift.profile.model import Check, Column, Key, Profile
+from rowsift.profile.parsing import parse_profile
+from rowsift.profile.store import load_profile, save_profile
+
+__all__ = ["Check", "Column", "Key", "Profile", "load_profile", "parse_profile", "save_profile"]

@@ -1,0 +1,188 @@
+"""Rules that a parsed value can fail."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import polars as pl
+
+from rowsift.errors import RowsiftError
+from rowsift.rules.declaration import Rule, Subject
+from rowsift.series import nulls
+from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
+from rowsift.values import DATE_TYPES, NUMBER_TYPES
+from rowsift.values.literals import exact_literals, literal
+
+# Comparing every bad value with every allowed one stops being quick beyond this.
+_MOST_CHOICES = 5_000
+_CLOSE_ENOUGH = 70
+
+
+def _bound(subject: Subject, text: str, *, round_up: bool) -> pl.Series:
+    dtype = subject.cells.values.dtype
+    if not (dtype.is_numeric() or dtype.is_temporal()):
+        raise RowsiftError("a bound needs numbers or dates", "Give the column a type, or use min_length or max_length.")
+    return literal(text, dtype, round_up=round_up)
+
+
+_literals = lru_cache(maxsize=64)(exact_literals)
+
+
+def _not_among(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
+    values = subject.cells.values
+    return ~values.is_in(_literals(allowed, values.dtype).implode())
+
+
+def closest(text: pl.Series, choices: tuple[str, ...]) -> pl.Series:
+    """For each text, the choice that it nearly spells, if there is one."""
+    if len(choices) > _MOST_CHOICES or text.is_empty():
+        return nulls(len(text))
+    found = {value: _closest(value, choices) for value in text.drop_nulls().unique()}
+    return text.replace_strict(found, default=None, return_dtype=pl.String)
+
+
+def _closest(value: str, choices: tuple[str, ...]) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(
+        value.casefold().replace(",", " "),
+        _casefolded(choices),
+        scorer=fuzz.token_sort_ratio,
+        score_cutoff=_CLOSE_ENOUGH,
+    )
+    return choices[best[2]] if best else None
+
+
+@lru_cache(maxsize=64)
+def _casefolded(choices: tuple[str, ...]) -> list[str]:
+    return [choice.casefold().replace(",", " ") for choice in choices]
+
+
+def _closest_allowed(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
+    is_text = subject.cells.values.dtype == pl.String
+    return closest(subject.text, allowed) if is_text else nulls(len(subject.text))
+
+
+def _looked_up(text: pl.Series, pairs: Mapping[str, str]) -> pl.Series:
+    return text.replace_strict(dict(pairs), default=None, return_dtype=pl.String)
+
+
+def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
+    if subject.decider is None:
+        raise RowsiftError("expected needs decided_by", "Name the column whose values the pairs start from.")
+    return _looked_up(subject.decider, pairs)
+
+
+_ORDERED = (*NUMBER_TYPES, *DATE_TYPES)
+
+CHECKING = (
+    Rule(
+        "required",
+        FLAG,
+        "The cell may not be empty",
+        "true",
+        "check",
+        fails=lambda subject, on: subject.empty,
+        problem="empty",
+        reason="is required but empty",
+    ),
+    Rule(
+        "min",
+        VALUE,
+        "The smallest value allowed",
+        "0",
+        "check",
+        types=_ORDERED,
+        fails=lambda subject, low: subject.cells.values < _bound(subject, low, round_up=True),
+        problem="below {}",
+    ),
+    Rule(
+        "max",
+        VALUE,
+        "The largest value allowed",
+        "100",
+        "check",
+        types=_ORDERED,
+        fails=lambda subject, high: subject.cells.values > _bound(subject, high, round_up=False),
+        problem="above {}",
+    ),
+    Rule(
+        "min_length",
+        COUNT,
+        "The fewest characters allowed",
+        "2",
+        "check",
+        fails=lambda subject, length: subject.text.str.len_chars() < length,
+        problem="shorter than {} characters",
+    ),
+    Rule(
+        "max_length",
+        COUNT,
+        "The most characters allowed",
+        "80",
+        "check",
+        fails=lambda subject, length: subject.text.str.len_chars() > length,
+        problem="longer than {} characters",
+    ),
+    Rule(
+        "pattern",
+        PATTERN,
+        "A regular expression that the whole value must match",
+        r"\d{5}",
+        "check",
+        fails=lambda subject, pattern: ~subject.text.str.contains(rf"\A(?:{pattern})\z"),
+        problem="not of the form {}",
+    ),
+    Rule(
+        "allowed",
+        VALUES,
+        "The only values allowed",
+        "books, toys",
+        "check",
+        fails=_not_among,
+        problem="not an allowed value",
+        reason="is not one of {}",
+        likely=_closest_allowed,
+    ),
+    Rule(
+        "lookup",
+        TEXT,
+        "A file beside the profile that lists the only values allowed",
+        "countries.csv",
+        "check",
+        uses=("lookup_column",),
+        fails=_not_among,
+        problem="not in {}",
+        likely=_closest_allowed,
+    ),
+    Rule("lookup_column", TEXT, "The lookup file's column, if it is not the namesake or the only one", "code", "check"),
+    Rule(
+        "misspelt",
+        PAIRS,
+        "Values that fail, each with the one that was probably meant",
+        "Bostn = Boston",
+        "check",
+        fails=lambda subject, pairs: subject.text.is_in(list(pairs)),
+        problem="a rare variant of a common value",
+        likely=lambda subject, pairs: _looked_up(subject.text, pairs),
+    ),
+    Rule("decided_by", TEXT, "The column whose value decides this one, as listed in expected", "zip", "check"),
+    Rule(
+        "expected",
+        PAIRS,
+        "For values of the decided_by column, the value that this column must have",
+        "02134 = Boston",
+        "check",
+        uses=("decided_by",),
+        fails=lambda subject, pairs: subject.text != _expected(subject, pairs),
+        problem="not what its {decided_by} goes with",
+        likely=_expected,
+    ),
+    Rule(
+        "unique",
+        FLAG,
+        "No value may repeat. The first row that is otherwise clean is kept",
+        "true",
+        "check",
+        problem="repeats another row",
+    ),
+)

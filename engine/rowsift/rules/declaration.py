@@ -1,0 +1,62 @@
+"""What it takes to declare a column rule."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.series import only_where
+from rowsift.settings import Setting
+from rowsift.values.evidence import Options
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The values that a check looks at."""
+
+    tidied: Cells
+    cells: Cells
+    unknown: pl.Series | None
+    """The rows of a derived column that have no value only because an input did not parse."""
+    decider: pl.Series | None
+    """The tidied text of the column named by `decided_by`."""
+
+    @property
+    def text(self) -> pl.Series:
+        """Null where the cell is empty or did not parse."""
+        return only_where(self.tidied.text, self.cells.values.is_not_null())
+
+    @property
+    def empty(self) -> pl.Series:
+        empty = self.tidied.values.is_null()
+        return empty if self.unknown is None else empty & ~self.unknown
+
+    def take(self, rows: pl.Series) -> "Subject":
+        decider = None if self.decider is None else self.decider.gather(rows)
+        return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider)
+
+
+@dataclass(frozen=True)
+class Rule(Setting):
+    """A key of a column. It may change the text, check the value, or only inform another rule."""
+
+    stage: str = ""
+    types: tuple[str, ...] = ()
+    """The column types that it applies to, if not all."""
+    uses: tuple[str, ...] = ()
+    """The column's other keys that bear on it."""
+    change: Callable[[pl.Series, Any, Options], pl.Series] | None = None
+    fails: Callable[[Subject, Any], pl.Series] | None = None
+    """True in the rows that fail. Null passes."""
+    problem: str = ""
+    """What the failing values are, for the problem list; {} stands for the rule's value."""
+    reason: str = ""
+    """What follows a failing value in a sentence, where "is" and the problem will not do."""
+    likely: Callable[[Subject, Any], pl.Series] | None = None
+    """The value that was probably meant, given a subject of failing rows."""
+
+    @property
+    def can_fail(self) -> bool:
+        return bool(self.problem)

@@ -1,0 +1,129 @@
+"""Rules that change a cell's text before it is parsed, in the order in which they run."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+from rowsift.rules.declaration import Rule
+from rowsift.series import blank_to_null, matches, only_where
+from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
+from rowsift.values.evidence import Options
+
+INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
+SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_CASES = {"lower": "to_lowercase", "upper": "to_uppercase", "title": "to_titlecase"}
+
+
+def trimmed(text: pl.Series) -> pl.Series:
+    stripped = text.str.strip_chars(SPACES + INVISIBLE)
+    lengths = stripped.str.len_bytes()
+    if lengths.min() == 0:
+        return blank_to_null(stripped)
+    # Handing back the same series saves the workbench a copy of every tidy column.
+    return text if lengths.sum() == text.str.len_bytes().sum() else stripped
+
+
+def _collapse(text: pl.Series, on: bool, column: Options) -> pl.Series:
+    return text.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ")
+
+
+def _recase(text: pl.Series, case: str | None, column: Options) -> pl.Series:
+    return getattr(text.str, _CASES[case])() if case else text
+
+
+def _replace(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+    for old, new in pairs.items():
+        text = text.str.replace_all(old, new, literal=True) if old else text
+    return blank_to_null(text)
+
+
+def _replace_pattern(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+    for old, new in pairs.items():
+        text = text.str.replace_all(old, new)
+    return blank_to_null(text)
+
+
+def _pad(text: pl.Series, width: int, column: Options) -> pl.Series:
+    return text.str.pad_start(width, "0").zip_with(matches(text, "[0-9]+"), text)
+
+
+def _in_column_case(words: Iterable[str], column: Options) -> list[str]:
+    return _recase(pl.Series(list(words), dtype=pl.String), column.get("case"), column).to_list()
+
+
+def _nulls(text: pl.Series, words: tuple[str, ...], column: Options) -> pl.Series:
+    return only_where(text, ~text.is_in(_in_column_case(words, column)).fill_null(False))
+
+
+def _map(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+    recased = dict(zip(_in_column_case(pairs, column), pairs.values(), strict=True))
+    return text.replace({old: new or None for old, new in (recased | dict(pairs)).items()}) if pairs else text
+
+
+def folded(text: pl.Series) -> pl.Series:
+    """Text without its case and spacing."""
+    return text.str.to_lowercase().str.replace_many(list(SPACES + INVISIBLE), [""])
+
+
+def _loosen(text: pl.Series, on: bool, column: Options) -> pl.Series:
+    allowed = column.get("allowed", ())
+    meant = {**column.get("map", {}), **{value: value for value in allowed}}
+    pairs = set(zip(folded(pl.Series(list(meant), dtype=pl.String)), meant.values(), strict=True))
+    claims = Counter(key for key, _ in pairs)
+    snaps = {key: value or None for key, value in pairs if claims[key] == 1}
+    distinct = text.drop_nulls().unique()
+    found = folded(distinct).is_in(pl.Series(list(snaps), dtype=pl.String).implode())
+    alike = distinct.filter(found)
+    return text.replace(alike, folded(alike).replace(snaps)) if len(alike) else text
+
+
+TIDYING = (
+    Rule(
+        "trim",
+        FLAG,
+        "Remove spaces, visible or not, from both ends. On by default",
+        "false",
+        "tidy",
+        change=lambda text, on, column: trimmed(text),
+    ),
+    Rule("collapse_spaces", FLAG, "Turn each run of white space into one space", "true", "tidy", change=_collapse),
+    Rule("case", one_of(*_CASES), "Change the letter case", "lower", "tidy", change=_recase),
+    Rule("replace", PAIRS, "Replace these pieces of text, in order", '" kg" = ""', "tidy", change=_replace),
+    Rule(
+        "replace_pattern",
+        PATTERN_PAIRS,
+        "Replace what these regular expressions match; ${1} is the first group",
+        r'"\s*oz\.?$" = ""',
+        "tidy",
+        change=_replace_pattern,
+    ),
+    Rule("pad", at_most(COUNT, 100), "Add zeros before digits, up to this length", "5", "tidy", change=_pad),
+    Rule(
+        "fill_down",
+        FLAG,
+        "Give an empty cell the value above it",
+        "true",
+        "tidy",
+        change=lambda text, on, column: text.forward_fill(),
+    ),
+    Rule("nulls", VALUES, "Words that mean empty", "N/A, -", "nulls", uses=("case",), change=_nulls),
+    Rule(
+        "default",
+        VALUE,
+        "The value of an empty cell",
+        "0",
+        "nulls",
+        change=lambda text, value, column: text.fill_null(value) if value else text,
+    ),
+    Rule("map", PAIRS, "Replace these whole values", "boks = books", "map", uses=("case",), change=_map),
+    Rule(
+        "loose",
+        FLAG,
+        "Ignore case and spacing when matching the allowed and mapped values, and use their spelling",
+        "true",
+        "map",
+        uses=("allowed", "map"),
+        change=_loosen,
+    ),
+)
