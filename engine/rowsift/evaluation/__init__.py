@@ -1,0 +1,1 @@
+"""From blocks and a profile to clean, rejected and dropped rows."""

@@ -1,0 +1,175 @@
+"""One column of one block: tidy, parse, check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.evaluation.findings import Cause, Finding, value_then
+from rowsift.evaluation.memo import Memo
+from rowsift.evaluation.plan import Bound
+from rowsift.profile import Column
+from rowsift.profile.parsing import located
+from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
+from rowsift.rules.declaration import Subject
+from rowsift.series import any_of, only_where
+from rowsift.values import TYPES
+from rowsift.values.evidence import Conventions, Parsed, Scan
+from rowsift.values.words import Finished
+from rowsift.wording import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Supplied:
+    """What a column starts from."""
+
+    given: Cells
+    errors: pl.Series | None = None
+    """For a derived column, why a row could not be computed."""
+    unknown: pl.Series | None = None
+    """For a derived column, the rows where one of its inputs did not parse."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scanned:
+    supplied: Supplied
+    steps: tuple[tuple[str, pl.Series], ...]
+    """Each tidying rule that ran, with the text after it."""
+    scan: Scan
+
+    @cached_property
+    def tidied(self) -> Cells:
+        return Cells(self.steps[-1][1]) if self.steps else self.supplied.given
+
+    @property
+    def text(self) -> pl.Series:
+        return self.tidied.text
+
+    @property
+    def last_filled(self) -> str | None:
+        filled = dict(self.steps)["fill_down"]
+        return filled[-1] if len(filled) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    bound: Bound
+    scanned: Scanned
+    cells: Cells
+    findings: tuple[Finding, ...]
+
+    @property
+    def raw(self) -> pl.Series:
+        return self.scanned.supplied.given.text
+
+    @cached_property
+    def unreadable(self) -> pl.Series | None:
+        """The rows that have no value because they failed, rather than because they are empty."""
+        masks = [one.mask for one in self.findings if not one.can_be_accepted and one.cause.outcome == "reject"]
+        if self.scanned.supplied.unknown is not None:
+            masks.append(self.scanned.supplied.unknown)
+        return any_of(len(self.cells.values), masks) if masks else None
+
+    def emptied(self, mask: pl.Series) -> "Judged":
+        spelled = None if self.cells.spelled is None else only_where(self.cells.spelled, ~mask)
+        return replace(self, cells=Cells(only_where(self.cells.values, ~mask), spelled))
+
+
+def _settings(column: Column, rule: Rule, value: object) -> tuple[object, ...]:
+    return (value, *map(column.get, rule.uses))
+
+
+def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo) -> Scanned:
+    """`above` is the value that fill_down carries over from the block before."""
+    column = bound.column
+    values = [(rule, bound.trimmed if rule.key == "trim" else column.get(rule.key)) for rule in TIDYING]
+    active = [(rule, value) for rule, value in values if value is not None and value is not False]
+    if bound.expression and column.get("type") is None and not active:
+        return Scanned(supplied, (), Finished(supplied.given))
+    text, steps = supplied.given.text, []
+    for rule, value in active:
+        carried = above if rule.key == "fill_down" else None
+        change = partial(_change, rule, text, value, column, carried)
+        text = memo.get((rule.key, bound.name), (text,), (_settings(column, rule, value), carried), change)
+        steps.append((rule.key, text))
+    parsing = tuple(map(column.get, PARSING_KEYS))
+    scan = memo.get(("scan", bound.name), (text,), parsing, lambda: TYPES[column.type].scan(text, column))
+    return Scanned(supplied, tuple(steps), scan)
+
+
+def _change(rule: Rule, text: pl.Series, value: object, column: Column, above: str | None) -> pl.Series:
+    assert rule.change
+    changed = rule.change(text, value, column)
+    return changed if above is None else changed.fill_null(above)
+
+
+def judge_column(
+    bound: Bound, scanned: Scanned, conventions: Conventions, decider: pl.Series | None, memo: Memo
+) -> Judged:
+    column = bound.column
+    parsed = memo.get(("parse", bound.name), (scanned.scan,), conventions, lambda: scanned.scan.finish(conventions))
+    findings = _unreadable(bound, scanned, parsed)
+    subject = Subject(scanned.tidied, parsed.cells, scanned.supplied.unknown, decider)
+    for rule in CHECKING:
+        value = column.get(rule.key)
+        if not rule.fails or value is None or value is False or (rule.types and column.is_off("type")):
+            continue
+        argument = bound.listed if rule.key == "lookup" else value
+        with located(f"columns.{column.name}.{rule.key}"):
+            check = partial(_failing, rule, subject, argument)
+            mask = memo.get((rule.key, bound.name), (parsed, decider, scanned.supplied.unknown), argument, check)
+        if mask.any():
+            findings.append(_finding(bound, rule, subject, argument, mask))
+    judged = Judged(bound, scanned, parsed.cells, tuple(findings))
+    to_null = [one.mask for one in findings if one.cause.outcome == "null"]
+    return judged.emptied(any_of(len(to_null[0]), to_null)) if to_null else judged
+
+
+def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> list[Finding]:
+    column, findings = bound.column, []
+    not_of_type = f"not {TYPES[column.type].noun}"
+
+    def add(rule: str, problem: str, mask: pl.Series, describe: Callable[[pl.Series], pl.Series]) -> None:
+        if mask.any():
+            # A value that cannot be read cannot be kept, so switching one way of failing off empties the cell.
+            outcome = column.outcome(rule).replace("off", "null")
+            cause = Cause(bound.name, rule, outcome, problem, (bound.name,))
+            findings.append(Finding(cause, mask, describe, scanned.text, can_be_accepted=False))
+
+    if (errors := scanned.supplied.errors) is not None:
+        add("derive", "could not be computed", errors.is_not_null(), errors.gather)
+    values = parsed.cells.values
+    if values.null_count() > scanned.tidied.values.null_count():
+        text = scanned.text
+        for rule, fault in parsed.faults.items():
+            add(rule, fault.problem or not_of_type, fault.mask, value_then(text, fault.reason))
+        explained = any_of(len(text), (fault.mask for fault in parsed.faults.values()))
+        add(
+            "type",
+            not_of_type,
+            text.is_not_null() & values.is_null() & ~explained,
+            value_then(text, f"is {not_of_type}"),
+        )
+    return findings
+
+
+def _failing(rule: Rule, subject: Subject, argument: object) -> pl.Series:
+    assert rule.fails
+    fails = rule.fails(subject, argument)
+    return fails.fill_null(False) if fails.has_nulls() else fails
+
+
+def _finding(bound: Bound, rule: Rule, subject: Subject, argument: object, mask: pl.Series) -> Finding:
+    value = bound.column.get(rule.key)
+    shown = listed(value) if isinstance(value, tuple) else value
+    problem, reason = (words.format(shown, decided_by=bound.decider) for words in (rule.problem, rule.reason))
+    cause = Cause(bound.name, rule.key, bound.column.outcome(rule.key), problem, (bound.name,))
+
+    def likely(rows: pl.Series) -> pl.Series:
+        assert rule.likely
+        return rule.likely(subject.take(rows), argument)
+
+    describe = value_then(subject.tidied.text, reason or f"is {problem}")
+    return Finding(cause, mask, describe, subject.tidied.text, likely if rule.likely else None)

@@ -1,0 +1,82 @@
+"""The sources of one job, opened."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
+from typing import Any
+
+import polars as pl
+
+from rowsift.blocks import Block, OnProgress, Source
+from rowsift.errors import UsageError
+from rowsift.evaluation.headers import Header
+from rowsift.reading import open_sources
+from rowsift.values import evidence_of_untyped
+from rowsift.values.evidence import Evidence, FileEvidence
+
+_TOP_ROWS = 500
+
+
+def head(block: Block, rows: int) -> Block:
+    cells = tuple(column.head(rows) for column in block.cells)
+    return replace(block, cells=cells, lines=block.lines.head(rows), broken=block.broken.filter(pl.col("row") < rows))
+
+
+class Inputs:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = tuple(sources)
+        self.headers: tuple[Header, ...] = ()
+        self._untyped = []
+        for source in sources:
+            first = next(source.blocks())
+            self.headers += (Header(source.info.path, first.names),)
+            self._untyped.append(cache(partial(_top_evidence, source)))
+
+    @property
+    def files(self) -> list[str]:
+        return [file for source in self.sources for file in source.files]
+
+    def new_evidence(self, source: int) -> FileEvidence:
+        return FileEvidence(self.sources[source].info.numbers, self._untyped[source])
+
+    def notice(self, source: int, names: tuple[str, ...]) -> None:
+        """Add columns that were not at the top of the source, such as a JSON key that comes late."""
+        header = self.headers[source]
+        if names != header.names and len(merged := tuple(dict.fromkeys(header.names + names))) > len(header.names):
+            self.headers = (*self.headers[:source], replace(header, names=merged), *self.headers[source + 1 :])
+
+    def blocks(self, wanted: set[str] | None = None) -> Iterator[tuple[int, Block]]:
+        """Every block, with its source's position."""
+        for position, source in enumerate(self.sources):
+            for block in source.blocks(wanted):
+                yield position, block
+
+    def fraction_read(self, source: int, block: Block) -> float:
+        return (source + block.fraction_read) / len(self.sources)
+
+
+def open_inputs(sources: Sequence[str | Source], read: Mapping[str, Any], on_progress: OnProgress | None) -> Inputs:
+    if not sources:
+        raise UsageError("No source was given", "Name a file.")
+    opened: list[Source] = []
+    for are_names, run in groupby(sources, lambda one: isinstance(one, str)):
+        group: list[Any] = list(run)
+        opened += open_sources(group, read, on_progress) if are_names else group
+    return Inputs(opened)
+
+
+def top_of(source: Source, rows: int) -> Iterator[Block]:
+    """The blocks that hold the source's first rows."""
+    for block in source.blocks():
+        yield head(block, rows)
+        if (rows := rows - block.height) <= 0:
+            return
+
+
+def _top_evidence(source: Source) -> Evidence:
+    blocks = list(top_of(source, _TOP_ROWS))
+    columns = (
+        [cells.alias("") for block in blocks if (cells := block.under(name)) is not None] for name in blocks[-1].names
+    )
+    return evidence_of_untyped(map(pl.concat, columns))

@@ -1,0 +1,68 @@
+"""Remembering each step's result, so that a change recomputes only what follows from it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from operator import is_
+from typing import Any, Generic, TypeVar
+
+import polars as pl
+
+T = TypeVar("T")
+
+# The present result and the one before, so that undo and Esc are instant.
+_DEPTH = 2
+
+
+class Memo:
+    """One block's results. A step is the same if its inputs are the same objects and its settings are equal."""
+
+    def __init__(self, parent: "Memo | None" = None) -> None:
+        """Results in `parent` are used but never displaced."""
+        self._parent = parent
+        self._slots: dict[Hashable, list[tuple[tuple[object, ...], object, Any]]] = {}
+
+    def recall(self, slot: Hashable, inputs: tuple[object, ...], settings: object) -> Any:
+        entries = self._slots.get(slot, [])
+        for entry in entries:
+            if len(entry[0]) == len(inputs) and all(map(is_, entry[0], inputs)) and entry[1] == settings:
+                if entry is not entries[0]:
+                    self._slots[slot] = [entry, *(other for other in entries if other is not entry)]
+                return entry[2]
+        return self._parent and self._parent.recall(slot, inputs, settings)
+
+    def get(self, slot: Hashable, inputs: tuple[object, ...], settings: object, compute: Callable[[], T]) -> T:
+        known: T | None = self.recall(slot, inputs, settings)
+        if known is not None:
+            return known
+        value = compute()
+        self._slots[slot] = [(inputs, settings, value), *self._slots.get(slot, ())][:_DEPTH]
+        return value
+
+
+@dataclass(slots=True)
+class Step(Generic[T]):
+    memo: Memo
+    slot: Hashable
+    inputs: tuple[object, ...]
+    settings: object
+    compute: Callable[[], T]
+
+    def run(self) -> T:
+        return self.memo.get(self.slot, self.inputs, self.settings, self.compute)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(pl.thread_pool_size(), "rowsift")
+
+
+def run_steps(steps: Sequence[Step[T]]) -> list[T]:
+    """The results, those that are not remembered being computed side by side."""
+    results = [step.memo.recall(step.slot, step.inputs, step.settings) for step in steps]
+    unknown = [position for position, result in enumerate(results) if result is None]
+    each = _pool().map if len(unknown) > 1 else map
+    for position, result in zip(unknown, each(Step.run, [steps[position] for position in unknown]), strict=True):
+        results[position] = result
+    return results

@@ -1,0 +1,93 @@
+"""A block's clean rows and its rejects, as destinations take them."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from rowsift.batches import Batch, Cells, Field, Layout
+from rowsift.blocks import REJECT_COLUMNS
+from rowsift.evaluation.columns import Judged
+from rowsift.evaluation.findings import LINE, joined, reasons_in
+from rowsift.evaluation.plan import Plan
+from rowsift.evaluation.rows import Sifted
+from rowsift.names import distinct_names
+from rowsift.rules import SUB_RULES
+from rowsift.series import nulls
+from rowsift.values.literals import literal
+
+Waivers = Collection[tuple[str, str]]
+
+
+def clean_layout(plan: Plan, sifted: Sifted, waived: Waivers) -> Layout:
+    """A rule becomes a constraint only if no clean row can break it."""
+    fields = tuple(_field(plan, judged, waived) for judged in sifted.columns if judged.bound.kept)
+    keys = tuple(
+        tuple(plan.titles[name] for name in key.columns)
+        for key in plan.keys
+        if key.on_fail != "warn" and plan.titles.keys() >= set(key.columns)
+        if (", ".join(key.columns), "unique") not in waived
+    )
+    return Layout(fields, tuple(dict.fromkeys(keys)))
+
+
+def _field(plan: Plan, judged: Judged, waived: Waivers) -> Field:
+    column, dtype = judged.bound.column, judged.cells.values.dtype
+
+    def holds(rule: str) -> bool:
+        return bool(column.get(rule)) and column.outcome(rule) != "warn" and (column.name, rule) not in waived
+
+    def bound(rule: str) -> str | None:
+        if not holds(rule) or column.is_off("type"):
+            return None
+        return str(Cells(literal(column.get(rule), dtype, round_up=rule == "min")).text[0])
+
+    # A value that cannot be read is emptied by any outcome that lets its row through.
+    can_be_emptied = any(
+        outcome == "null" or (outcome in ("warn", "off") and rule in ("type", "derive", *SUB_RULES))
+        for rule, outcome in column.settings.get("on_fail", {}).items()
+    )
+    return Field(
+        plan.titles[column.name],
+        dtype,
+        is_json=column.type == "json",
+        fixed_scale=column.get("scale") is not None,
+        required=holds("required") and not can_be_emptied,
+        minimum=bound("min"),
+        maximum=bound("max"),
+    )
+
+
+def clean_batch(sifted: Sifted) -> Batch:
+    block = sifted.part.edited.block
+    columns = tuple(judged.cells for judged in sifted.columns if judged.bound.kept)
+    return Batch(columns, block.source.path, block.lines, None if sifted.clean.all() else sifted.clean)
+
+
+def rejects_layout(plan: Plan) -> Layout:
+    names = distinct_names([*REJECT_COLUMNS, *(name for name, _ in plan.as_read)])
+    return Layout(tuple(Field(name, pl.Int64() if name == "_line" else pl.String()) for name in names))
+
+
+def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
+    block, source = sifted.part.edited.block, sifted.part.source
+    rows = sifted.rejected.arg_true()
+    reasons = reasons_in((one for one in sifted.findings if one.cause.outcome == "reject"), rows)
+    cells = (block.under(headers[source]) for _, headers in plan.as_read)
+    lines = block.lines.gather(rows)
+    columns = (
+        pl.repeat(block.source.path, len(rows), eager=True),
+        lines,
+        joined((sentences for _, sentences in reasons), len(rows)),
+        block.raw_texts(rows),
+        *(nulls(len(rows)) if column is None else column.gather(rows) for column in cells),
+    )
+    positions = {headers: at for at, (_, headers) in enumerate(plan.as_read, len(REJECT_COLUMNS))}
+    blamed: dict[int, list[pl.Series]] = {}
+    for finding, sentences in reasons:
+        headers = (plan.bound(name).headers for name in finding.cause.cells)
+        for at in {positions[one] for one in headers if one in positions}:
+            blamed.setdefault(at, []).append(sentences)
+        if finding.cause.column == LINE:
+            blamed.setdefault(REJECT_COLUMNS.index("_raw"), []).append(sentences)
+    failing = tuple((at, joined(sentences, len(rows))) for at, sentences in sorted(blamed.items()))
+    return Batch(tuple(map(Cells, columns)), block.source.path, lines, failing=failing)

@@ -1,0 +1,215 @@
+"""A profile laid over the sources' headers: which column is read from where, and in what order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from rowsift.errors import RowsiftError
+from rowsift.evaluation.headers import Drift, Header, match_headers
+from rowsift.evaluation.lookups import lookup_values
+from rowsift.names import distinct_names, loosely, snake_case
+from rowsift.profile import Check, Column, Key, Profile
+from rowsift.profile.parsing import located
+from rowsift.rules import RULES
+from rowsift.sql import Expression, parse_expression
+from rowsift.wording import listed, nearest, quoted
+
+PROVENANCE = ("_source", "_format", "_line")
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A column, and where its values come from: a header, a part of another column, or an expression."""
+
+    column: Column
+    headers: tuple[str | None, ...] = ()
+    """Its header in each source."""
+    split: tuple[Column, int] | None = None
+    expression: Expression | None = None
+    listed: tuple[str, ...] = ()
+    """The values in its lookup file."""
+    decider: str | None = None
+    trimmed: bool = True
+    kept: bool = True
+    compared: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_read(self) -> bool:
+        """Whether a source holds its cells, so that they can be edited."""
+        return self.split is None and any(self.headers)
+
+    @property
+    def can_affect_rows(self) -> bool:
+        """Whether a row's fate or another column's value may depend on it."""
+        column = self.column
+        failable = (
+            key for key in column.settings if RULES[key].can_fail and column.get(key) not in (None, False, "text")
+        )
+        return self.compared or any(column.outcome(key) in ("reject", "drop") for key in failable)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    profile: Profile
+    headers: tuple[Header, ...]
+    columns: tuple[Bound, ...]
+    """In output order, the excluded ones included."""
+    levels: tuple[tuple[Bound, ...], ...]
+    """The same columns in the order of evaluation. None needs one of a later level."""
+    checks: tuple[tuple[Check, Expression], ...]
+    keys: tuple[Key, ...]
+    as_read: tuple[tuple[str, tuple[str | None, ...]], ...]
+    """The sources' own columns: a name, and the header in each source."""
+    drift: Drift
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {bound.name: position for position, bound in enumerate(self.columns)}
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """The output name of each column that is kept."""
+        names = [bound.name for bound in self.columns if bound.kept]
+        titles = distinct_names(map(snake_case, names)) if self.profile.names == "snake_case" else names
+        return dict(zip(names, titles, strict=True))
+
+    def bound(self, name: str) -> Bound:
+        return self.columns[self.positions[name]]
+
+
+def make_plan(profile: Profile, headers: Sequence[Header]) -> Plan:
+    """Raises for rules that make no sense. Columns that are missing or new are only noted, in `drift`."""
+    with located(str(profile.path or "The profile")):
+        matched = match_headers(profile, headers)
+        columns = _in_output_order(profile, matched.named, matched.extra, headers)
+        names = [bound.name for bound in columns]
+        visible = [*names, *(name for name in PROVENANCE if name not in names)]
+        checks = tuple((check, _condition(check, visible)) for check in profile.checks if check.on_fail != "off")
+        columns = [_completed(bound, profile, names, visible) for bound in columns]
+        keys = _keys(profile, names)
+        expressions = [*(bound.expression for bound in columns), *(expression for _, expression in checks)]
+        used = {name for one in (*expressions, *keys) if one for name in one.columns}
+        used |= {bound.decider for bound in columns if bound.decider}
+        columns = [_knowing_its_use(bound, bound.name in used) for bound in columns]
+        return Plan(
+            profile, tuple(headers), tuple(columns), _levels(columns), checks, keys, matched.as_read, matched.drift
+        )
+
+
+def _in_output_order(
+    profile: Profile,
+    named: dict[str, tuple[str | None, ...]],
+    extra: dict[str, tuple[str | None, ...]],
+    headers: Sequence[Header],
+) -> list[Bound]:
+    """The profile's order if it names every column that is kept, else the source's."""
+    keep_extra = profile.extra_columns != "drop"
+    ours = [
+        Bound(column, named.get(column.name, ()), kept=not column.get("exclude") and not column.is_off("derive"))
+        for column in profile.columns
+        if column.name in named or "derive" in column.settings
+    ]
+    columns = ours + [Bound(Column(name), where, kept=keep_extra) for name, where in extra.items()]
+    if extra and keep_extra:
+        places = [{name: position for position, name in enumerate(header.names)} for header in headers]
+
+        def place(bound: Bound) -> tuple[int, int]:
+            found = ((source, places[source][name]) for source, name in enumerate(bound.headers) if name is not None)
+            return next(found, (len(headers), 0))
+
+        columns.sort(key=place)
+    with_parts = [one for bound in columns for one in (bound, *_parts(bound, profile))]
+    for name, distinct in zip(names := [bound.name for bound in with_parts], distinct_names(names), strict=True):
+        if name != distinct:
+            raise RowsiftError(
+                f"two columns would be called {quoted(name)}",
+                f'Rename one: a column with from = [{quoted(name)}] takes over the source\'s own, or set extra_columns = "drop".',
+            )
+    return with_parts
+
+
+def _parts(whole: Bound, profile: Profile) -> list[Bound]:
+    parts = map(profile.column, whole.column.get("split_into", ()))
+    if whole.column.get("split_into") and not whole.headers:
+        raise RowsiftError(
+            f"columns.{whole.name}: a derived column cannot be split", "Derive the parts with split_part."
+        )
+    return [
+        Bound(part, whole.headers, (whole.column, number), kept=not part.get("exclude"))
+        for number, part in enumerate(parts)
+    ]
+
+
+def _completed(bound: Bound, profile: Profile, names: list[str], visible: list[str]) -> Bound:
+    column = bound.column
+    trimmed = profile.trim and not column.is_off("trim") if column.get("trim") is None else column.get("trim")
+    if not column.settings:
+        return bound if trimmed else replace(bound, trimmed=False)
+    with located(f"columns.{column.name}"):
+        for key in column.settings:
+            types = RULES[key].types
+            takes_its_type = "derive" in column.settings and "type" not in column.settings and RULES[key].can_fail
+            if (
+                types
+                and column.type not in types
+                and not (column.is_off(key) or column.is_off("type") or takes_its_type)
+            ):
+                raise RowsiftError(f"{key} does not apply to {column.type}", f"Set type to one of {listed(types)}.")
+        derive, decider, lookup = column.get("derive"), column.get("decided_by"), column.get("lookup")
+        return replace(
+            bound,
+            trimmed=trimmed and (derive is None or "trim" in column.settings),
+            expression=None if derive is None else parse_expression(derive, visible),
+            decider=decider and _resolved(decider, names),
+            listed=lookup_values(profile, column) if lookup else (),
+        )
+
+
+def _knowing_its_use(bound: Bound, used: bool) -> Bound:
+    if used or any(bound.column.get(key) is not None for key in ("min", "max", "allowed", "lookup")):
+        return replace(bound, compared=True)
+    # Nothing will look at a column that is dropped and has no rules.
+    return bound if bound.kept or bound.column.settings else replace(bound, trimmed=False)
+
+
+def _resolved(name: str, names: list[str]) -> str:
+    found = [name] if name in names else [other for other in names if loosely(other) == loosely(name)]
+    if len(found) != 1:
+        raise RowsiftError(f"there is no column {quoted(name)}", f"Did you mean {quoted(nearest(name, names) or '')}?")
+    return found[0]
+
+
+def _condition(check: Check, visible: list[str]) -> Expression:
+    with located(f"check {quoted(check.expr)}"):
+        return parse_expression(check.expr, visible)
+
+
+def _keys(profile: Profile, names: list[str]) -> tuple[Key, ...]:
+    single = [Key((one.name,), on_fail=one.outcome("unique")) for one in profile.columns if one.get("unique")]
+    with located("keys"):
+        declared = [key for key in (*single, *profile.keys) if key.on_fail != "off"]
+        return tuple(
+            dict.fromkeys(
+                replace(key, columns=tuple(_resolved(name, names) for name in key.columns)) for key in declared
+            )
+        )
+
+
+def _levels(columns: list[Bound]) -> tuple[tuple[Bound, ...], ...]:
+    derived = {bound.name: bound for bound in columns if bound.expression}
+    for bound in columns:
+        if bound.decider in derived:
+            raise RowsiftError(f"columns.{bound.name}: decided_by names a derived column", "Use a check instead.")
+    needs = {name: derived.keys() & bound.expression.columns for name, bound in derived.items() if bound.expression}
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        raise RowsiftError(
+            f"{quoted(error.args[1][0])} is derived from itself", "Give the derived column a name of its own."
+        ) from None
+    return (tuple(bound for bound in columns if not bound.expression), *((derived[name],) for name in order))

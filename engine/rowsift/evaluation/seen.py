@@ -1,0 +1,110 @@
+"""Repeated keys in a table that streams by."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from rowsift.evaluation.plan import Plan
+from rowsift.evaluation.repeats import REPEATS, contenders, key_values, places, removes, repeated, resolve, with_repeats
+from rowsift.evaluation.rows import Sifted
+from rowsift.series import any_of, mask_of, only_where
+
+if TYPE_CHECKING:
+    from rowsift.evaluation.key_table import KeyTable
+
+
+class SeenKeys:
+    """The keys of the rows kept so far, each with its row's place. Rising keys, as ids are, need no hashing."""
+
+    def __init__(self) -> None:
+        self._rising: pl.DataFrame | None = None
+        self._others: KeyTable | None = None
+
+    def holders(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The positions of the keys that were seen, and the places where."""
+        if self._rising is None:
+            return pl.Series(dtype=pl.UInt32), pl.Series(dtype=pl.Int64)
+        known = self._rising["key"]
+        rows = (keys <= known.tail(1)).arg_true()
+        suspects = keys.gather(rows)
+        at = known.search_sorted(suspects)
+        hit = known.gather(at) == suspects
+        found = rows.filter(hit), self._rising["place"].gather(at.filter(hit))
+        if self._others is None:
+            return found
+        positions, holders = self._others.find(suspects)
+        return pl.concat([found[0], rows.gather(positions)]), pl.concat([found[1], holders])
+
+    def add(self, keys: pl.Series, places: pl.Series) -> None:
+        """None of `keys` is null, repeats, or was seen."""
+        new = pl.DataFrame({"key": keys, "place": places})
+        if self._rising is not None:
+            rises = keys > self._rising["key"].tail(1)
+            if not rises.all():
+                from rowsift.evaluation.key_table import KeyTable
+
+                self._others = self._others or KeyTable()
+                self._others.add(new.filter(~rises))
+                new = new.filter(rises)
+        if not new.is_empty():
+            new = new if new["key"].is_sorted() else new.sort("key")
+            self._rising = new if self._rising is None else self._rising.vstack(new)
+
+
+class StreamedKeys:
+    """Keys that keep the first row are decided as the blocks come. The others need a second pass."""
+
+    def __init__(self, plan: Plan, decided: pl.DataFrame | None) -> None:
+        """`decided` are the repeats that an earlier pass found."""
+        self._keys, self._decided = plan.keys, decided
+        self._needs_all = any(key.keep != "first" for key in plan.keys)
+        self._seen = [SeenKeys() for _ in plan.keys]
+        self._all: list[pl.DataFrame] = []
+
+    def apply(self, plan: Plan, sifted: Sifted) -> Sifted:
+        if not self._keys:
+            return sifted
+        values = [key_values(plan, key, sifted) for key in self._keys]
+        if not self._needs_all:
+            return with_repeats(plan, sifted, self._first_come(sifted, values).sort("id"))
+        start, height = sifted.part.start, sifted.part.height
+        self._all.append(contenders(sifted, values, pl.int_range(height, dtype=pl.UInt32, eager=True)))
+        decided = REPEATS.to_frame() if self._decided is None else self._decided
+        return with_repeats(plan, sifted, decided.filter(pl.col("id").is_between(start, start + height, closed="left")))
+
+    def overruled(self) -> pl.DataFrame | None:
+        """After the last block: the true repeats, if they are not those that this pass went by."""
+        if not self._all:
+            return None
+        rows = pl.concat(self._all)
+        contested = any_of(len(rows), (repeated(rows[str(at)]) for at in range(len(self._keys))))
+        repeats = resolve(rows.filter(contested), self._keys).sort("id", "key")
+        return None if repeats.equals(REPEATS.to_frame() if self._decided is None else self._decided) else repeats
+
+    def _first_come(self, sifted: Sifted, values: list[pl.Series]) -> pl.DataFrame:
+        start, height = sifted.part.start, sifted.part.height
+        found, fresh, staying = [], [], sifted.clean
+        for at, (key, seen, keys) in enumerate(zip(self._keys, self._seen, values, strict=True)):
+            rows, holders = seen.holders(keys)
+            found.append(
+                pl.DataFrame({"id": rows + start, "holder": holders}).insert_column(
+                    1, pl.lit(at, pl.Int32).alias("key")
+                )
+            )
+            is_new = ~mask_of(height, rows)
+            fresh.append(only_where(keys, is_new))
+            staying = staying & is_new if removes(key) else staying
+        contested = any_of(height, map(repeated, fresh)).arg_true()
+        if len(contested):
+            within = resolve(
+                contenders(sifted, fresh, contested).with_columns(eligible=staying.gather(contested)), self._keys
+            )
+            found.append(within)
+            for at, key in enumerate(self._keys):
+                keeps = ~mask_of(height, within["id"].filter(within["key"] == at) - start)
+                fresh[at] = only_where(fresh[at], keeps)
+                staying = staying & keeps if removes(key) else staying
+        for seen, keys in zip(self._seen, fresh, strict=True):
+            holds = staying & keys.is_not_null()
+            seen.add(keys.filter(holds), places(sifted).filter(holds))
+        return pl.concat(found)

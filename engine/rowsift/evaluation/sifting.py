@@ -1,0 +1,160 @@
+"""Running a plan over blocks. The workbench passes all its blocks at once, and a replay one at a time."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.evaluation.columns import Judged, Scanned, Supplied, judge_column, scan_column
+from rowsift.evaluation.findings import Finding
+from rowsift.evaluation.memo import Step, run_steps
+from rowsift.evaluation.plan import Bound, Plan
+from rowsift.evaluation.rows import Part, Sifted, check_finding, sifted_from
+from rowsift.profile import Check, Column
+from rowsift.profile.parsing import located
+from rowsift.rules.tidying import trimmed
+from rowsift.series import any_of, blank_to_null, nulls, only_where
+from rowsift.sql import Evaluated, Expression
+from rowsift.values import TYPES
+from rowsift.values.evidence import Case, Conventions, FileEvidence, Survey
+from rowsift.wording import quoted
+
+_NO_CONVENTIONS = Conventions()
+
+
+class Sifter:
+    """One pass over the table, in order. Keys that repeat are not its concern."""
+
+    def __init__(self, files: Callable[[int], FileEvidence], *, one_dtype: bool, earlier: Survey | None = None) -> None:
+        """Conventions are settled by the evidence so far, or by `earlier`, that of a whole pass before."""
+        self.survey = Survey(files)
+        self._one_dtype, self._earlier = one_dtype, earlier
+        self._above: dict[tuple[int, str], str | None] = {}
+        self._settled: list[tuple[Case, Conventions]] = []
+
+    def was_right(self) -> bool:
+        """Whether the evidence of the whole pass agrees with the conventions that each block was read by."""
+        return all(TYPES[case.options.type].settle(case, self.survey) == used for case, used in self._settled)
+
+    def sift(self, plan: Plan, parts: Sequence[Part]) -> list[Sifted]:
+        done: list[dict[str, Judged]] = [{} for _ in parts]
+        for level in plan.levels:
+            cells = [(part, known, bound) for part, known in zip(parts, done, strict=True) for bound in level]
+            scans = run_steps([self._scan_step(part, known, bound) for part, known, bound in cells])
+            texts: dict[tuple[int, str], Scanned] = {}
+            for (part, _, bound), scanned in zip(cells, scans, strict=True):
+                texts[part.start, bound.name] = scanned
+                if scanned.scan.evidence:
+                    self.survey.add(part.source, bound.name, scanned.scan.evidence, derived=bool(bound.expression))
+            steps = []
+            for (part, known, bound), scanned in zip(cells, scans, strict=True):
+                decider = None
+                if bound.decider:
+                    decider = (texts.get((part.start, bound.decider)) or known[bound.decider].scanned).text
+                conventions = self._settle(part, bound, scanned)
+                judge = partial(judge_column, bound, scanned, conventions, decider, part.memo)
+                steps.append(Step(part.memo, ("judged", bound.name), (scanned, decider), (bound, conventions), judge))
+            for (_, known, bound), judged in zip(cells, run_steps(steps), strict=True):
+                known[bound.name] = judged
+        return run_steps([_verdict_step(plan, part, known) for part, known in zip(parts, done, strict=True)])
+
+    def _scan_step(self, part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[Scanned]:
+        supply = _derive_step(part, known, bound) if bound.expression else _read_step(part, bound)
+        fills_down = "fill_down" in bound.column.settings and bound.column.get("fill_down")
+        above = self._above.get((part.source, bound.name)) if fills_down else None
+        step = Step(
+            part.memo,
+            ("scanned", bound.name),
+            supply.inputs,
+            (bound, above),
+            lambda: scan_column(bound, supply.run(), above, part.memo),
+        )
+        if fills_down:
+            self._above[part.source, bound.name] = step.run().last_filled or above
+        return step
+
+    def _settle(self, part: Part, bound: Bound, scanned: Scanned) -> Conventions:
+        if not scanned.scan.evidence:
+            return _NO_CONVENTIONS
+        # A computed number is always spelled with a point.
+        is_computed = scanned.supplied.given.values.dtype.is_numeric()
+        options = bound.column.with_setting("decimal_mark", ".") if is_computed else bound.column
+        case = Case(bound.name, options, scanned.scan.evidence, part.source, bound.compared, self._one_dtype)
+        conventions = TYPES[options.type].settle(case, self._earlier or self.survey)
+        self._settled.append((case, conventions))
+        return conventions
+
+
+def _read_step(part: Part, bound: Bound) -> Step[Supplied]:
+    cells = part.edited.block.under(bound.headers[part.source] if bound.headers else None)
+
+    def supply() -> Supplied:
+        text = nulls(part.height) if cells is None else cells
+        return Supplied(Cells(_part_of(text, *bound.split) if bound.split else text))
+
+    return Step(part.memo, ("supplied", bound.name), (cells,), bound.split, supply)
+
+
+def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:
+    separator = whole.get("split_on")
+    if not separator:
+        text, separator = trimmed(text).str.replace_all(r"\s+", " "), " "
+    return blank_to_null(text.str.splitn(separator, len(whole.get("split_into"))).struct[number])
+
+
+def evaluate(expression: Expression, part: Part, columns: Mapping[str, Judged]) -> tuple[Evaluated, pl.Series | None]:
+    """The expression's result, and the rows where it means nothing because an input did not parse."""
+    block = part.edited.block
+
+    def values(name: str) -> pl.Series:
+        if name in columns:
+            return columns[name].cells.values
+        constant = block.source.path if name == "_source" else block.source.format
+        return block.lines if name == "_line" else pl.repeat(constant, block.height, eager=True)
+
+    result = expression.evaluate({name: values(name) for name in expression.columns}, block.height)
+    masks = [columns[name].unreadable for name in expression.columns if name in columns]
+    unreadable = [mask for mask in masks if mask is not None]
+    return result, any_of(block.height, unreadable) if unreadable else None
+
+
+def _inputs(expression: Expression, known: Mapping[str, Judged]) -> tuple[object, ...]:
+    used = [known[name] for name in expression.columns if name in known]
+    return tuple(one for judged in used for one in (judged.cells, judged.scanned))
+
+
+def _derive_step(part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[Supplied]:
+    expression = bound.expression
+    assert expression
+
+    def supply() -> Supplied:
+        with located(f"columns.{bound.name}.derive"):
+            result, unknown = evaluate(expression, part, known)
+        values = blank_to_null(result.values) if result.values.dtype == pl.String else result.values
+        failed = None if result.errors is None else result.errors.is_not_null()
+        absent = [mask for mask in (unknown, failed) if mask is not None]
+        errors = result.errors if result.errors is None or unknown is None else only_where(result.errors, ~unknown)
+        return Supplied(Cells(values, result.spelled), errors, any_of(part.height, absent) if absent else None)
+
+    return Step(part.memo, ("supplied", bound.name), _inputs(expression, known), expression, supply)
+
+
+def _check(part: Part, known: Mapping[str, Judged], position: int, check: Check, expression: Expression) -> Finding:
+    def compute() -> Finding:
+        with located(f"check {quoted(check.expr)}"):
+            result, unknown = evaluate(expression, part, known)
+            finding = check_finding(check, tuple(name for name in expression.columns if name in known), result)
+        return finding if unknown is None else finding.within(~unknown)
+
+    return part.memo.get(("check", position), _inputs(expression, known), (check, expression), compute)
+
+
+def _verdict_step(plan: Plan, part: Part, known: Mapping[str, Judged]) -> Step[Sifted]:
+    columns = tuple(known[bound.name] for bound in plan.columns)
+
+    def compute() -> Sifted:
+        checks = [_check(part, known, position, *check) for position, check in enumerate(plan.checks)]
+        return sifted_from(part, columns, checks)
+
+    return Step(part.memo, "sifted", (part.edited, *columns), plan.checks, compute)
