@@ -1,0 +1,1 @@
+"""Whole jobs: replaying a profile, and writing what comes out."""

@@ -1,0 +1,37 @@
+"""Answering a query over sources of any size, keeping only the columns that it touches."""
+
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from rowsift.batches import whole
+from rowsift.blocks import OnProgress
+from rowsift.errors import RowsiftError
+from rowsift.job.replay import Job, replay
+from rowsift.job.summary import Summary
+from rowsift.job.tables import Tables
+from rowsift.sinks import Destination, open_sink
+from rowsift.sql import check_query
+
+
+def ask(job: Job, sql: str, on_progress: OnProgress | None = None) -> tuple[pl.DataFrame, Summary]:
+    check_query(sql)
+    summary, tables = replay(replace(job, tables=partial(Tables, [sql])), on_progress)
+    assert tables
+    try:
+        return tables.query(sql), summary
+    except RowsiftError:
+        if not job.may_skip_columns or not any(source.format.startswith("json") for source in summary.sources):
+            raise
+    # The query may name a key that comes late, and so was skipped.
+    return ask(replace(job, may_skip_columns=False), sql, on_progress)
+
+
+def write_frame(frame: pl.DataFrame, destination: Destination) -> list[str]:
+    """Returns the destination's notes."""
+    layout, batch = whole(frame)
+    with open_sink(destination, layout) as sink:
+        sink.write(batch)
+        sink.commit()
+        return sink.notes

@@ -1,0 +1,150 @@
+"""Running a profile over sources of any size, a block at a time.
+
+A pass assumes that what it has seen so far holds for the whole file: its columns, its decimal mark, its day order.
+That is nearly always so. When the end of the file proves otherwise, nothing is committed and the pass is run again.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import polars as pl
+
+from rowsift.blocks import Block, OnProgress, Progress
+from rowsift.edits import Edited, Edits, RecordFinder, apply_edits
+from rowsift.edits.model import IDENTITY
+from rowsift.errors import RowsiftError
+from rowsift.evaluation.inputs import Inputs
+from rowsift.evaluation.memo import Memo
+from rowsift.evaluation.plan import Plan, make_plan
+from rowsift.evaluation.rows import Part, Sifted
+from rowsift.evaluation.seen import StreamedKeys
+from rowsift.evaluation.sifting import Sifter
+from rowsift.job.delivery import Delivery
+from rowsift.job.export import Export
+from rowsift.job.summary import Summary
+from rowsift.job.tables import Tables
+from rowsift.profile import Profile
+from rowsift.suggest import draft, revise, sample_of
+from rowsift.values.evidence import Survey
+
+T = TypeVar("T")
+
+# Each pass settles one more link in a chain of derived columns; real profiles need three at the most.
+_MOST_PASSES = 20
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Inputs
+    profile: Profile
+    export: Export
+    edits: Edits
+    suggest: bool
+    """Add the suggested columns to the profile."""
+    also_read: tuple[str, ...]
+    """Files besides the sources and the profile that no output may replace."""
+    tables: Callable[[], Tables] | None = None
+    """Makes what is to keep the rows in memory."""
+    may_skip_columns: bool = True
+
+
+@dataclass(frozen=True)
+class _Known:
+    """What earlier passes found out."""
+
+    survey: Survey | None = None
+    repeats: pl.DataFrame | None = None
+
+
+def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Tables | None]:
+    profile, known = job.profile, _Known()
+    if job.suggest:
+        profile = draft(profile, sample_of(job.inputs))
+    may_revise = job.suggest
+    for number in range(_MOST_PASSES):
+        tables = job.tables and job.tables()
+        with Delivery(job.export, job.inputs, profile, job.edits, job.also_read) as delivery:
+            run = _Pass(job, profile, known, one_dtype=delivery.needs_one_dtype or tables is not None, tables=tables)
+            for sifted, plan, fraction in _ahead(run.blocks()):
+                if sifted:
+                    delivery.add(plan, sifted)
+                    if tables:
+                        tables.add(plan, sifted)
+                if on_progress:
+                    on_progress(Progress("Cleaning again" if number else "Cleaning", round(fraction * 1000), 1000))
+            if better := run.corrections():
+                known = better
+                continue
+            if may_revise:
+                may_revise = False
+                revised = revise(profile, run.sifter.survey, delivery.tally)
+                if revised != profile:
+                    profile, known = revised, _Known()
+                    continue
+            return delivery.commit(run.plan), tables
+    raise RowsiftError(
+        "The way to read the values never settled", "Set decimal_mark, day_first and scale in the profile."
+    )
+
+
+def _ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, each next one made in a thread while the caller works on this one."""
+    with ThreadPoolExecutor(1, "rowsift-ahead") as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+class _Pass:
+    def __init__(self, job: Job, profile: Profile, known: _Known, *, one_dtype: bool, tables: Tables | None) -> None:
+        self._job, self._known, self._one_dtype = job, known, one_dtype
+        self.plan = make_plan(profile, job.inputs.headers)
+        self.sifter = Sifter(job.inputs.new_evidence, one_dtype=one_dtype, earlier=known.survey)
+        self._keys = StreamedKeys(self.plan, known.repeats)
+        self._finder = RecordFinder(job.edits.frame["record"])
+        self._wanted = tables.headers_needed(self.plan) if tables and job.may_skip_columns and not job.edits else None
+        self._is_void = False
+        # A JSON key may yet come, but a header is complete.
+        keyed = {source.info.path for source in job.inputs.sources if source.info.format in ("json", "jsonl")}
+        if not all(missing.source in keyed for missing in self.plan.drift.missing) or not self.plan.drift.missing:
+            self.plan.drift.check()
+
+    def blocks(self) -> Iterator[tuple[Sifted | None, Plan, float]]:
+        """Each block judged, or None once the pass is known to be void and goes on only to learn the rest."""
+        inputs, start, first_dtypes = self._job.inputs, 0, None
+        for source, block in _ahead(inputs.blocks(self._wanted)):
+            edited = self._edited(source, block)
+            inputs.notice(source, edited.block.names)
+            if inputs.headers != self.plan.headers:
+                before, self.plan = self.plan, make_plan(self.plan.profile, inputs.headers)
+                self._is_void |= bool(start) and (before.titles, before.as_read) != (
+                    self.plan.titles,
+                    self.plan.as_read,
+                )
+            [sifted] = self.sifter.sift(self.plan, [Part(source, start, edited, Memo())])
+            dtypes = [one.cells.values.dtype for one in sifted.columns if self._one_dtype or one.bound.compared]
+            first_dtypes = first_dtypes or dtypes
+            self._is_void |= dtypes != first_dtypes
+            start += block.height
+            yield (
+                None if self._is_void else self._keys.apply(self.plan, sifted),
+                self.plan,
+                inputs.fraction_read(source, block),
+            )
+
+    def corrections(self) -> _Known | None:
+        """What the next pass must know, unless this one was right."""
+        if self._is_void or not self.sifter.was_right():
+            return _Known(self.sifter.survey)
+        repeats = self._keys.overruled()
+        return None if repeats is None else replace(self._known, repeats=repeats)
+
+    def _edited(self, source: int, block: Block) -> Edited:
+        edits = self._job.edits
+        if not edits:
+            return Edited(block, block)
+        found = self._finder.find([(0, block)]).join(edits.frame, on=IDENTITY)
+        return apply_edits(block, self._job.inputs.sources[source], found)

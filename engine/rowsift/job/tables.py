@@ -1,0 +1,67 @@
+"""The clean and rejected rows as Polars frames, for queries and for Python callers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from rowsift.blocks import REJECT_COLUMNS
+from rowsift.evaluation.outputs import clean_batch, rejects_batch, rejects_layout
+from rowsift.evaluation.plan import Plan
+from rowsift.evaluation.rows import Sifted
+from rowsift.sql import columns_used, run_query
+
+
+@dataclass
+class Tables:
+    """Collects blocks. Given queries, it keeps only the columns that they can touch."""
+
+    queries: Sequence[str] | None = None
+    _clean: list[pl.DataFrame] = field(default_factory=list)
+    _rejected: list[pl.DataFrame] = field(default_factory=list)
+
+    def used(self, table: str, names: Sequence[str]) -> set[str]:
+        if self.queries is None:
+            return set(names)
+        return set().union(*(columns_used(sql, table, names) for sql in self.queries))
+
+    def headers_needed(self, plan: Plan) -> set[str] | None:
+        """The source columns that the queries or a rule can touch, or None if that may be any of them."""
+        titles = list(plan.titles.values())
+        used = self.used("clean", titles)
+        if (
+            len(used) == len(titles)
+            or plan.drift.missing
+            or plan.drift.new_is_fatal
+            or self.used("rejected", REJECT_COLUMNS)
+        ):
+            return None
+        if any(not all(bound.headers) for bound in plan.columns):
+            return None
+        needed = (one for one in plan.columns if one.can_affect_rows or plan.titles.get(one.name) in used)
+        return {header for bound in needed for header in bound.headers if header}
+
+    def add(self, plan: Plan, sifted: Sifted) -> None:
+        self._clean.append(self._frame("clean", list(plan.titles.values()), clean_batch(sifted).values))
+        names = [one.name for one in rejects_layout(plan).fields]
+        if self.used("rejected", names):
+            self._rejected.append(self._frame("rejected", names, rejects_batch(plan, sifted).values))
+
+    def _frame(self, table: str, names: Sequence[str], values: Callable[[int], pl.Series]) -> pl.DataFrame:
+        used = self.used(table, names)
+        return pl.DataFrame([values(at).alias(name) for at, name in enumerate(names) if name in used])
+
+    @property
+    def clean(self) -> pl.DataFrame:
+        return _stacked(self._clean)
+
+    @property
+    def rejected(self) -> pl.DataFrame:
+        return _stacked(self._rejected)
+
+    def query(self, sql: str) -> pl.DataFrame:
+        return run_query(sql, {"clean": self.clean.lazy(), "rejected": self.rejected.lazy()})
+
+
+def _stacked(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames) if frames else pl.DataFrame()
