@@ -1,0 +1,169 @@
+"""A document evaluated on the whole table. It never changes, so any thread may read it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from rowsift.evaluation.findings import Cause
+from rowsift.evaluation.inputs import Inputs
+from rowsift.evaluation.log import as_read, log_frame
+from rowsift.evaluation.plan import Plan
+from rowsift.evaluation.rows import Sifted
+from rowsift.evaluation.tally import Counts, Problem, Tally
+from rowsift.job.tables import Tables
+from rowsift.series import any_of
+from rowsift.session.history import Document
+from rowsift.values.evidence import Survey
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    name: str
+    """What the profile calls it."""
+    title: str
+    """What the output calls it."""
+    type: str
+    is_numeric: bool
+    kept: bool
+    is_read: bool
+    """It comes straight from a source, so its cells can be edited."""
+    empty: int
+    failing: int
+    """Cells that reject their row. `warned` counts those that fail any other way."""
+    warned: int
+
+
+@dataclass(frozen=True)
+class Reason:
+    cause: Cause
+    sentence: str
+    value: str | None
+    """The tidied text that failed."""
+    suggestion: str | None
+    can_be_accepted: bool
+
+
+@dataclass(frozen=True)
+class RowDetails:
+    id: int
+    source: str
+    line: int
+    status: str
+    """clean, rejected or dropped."""
+    is_broken: bool
+    raw: str
+    """The record in the source's format, as it was read."""
+    reasons: tuple[Reason, ...]
+    cells: tuple[tuple[str | None, str | None, str | None], ...]
+    """For each column: as read, after hand edits, and cleaned."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    document: Document
+    inputs: Inputs
+    plan: Plan
+    parts: tuple[Sifted, ...]
+    survey: Survey
+    is_complete: bool
+    """False while the table is still loading."""
+
+    @cached_property
+    def tally(self) -> Tally:
+        tally = Tally()
+        for sifted in self.parts:
+            tally.add(sifted)
+        return tally
+
+    @property
+    def counts(self) -> Counts:
+        return self.tally.counts
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.tally.problems()
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [sifted.part.start for sifted in self.parts]
+
+    @property
+    def edits_not_applied(self) -> int:
+        return len(self.document.edits) - sum(sifted.part.edited.applied for sifted in self.parts)
+
+    @cached_property
+    def columns(self) -> tuple[ColumnInfo, ...]:
+        return tuple(map(self._column, range(len(self.plan.columns))))
+
+    def _column(self, position: int) -> ColumnInfo:
+        bound = self.plan.columns[position]
+        dtype = self.parts[0].columns[position].cells.values.dtype
+        inferred = {pl.Int64: "integer", pl.Float64: "float", pl.String: "text"}.get(dtype.base_type())
+        ours = [problem for problem in self.problems if bound.name in problem.cause.cells]
+        return ColumnInfo(
+            bound.name,
+            self.plan.titles.get(bound.name, bound.name),
+            bound.column.get("type") or inferred or dtype.base_type().__name__.lower(),
+            dtype.is_numeric(),
+            bound.kept,
+            bound.is_read,
+            sum(sifted.columns[position].scanned.tidied.values.null_count() for sifted in self.parts),
+            sum(problem.count for problem in ours if problem.cause.outcome == "reject"),
+            sum(problem.count for problem in ours if problem.cause.outcome != "reject"),
+        )
+
+    def masks_of(self, cause: Cause) -> list[pl.Series]:
+        """For each part, the rows that have this problem."""
+        return [
+            any_of(sifted.part.height, (one.mask for one in sifted.findings if one.cause == cause))
+            for sifted in self.parts
+        ]
+
+    def locate(self, row: int) -> tuple[Sifted, int]:
+        sifted = self.parts[bisect_right(self.starts, row) - 1]
+        return sifted, row - sifted.part.start
+
+    def details(self, row: int) -> RowDetails:
+        sifted, at = self.locate(row)
+        edited, rows = sifted.part.edited, pl.Series([at], dtype=pl.UInt32)
+        original = edited.original
+        raw = original.raw_texts(rows)[0]
+        if raw is None:
+            source = self.inputs.sources[sifted.part.source]
+            raw = source.raw_record(original.names, tuple(cells[at] for cells in original.cells))
+        reasons = tuple(
+            Reason(
+                one.cause,
+                one.reasons(rows)[0],
+                None if one.text is None else one.text[at],
+                one.suggestions(rows)[0],
+                one.can_be_accepted,
+            )
+            for one in sifted.findings
+            if one.mask[at]
+        )
+        cells = tuple(
+            (None, None, cleaned) if one.bound.expression else (as_read(sifted, one)[at], one.raw[at], cleaned)
+            for one in sifted.columns
+            for cleaned in one.cells.take(rows).text
+        )
+        status = "dropped" if sifted.dropped[at] else "rejected" if sifted.rejected[at] else "clean"
+        return RowDetails(
+            row, original.source.path, original.lines[at], status, edited.block.is_broken[at], raw, reasons, cells
+        )
+
+    def log(self) -> pl.DataFrame:
+        """The columns that --log writes, and `row`, the row's id."""
+        return pl.concat([log_frame(self.plan, sifted) for sifted in self.parts])
+
+    def tables(self, queries: Sequence[str] | None = None) -> Tables:
+        tables = Tables(queries)
+        for sifted in self.parts:
+            tables.add(self.plan, sifted)
+        return tables
+
+    def query(self, sql: str) -> pl.DataFrame:
+        return self.tables([sql]).query(sql)

@@ -1,0 +1,171 @@
+"""One sitting with one table. It starts no thread: call it from one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from rowsift.blocks import OnProgress, Progress, Source
+from rowsift.errors import RowsiftError
+from rowsift.evaluation.contest import Contest
+from rowsift.evaluation.inputs import open_inputs
+from rowsift.evaluation.memo import Memo
+from rowsift.evaluation.plan import Plan, make_plan
+from rowsift.evaluation.sifting import Sifter
+from rowsift.job.delivery import Delivery
+from rowsift.job.export import Export
+from rowsift.job.summary import Summary
+from rowsift.profile import Profile
+from rowsift.session.history import Document, History
+from rowsift.session.result import Result
+from rowsift.session.table import Table
+from rowsift.suggest import draft, revise, sample_of
+
+
+class Session:
+    def __init__(self, sources: Sequence[str | Source], document: Document, *, suggest: bool) -> None:
+        """With `suggest`, the document's profile has no columns, and gets suggested ones as the table loads."""
+        self.sources = tuple(sources)
+        self.history = History(document)
+        self._suggests = suggest
+        self._suggested = document.profile
+        self._table: Table | None = None
+        self._read = document.profile.read
+        self._is_settled = False
+        self._plan: Plan | None = None
+        self._contest = Contest()
+
+    @property
+    def document(self) -> Document:
+        return self.history.current.document
+
+    @property
+    def table(self) -> Table:
+        assert self._table, "load_step comes first"
+        return self._table
+
+    @property
+    def needs_opening(self) -> bool:
+        """Whether `load_step` must run before `evaluate` can: at first, and when the read options have changed."""
+        return self._table is None or self._read != self.document.profile.read
+
+    @property
+    def loading(self) -> Progress | None:
+        """What the next `load_step` is to do, or None when the whole table is ready."""
+        if self.needs_opening:
+            return Progress("Opening", 0, None)
+        if not self.table.is_complete:
+            return self.table.progress
+        return None if self._is_settled else Progress("Looking for problems", 0, None)
+
+    def load_step(self, on_progress: OnProgress | None = None) -> None:
+        """Do one short piece of the loading. After the first, there are rows to show."""
+        if self.needs_opening:
+            self._open(on_progress)
+        elif not self.table.is_complete:
+            try:
+                self.table.read_block()
+            except RowsiftError:
+                # Half a table must never pass for the whole.
+                self._table = None
+                raise
+            self._is_settled = self.table.is_complete and not self._suggests
+        elif not self._is_settled:
+            drafted = draft(Profile(read=self._read), sample_of(self.table.inputs))
+            result = self.evaluate(Document(drafted))
+            self._adopt(revise(drafted, result.survey, result.tally))
+            self._is_settled = True
+
+    def load(self, on_progress: OnProgress | None = None) -> Result:
+        while progress := self.loading:
+            if on_progress:
+                on_progress(progress)
+            self.load_step(on_progress)
+        return self.evaluate()
+
+    def _open(self, on_progress: OnProgress | None) -> None:
+        read = self.document.profile.read
+        table = Table(open_inputs(self.sources, read, on_progress))
+        table.read_block()
+        self._table, self._read, self._is_settled, self._contest = table, read, False, Contest()
+        if self._suggests:
+            self._adopt(draft(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False))
+
+    def _adopt(self, suggestion: Profile) -> None:
+        """Put a newer suggestion in place of the last, in every column that the user has not touched."""
+        last, self._suggested = self._suggested, suggestion
+
+        def updated(document: Document) -> Document:
+            profile = document.profile
+            if profile.read != suggestion.read or profile.path:
+                return document
+            touched = {one.name: one for one in profile.columns if one != last.column(one.name)}
+            columns = [touched.pop(one.name, one) for one in suggestion.columns]
+            return replace(
+                document,
+                profile=replace(
+                    profile,
+                    columns=(*columns, *touched.values()),
+                    notes=suggestion.notes,
+                    questions=suggestion.questions,
+                ),
+            )
+
+        self.history.rewrite(updated)
+
+    def evaluate(self, document: Document | None = None, *, aside: bool = False) -> Result:
+        """The result of a document, by default the current one, on the rows loaded so far.
+
+        Raises RowsiftError if its rules make no sense. What is evaluated `aside` displaces nothing from the caches.
+        """
+        document, table = document or self.document, self.table
+        parts = table.edited_parts(document.edits)
+        plan = self._plan
+        if not plan or plan.profile is not document.profile or plan.headers != table.inputs.headers:
+            plan = make_plan(document.profile, table.inputs.headers)
+        if aside:
+            parts = [replace(part, memo=Memo(part.memo)) for part in parts]
+        else:
+            self._plan = plan
+        sifter = Sifter(table.inputs.new_evidence, one_dtype=True)
+        sifted = (self._contest.copy() if aside else self._contest).apply(plan, sifter.sift(plan, parts))
+        result = Result(document, table.inputs, plan, tuple(sifted), sifter.survey, not self.loading)
+        if result.is_complete and document is self.document:
+            self.history.current.counts = result.counts
+        return result
+
+    def change(self, document: Document | Profile, label: str) -> bool:
+        """Make this the current document, as one step of the history. False if it is no change."""
+        if isinstance(document, Profile):
+            document = replace(self.document, profile=document)
+        if not self.needs_opening and document.profile.read == self._read:
+            document = replace(document, profile=self._in_source_order(document.profile))
+            self.evaluate(document)
+        return self.history.record(document, label)
+
+    def _in_source_order(self, profile: Profile) -> Profile:
+        """A column that has just got its first rule goes where the source has it, so that the output keeps its order."""
+        known = {column.name for column in self.document.profile.columns}
+        new = [column for column in profile.columns if column.name not in known and "derive" not in column.settings]
+        if not new or not self._plan or profile.toml != self.document.profile.toml:
+            return profile
+        positions = self._plan.positions
+        columns = [column for column in profile.columns if column not in new or column.name not in positions]
+        for column in (one for one in new if one.name in positions):
+            later = (at for at, other in enumerate(columns) if positions.get(other.name, -1) > positions[column.name])
+            columns.insert(next(later, len(columns)), column)
+        return replace(profile, columns=tuple(columns))
+
+    def identify(self, rows: Sequence[int] | pl.Series) -> pl.DataFrame:
+        return self.table.identify(pl.Series(rows, dtype=pl.UInt32))
+
+    def export(self, export: Export, on_progress: OnProgress | None = None) -> Summary:
+        """Write the current document's result, after loading whatever is left."""
+        result = self.load(on_progress)
+        result.plan.drift.check()
+        with Delivery(export, result.inputs, result.plan.profile, result.document.edits) as delivery:
+            for done, sifted in enumerate(result.parts):
+                if on_progress:
+                    on_progress(Progress("Exporting", done, len(result.parts)))
+                delivery.add(result.plan, sifted)
+            return delivery.commit(result.plan)

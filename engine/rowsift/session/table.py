@@ -1,0 +1,87 @@
+"""The sources' blocks, kept in memory, and where the edits fall in them."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from rowsift.blocks import Block, Progress
+from rowsift.edits import Edited, Edits, RecordFinder, apply_edits
+from rowsift.edits.model import IDENTITY
+from rowsift.edits.records import FOUND, record_texts
+from rowsift.evaluation.inputs import Inputs
+from rowsift.evaluation.memo import Memo
+from rowsift.evaluation.rows import Part
+from rowsift.session.memory import refuse_if_too_large
+
+
+def by_part(starts: Sequence[int], ids: pl.Series) -> list[tuple[int, pl.Series]]:
+    """Ascending row ids as the position of each part that has some, and their rows within it."""
+    if ids.is_empty():
+        return []
+    first, last = (bisect_right(starts, ids[end]) - 1 for end in (0, -1))
+    edges = [0, *ids.search_sorted(pl.Series(starts[first + 1 : last + 1], dtype=ids.dtype)), len(ids)]
+    spans = zip(range(first, last + 1), edges, edges[1:], strict=False)
+    return [(at, ids.slice(begin, end - begin) - starts[at]) for at, begin, end in spans if end > begin]
+
+
+class Table:
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self.parts: list[Part] = []
+        """Unedited."""
+        self.is_complete = False
+        self.progress = Progress("Reading", 0, 1000)
+        self._coming = inputs.blocks()
+        self._bytes = 0
+        self._found, self._sought = FOUND.to_frame(), pl.Series(dtype=pl.String)
+        self._edited: dict[int, tuple[pl.DataFrame, Part]] = {}
+
+    def read_block(self) -> None:
+        if (coming := next(self._coming, None)) is None:
+            self.is_complete = True
+            return
+        source, block = coming
+        fraction = self.inputs.fraction_read(source, block)
+        self._bytes += sum(int(cells.estimated_size()) + 16 * len(cells) for cells in block.cells)
+        refuse_if_too_large(self._bytes, fraction)
+        self.inputs.notice(source, block.names)
+        start = self.parts[-1].start + self.parts[-1].height if self.parts else 0
+        self.parts = [*self.parts, Part(source, start, Edited(block, block), Memo())]
+        self.progress = Progress("Reading", round(fraction * 1000), 1000)
+        self._found, self._sought = self._found.clear(), self._sought.clear()
+
+    def identify(self, ids: pl.Series) -> pl.DataFrame:
+        """The row, record and occurrence of each of these rows."""
+        ids = ids.cast(pl.UInt32).unique().sort()
+        parts = by_part([part.start for part in self.parts], ids)
+        if parts:
+            self._seek(pl.concat([record_texts(self.parts[at].edited.original, rows) for at, rows in parts]))
+        return self._found.filter(pl.col("row").is_in(ids.implode()))
+
+    def edited_parts(self, edits: Edits) -> list[Part]:
+        """A block whose edits are as they were last time is the same object, so its results are remembered."""
+        parts = list(self.parts)
+        if not edits:
+            return parts
+        self._seek(edits.frame["record"])
+        placed = self._found.join(edits.frame, on=IDENTITY).drop(IDENTITY).sort("row", "action", "column", "value")
+        offset = 0
+        for at, rows in by_part([part.start for part in parts], placed["row"]):
+            ours, offset = placed.slice(offset, len(rows)).with_columns(row=rows), offset + len(rows)
+            before, edited = self._edited.get(at, (None, parts[at]))
+            if before is None or not before.equals(ours):
+                source = self.inputs.sources[edited.source]
+                edited = replace(edited, edited=apply_edits(edited.edited.original, source, ours, edited.edited.block))
+                self._edited[at] = ours, edited
+                self.inputs.notice(edited.source, edited.edited.block.names)
+            parts[at] = edited
+        return parts
+
+    def _seek(self, records: pl.Series) -> None:
+        new = records.filter(~records.is_in(self._sought.implode())).unique().alias("")
+        if len(new):
+            blocks: list[tuple[int, Block]] = [(part.start, part.edited.original) for part in self.parts]
+            self._found = pl.concat([self._found, RecordFinder(new).find(blocks)], rechunk=True)
+            self._sought = pl.concat([self._sought, new], rechunk=True)
