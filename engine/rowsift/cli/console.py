@@ -1,0 +1,94 @@
+"""The one place that writes to standard error and decides the exit status."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import click
+from click.shell_completion import shell_complete
+
+from rowsift.blocks import OnProgress, Progress
+from rowsift.errors import RowsiftError, UsageError
+from rowsift.files import explaining_write_errors
+from rowsift.job.summary import LimitError
+from rowsift.wording import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+
+COMPLETION_VARIABLE = "_ROWSIFT_COMPLETE"
+_QUIET_SECONDS = 0.5
+_INTERRUPTED = 130
+_CLOSED_PIPE = 141
+
+
+def out(text: str) -> None:
+    with explaining_write_errors("standard output"):
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[OnProgress]:
+    """Shows a bar on a terminal, once the work has gone on for a while."""
+    started = time.monotonic()
+    bars: list[Bar] = []
+
+    def show(state: Progress) -> None:
+        if not sys.stderr.isatty() or time.monotonic() - started < _QUIET_SECONDS:
+            return
+        if not bars:
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4)
+            bars.append(stack.enter_context(bar))
+            bar.add_task("", total=None)
+        from rich.markup import escape
+
+        bars[0].update(
+            bars[0].task_ids[0], description=escape(printable(state.doing)), completed=state.done, total=state.total
+        )
+
+    with ExitStack() as stack:
+        yield show
+
+
+def exit_status(command: click.Command) -> int:
+    """Run a command, turning every way it can end into a status and at most one line."""
+    # Being told to stop should clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if instruction := os.environ.get(COMPLETION_VARIABLE):
+            return shell_complete(command, {}, "rowsift", COMPLETION_VARIABLE, instruction)
+        with command.make_context("rowsift", sys.argv[1:]) as context:
+            command.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except RowsiftError as error:
+        tell(f"rowsift: {error}")
+        return 3 if isinstance(error, LimitError) else 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        tell("rowsift: Stopped. No output was left half written.")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python would otherwise complain when it flushes the pipe at exit.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _CLOSED_PIPE
+    except MemoryError:
+        tell("rowsift: Out of memory; nothing was written. Free some, or split the source.")
+        return 1
+    return 0

@@ -1,0 +1,35 @@
+"""The samples that come with rowsift."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from rowsift.files import explaining_write_errors, write_atomically
+
+
+@dataclass(frozen=True)
+class Sample:
+    folder: str
+    title: str
+    sources: tuple[str, ...]
+    profile: str | None
+
+
+SAMPLES = (
+    Sample("weekly", "A messy weekly export, to be cleaned from scratch", ("week1.csv",), None),
+    Sample("orders", "Orders from a CSV and a JSON file", ("orders.csv", "orders.json"), "orders.toml"),
+    Sample("timecards", "Timecards that gain their gross pay", ("timecards.csv",), "timecards.toml"),
+    Sample("shop", "Shop orders for SQLite, with revenue reports", ("orders.csv",), "shop.toml"),
+    Sample("users", "Users for an existing PostgreSQL table", ("users.csv",), "users.toml"),
+    Sample("events", "Nested, gzipped events, counted by type", ("events.json.gz",), "events.toml"),
+)
+
+
+def copy_samples(folder: Path) -> None:
+    """Files that are already there are left as they are."""
+    with explaining_write_errors(folder):
+        for sample in SAMPLES:
+            (folder / sample.folder).mkdir(parents=True, exist_ok=True)
+            for file in (files("rowsift_samples") / sample.folder).iterdir():
+                if file.is_file() and not (copy := folder / sample.folder / file.name).exists():
+                    write_atomically(copy, file.read_bytes())

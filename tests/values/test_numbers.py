@@ -1,0 +1,139 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import FUZZ, run
+from tests.values.column import NO, Reasons, Rejected, check, read
+
+AMBIGUOUS = Rejected("ambiguous: set decimal_mark")
+
+
+def test_integers():
+    check(
+        'type = "integer"',
+        {
+            **{"7": "7", "-7": "-7", "+7": "7", "007": "7", "−7": "-7", "7.0": "7", "7.": "7", "": None},
+            **{"1,234": "1234", "1 234": "1234", "1'234": "1234", "12,34,567": "1234567", "-0": "0"},
+            **{"9223372036854775807": "9223372036854775807", "-9,223,372,036,854,775,808": "-9223372036854775808"},
+            **dict.fromkeys(["2.5", "two", "9223372036854775808", "1.23457E+15", "1_000", "5%", "$5", "12 34"], NO),
+            **dict.fromkeys(["١٢", "0x1f", "--5", "5-", "(5)", "1.234", "1,23,4"], NO),
+        },
+    )
+
+
+def test_decimals_keep_their_own_digits():
+    check(
+        'type = "decimal"',
+        {
+            **{"1.5": "1.5", "20.00": "20.00", "3": "3", ".5": "0.5", "-.5": "-0.5", "-0.00": "0.00", "007.10": "7.10"},
+            **{"1,234.50": "1234.50", "1\u202f234.5": "1234.5", "1’234.5": "1234.5", "12,34,567.8": "1234567.8"},
+            **{
+                "12.5%": "0.125",
+                "5 %": "0.05",
+                "-150%": "-1.50",
+                "1.2e3": "1200",
+                "1.25E-3": "0.00125",
+                "−2.5": "-2.5",
+            },
+            **{"12345678901234567.89": "12345678901234567.89", "1,234": "1234", "1.234": "1.234"},
+            **dict.fromkeys(["NaN", "inf", "1.3k", "1.2.3", "$1.20", "1,23,4", "1e400", "1" * 40, ".", "-", "e5"], NO),
+        },
+    )
+
+
+def test_scale_rejects_rather_than_rounds():
+    table = {"1.5": "1.50", "1.500": "1.50", "2": "2.00", "1.999": Rejected("more than 2 decimal places"), "0.5%": NO}
+    check('type = "decimal", scale = 2', table)
+
+
+def test_floats_take_only_what_they_can_keep():
+    table = {
+        "0.1": "0.1",
+        "0.30000000000000004": "0.30000000000000004",
+        "0.10000000000000001": "0.1",
+        "2.5e3": "2500.0",
+    }
+    check('type = "float"', table | dict.fromkeys(["9007199254740993", "1e999", "1e-999", "NaN", "-inf"], NO))
+
+
+@pytest.mark.parametrize(
+    ("table", "delimiter"),
+    [
+        ({"1.234": "1234", "3,20": "3.20", "1.234,5": "1234.5", "1,234": "1.234"}, ","),
+        ({"1.234": "1.234", "1,234": "1234"}, ","),
+        ({"1.234": AMBIGUOUS, "5": "5", "1 234": "1234"}, ";"),
+        ({"1.234": "1234", "1.234.567": "1234567"}, ";"),
+        ({"1,234": "1.234", "0,125": "0.125"}, ";"),
+        ({"1.5": "1.5", "2.5": "2.5", "3,5": NO, "1,234": AMBIGUOUS}, ";"),
+        ({"1.5": AMBIGUOUS, "3,5": AMBIGUOUS, "4": "4"}, ";"),
+    ],
+)
+def test_the_column_settles_its_decimal_mark(table, delimiter):
+    check('type = "decimal"', table, delimiter)
+
+
+def test_a_chosen_mark_is_final():
+    check('type = "decimal", decimal_mark = ","', {"1.234": "1234", "1.5": NO, "2.5": NO, "1,234": "1.234"})
+
+
+@pytest.mark.parametrize("other", ['columns.b.type = "decimal"', ""])
+def test_other_columns_settle_it_failing_that(other):
+    clean, _ = run('k,a,b\nx,1.234,"3,50"\n', 'columns.a.type = "decimal"\n' + other)
+    assert clean[0]["a"] == 1234
+
+
+def test_a_stored_number_never_takes_a_decimal_comma():
+    rules = 'columns.v = { type = "decimal", decimal_mark = "," }'
+    clean, rejected = run('{"v": 1.5}\n{"v": 1.234}\n{"v": "2,5"}\n', rules, "in.jsonl")
+    assert [row["v"] for row in clean] == [Decimal("1.5"), Decimal("2.5")]
+    assert "ambiguous" in rejected[2]
+
+
+def test_money():
+    check(
+        'type = "money", currency = "$"',
+        {
+            **{"$1,338.93": "1338.93", "($2,121.90)": "-2121.90", "$(3.00)": "-3.00", "7.50-": "-7.50", "-$4": "-4"},
+            **{"$-4": "-4", "USD 5": "5", "5 usd": "5", "US$5": "5", "$5 USD": "5", "$.50": "0.50", "$1,234": "1234"},
+            **dict.fromkeys(["301,29 €", "5 CAD", "£5", "A$5", "$5 CAD"], Rejected("is not in $")),
+            **dict.fromkeys(["(-5)", "(5", "-5-", "$1.3k", "5 CR", "5 pcs", "5%", "$5 €", "$", "$1-$5"], NO),
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"5 €": "5", "EUR 6": "6", "$7": Rejected("is not in"), "8": "8"},
+        {"5 €": Rejected("mixes currencies"), "$7": Rejected("mixes currencies"), "8": "8"},
+        {"Rs.500": "500", "₹1,00,000.50": "100000.50", "Rs. 20": "20"},
+        {"CHF 1'234.50": "1234.50", "Fr.5": "5"},
+    ],
+)
+def test_two_currencies_are_never_merged(table):
+    check('type = "money"', table)
+
+
+@settings(max_examples=25 * FUZZ)
+@given(
+    st.lists(st.decimals(-(10**12), 10**12, places=2), min_size=1, max_size=20),
+    st.sampled_from([",.", ".,", " ,", "'.", "\u00a0,"]),
+    st.sampled_from(["{}", "${}", "{} €", "CHF {}"]),
+)
+def test_every_spelling_gives_the_number_back(numbers, marks, template):
+    spelled = [template.format(f"{number:,f}".translate(str.maketrans(",.", marks))) for number in numbers]
+    assert list(map(Decimal, read('type = "money"', spelled, ";"))) == numbers
+
+
+@settings(max_examples=25 * FUZZ)
+@given(
+    st.lists(st.text("0012359.,-+ eE%$€()'", min_size=1, max_size=9), min_size=1, max_size=40),
+    st.sampled_from(["integer", "decimal", "money", "float"]),
+)
+def test_no_digit_is_ever_lost_or_invented(values, kind):
+    for value, result in zip(values, read(f'type = "{kind}"', values), strict=True):
+        if result is not None and not isinstance(result, Reasons):
+            given_digits, kept = ("".join(filter(str.isdigit, text.lower().split("e")[0])) for text in (value, result))
+            assert given_digits.strip("0") == kept.strip("0")
