@@ -21,10 +21,11 @@ _BOMS = {
 }
 _EVIDENCE_WINDOW = 2 << 20
 _EVIDENCE_BYTES = 32 << 10
+_PIECE_BYTES = 32 << 10
 _CONTROLS = bytes([*range(9), *range(14, 26)])
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
-codecs.register_error("rowsift.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("rowsift.mark", lambda error: ("\udcff", error.end))
 
 
 class Chunk(NamedTuple):
@@ -67,14 +68,14 @@ class Text:
             stream.read(len(self._bom))
             last = False
             while not last:
-                data = stream.read(size)
+                data = stream.read(size := stream.size_to_line_end(size))
                 last = len(data) < size
                 if not self._encoding and not data.isascii():
                     self._encoding = self._encoding_at_first_accent()
                 if self.encoding != "utf-8":
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)("rowsift.mark")
                     with self.origin.guarded():
-                        data = decoder.decode(data, last).encode(errors="surrogatepass")
+                        data = _transcoded(data, decoder, last)
                 yield Chunk(data, stream.fraction, last)
                 size = first_size or limits.BLOCK_BYTES
 
@@ -87,7 +88,8 @@ class Text:
                 data = rest + data
                 yield Chunk(data + newline if data and not data.endswith(newline) else data, 1.0, True)
             elif end := data.rfind(newline) + 1:
-                yield Chunk(b"".join((rest, memoryview(data)[:end])), fraction, False)
+                is_whole = not rest and end == len(data)
+                yield Chunk(data if is_whole else b"".join((rest, memoryview(data)[:end])), fraction, False)
                 rest = data[end:]
             else:
                 rest += data
@@ -115,6 +117,13 @@ class Text:
         if 2 * sum(map(is_utf8, evidence)) >= len(evidence):
             return "utf-8"
         return _detected(b"".join(evidence)) or "utf-8"
+
+
+def _transcoded(data: bytes, decoder: codecs.IncrementalDecoder, last: bool) -> bytes:
+    """In pieces, which stay in the processor's cache and let other threads run in between."""
+    texts = (decoder.decode(data[start : start + _PIECE_BYTES]) for start in range(0, len(data), _PIECE_BYTES))
+    pieces = [text.encode(errors="surrogatepass") for text in texts]
+    return b"".join([*pieces, decoder.decode(b"", last).encode(errors="surrogatepass")])
 
 
 def _is_binary(head: bytes) -> bool:

@@ -15,9 +15,8 @@ _TOTAL = re.compile(
     r"(?i)\W*(?:(?:grand|sub|overall)[ -]?)?"
     r"(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего|合計|合计)\b"
 )
-_REMARK = re.compile(
-    r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)|(?:\S+ +){4}"
-)
+_MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)")
+_PROSE = re.compile(r"(?:\S+ +){4}")
 _READ_THEM = "set keep_footer to read it as a record"
 
 
@@ -36,16 +35,22 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     run = lines[start:]
     totals = [line for line in run if _is_total(line, layout)]
     # A few filled cells alone make no footnote: the last record may just be incomplete.
-    apart = next((at for at, line in enumerate(run) if line.after_blank or line in totals), None)
-    remark = next((at for at, line in enumerate(run) if _REMARK.match(filled(line.cells)[0])), None)
-    if remark is not None and (apart is None or remark < apart):
-        apart = remark if is_value(filled(run[0].cells)[0]) or not layout.value_positions else 0
+    apart = next(
+        (at for at, line in enumerate(run) if line.after_blank or line in totals or _MARKED.match(_first(line))),
+        len(run),
+    )
+    if layout.value_positions and any(_PROSE.match(_first(line)) for line in run[:apart]):
+        apart = 0
     return {
         line.number: ("total", f"looks like a row of totals; {_READ_THEM}")
         if line in totals
         else ("footnote", f"looks like a note below the table; {_READ_THEM}")
-        for line in (run[apart:] if apart is not None else ())
+        for line in run[apart:]
     }
+
+
+def _first(line: Line) -> str:
+    return filled(line.cells)[0]
 
 
 def _is_total(line: Line, layout: Layout) -> bool:
@@ -59,7 +64,7 @@ def _is_sparse(line: Line, layout: Layout) -> bool:
     texts = filled(line.cells)
     if not texts or is_value(texts[0]):
         return False
-    return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _REMARK.match(texts[0]) is not None)
+    return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _MARKED.match(texts[0]) is not None)
 
 
 def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
@@ -74,7 +79,17 @@ def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
     if header.is_broken and record.is_broken:
         is_table = len(header.cells) == len(record.cells) and not labels[0].endswith(":")
     else:
-        heads_values = any(cell_at(header.cells, at) and is_value(cell) for at, cell in enumerate(record.cells))
-        named = [at for at in layout.value_positions if cell_at(header.cells, at)]
-        is_table = heads_values and bool(named) and len(labels) >= len(filled(record.cells))
+        values = {at for at, cell in enumerate(record.cells) if is_value(cell) and cell_at(header.cells, at)}
+        ours = {
+            at: name for at, name in zip(layout.positions, layout.names, strict=True) if at in layout.value_positions
+        }
+        named = [at for at in ours if cell_at(header.cells, at)]
+        # One word where a number belongs may be just a bad record.
+        is_unlike_a_record = (
+            len(named) > 1
+            or (bool(named) and header is not lines[0])
+            or any(cell_at(header.cells, at) == ours[at] for at in named)
+            or bool(values - set(ours) and set(ours) - values)
+        )
+        is_table = bool(values) and is_unlike_a_record and len(labels) >= len(filled(record.cells))
     return header.number if is_table else None

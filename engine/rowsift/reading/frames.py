@@ -1,7 +1,7 @@
 """Typed columns as text: Parquet files, and frames from Python."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
 
 import polars as pl
@@ -82,7 +82,7 @@ class FrameSource:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
-        with self._origin.guarded() if self._origin else suppress():
+        with self._origin.guarded() if self._origin else nullcontext():
             try:
                 yield
             except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

@@ -1,19 +1,25 @@
-"""Where a table starts among the first rows of a file or sheet, and which rows are its header."""
+"""Where a table starts among the first rows of a file or sheet, and which rows are its header.
+
+The main evidence is a word at the top of a column of numbers or dates.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median_high
+from typing import NamedTuple
 
 from rowsift.reading.cells import cell_at, filled, is_value, look, value_columns
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT = re.compile(r"[(\[].*[)\]]")
+_RULE = re.compile(r"[-=]{2,}")
 # How many rows under a header are enough to tell what its columns hold.
 _BODY_ROWS = 40
+_MOST_METADATA_ROWS = 100
 _MOST_HEADER_ROWS = 4
 
 
@@ -26,13 +32,34 @@ class Row:
     def texts(self) -> list[str]:
         return filled(self.cells)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.texts)
 
     @cached_property
     def is_labels(self) -> bool:
-        return self.size > 0 and not any(map(is_value, self.texts))
+        return self.size > 0 and not any(is_value(text) and not _YEAR.fullmatch(text) for text in self.texts)
+
+    @property
+    def is_remark(self) -> bool:
+        """A comment, or a line of metadata such as `Account:,123`."""
+        first = self.texts[0]
+        return first.startswith(("# ", "##")) or (first.endswith(":") and not all(t.endswith(":") for t in self.texts))
+
+    @property
+    def is_rule(self) -> bool:
+        return self.size > 0 and all(map(_RULE.fullmatch, self.texts)) and any(len(text) > 2 for text in self.texts)
+
+
+class _Votes(NamedTuple):
+    """How many cells of a row say that it is a header, and how many that it is a record like those below."""
+
+    header: int
+    data: int
+
+    @property
+    def is_header(self) -> bool:
+        return self.header > 2 * self.data
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -42,10 +69,9 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 def find_header(rows: Sequence[Row]) -> range:
     """The positions of the header's rows. With no header, an empty range at the first record."""
-    start = _first_full_row(rows, _main_section(rows))
-    start = next(index for index, row in enumerate(rows) if row.texts == rows[start].texts)
-    if _reads_as_data(rows, start):
-        return _header_above_data(rows, start)
+    start = _table_start(rows)
+    if _is_record(rows, start):
+        return _header_above(rows, start)
     stop = start + 1
     while stop - start < _MOST_HEADER_ROWS and _continues_header(rows, stop):
         stop += 1
@@ -56,143 +82,113 @@ def find_header(rows: Sequence[Row]) -> range:
 
 def header_labels(header: Sequence[Row]) -> list[str]:
     """One label per column. A label in an upper row covers the blanks to its right, as a merged cell does."""
+    header = [row for row in header if not row.is_rule] or header
     parts: list[list[str]] = [[] for _ in range(max((len(row.cells) for row in header), default=0))]
     group_starts: set[int] = set()
     for depth, row in enumerate(header):
-        label = ""
+        label, lower = "", header[depth + 1 :]
         for index, column in enumerate(parts):
-            own = cell_at(row.cells, index)
-            covers = index not in group_starts and all(
-                any(cell_at(lower.cells, at) for lower in header[depth + 1 :]) for at in (index - 1, index)
-            )
-            label = own or (label if covers else "")
-            if own:
+            if own := cell_at(row.cells, index):
+                label = own
                 group_starts.add(index)
+            elif index in group_starts or not all(
+                any(cell_at(r.cells, at) for r in lower) for at in (index - 1, index)
+            ):
+                label = ""
             if label and label not in column[-1:]:
                 column.append(label)
     return [" ".join(column) for column in parts]
 
 
-def _body(rows: Sequence[Row], start: int) -> list[Sequence[str]]:
-    """The records from `start` on, stopping at a blank row once there are a few."""
-    body: list[Sequence[str]] = []
-    for row in rows[start : start + _BODY_ROWS]:
-        if not row.size and len(body) > 1:
+def _body(rows: Sequence[Row], start: int, most: int = _BODY_ROWS) -> list[Row]:
+    """The records from `start` on, up to a blank row that labels follow."""
+    body: list[Row] = []
+    for above, row in pairwise(rows[start - 1 : start + most]):
+        if body and not above.size and row.is_labels:
             break
-        if (
-            row.size > 1
-            or (row.size and is_value(row.texts[0]))
-            or len(row.cells) == usual_width(rows[start:][:5]) == 1
-        ):
-            body.append(row.cells)
+        if row.size > 1 or (row.size and (is_value(row.texts[0]) or len(rows[start - 1].cells) == 1)):
+            body.append(row)
     return body
 
 
-def _votes(rows: Sequence[Row], index: int) -> tuple[int, int]:
-    """How many cells of a row say that it is a header, and how many that it is a record like those below."""
+def _votes(rows: Sequence[Row], index: int) -> _Votes:
     cells, body = rows[index].cells, _body(rows, index + 1)
-    columns = {at: kind for at, kind in value_columns(body).items() if look(cell_at(cells, at)) != "empty"}
+    records = [row.cells for row in body if not row.is_labels] or [row.cells for row in body]
+    columns = {at: kind for at, kind in value_columns(records).items() if look(cell_at(cells, at)) != "empty"}
     numbers = [cells[at].strip() for at in sorted(columns) if look(cells[at]) == "number"]
-    steps = {int(b) - int(a) for a, b in pairwise(numbers)} if all(map(str.isdecimal, numbers)) else {0}
-    counts_up = steps == {1} and len(numbers) > 2 and (numbers[0] == "0" or not is_value(cells[0]))
+    steps = {int(b) - int(a) for a, b in pairwise(numbers)} if all(map(str.isdecimal, numbers)) else set()
     in_order = bool(steps) and (steps <= set(range(1, 11)) or steps <= set(range(-10, 0)))
+    counts_up = steps == {1} and len(numbers) > (2 if numbers[0] == "0" else 5)
     header = 0
     for at, kind in columns.items():
-        below = [cell_at(other, at) for other in body]
-        is_year = _YEAR.fullmatch(cells[at].strip()) and (
-            not all(map(_YEAR.fullmatch, below)) if in_order else not any(len(b) == 4 and b.isdecimal() for b in below)
-        )
-        header += look(cells[at]) != kind or bool(is_year) or counts_up
-    return header, len(columns) - header
+        below = [cell_at(record, at) for record in records]
+        could_be_below = all(map(_YEAR.fullmatch, below)) if in_order else any(re.fullmatch(r"\d{4}", b) for b in below)
+        is_year = _YEAR.fullmatch(cells[at].strip()) is not None and not could_be_below
+        header += look(cells[at]) != kind or is_year or counts_up
+    return _Votes(header, len(columns) - header)
 
 
-def _heads_values(rows: Sequence[Row], index: int) -> bool:
-    header, data = _votes(rows, index)
-    return header > data
-
-
-def _reads_as_data(rows: Sequence[Row], index: int) -> bool:
-    header, data = _votes(rows, index)
-    if not header and not data and not _body(rows, index + 1):
+def _is_record(rows: Sequence[Row], index: int) -> bool:
+    if not _body(rows, index + 1):
         return 2 * sum(is_value(text) and not _YEAR.fullmatch(text) for text in rows[index].texts) >= rows[index].size
-    return data > header
+    votes = _votes(rows, index)
+    return votes.data > votes.header
 
 
-def _main_section(rows: Sequence[Row]) -> range:
-    """Of the runs of rows between blank ones: the first that is a table in itself, or else the largest."""
-    runs = [list(run) for has_cells, run in groupby(range(len(rows)), lambda at: rows[at].size > 0) if has_cells]
-    sections = [range(run[0], run[-1] + 1) for run in runs]
-    # The fullest row is left out of the count, so that one stray line is never a table.
-    sizes = {section: sorted(rows[at].size for at in section if rows[at].size > 1)[:-1] for section in sections}
-    largest = max(sections, key=lambda section: sum(size**2 for size in sizes[section]))
-    if not sizes[largest]:
-        return range(len(rows))
-    widest = _usual_size(rows, largest)
-    for section in sections[: sections.index(largest)]:
-        size = _usual_size(rows, section)
-        full = [at for at in section if rows[at].size >= size > 1]
-        if len(full) < 2 or any(rows[at].texts[0].endswith(":") for at in full):
-            continue
-        if _heads_values(rows[: section.stop], full[0]):
-            if size >= widest or len(full) > (3 if size > 2 else max(3, len(largest) // 4)):
-                return section
-        elif size >= max(widest, 3):
-            return section
-    return largest
-
-
-def _usual_size(rows: Sequence[Row], section: range) -> int:
-    return median_high([rows[at].size for at in section if rows[at].size > 1] or [1])
-
-
-def _first_full_row(rows: Sequence[Row], section: range) -> int:
-    """The first row that is no title, comment or line of metadata."""
-    size, width = _usual_size(rows, section), usual_width(rows[section.start : section.stop])
-
-    def is_full(row: Row) -> bool:
-        is_comment = row.size and row.texts[0].startswith("#") and len(row.cells) != width
-        return 2 * row.size > size and not is_comment
-
-    full = [at for at in range(section.stop) if is_full(rows[at])] or [section.start]
-    first = next((at for at in full if at in section), full[0])
-    # A blank row may also lie between the header and its records, or among the records.
-    earlier = [at for at in full if at < first and (len(rows[at].cells) == width or rows[at].size >= size)]
-    start = first if not earlier or _heads_values(rows, first) else earlier[0]
-    fullest, records = rows[start].size, 0
-    for at in [at for at in full if at > start][:_BODY_ROWS]:
-        row, above = rows[at], rows[start]
-        is_remark = above.texts[0].startswith("# ") or above.texts[0].endswith(":")
-        if row.size > fullest or (row.size == fullest and (is_remark or not above.is_labels) and not records):
-            misfits = len(above.cells) < len(row.cells) == width and above.size < size - 1
-            stands_apart = row.size > fullest and (is_remark or misfits or not rows[at - 1].size)
-            outranks = above.size < size or is_remark or not above.is_labels or not rows[at - 1].size
-            if (row.is_labels and stands_apart) or (outranks and _is_plain_header(rows, at)):
-                start = at
-        fullest = max(fullest, row.size)
-        records += at != start and row.size >= size and not row.texts[0].endswith(":")
-        if records > 1:
-            break
+def _table_start(rows: Sequence[Row]) -> int:
+    """The first row of several cells, unless a later one shows all before it to be titles and metadata."""
+    several = [at for at, row in enumerate(rows) if row.size > 1]
+    if not several:
+        used = [at for at, row in enumerate(rows) if row.size]
+        return next((at for at in used[:-1] if not rows[at].is_remark), used[0])
+    start = several[0]
+    for at in several[1:_MOST_METADATA_ROWS]:
+        if rows[at].texts != rows[start].texts and _outranks(rows, at, start):
+            start = at
     return start
 
 
-def _is_plain_header(rows: Sequence[Row], index: int) -> bool:
-    header, data = _votes(rows, index)
-    return header > 0 and not data
+def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
+    row, above = rows[index], [row for row in rows[start:index] if row.size > 1]
+    if all(other.is_remark for other in above):
+        is_header_too = len(above[-1].cells) == len(row.cells) and above[-1].is_labels and above[-1].size >= row.size
+        return not is_header_too or (row.is_labels and _votes(rows, index).is_header)
+    fullest = max((other.size for other in above if not other.is_remark), default=0)
+    if row.size < fullest or not (row.is_labels or row.size > fullest) or not (body := _body(rows, index + 1)):
+        return False
+    is_apart, is_header = not rows[index - 1].size, _votes(rows, index).is_header
+    has_header = above[0].is_labels and _votes(rows[:index], start).is_header
+    if row.size == fullest:
+        # No wider, so only a title or a list of keys and values gives way.
+        is_title = len(above) == 1 and (is_apart or not above[0].is_labels or len(above[0].cells) != len(row.cells))
+        return is_header and (is_title or (is_apart and fullest == 2 and not has_header))
+    if len(above) > 2 and (has_header or fullest > 2):
+        # A table in itself. It gives way to a far longer one, or to a bank's transactions under their summary.
+        has_dates = ["date" in value_columns([r.cells for r in table]).values() for table in (above[1:], body)]
+        is_longer = len(_body(rows, index + 1, len(rows))) > 4 * len(above)
+        return is_header and (is_longer or has_dates == [False, True])
+    if is_header:
+        return True
+    is_fuller = median_high(record.size for record in body) > fullest
+    is_longer = usual_width(body) == len(row.cells) > max(len(other.cells) for other in above)
+    if row.is_labels:
+        return (is_fuller and (is_apart or is_longer)) or (
+            2 * fullest <= row.size and usual_width(body) == len(row.cells)
+        )
+    return is_fuller and 2 * fullest <= row.size and not has_header
 
 
-def _header_above_data(rows: Sequence[Row], start: int) -> range:
-    """The first full row is a record. Sparse records, or a header with many blanks, may still be above it."""
-    width = len(rows[start].cells)
-    while start and len(rows[start - 1].cells) == width:
-        above = rows[start - 1]
-        header, data = _votes(rows, start - 1)
-        if header > data and not above.texts[0].endswith(":") and filled(above.cells[1:]):
+def _header_above(rows: Sequence[Row], start: int) -> range:
+    """The row at `start` is a record. Sparse records, or a header with many blanks, may still be above it."""
+    while start and rows[start - 1].size and not rows[start - 1].is_remark:
+        above, votes = rows[start - 1], _votes(rows, start - 1)
+        is_aligned = len(above.cells) == len(rows[start].cells)
+        if is_aligned and filled(above.cells[1:]) and above.is_labels and votes.header >= votes.data:
             return range(start - 1, start)
-        if header or not data or above.texts[0].endswith(":"):
+        if votes.header or not (votes.data and (is_aligned or is_value(above.texts[0]))):
             break
         start -= 1
-    above_labels = start and rows[start - 1].is_labels and rows[start - 1].size > 1
-    return range(start - 1, start) if above_labels and _is_plain_header(rows, start - 1) else range(start, start)
+    return range(start, start)
 
 
 def _has_gaps(row: Row, other: Row) -> bool:
@@ -203,24 +199,31 @@ def _has_gaps(row: Row, other: Row) -> bool:
 
 def _continues_header(rows: Sequence[Row], index: int) -> bool:
     """Subheadings or units. It takes more than words where numbers belong, which a bad first record also has."""
-    if index >= len(rows) - 1 or not rows[index].size or len(rows[index].cells) != len(rows[index - 1].cells):
+    if index >= len(rows) or len(rows[index].cells) != len(rows[index - 1].cells):
         return False
     row, upper = rows[index], rows[index - 1]
-    header, data = _votes(rows, index)
-    if data or not header or row.texts == upper.texts or not filled(row.cells[1:]):
+    if row.is_rule:
+        return True
+    if not row.is_labels or row.texts == upper.texts or not filled(row.cells[1:]):
+        return False
+    votes = _votes(rows, index)
+    if votes.data or not votes.header:
         return False
     if all(map(_UNIT.fullmatch, row.texts)):
         return True
     body = _body(rows, index + 1)
-    recurs = any(cell.strip() and cell == cell_at(other, at) for other in body for at, cell in enumerate(row.cells))
-    return not recurs and header > 1 and (header > 2 or not row.cells[0].strip() or _has_gaps(upper, row))
+    recurs = any(
+        cell.strip() and cell == cell_at(other.cells, at) for other in body for at, cell in enumerate(row.cells)
+    )
+    is_units = votes.header == row.size > 2 or not row.cells[0].strip()
+    return not recurs and votes.header > 1 and (is_units or _has_gaps(upper, row))
 
 
 def _groups_columns(upper: Row, row: Row) -> bool:
     """Whether the row above a header names groups of its columns, rather than the whole table."""
     first = next(at for at, cell in enumerate(row.cells) if cell.strip())
-    if not filled(upper.cells[first + 1 :]) or any(text.endswith(":") or text[0] == "#" for text in upper.texts):
+    if not filled(upper.cells[first + 1 :]) or upper.is_remark:
         return False
-    if abs(len(upper.cells) - len(row.cells)) > 1 and upper.cells[0].strip():
+    if cell_at(upper.cells, first) and (abs(len(upper.cells) - len(row.cells)) > 1 or not upper.is_labels):
         return False
     return _has_gaps(row, upper) or (upper.size > 1 and not cell_at(upper.cells, first))

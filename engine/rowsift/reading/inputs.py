@@ -47,8 +47,10 @@ class Input:
             self._stamp = _stamp(self.path.stat())
 
     def inside(self, member: str) -> "Input":
+        self.check_unchanged()
         part = Input(f"{self.name}/{member}", self.path, self.files, member)
-        part._container = self  # A temporary file lasts as long as its Input.
+        # A temporary file lasts as long as its Input.
+        part._container, part._stamp = self, self._stamp
         return part
 
     def check_unchanged(self) -> None:
@@ -113,6 +115,17 @@ class Stream:
         limits.check_unpacked(self.unpacked, self.file.tell() - self.start, self.origin.name)
         return data
 
+    def size_to_line_end(self, size: int) -> int:
+        """`size` or a little more, so that a read ends with a line where it can and need not be copied to cut it."""
+        if self.content is not self.file:
+            return size
+        with self.origin.guarded():
+            here = self.file.tell()
+            self.file.seek(here + size - 1)
+            extra = self.file.read(min(size, 4096)).find(b"\n")
+            self.file.seek(here)
+        return size + max(extra, 0)
+
     @property
     def fraction(self) -> float:
         return min(1.0, (self.file.tell() - self.start) / max(self.size, 1))
@@ -120,7 +133,6 @@ class Stream:
 
 def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) -> Input:
     """A private copy of what can be read only once. It is deleted with the Input, or at exit."""
-    import shutil
     import tempfile
 
     with ExitStack() as cleanup:
@@ -128,7 +140,7 @@ def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) 
             handle, path = tempfile.mkstemp(prefix="rowsift-")
             cleanup.callback(Path(path).unlink, missing_ok=True)
             with os.fdopen(handle, "wb") as copy:
-                shutil.copyfileobj(stream, copy, 1 << 20)
+                copy.writelines(iter(lambda: stream.read(1 << 20), b""))
         except OSError as error:
             raise RowsiftError(
                 f"cannot keep a temporary copy of {printable(name)}: {error.strerror}",

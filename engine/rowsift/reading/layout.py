@@ -50,7 +50,7 @@ class Layout:
 
 
 def signature(cells: Sequence[str]) -> str:
-    return SIGNATURE_SEPARATOR.join(cell.strip(PADDING) for cell in cells).rstrip(SIGNATURE_SEPARATOR)
+    return SIGNATURE_SEPARATOR.join([cell.strip(PADDING) for cell in cells]).rstrip(SIGNATURE_SEPARATOR)
 
 
 def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:

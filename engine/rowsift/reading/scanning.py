@@ -1,16 +1,19 @@
 """Vectorised steps over a chunk of bytes, shared by the CSV and JSON readers."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+
+from rowsift.reading import limits
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Small enough for the comparison's result to stay in the processor's cache.
-_STRIDE = 512 << 10
+_STRIDE = 256 << 10
+# Polars takes data that starts like this for compressed, or drops a byte order mark.
+_SNIFFED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda", b"(\xb5", b"\xef\xbb\xbf")
 
 
 def literal(text: str) -> str:
@@ -38,26 +41,50 @@ def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
     return np.concatenate(found)
 
 
+def count_of(data: bytes, wanted: bytes, stop: int) -> int:
+    """Several times faster than `bytes.count`, and other threads run meanwhile."""
+    import numpy as np
+
+    codes = np.frombuffer(data, np.uint8, stop)
+    return sum(
+        int(np.count_nonzero(codes[start : start + _STRIDE] == ord(wanted))) for start in range(0, stop, _STRIDE)
+    )
+
+
+def line_bounds(data: bytes) -> pl.Series:
+    """Where each line starts, and where the last one ends."""
+    if len(data) < limits.BULK_BYTES:
+        return pl.Series([0, *(found.end() for found in re.finditer(b"\n", data))], dtype=pl.Int64)
+    import numpy as np
+
+    return pl.Series(np.concatenate(([0], positions_of(data, b"\n") + 1)), dtype=pl.Int64)
+
+
 def split_lines(data: bytes) -> pl.Series:
-    """The lines of `data`, which ends with a line feed. Each byte that is not UTF-8 becomes a NUL."""
+    """The lines of `data` without their LF or CRLF. A byte that is not UTF-8 becomes a NUL."""
+    if not data or data.startswith(_SNIFFED):
+        return split_lines(b"-\n" + data).slice(1)
     try:
-        text = pl.Series([data]).cast(pl.String)
+        return pl.read_lines(data).to_series()
     except pl.exceptions.PolarsError:
-        text = pl.Series([re.sub("[\udc80-\udcff]", "\0", data.decode(errors="surrogateescape"))])
-    lines: pl.Series = text.str.split("\n").item()
-    return lines.head(-1)
+        repaired = re.sub("[\udc80-\udcff]", "\0", data.decode(errors="surrogateescape"))
+        return pl.read_lines(repaired.encode()).to_series()
 
 
-def read_cells(pieces: Sequence[bytes | memoryview], width: int, delimiter: str, quote: str) -> pl.DataFrame:
-    """Regular CSV records as text columns, with null for an empty cell."""
-    # The made-up header also keeps Polars from taking the first cell for a byte order mark or for compression.
-    header = delimiter.join("b" if "a" in (delimiter, quote) else "a" for _ in range(width)).encode() + b"\n"
-    return pl.read_csv(
-        b"".join((header, *pieces)),
+def scan_cells(data: bytes, width: int, delimiter: str, quote: str, quotes_empty: bool = True) -> pl.LazyFrame:
+    """Regular CSV records as text columns, with null for an empty cell. A short record ends in nulls."""
+    # Polars takes the width from the first line, so a doubtful one gets a made-up line above it.
+    first_line = data[: data.find(b"\n")]
+    unquoted = b"".join(first_line.split(quote.encode())[::2]) if quote else first_line
+    if unquoted.count(delimiter.encode()) != width - 1 or not first_line.strip(b"\r") or data.startswith(_SNIFFED):
+        filler = "b" if "a" in (delimiter, quote) else "a"
+        header = delimiter.join(filler * width).encode() + b"\n"
+        return scan_cells(header + data, width, delimiter, quote, quotes_empty).slice(1)
+    return pl.scan_csv(
+        data,
         has_header=False,
-        skip_lines=1,
         schema=cell_schema(width),
         separator=delimiter,
         quote_char=quote or None,
-        null_values="",
+        null_values="" if quotes_empty else None,
     )

@@ -26,11 +26,10 @@ class Grid:
     last: bool = False
 
 
-def grid_frame(rows: Sequence[Sequence[str]], lines: Sequence[int], width: int) -> pl.DataFrame:
+def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pl.Series]:
     """Short rows are filled up with nulls."""
     columns = islice(zip_longest([""] * width, *rows), width)
-    cells = [pl.Series(f"c{at}", column[1:], pl.String).replace("", None) for at, column in enumerate(columns)]
-    return pl.DataFrame([*cells, pl.Series("line", lines, pl.Int64)])
+    return [pl.Series(f"c{at}", column[1:], pl.String).replace("", None) for at, column in enumerate(columns)]
 
 
 def table_blocks(

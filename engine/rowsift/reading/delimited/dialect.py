@@ -83,14 +83,15 @@ class Dialect:
         delimiter, quote, escape = map(re.escape, (self.delimiter, self.quote, self.escape))
         spaced = self.delimiter == " "
         if len(self.delimiter.encode()) == 1:
-            plain = rf"[^{delimiter}{escape}\r\n]*"
+            plain = rf"[^{delimiter}{escape}\r\n]*+"
         else:
             plain = rf"(?:(?!{delimiter})[^{escape}\r\n])*"
-        inside = f"[^{quote}{escape}]*" if quote else ""
+        inside = f"[^{quote}{escape}]*+" if quote else ""
         return {
             "pad": " *(?! )" if self.padded else "",
             "quote": quote or "(?!)",
             "delimiter": delimiter,
+            "unquoted": f"[^{quote}]*+" if quote else "",
             "inside": f"{inside}(?:(?:{quote}{quote}{f'|{escape}.' if escape else ''}){inside})*" if quote else "",
             "bare": rf"{plain}(?:(?:\r(?!\r*\n)"
             + (rf"|{escape}(?:[^\r\n]|(?=[\r\n]))" if escape else "")
@@ -113,4 +114,5 @@ class Dialect:
     @cached_property
     def _loose_field(self) -> re.Pattern[bytes]:
         # A quote at the start of a cell opens the next cell, so the one before it was never closed.
-        return self._compiled(r"{pad}{quote}(?:(?!(?:{delimiter}|\n){quote}(?!{end})).)*?{quote}{end}")
+        stray = r"(?<!{delimiter})(?<!\n){quote}(?!{end})"
+        return self._compiled("{pad}{quote}{unquoted}(?:" + stray + "{unquoted})*{quote}{end}")

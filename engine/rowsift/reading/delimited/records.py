@@ -12,11 +12,11 @@ from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.delimited.regular import read_if_all_regular, read_regular, regular_lines
 from rowsift.reading.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
 from rowsift.reading.layout import Layout, signature
-from rowsift.reading.scanning import split_lines
-from rowsift.reading.tables import Grid, grid_frame
+from rowsift.reading.scanning import line_bounds, split_lines
+from rowsift.reading.tables import Grid, text_columns
 
 # How far a cell with a stray quote is followed in search of its end.
-_LOOSE_LINES = re.compile(rb"(?:[^\n]*\n){50}")
+_LOOSE_BYTES = 8192
 
 
 def named_cells(raw: str, dialect: Dialect, layout: Layout) -> dict[str, str | None]:
@@ -60,49 +60,45 @@ class Splitter:
 
     def _line_by_line(self, data: bytes, last: bool) -> tuple[Grid, int, bool]:
         """A grid, how many bytes it took, and whether more can be taken from `data` as it is."""
-        dialect, layout, view = self._dialect, self._layout, memoryview(data)
-        every_line = split_lines(data)
-        lines = every_line.head(max(1, limits.BLOCK_CELLS // layout.width))
-        sizes = lines.str.len_bytes().cast(pl.Int64) + 1
-        regular = regular_lines(lines, dialect, layout)
-        irregular = (~regular).arg_true()
-        starts = (sizes.cum_sum() - sizes).gather(irregular)
+        layout, view, bounds = self._layout, memoryview(data), line_bounds(data)
+        line_count = most = min(len(bounds) - 1, max(1, limits.BLOCK_CELLS // layout.width))
+        size, more = bounds[most], bounds[most] < len(data)
+        irregular = (~regular_lines(split_lines(data[:size]), self._dialect, layout)).arg_true()
 
-        size, line_count, more = int(sizes.sum()), len(lines), len(lines) < len(every_line)
-        pieces, inner_lines = [], list[int]()
-        rows, row_lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
-        position = 0
-        for index, start in zip(irregular.to_list(), starts.to_list(), strict=True):
+        # In what Polars reads, an empty line keeps the place of each record that is split here.
+        pieces, position = list[bytes | memoryview](), 0
+        rows, faults, no_record, skipped = dict[int, list[str]](), dict[int, Fault](), list[int](), 0
+        for index, start in zip(irregular.to_list(), bounds.gather(irregular).to_list(), strict=True):
             if start < position:
                 continue
             if (record := self._record(data, start, last)) is None:
                 size, line_count, more = start, index, False
                 break
-            pieces.append(view[position:start])
-            outcome, position = record
-            if (spanned := data.count(b"\n", start, position)) > 1:
-                inner_lines += range(index + 1, min(index + spanned, len(lines)))
-                size, line_count = max(size, position), max(line_count, index + spanned)
-            if isinstance(outcome, Fault):
-                faults[self._line + index] = outcome
-            elif outcome is None:
+            outcome, end = record
+            pieces += (view[position:start], b"" if outcome is None else b"\n")
+            position = end
+            if outcome is None:
+                no_record.append(index)
                 skipped += 1
-            else:
-                rows.append(outcome)
-                row_lines.append(self._line + index)
+            elif isinstance(outcome, Fault):
+                faults[self._line + index] = outcome
+            elif outcome:
+                rows[index - len(no_record)] = outcome
+            if (spanned := data.count(b"\n", start, end)) > 1:
+                no_record += range(index + 1, index + spanned)
+                size, line_count = max(size, end), max(line_count, index + spanned)
         pieces.append(view[position:size])
 
-        if inner_lines:
-            regular = regular.scatter(inner_lines, False)
-        numbers = regular.head(line_count).arg_true().cast(pl.Int64) + self._line
-        parts = [grid_frame(rows, row_lines, layout.width)] if rows or numbers.is_empty() else []
-        if len(numbers):
-            parts.append(read_regular(pieces, dialect, layout.width).with_columns(line=numbers))
-        if faults:
-            parts.append(parts[0].clear(len(faults)).with_columns(line=pl.Series(list(faults), dtype=pl.Int64)))
+        lines = pl.int_range(self._line, self._line + line_count, eager=True)
+        if no_record:
+            lines = lines.scatter(no_record, None).drop_nulls()
         self._line += line_count
-        frame = pl.concat(parts).sort("line") if len(parts) > 1 else parts[0]
-        return Grid(frame, faults, skipped), size, more
+        frame = read_regular(b"".join(pieces), self._dialect, layout.width)
+        if rows:
+            at = pl.Series(list(rows), dtype=pl.UInt32)
+            split = text_columns(list(rows.values()), layout.width)
+            frame = pl.DataFrame([column.scatter(at, cells) for column, cells in zip(frame, split, strict=True)])
+        return Grid(frame.with_columns(line=lines), faults, skipped), size, more and size < len(data)
 
     def _record(self, data: bytes, start: int, last: bool) -> tuple[list[str] | Fault | None, int] | None:
         """What starts here (cells, a fault, or None for a line to skip) and its end. None if that takes more data."""
@@ -138,12 +134,11 @@ class Splitter:
 
     def _bad_quote_end(self, data: bytes, start: int, last: bool) -> int | None:
         """A bad quote costs its line, and any further lines that are evidently the rest of its cell."""
-        ahead = _LOOSE_LINES.match(data, start)
         can_wait = not last and len(data) - start <= limits.RECORD_BYTES
-        if can_wait and (not ahead or self._dialect.is_unclosed(data, start)):
+        if can_wait and (len(data) < start + _LOOSE_BYTES or self._dialect.is_unclosed(data, start)):
             return None
         line_end = data.index(b"\n", start) + 1
-        count, end = self._dialect.loose_end(data, start, ahead.end() if ahead else len(data)) or (0, line_end)
+        count, end = self._dialect.loose_end(data, start, start + _LOOSE_BYTES) or (0, line_end)
         return end if count == self._layout.width and not self._is_runaway(data[start:end]) else line_end
 
     def _is_runaway(self, record: bytes) -> bool:

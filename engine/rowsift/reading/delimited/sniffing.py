@@ -8,14 +8,14 @@ from itertools import islice, product
 from rowsift.errors import UsageError
 from rowsift.reading.cells import is_value, value_columns
 from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
-from rowsift.reading.headers import Row
+from rowsift.reading.headers import Row, usual_width
 from rowsift.reading.options import Options
 
 _USUAL = ",;\t|"
 # These are also ordinary text, so they count only where they give a perfect table.
 _UNUSUAL = " :~^\x01\x1f"
 _VOTING_ROWS = 200
-_UNTIDY = re.compile(r"""[;\t|]|^\s*"|^\s*'.*'$|\\"|\\$""")
+_UNTIDY = re.compile(r"""[;\t|]|,[^\s\d]|[^\s\d],\d|^\s*"|^\s*'.*'$|\\"|\\$""")
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
 
 
@@ -93,6 +93,8 @@ def _score(rows: list[Row], dialect: Dialect) -> float:
     # Rows of other widths still speak for the delimiter, as when trailing cells are left off.
     regular = (count + 0.4 * (widths.total() - count)) / len(rows)
     score = regular * (1 - 0.9 * untidy) * (1 - 0.2 / width)
+    if count == len(rows) > 1 and rows[0].is_labels:
+        score *= 2
     # Quotes are ignored only if they make no sense as quotes in many rows.
     return score if dialect.quote else 0.9 * score
 
@@ -116,9 +118,9 @@ def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
 
 
 def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
-    width = len(rows[0].cells) if rows else 0
+    width = usual_width(rows[1:])
     fitting = [row.cells for row in rows[1:] if len(row.cells) == width]
-    if width < 2 or not fitting or len(fitting) < 0.9 * (len(rows) - 1):
+    if width < 2 or len(fitting) < 0.9 * (len(rows) - 1) or not max(2, width - 1) <= len(rows[0].cells) <= width:
         return False
     if not dialect.delimiter.isprintable():
         return True

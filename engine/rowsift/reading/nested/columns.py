@@ -2,17 +2,30 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.reading import limits
 from rowsift.reading.faults import Fault, broken_frame
-from rowsift.reading.nested.template import Template
 from rowsift.reading.nested.values import Cells, Flattener
-from rowsift.reading.scanning import split_lines
+from rowsift.reading.scanning import line_bounds, split_lines
+
+if TYPE_CHECKING:
+    from rowsift.reading.nested.template import Template
 
 _TEMPLATE_TRIES = 5
+
+
+def _set_apart(data: bytes, rows: pl.Series) -> tuple[list[bytes], bytes]:
+    """Some of the lines, and the data without them."""
+    if rows.is_empty():
+        return [], data
+    bounds, view = line_bounds(data), memoryview(data)
+    starts, ends = bounds.gather(rows).to_list(), bounds.gather(rows + 1).to_list()
+    rest = b"".join(view[end:start] for end, start in zip([0, *ends], [*starts, len(data)], strict=True))
+    return [data[start : end - 1] for start, end in zip(starts, ends, strict=True)], rest
 
 
 class Columns:
@@ -26,14 +39,13 @@ class Columns:
 
     def blocks(self, data: bytes, lines: pl.Series | int, info: SourceInfo, fraction: float) -> Iterator[Block]:
         """`data` has one record on each line. `lines` is their numbers, or just the first of consecutive ones."""
-        template = self._template(data)
+        template = self._template(data) if len(data) >= limits.BULK_BYTES else None
+        bulk: dict[str, pl.Series] = {}
         if template:
-            texts = split_lines(data)
-            regular = template.matches(texts)
+            regular = template.matches(split_lines(data))
             others = (~regular).arg_true()
-            sizes = texts.str.len_bytes().cast(pl.Int64) + 1
-            spans = zip(sizes.cum_sum().gather(others).to_list(), sizes.gather(others).to_list(), strict=True)
-            slow = [data[end - size : end - 1] for end, size in spans]
+            slow, regular_data = _set_apart(data, others)
+            bulk = dict(zip(template.names, template.cells(regular_data), strict=True))
         else:
             slow = data.split(b"\n")[:-1]
             regular = pl.repeat(False, len(slow), eager=True)
@@ -43,10 +55,6 @@ class Columns:
         rows = [row for row, text in zip(others.to_list(), slow, strict=True) if text and not text.isspace()]
         slow = [text for text in slow if text and not text.isspace()]
         records = dict(zip(rows, self._flattener.records(slow, info.encoding or ""), strict=True))
-        bulk: dict[str, pl.Series] = {}
-        if template:
-            text = (texts.filter(regular) if len(others) else texts).str.join("\n") + "\n"
-            bulk = dict(zip(template.names, template.cells(text), strict=True))
         self._add_names(bulk, regular.arg_max() or 0, records)
 
         step = max(1, limits.BLOCK_CELLS // max(1, len(self._names)))
@@ -57,15 +65,17 @@ class Columns:
             block = self._block(info, part, part_bulk, part_records, lines.slice(start, step))
             yield replace(block, fraction_read=fraction)
 
-    def _template(self, data: bytes) -> Template | None:
+    def _template(self, data: bytes) -> "Template | None":
         """A template that most of the first few lines fit."""
+        from rowsift.reading.nested.template import Template
+
         end = 0
         for _ in range(_TEMPLATE_TRIES):
             end = data.find(b"\n", end) + 1 or end
         first = data[:end].split(b"\n")[:-1]
         # In an array, the first element is often indented unlike the rest.
         for line in reversed(first[1:]):
-            if b"[" in line[:2] or isinstance(cells := self._whole.carefully(line, ""), Fault):
+            if isinstance(cells := self._whole.carefully(line, ""), Fault):
                 continue
             template = Template.of(line.decode(), tuple(cells))
             if template and template.matches(split_lines(data[:end])).sum() > len(first) // 2:

@@ -78,13 +78,10 @@ class Document:
             if closed:
                 return
             if at_end and not self._read_more():
-                if rest := self._data[self._at :].rstrip():
-                    records = self._records(rest + b" ", np.array([len(rest)]), True)
-                    if in_array and len(_cuts(rest, False)[0]):
-                        raise self._cut_short()
-                    yield records
-                elif in_array:
+                if in_array:
                     raise self._cut_short()
+                if rest := self._data[self._at :].rstrip():
+                    yield self._records(rest + b" ", np.array([len(rest)]), True)
                 self._at = len(self._data)
                 return
             window = min(window * 32, max(2 * len(self._data), _FIRST_WINDOW))
@@ -151,22 +148,33 @@ class Document:
         )
 
 
+def _quote_parities(data: bytes) -> NDArray[np.uint8]:
+    """For each byte, 1 if the quotes up to it that are not escaped are odd in number."""
+    is_quote = np.zeros(len(data) // 64 * 64 + 64, np.bool_)
+    np.equal(np.frombuffer(data, np.uint8), ord('"'), out=is_quote[: len(data)])
+    slashes = positions_of(data, b"\\")
+    run_starts = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, slashes, 0))
+    is_quote[slashes[(slashes - run_starts) % 2 == 0] + 1] = False
+    # A running exclusive or, 64 bytes at a time.
+    words = np.packbits(is_quote, bitorder="little").view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):
+        words ^= words << shift
+    words[1:] ^= np.bitwise_xor.accumulate(words[:-1] >> 63) * np.uint64(2**64 - 1)
+    return np.unpackbits(words.view(np.uint8), bitorder="little")
+
+
 def _cuts(data: bytes, in_array: bool) -> tuple[NDArray[Any], bool]:
     """Where each whole element ends, and whether the array does too.
 
     In an array that is the comma or bracket after the element, and elsewhere the element's own last bracket.
     """
-    # Blanking the escapes leaves only the quotes that open and close strings.
-    data = data.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in data else data
-    codes = np.frombuffer(data, np.uint8)
-    quotes = np.cumsum(codes == ord('"'), dtype=np.uint8)
-    marks = positions_of(data, b"[]{},")
-    parity = quotes[marks]
-    breaks = positions_of(data, b"\n")
-    if (quotes[breaks] & 1).any():
+    codes, marks, breaks = np.frombuffer(data, np.uint8), positions_of(data, b"[]{},"), positions_of(data, b"\n")
+    parities = _quote_parities(data)
+    in_string, open_at_break = parities[marks], parities[breaks]
+    if open_at_break.any():
         # No string spans lines, so a stray quote spoils only its own.
-        parity = parity - np.concatenate(([0], quotes[breaks]))[np.searchsorted(breaks, marks)]
-    marks = marks[parity & 1 == 0]
+        in_string ^= np.insert(open_at_break, 0, 0)[np.searchsorted(breaks, marks)]
+    marks = marks[in_string == 0]
     kinds = codes[marks]
     steps = np.zeros(256, np.int8)
     steps[list(b"[{")], steps[list(b"]}")] = 1, -1

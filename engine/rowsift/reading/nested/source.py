@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -114,7 +114,7 @@ class JsonDocumentSource(JsonLinesSource):
         def seen_enough() -> bool:
             return document.bytes_read > _SURVEY_BYTES and (self._path in sizes if self._path else bool(sizes))
 
-        with suppress(RowsiftError) if self._path is None else suppress():
+        with suppress(RowsiftError) if self._path is None else nullcontext():
             for path in document.arrays():
                 sizes[path] += 0
                 for data, _ in document.elements():

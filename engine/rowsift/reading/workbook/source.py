@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+import polars as pl
+
 from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
@@ -14,7 +16,7 @@ from rowsift.reading.headers import Row
 from rowsift.reading.inputs import Input
 from rowsift.reading.layout import find_layout
 from rowsift.reading.options import Options
-from rowsift.reading.tables import Grid, grid_frame, table_blocks
+from rowsift.reading.tables import Grid, table_blocks, text_columns
 from rowsift.reading.workbook.parts import Sheet, Workbook
 from rowsift.reading.workbook.rows import sheet_rows
 from rowsift.wording import listed, quoted
@@ -22,6 +24,10 @@ from rowsift.wording import listed, quoted
 # A row's raw text is its cells as CSV.
 _SPELLING = Dialect()
 _FIRST_ROWS = 500
+
+
+def _frame(rows: list[list[str]], lines: list[int], width: int) -> pl.DataFrame:
+    return pl.DataFrame([*text_columns(rows, width), pl.Series("line", lines, pl.Int64)])
 
 
 class SheetSource:
@@ -102,7 +108,7 @@ class SheetSource:
             rows.append(cells)
             lines.append(previous := number)
             if len(rows) >= size:
-                yield Grid(grid_frame(rows, lines, width), faults, skipped, fraction)
+                yield Grid(_frame(rows, lines, width), faults, skipped, fraction)
                 # Python's own strings take several times the room of a block's.
                 rows, lines, faults, skipped, size = [], [], {}, 0, limits.block_rows(width * 4)
-        yield Grid(grid_frame(rows, lines, width), faults, skipped, last=True)
+        yield Grid(_frame(rows, lines, width), faults, skipped, last=True)

@@ -1,0 +1,125 @@
+import json
+import random
+
+import pytest
+
+from rowsift.errors import RowsiftError
+from rowsift.reading.nested.values import Flattener
+
+
+def cells(table):
+    return [filled for _, filled in table.records.values()]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('{"a":0.10,"b":1E+5,"c":12345678901234567890123}', {"a": "0.10", "b": "1E+5", "c": "12345678901234567890123"}),
+        ('{"a":true,"b":null,"c":"","d":"null"}', {"a": "true", "d": "null"}),
+        ('{"a":{"b":{"c":1}},"d":{}}', {"a.b.c": "1", "d": "{}"}),
+        ('{"a": [1.50, {"b": "é"}, []]}', {"a": '[1.50,{"b":"é"},[]]'}),
+        (r'{"a":"\"q\": \\n \ud83d\ude00\n","b":":"}', {"a": '"q": \\n 😀\n', "b": ":"}),
+        ('{"a":1,"a":2}', {"a": "2", "a#2": "1"}),
+        ('{"a.b":1,"a":{"b":2}}', {"a.b": "2", "a.b#2": "1"}),
+        ('{"a":[{"b":1,"b":2}]}', {"a": '[{"b":1,"b":2}]'}),
+        ('{"a":NaN}', {"a": "NaN"}),
+    ],
+)
+@pytest.mark.parametrize("bulk", [False, True])
+def test_values(read, block_bytes, line, expected, bulk):
+    if bulk:
+        block_bytes(1 << 20)
+    assert cells(read(f"{line}\n" * 4, "in.jsonl")) == [expected] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "lines", "broken"),
+    [
+        ('[\n {"a": 1},\n\n {\n  "a": 2\n }\n]', ["1", "2"], [2, 4], {}),
+        ('{"n": 2, "x": [1], "r": {"items": [{"a": "]"}, {"a": "\\\\"}]}}', ["]", "\\"], [1, 1], {}),
+        ('{"a": 1}\n\n{"a"\n3\n{"a": 2}', ["1", "2"], [1, 5], {3: "bad JSON", 4: "bad JSON"}),
+        ('{"a": \n{"a": 1}\n{"a": 2}\n', ["1", "2"], [2, 3], {1: "bad JSON"}),
+        ('{\n "a": 1\n}\n{\n "a": 2\n}\n', ["1", "2"], [1, 4], {}),
+        ('{"a": 1}', ["1"], [1], {}),
+        ('[{"a": 1},\n{"a": oops},\n{"a": 2},\n]', ["1", "2"], [1, 3], {2: "bad JSON"}),
+        ('[\n{"a": 1},\n{"a": 2}\n]\n[{"a": 3}]', ["1", "2", "3"], [2, 3, 5], {}),
+        ('{"a": "\\ud83d"}\n{"a": 1}\n', ["1"], [2], {1: "bad JSON"}),
+        ("[]", [], [], {}),
+        ('{"count": 0, "data": []}', [], [], {}),
+    ],
+)
+@pytest.mark.parametrize("size", [5, 1 << 20])
+def test_shapes(read, block_bytes, text, expected, lines, broken, size):
+    block_bytes(size)
+    table = read(text, "in.json")
+    assert (cells(table), table.lines, table.broken) == ([{"a": value} for value in expected], lines, broken)
+
+
+@pytest.mark.parametrize(
+    "text", ['[{"a": 1}, {"a": 2}', '[{"a": 1}, {"a"', '[{"a": 1},', '{"data": [{"a": 1}]', '[{"a": 1}] x']
+)
+def test_a_document_that_is_cut_short_is_refused(read, text):
+    with pytest.raises(RowsiftError, match=r"in\.json"):
+        read(text, "in.json")
+
+
+def test_arrays_that_are_not_read_are_named_and_can_be_chosen(read):
+    text = '{"users": [{"a": 1}], "orders": [{"b": 1}, {"b": 2}]}'
+    table = read(text, "in.json")
+    assert table.info.records == "orders"
+    assert '"users"' in table.info.notes[0]
+    assert read(text, "in.json", records="users").rows == [["1"]]
+    assert read(text, "in.json", records=".").names == ["users", "orders"]
+    with pytest.raises(RowsiftError, match='"users", "orders"'):
+        read(text, "in.json", records="user")
+
+
+def test_records_that_are_no_objects(read):
+    assert read("[[1, 2.0], [3, null]]", "in.json").rows == [["1", "2.0"], ["3", None]]
+    assert read('["a", "b"]', "in.json").names == ["value"]
+
+
+def test_only_wanted_columns_are_built(read):
+    text = '{"type":"a","who":{"id":1,"x":2},"y":3}\n{"type":"b","y":tru}\n{"who.id":5}\n'
+    table = read(text, "in.jsonl", wanted={"type", "who.id"})
+    assert (table.rows, table.broken) == ([["a", "1"], [None, "5"]], {2: "bad JSON"})
+
+
+def plain_cells(value, prefix=""):
+    for key, item in value.items():
+        if isinstance(item, dict):
+            yield from plain_cells(item, f"{prefix}{key}.")
+        elif item not in (None, ""):
+            yield prefix + key, item if isinstance(item, str) else json.dumps(item)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_it_agrees_with_the_plain_reader(read, block_bytes, seed):
+    rng = random.Random(seed)
+    marks = ["a", "é", "😀", '"', "\\", ":", ",", "{", "]", "\n", "u0041", "null", " ", "\x1f"]
+
+    def value():
+        return rng.choice(
+            [None, True, rng.randint(-5, 5), rng.random(), *["".join(rng.choices(marks, k=rng.randint(0, 3)))] * 3]
+        )
+
+    records = [{"id": value(), "é": {"id": value(), "n": value()}, "z": value()} for _ in range(60)]
+    records[rng.randrange(60)]["late"] = "x"
+    style = {"ensure_ascii": rng.random() < 0.5, "separators": rng.choice([(",", ":"), (", ", ": ")])}
+    if seed % 2:
+        text = json.dumps({"data": records}, indent=rng.choice([None, 2]), **style)
+    else:
+        text = "".join(json.dumps(record, **style) + "\n" for record in records)
+    block_bytes(rng.choice([400, 1500, 1 << 20]))
+    assert cells(read(text.replace("\n", rng.choice(["\n", "\r\n"])), "in.json")) == [
+        dict(plain_cells(r)) for r in records
+    ]
+
+
+def test_regular_lines_are_never_decoded_one_by_one(read, block_bytes, monkeypatch):
+    block_bytes(1 << 20)
+    monkeypatch.delattr(Flattener, "_quickly")
+    assert read('{"a":1.0,"b":"x\\"y"}\n{"a":null,"b":"12:30"}\n' * 9, "in.jsonl").rows[:2] == [
+        ["1.0", 'x"y'],
+        [None, "12:30"],
+    ]

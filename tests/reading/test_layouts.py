@@ -1,0 +1,221 @@
+"""Exports as people send them, read with nothing configured."""
+
+import pytest
+
+from rowsift.errors import RowsiftError
+
+# name: the text, the table with `|` between cells, and the kinds of broken records by line.
+LAYOUTS = {
+    "plain text table": ("name,city\nAnn,Oslo\nBo,Rome\n", "name|city\nAnn|Oslo\nBo|Rome"),
+    "header only": ("id,name\n", "id|name"),
+    "no final line end": ("a,b\n1,2", "a|b\n1|2"),
+    "decimal commas": ("a;b\n1,5;2,5\n3,5;4,5\n", "a|b\n1,5|2,5\n3,5|4,5"),
+    "decimal commas and no header": ("1,5;2,5\n3,5;4,5\n", "column_1|column_2\n1,5|2,5\n3,5|4,5"),
+    "commas in every tabbed row": ("a, b\tc\nx, y\t1\nz, w\t2\n", "a, b|c\nx, y|1\nz, w|2"),
+    "semicolons inside cells": ("id,tags\n1,a;b;c\n2,d;e;f\n3,g;h;i\n", "id|tags\n1|a;b;c\n2|d;e;f\n3|g;h;i"),
+    "spaces": ('id name n\n1 "Ann Lee" 3\n2 Bo 4\n', "id|name|n\n1|Ann Lee|3\n2|Bo|4"),
+    "aligned spaces": ("  x     y\n  1   2.5\n 10  13.5 \n", "x|y\n1|2.5\n10|13.5"),
+    "tildes": ("id~name\n1~Ann\n2~Bo\n", "id|name\n1|Ann\n2|Bo"),
+    "space after delimiter": ('id, name, n\n1, "Lee, Ann", 3\n2, Bo, 4\n', "id|name|n\n1|Lee, Ann|3\n2|Bo|4"),
+    "a few padded cells": ("id,name\n1, Ann \n2,Bo\n", "id|name\n1| Ann \n2|Bo"),
+    "single quotes": ("'id','name'\n'1','Lee, Ann'\n'2','O''Neil'\n", "id|name\n1|Lee, Ann\n2|O'Neil"),
+    "apostrophes": ("id,name\n1,'t Hart\n2,Jones'\n3,O'Neil\n", "id|name\n1|'t Hart\n2|Jones'\n3|O'Neil"),
+    "backslash escapes": ('id,t\n1,"say \\"hi\\", ok"\n2,"C:\\dir"\n', 'id|t\n1|say "hi", ok\n2|C:\\dir'),
+    "escaped delimiters": ("id,t\n1,a\\,b\n2,c\n", "id|t\n1|a,b\n2|c"),
+    "path ending in a backslash": ('id,t\n1,"C:\\dir\\"\n2,"D:\\"\n', "id|t\n1|C:\\dir\\\n2|D:\\"),
+    "tabs with loose quotes": ('id\tt\n1\t"Up" he said\n2\t"Go" now\n', 'id|t\n1|"Up" he said\n2|"Go" now'),
+    "doubled carriage returns": ("a,b\r\r\n1,2\r\r\n3,4\r\r\n", "a|b\n1|2\n3|4"),
+    "double spacing": ("a,b\n\n1,x\n\n2,y\n\n3,z\n", "a|b\n1|x\n2|y\n3|z"),
+    "sep line": ("sep=;\na;b\n1,5;2\n", "a|b\n1,5|2"),
+    "first cell like zlib": ("a,b\nx^2,1\nx^3,2\n", "a|b\nx^2|1\nx^3|2"),
+    "one column": ("tag\nred\ngreen;blue\nblack\ntag\n", "tag\nred\ngreen;blue\nblack\ntag"),
+    "one column of names": ("name\nLee, Ann\nDoe, Jo\nPark, Zo\n", "name\nLee, Ann\nDoe, Jo\nPark, Zo"),
+    "one column of words": ("Full name\nAnn Lee\nJo Doe\n", "Full name\nAnn Lee\nJo Doe"),
+    "one column of decimals": ("amount\n1,5\n2,25\n3,5\n", "amount\n1,5\n2,25\n3,5"),
+    "one column of times": (
+        "Sent at\n2026-01-02 10:00\n2026-01-03 11:30\n",
+        "Sent at\n2026-01-02 10:00\n2026-01-03 11:30",
+    ),
+    "one column and no header": ("1\n2\n3\n", "column_1\n1\n2\n3"),
+    "padded title": ("Stock,,\n,,\nitem,n,site\nbolt,4,A\nnut,9,B\n", "item|n|site\nbolt|4|A\nnut|9|B"),
+    "title with a comma": ("Sales, March 2026\nid,item,n\n1,a,2\n2,b,3\n", "id|item|n\n1|a|2\n2|b|3"),
+    "title over a text table": ("Staff\nname,city\nAnn,Oslo\nBo,Rome\n", "name|city\nAnn|Oslo\nBo|Rome"),
+    "padded metadata": (
+        "Report,Stock,\nPrinted,2026-03-01,\nitem,n,site\nbolt,4,A\nnut,9,B\n",
+        "item|n|site\nbolt|4|A\nnut|9|B",
+    ),
+    "metadata as wide as the table": (
+        "Account:,123\nOwner:,Ann\n\nday,amount\n2026-01-02,5\n2026-01-03,6\n",
+        "day|amount\n2026-01-02|5\n2026-01-03|6",
+    ),
+    "more metadata than records": (
+        "Konto;DE12\nInhaber;Ann\nBank;Muster\nVon;01.01.2026\nBis;31.01.2026\nSaldo;5,00\n\n"
+        "Tag;Text;Betrag;Währung\n02.01.2026;Miete;-5,00;EUR\n",
+        "Tag|Text|Betrag|Währung\n02.01.2026|Miete|-5,00|EUR",
+    ),
+    "metadata with no gap": (
+        "Konto;DE12\nInhaber;Ann\nVon;01.01.2026\nBis;31.01.2026\nSaldo;5,00\n"
+        "Tag;Text;Betrag;Währung\n02.01.2026;Miete;-5,00;EUR\n03.01.2026;Lohn;9,00;EUR\n",
+        "Tag|Text|Betrag|Währung\n02.01.2026|Miete|-5,00|EUR\n03.01.2026|Lohn|9,00|EUR",
+    ),
+    "summary above transactions": (
+        "Description,,Summary\nOpening,,10.00\nCredits,,5.00\nDebits,,-2.00\nClosing,,13.00\n\n"
+        "Date,Text,Amount,Balance\n01/02/2026,Opening,,10.00\n01/03/2026,Pay,5.00,15.00\n01/04/2026,Shop,-2.00,13.00\n",
+        "Date|Text|Amount|Balance\n01/02/2026|Opening||10.00\n01/03/2026|Pay|5.00|15.00\n01/04/2026|Shop|-2.00|13.00",
+    ),
+    "account line above transactions": (
+        "Account,Currency,Balance\n123,EUR,5.00\n\nDate,Text,Amount,Ref\n2026-01-02,Pay,5,a\n2026-01-03,Shop,2,b\n",
+        "Date|Text|Amount|Ref\n2026-01-02|Pay|5|a\n2026-01-03|Shop|2|b",
+    ),
+    "account table with no gap": (
+        "Account,Currency,Balance\n123,EUR,5.00\nDate,Text,Amount,Ref,Kind\n2026-01-02,Pay,5,a,x\n2026-01-03,Shop,2,b,y\n"
+        "2026-01-04,Shop,3,c,y\n",
+        "Date|Text|Amount|Ref|Kind\n2026-01-02|Pay|5|a|x\n2026-01-03|Shop|2|b|y\n2026-01-04|Shop|3|c|y",
+    ),
+    "comments": ("# made by x, v2\n# more\nid,n,k\n1,2,a\n# a remark\n3,4,b\n", "id|n|k\n1|2|a\n3|4|b"),
+    "hashes that are data": ("#,tag\n1,a\n#2,b\n", "#|tag\n1|a\n#2|b"),
+    "blank row under the header": ("id,k\n\n1,a\n2,b\n3,c\n", "id|k\n1|a\n2|b\n3|c"),
+    "blank rows in a text table": ("a,b\nx,y\n\nz,w\nu,v\ns,t\n", "a|b\nx|y\nz|w\nu|v\ns|t"),
+    "no header": (
+        "2026-01-02,Shop,-3.80\n2026-01-03,Pay,5\n",
+        "column_1|column_2|column_3\n2026-01-02|Shop|-3.80\n2026-01-03|Pay|5",
+    ),
+    "no header and a sparse start": (
+        "1,,,\n2,a,b,5\n3,c,d,6\n",
+        "column_1|column_2|column_3|column_4\n1|||\n2|a|b|5\n3|c|d|6",
+    ),
+    "no header and a title": (
+        "Statement\n2026-01-02,Shop,3\n2026-01-03,Pay,5\n",
+        "column_1|column_2|column_3\n2026-01-02|Shop|3\n2026-01-03|Pay|5",
+    ),
+    "no header and one record": ("2026-01-02,Shop,3\n", "column_1|column_2|column_3\n2026-01-02|Shop|3"),
+    "years": ("land,2023,2024\nNO,1500,1600\nSE,2500,2600\n", "land|2023|2024\nNO|1500|1600\nSE|2500|2600"),
+    "years that are data": ("Ann,1990,2020\nBo,1985,2019\n", "column_1|column_2|column_3\nAnn|1990|2020\nBo|1985|2019"),
+    "dates as names": ("land,1/22/20,1/23/20\nNO,1,2\nSE,3,4\n", "land|1/22/20|1/23/20\nNO|1|2\nSE|3|4"),
+    "numbered names": (",0,1,2\n0,.5,.6,.7\n1,.1,.2,.3\n", "column_1|0|1|2\n0|.5|.6|.7\n1|.1|.2|.3"),
+    "index with no name": (",v\n0,a\n1,b\n", "column_1|v\n0|a\n1|b"),
+    "row names from R": ('"x" "y"\n"1" 5 6\n"2" 7 8\n"3" 9 1\n', "column_1|x|y\n1|5|6\n2|7|8\n3|9|1"),
+    "blank and repeated names": ("id,,id,id_2\n1,2,3,4\n", "id|column_2|id_3|id_2\n1|2|3|4"),
+    "few names": (",v,,v\n1,a,1.1,c\n2,b,2.1,d\n", "column_1|v|column_3|v_2\n1|a|1.1|c\n2|b|2.1|d"),
+    "name on two lines": ('id,"unit\nprice"\n1,2\n', "id|unit\nprice\n1|2"),
+    "groups above names": (
+        ",Sales,,Costs,\nland,Q1,Q2,Q1,Q2\nNO,1,2,3,4\nSE,5,6,7,8\n",
+        "land|Sales Q1|Sales Q2|Costs Q1|Costs Q2\nNO|1|2|3|4\nSE|5|6|7|8",
+    ),
+    "names above subheadings": (
+        "land,Sales,,Costs,\n,net,gross,net,gross\nNO,1,2,3,4\nSE,5,6,7,8\n",
+        "land|Sales net|Sales gross|Costs net|Costs gross\nNO|1|2|3|4\nSE|5|6|7|8",
+    ),
+    "years above subheadings": (
+        "land,2023,,2024,\n,men,women,men,women\nNO,1,2,3,4\nSE,5,6,7,8\n",
+        "land|2023 men|2023 women|2024 men|2024 women\nNO|1|2|3|4\nSE|5|6|7|8",
+    ),
+    "units": ("t,depth\n(s),(m)\n1,2\n3,4\n", "t (s)|depth (m)\n1|2\n3|4"),
+    "bare units": ("t,depth,heat\ns,m,K\n1,2,3\n4,5,6\n", "t s|depth m|heat K\n1|2|3\n4|5|6"),
+    "bad first record": ("k,n,m\na,two,three\nb,1,2\nc,3,4\n", "k|n|m\na|two|three\nb|1|2\nc|3|4"),
+    "first record of many words": (
+        "id,a,b,c\nx1,tbd,tbd,tbd\nx2,1,2,3\nx3,4,5,6\n",
+        "id|a|b|c\nx1|tbd|tbd|tbd\nx2|1|2|3\nx3|4|5|6",
+    ),
+    "rule under the header": ("id,k\n--,-----\n1,a\n2,b\n", "id|k\n1|a\n2|b"),
+    "margins": (",,,\n,id,k,\n,1,a,\n,2,b,\n", "id|k\n1|a\n2|b"),
+    "delimiter after each record": ("id,k\n1,a,\n2,b,\n", "id|k\n1|a\n2|b"),
+    "delimiter after the header": ("id,k,\n1,a\n2,b\n", "id|k\n1|a\n2|b"),
+    "empty cells left off": ("a,b,c,d\n1,2\n3,4,5,6\n7,8,9\n1,2\n", "a|b|c|d\n1|2||\n3|4|5|6\n7|8|9|\n1|2||"),
+    "files joined": ("Stock,\nid,k\n1,a\nStock,\n\ufeffid,k\n2,b\n", "id|k\n1|a\n2|b"),
+    "groups with their own headers": ("id,k\n1,a\n\nid,k\n2,b\n3,c\n4,d\n", "id|k\n1|a\n2|b\n3|c\n4|d"),
+    "short and long": ("a,b,c\n1,2,3\n4,5\n6,7,\n8,9,1,\n", "a|b|c\n1|2|3\n6|7|", {3: "too short", 5: "too long"}),
+    "unquoted decimal commas": ("k,n\na,1,50\nb,2,25\nc,3,10\n", "k|n", dict.fromkeys([2, 3, 4], "too long")),
+    "one stray line at the end": ("a,b\n1,2\n\n1,2,3,4,5\n", "a|b\n1|2", {4: "too long"}),
+    "inch marks": ('id,k\n1,5" pipe\n2,8" pipe\n', 'id|k\n1|5" pipe\n2|8" pipe'),
+    "unclosed quote": ('id,k\n1,"Bo\n2,Cy\n3,"Di"\n', "id|k\n2|Cy\n3|Di", {2: "bad quote"}),
+    "inner quotes": ('id,k\n1,"say "hi" now"\n2,b\n', "id|k\n2|b", {2: "bad quote"}),
+    "quote closed by an inch mark": ('id,k\n1,"oops\n2,b\n3,5"\n4,c\n', 'id|k\n2|b\n3|5"\n4|c', {2: "bad quote"}),
+    "record inside a bad cell": ('id,k\n1,"a "b" c\n2,inner\nend"\n3,d\n', "id|k\n3|d", {2: "bad quote"}),
+    "commas in a cell of two lines": ('id,k\n1,"Hello\nworld, again"\n2,b\n', "id|k\n1|Hello\nworld, again\n2|b"),
+    "total": ("k,a,b,n\nx,p,q,1\ny,r,s,2\nTotal,,,3\n", "k|a|b|n\nx|p|q|1\ny|r|s|2", {4: "total"}),
+    "full row named total": ("k,a,n\nx,1,1\nTotal,2,3\n", "k|a|n\nx|1|1\nTotal|2|3"),
+    "incomplete last record": ("k,a,b\nx,1,2\ny,3,4\nZed,,\n", "k|a|b\nx|1|2\ny|3|4\nZed||"),
+    "footnotes": (
+        "k,a,b\nx,1,2\ny,3,4\n,,\nSource: stores,,\n* estimated,,\n",
+        "k|a|b\nx|1|2\ny|3|4",
+        {5: "footnote", 6: "footnote"},
+    ),
+    "incomplete record above a footnote": (
+        "k,a,b\nx,1,2\ny,3,4\nz,5,6\nZed,,\nSource: stores,,\n",
+        "k|a|b\nx|1|2\ny|3|4\nz|5|6\nZed||",
+        {6: "footnote"},
+    ),
+    "closing balance": (
+        "d;t;a;c\n01.01.2026;x;1,00;EUR\n02.01.2026;y;2,00;EUR\n\nSaldo;;3,00;\n",
+        "d|t|a|c\n01.01.2026|x|1,00|EUR\n02.01.2026|y|2,00|EUR",
+        {5: "footnote"},
+    ),
+    "second table": (
+        "id,n\n1,2\n3,4\n\nStaff\nname,age\nAnn,30\nBo,40\nCy,50\n",
+        "id|n\n1|2\n3|4",
+        dict.fromkeys(range(5, 10), "second table"),
+    ),
+    "wider second table": (
+        "id,k,n\n1,a,2\n2,b,4\n3,c,5\n\nname,age,x,y\nAnn,30,1,2\nBo,40,3,4\n",
+        "id|k|n\n1|a|2\n2|b|4\n3|c|5",
+        dict.fromkeys(range(6, 9), "second table"),
+    ),
+    "padded second table": (
+        "id,k,n,\n1,a,2,\n2,b,4,\n3,c,5,\n,,,\nname,age,x,y\nAnn,30,1,2\n",
+        "id|k|n\n1|a|2\n2|b|4\n3|c|5",
+        dict.fromkeys(range(6, 8), "second table"),
+    ),
+    "bad record after a blank row": ("k,n\na,1\nb,2\n\nc,two\nd,4\ne,5\n", "k|n\na|1\nb|2\nc|two\nd|4\ne|5"),
+}
+
+
+def spelled(table):
+    return "\n".join("|".join(cell or "" for cell in row) for row in [table.names, *table.rows])
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_layout(read, read_source, block_bytes, name):
+    text, expected, *broken = LAYOUTS[name]
+    table = read(text)
+    assert (spelled(table), table.broken) == (expected, broken[0] if broken else {})
+    block_bytes(7)
+    assert read_source(table.source) == table
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("a,b\n1,2\n", {"header_line": 0}, "column_1|column_2\na|b\n1|2"),
+        ("a;b;c\nx,y\n1,2\n", {"header_line": 2}, "x|y\n1|2"),
+        ("a,b\nx,y\nz,w\n", {"header_rows": 2}, "a x|b y\nz|w"),
+        ("a,b\n1,2\n", {"delimiter": "none"}, "a,b\n1,2"),
+        ("a,x\tb\n1\t2\n", {"delimiter": "\\t"}, "a,x|b\n1|2"),
+        ('a::b\n1:2::"x::y"\n', {"delimiter": "::"}, "a|b\n1:2|x::y"),
+        ("a¦b\n1¦2\n", {"delimiter": "¦"}, "a|b\n1|2"),
+        ('a,b\n"1,2"\n', {"quote": "none"}, 'a|b\n"1|2"'),
+        ("a,b,c\n1,2,\n3\n", {"pad_short_rows": True}, "a|b|c\n1|2|\n3||"),
+        ("k,a,n\nx,p,1\nTotal,,1\n", {"keep_footer": True}, "k|a|n\nx|p|1\nTotal||1"),
+    ],
+)
+def test_options_override_detection(read, text, options, expected):
+    assert spelled(read(text, **options)) == expected
+
+
+def test_a_footer_is_found_far_below_the_sample(read, block_bytes):
+    block_bytes(5000)
+    table = read("k,a,b,n\n" + "x,p,q,1\n" * 3000 + "Total,,,3000\n,,,\nname,age,,\nAnn,30,,\n")
+    assert table.broken == {3002: "total", 3004: "second table", 3005: "second table"}
+
+
+def test_a_late_value_in_a_margin_is_not_lost(read):
+    table = read("id,k,\n" + "1,a,\n" * 600 + "2,Lee, Ann\n")
+    assert (table.names, table.raws) == (["id", "k"], ["2,Lee, Ann"])
+
+
+def test_a_record_is_repaired_in_the_files_own_dialect(read):
+    source = read(";id;k\n;1;a\n;2;b\n").source
+    assert source.parse_record(source.raw_record(("id", "k"), ("3", 'x;"y"'))) == {"id": "3", "k": 'x;"y"'}
+    for raw in (";1", ';1;"a', "x;1;a", ";1;a\n;2;b"):
+        with pytest.raises(RowsiftError):
+            source.parse_record(raw)

@@ -1,0 +1,127 @@
+"""Workbooks, Parquet files and frames."""
+
+import io
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from rowsift.errors import RowsiftError
+from rowsift.reading import frame_source
+
+
+def workbook(fill, **options):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, options) as book:
+        fill(book)
+    return file.getvalue()
+
+
+CELLS = [
+    (0.1 + 0.2, "General", "0.3"),
+    (1234.5678901234, "0.00", "1234.5678901234"),
+    (1e-7, "General", "0.0000001"),
+    (1234567890123456, "General", "1234567890123456"),
+    (1e20, "General", "100000000000000000000"),
+    (-5, '0 "days"', "-5"),
+    (501, "00000", "00501"),
+    (21341234, "00000\\-0000", "02134-1234"),
+    (0.25, "0%", "0.25"),
+    (5, "[Red]#,##0.00", "5"),
+    (date(2026, 3, 4), "dd/mm/yyyy", "2026-03-04"),
+    (datetime(2026, 3, 4, 8, 30), "dd/mm/yyyy", "2026-03-04T08:30:00"),
+    (datetime(2026, 3, 4), "yyyy-mm-dd hh:mm", "2026-03-04T00:00:00"),
+    (time(8, 30, 1), "h:mm AM/PM", "08:30:01"),
+    (timedelta(hours=30), "[h]:mm", "30:00:00"),
+    (True, "General", "true"),
+    (" a\rb_x0001_ ", "General", " a\rb_x0001_ "),
+]
+
+
+@pytest.mark.parametrize("options", [{}, {"date_1904": True}, {"constant_memory": True}])
+def test_cells(read, options):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["k", "v"])
+        for row, (value, number_format, _) in enumerate(CELLS, 1):
+            sheet.write(row, 0, "x")
+            sheet.write(row, 1, value, book.add_format({"num_format": number_format}))
+        sheet.write_formula(len(CELLS) + 1, 1, "=1/0", None, "#DIV/0!")
+
+    table = read(workbook(fill, **options), "really-xlsx.csv")
+    assert [value for _, value in table.rows] == [*(text for *_, text in CELLS), "#DIV/0!"]
+
+
+def test_a_table_away_from_the_corner_of_a_later_sheet(read, read_source, block_bytes):
+    def fill(book):
+        book.add_worksheet("Cover").write(0, 0, "Stock report")
+        sheet = book.add_worksheet("Stock")
+        sheet.write(1, 1, "March")
+        for row, cells in {
+            3: ["item", "n"],
+            4: ["bolt", 4],
+            7: ["nut", 9],
+            8: ["pin"],
+            9: ["cog", 1],
+            12: ["Source: us"],
+        }.items():
+            sheet.write_row(row, 1, cells)
+
+    table = read(workbook(fill), "in.xlsx")
+    assert (table.names, table.lines, table.broken, table.skipped) == (
+        ["item", "n"],
+        [5, 8, 9, 10],
+        {13: "footnote"},
+        7,
+    )
+    assert (table.info.sheet, table.info.sheets) == ("Stock", ("Cover", "Stock"))
+    assert '"Cover"' in table.info.notes[-1]
+    block_bytes(1)
+    assert read_source(table.source) == table
+    assert read(workbook(fill), "in.xlsx", sheet="1").names == ["Stock report"]
+    with pytest.raises(RowsiftError, match='"Cover", "Stock"'):
+        read(workbook(fill), "in.xlsx", sheet="Stok")
+
+
+COLUMNS = {
+    "*": ([1, None], ["1", None]),
+    "float": ([1e-7, 2.0], ["0.0000001", "2"]),
+    "large": ([1e21, float("nan")], ["1000000000000000000000", "NaN"]),
+    "decimal": ([Decimal("0.10"), None], ["0.10", None]),
+    "text": ([" a", ""], [" a", None]),
+    "flag": ([True, False], ["true", "false"]),
+    "day": ([date(2026, 3, 4), None], ["2026-03-04", None]),
+    "moment": (
+        [datetime(2026, 3, 4, 8), datetime(2026, 3, 4, 8, 0, 0, 5000)],
+        ["2026-03-04T08:00:00", "2026-03-04T08:00:00.005"],
+    ),
+    "zoned": ([datetime(2026, 3, 4, tzinfo=UTC), None], ["2026-03-04T00:00:00+00:00", None]),
+    "time": ([time(8, 30), None], ["08:30:00", None]),
+    "list": ([[Decimal("1.50")], []], ["[1.50]", "[]"]),
+    "bytes": ([b"a", b"\xff"], ["a", "0xff"]),
+}
+
+
+def test_frames_and_parquet_spell_values_alike(read, read_source):
+    frame = pl.DataFrame({name: values for name, (values, _) in COLUMNS.items()} | {"who": [{"id": 1}, None]})
+    frame.write_parquet(file := io.BytesIO())
+    for table in (
+        read_source(frame_source(frame)),
+        read_source(frame_source(frame.lazy())),
+        read(file.getvalue(), "r[1].bin"),
+    ):
+        columns = dict(zip(table.names, map(list, zip(*table.rows, strict=True)), strict=True))
+        assert columns == {name: texts for name, (_, texts) in COLUMNS.items()} | {"who.id": ["1", None]}
+        assert table.lines == [1, 2]
+
+
+def test_an_empty_frame_keeps_its_names(read_source):
+    assert read_source(frame_source(pl.DataFrame(schema={"a": pl.Int64}))).names == ["a"]
+    assert read_source(frame_source(pl.DataFrame())).names == []
+
+
+def test_a_frame_that_fails_is_an_error_of_ours(read_source):
+    with pytest.raises(RowsiftError, match="cannot read frame"):
+        read_source(frame_source(pl.LazyFrame({"a": ["x"]}).cast(pl.Int64)))
