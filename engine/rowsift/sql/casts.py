@@ -180,7 +180,7 @@ def _parsed(value: Value, kind: Kind) -> Value:
     text = value.expr.str.strip_chars()
     if kind is Kind.FLOAT:
         number = text.cast(pl.Float64, strict=False)
-        parsed = pl.when(number.is_finite()).then(number)
+        parsed: pl.Expr = pl.when(number.is_finite()).then(number)
     elif kind is Kind.BOOLEAN:
         word = text.str.to_lowercase()
         parsed = pl.when(word.is_in(["true", "false", "1", "0"])).then(word.is_in(["true", "1"]))

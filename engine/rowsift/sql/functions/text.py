@@ -6,7 +6,7 @@ from rowsift.errors import RowsiftError
 from rowsift.sql.casts import coerced
 from rowsift.sql.functions.declaration import function, operator, written_number
 from rowsift.sql.literals import text_literal
-from rowsift.sql.value import Kind, Value
+from rowsift.sql.value import Kind, Value, compute, lift
 
 _MAX_BYTES = 1_000_000
 _SPACE = text_literal(" ")
@@ -14,7 +14,10 @@ _SPACE = text_literal(" ")
 
 def short_enough(text: Value, growth: pl.Expr) -> Value:
     """Fails the rows that a replacement would blow up, before it does: nested ones grow exponentially."""
-    return text.failing((growth > 0) & (_bytes(text) + growth > _MAX_BYTES), "the text is too long")
+    too_long = lift(compute((growth > 0) & (_bytes(text) + growth > _MAX_BYTES)))
+    # Polars also replaces in the text that lies under a null, so that is emptied first.
+    emptied = Value.of(Kind.TEXT, pl.when(too_long).then(pl.lit("")).otherwise(text.expr))
+    return emptied.inheriting([text]).failing(too_long, "the text is too long")
 
 
 def _bytes(text: Value) -> pl.Expr:

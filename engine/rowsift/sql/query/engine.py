@@ -27,7 +27,8 @@ _SETTINGS: dict[str, Any] = {
 _MAX_TREE = 4_000_000
 _MACROS = (
     "iif(condition, chosen, otherwise) AS CASE WHEN condition THEN chosen ELSE otherwise END",
-    "regexp_like(text, pattern) AS regexp_matches(text, pattern), (text, pattern, flags) AS regexp_matches(text, pattern, flags)",
+    "regexp_like(text, pattern) AS regexp_matches(text, pattern),"
+    " (text, pattern, flags) AS regexp_matches(text, pattern, flags)",
 )
 
 
@@ -46,7 +47,7 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def as_json(tree: Node) -> str:
+def _as_json(tree: Node) -> str:
     text = json.dumps(tree)
     if len(text) > _MAX_TREE:
         raise too_complex()
@@ -67,7 +68,7 @@ def failure(message: str) -> RowsiftError:
         remedy = "Round the steps in between, or CAST to DECIMAL(38, 0) or FLOAT."
     elif cause.startswith("CAST "):
         remedy = "Use round() first, or TRY_CAST to get null there."
-    return RowsiftError(f"The query failed: {printable(cause.partition('. You might')[0][:300])}", remedy)
+    return RowsiftError(f"The query failed: {printable(cause.partition('. You might')[0][:300]).rstrip('!')}", remedy)
 
 
 class Engine:
@@ -95,18 +96,31 @@ class Engine:
         query: Node = parsed["statements"][0]["node"]
         return query
 
-    def template(self, sql: str) -> Node:
-        """The tree of `SELECT sql`."""
-        if sql not in self._templates:
-            self._templates[sql] = self._ask("json_serialize_sql", f"SELECT {sql}")["statements"][0]["node"]
-        return self._templates[sql]
+    def selecting(self, expression: Node) -> Node:
+        return self._select("1") | {"select_list": [expression]}
+
+    def fill(self, template: str, *parts: Node) -> Node:
+        """The tree of an expression, with _0, _1 and so on replaced by the parts."""
+
+        def filled(tree: Any) -> Any:
+            if not isinstance(tree, dict):
+                return [filled(item) for item in tree] if isinstance(tree, list) else tree
+            if tree.get("class") == "COLUMN_REF":
+                return parts[int(tree["column_names"][0][1:])] | {"alias": ""}
+            return {key: filled(child) for key, child in tree.items()}
+
+        result: Node = filled(self._select(template)["select_list"][0])
+        if template.count("_0") > 1:
+            # Nested templates that repeat a part grow exponentially, which this stops.
+            _as_json(result)
+        return result
 
     def text(self, query: Node) -> str:
         statements = {"error": False, "statements": [{"node": query, "named_param_map": []}]}
-        return self._scalar("json_deserialize_sql(?)", as_json(statements))
+        return self._scalar("json_deserialize_sql(?)", _as_json(statements))
 
     def expression_text(self, expression: Node) -> str:
-        return self.text(self.template("1") | {"select_list": [expression]}).removeprefix("SELECT ")
+        return self.text(self.selecting(expression)).removeprefix("SELECT ")
 
     def plan(self, query: Node) -> Node:
         """The bound plan, in which every expression has its type and every implicit cast shows."""
@@ -114,6 +128,14 @@ class Engine:
         if plan.get("error"):
             raise failure(plan["error_message"])
         return plan
+
+    def _select(self, expression: str) -> Node:
+        if expression not in self._templates:
+            parsed = self._ask("json_serialize_sql", f"SELECT {expression}")
+            if parsed["error"]:
+                raise failure(parsed["error_message"])
+            self._templates[expression] = parsed["statements"][0]["node"]
+        return self._templates[expression]
 
     def _ask(self, function: str, sql: str) -> Node:
         answer: Node = json.loads(self._scalar(f"{function}(?)", sql))

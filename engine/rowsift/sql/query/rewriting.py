@@ -1,36 +1,29 @@
 """Rewrites a query so that its arithmetic is exact.
 
 Left alone, DuckDB divides and averages decimals as floats, rounds in CAST, and rounds to the smaller scale where
-CASE, coalesce or UNION joins two decimals. Each cure depends on its operands' types, which only the engine knows. So
-the operands are marked, the plan tells the type of each mark, and this repeats until no type changes.
+CASE, coalesce or UNION joins two decimals. Each cure depends on its operands' types and can change the
+types around it, so the rewriting repeats until they settle.
 """
 
-import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from rowsift.sql.exact import MAX_DIGITS, QUOTIENT_PLACES
-from rowsift.sql.query.engine import Engine, Node, as_json, too_complex, walk
-from rowsift.sql.query.plans import INTEGERS, MARK, Type, marked_types
+from rowsift.sql.query import templates
+from rowsift.sql.query.engine import Engine, Node, too_complex
+from rowsift.sql.query.marks import Marks, Operand, shape
+from rowsift.sql.query.plans import Type
 
 _MAX_ROUNDS = 30
-_UNKNOWN = Type("UNKNOWN", None)
-_ISO_START = r"'^\s*[0-9]{4}-[0-9]{2}-[0-9]{2}'"
-
-
-class Operand(NamedTuple):
-    node: Node
-    type: Type
 
 
 def made_exact(query: Node, engine: Engine) -> Node:
-    rewriter = _Rewriter(engine)
+    marks = Marks(engine)
     for _ in range(_MAX_ROUNDS):
-        marked = rewriter.rewritten(query, marking=True)
-        types = rewriter.types | marked_types(engine.plan(marked))
-        if types == rewriter.types:
-            return rewriter.rewritten(query, marking=False)
-        rewriter.types = types
+        rewritten: Node = _Rewriter(engine, marks).visit(query)
+        if marks.settled:
+            return rewritten
+        marks.learn(rewritten)
     raise too_complex()
 
 
@@ -46,29 +39,15 @@ def _called(node: Node) -> str:
     return str(node.get("function_name", "")).lower()
 
 
-def _shape(tree: object) -> object:
-    """A tree without what differs between two spellings of one expression."""
-    if isinstance(tree, dict):
-        return {k: _shape(v) for k, v in tree.items() if not k.startswith("query_location") and k != "alias"}
-    return [_shape(item) for item in tree] if isinstance(tree, list) else tree
-
-
 class _Rewriter:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.types: dict[int, Type] = {}
-        self.marks: dict[tuple[int, str], int] = {}
-        self.marking = False
+    def __init__(self, engine: Engine, marks: Marks) -> None:
+        self.fill = engine.fill
+        self.marks = marks
         self.select: Node = {}
 
-    def rewritten(self, query: Node, *, marking: bool) -> Node:
-        self.marking = marking
-        result: Node = self._visit(query)
-        return result
-
-    def _visit(self, tree: Any) -> Any:
+    def visit(self, tree: Any) -> Any:
         if isinstance(tree, list):
-            return [self._visit(item) for item in tree]
+            return [self.visit(item) for item in tree]
         if not isinstance(tree, dict):
             return tree
         if "class" in tree:
@@ -82,37 +61,13 @@ class _Rewriter:
         return result
 
     def _children(self, node: Node, *leaving: str) -> Node:
-        return {key: child if key in leaving else self._visit(child) for key, child in node.items()}
-
-    def _fill(self, template: str, *parts: Node) -> Node:
-        """The template's tree, with _0, _1 and so on replaced by the parts."""
-
-        def filled(tree: Any) -> Any:
-            if not isinstance(tree, dict):
-                return [filled(item) for item in tree] if isinstance(tree, list) else tree
-            if tree.get("class") == "COLUMN_REF":
-                return parts[int(tree["column_names"][0][1:])] | {"alias": ""}
-            return {key: filled(child) for key, child in tree.items()}
-
-        result: Node = filled(self.engine.template(template)["select_list"][0])
-        if template.count("_0") > 1:
-            # Nested templates that repeat their part grow exponentially.
-            as_json(result)
-        return result
+        return {key: child if key in leaving else self.visit(child) for key, child in node.items()}
 
     def _operand(self, node: Node) -> Operand:
-        if node["class"] == "STAR" or (node["class"] == "CONSTANT" and node["literal"]["kind"] == "STRING"):
-            # A mark would stop the engine from reading '2026-01-31' as a date.
-            return Operand(node, _UNKNOWN if node["class"] == "STAR" else Type("VARCHAR", None))
-        # Equal expressions in one SELECT share a mark, or GROUP BY would not recognize them.
-        mark = self.marks.setdefault((id(self.select), json.dumps(_shape(node))), len(self.marks))
-        visited = self._visit(node)
-        if self.marking:
-            visited = self._fill(f"CASE WHEN '{MARK}{mark}' IS NULL THEN NULL ELSE _0 END", visited)
-        return Operand(visited, self.types.get(mark, _UNKNOWN))
+        return self.marks.operand(node, self.visit(node), self.select)
 
     def _widened(self, operand: Operand, scale: int) -> Node:
-        return self._fill(f"CAST(_0 AS DECIMAL({MAX_DIGITS}, {min(scale, MAX_DIGITS)}))", operand.node)
+        return self.fill(f"CAST(_0 AS DECIMAL({MAX_DIGITS}, {min(scale, MAX_DIGITS)}))", operand.node)
 
     def _at_one_scale(self, operands: Sequence[Operand]) -> list[Node]:
         scale = max((operand.type.scale or 0 for operand in operands), default=0)
@@ -120,18 +75,21 @@ class _Rewriter:
 
     def _is_quotient(self, node: Node) -> bool:
         """A division that may be merged with what is around it."""
-        return _called(node) == "/" and _shape(node) not in map(_shape, self.select.get("group_expressions", []))
+        return _called(node) == "/" and shape(node) not in map(shape, self.select.get("group_expressions", []))
 
     def _divided_last(self, node: Node) -> Node:
-        """`a / b * c` as `a * c / b`, so that the quotient is cut off only once."""
-        if _called(node) != "*":
+        """`a / b * c` as `a * c / b`, and `a / b / c` as `a / (b * c)`, so that a quotient is rounded only once."""
+        if _called(node) not in ("*", "/"):
             return node
         left, right = map(self._divided_last, _arguments(node))
-        for quotient, factor in ((left, right), (right, left)):
-            if self._is_quotient(quotient):
-                top, bottom = _arguments(quotient)
-                return self._fill("_0 * _1 / _2", top, factor, bottom)
-        return node
+        is_product = _called(node) == "*"
+        if self._is_quotient(left):
+            merged = self.fill("_0 * _2 / _1" if is_product else "_0 / (_1 * _2)", *_arguments(left), right)
+        elif self._is_quotient(right) and is_product:
+            merged = self.fill("_2 * _0 / _1", *_arguments(right), left)
+        else:
+            return node
+        return merged
 
     def _expression(self, node: Node) -> Node | None:
         node = self._divided_last(node)
@@ -142,7 +100,7 @@ class _Rewriter:
             results = [*(check["then_expr"] for check in node["case_checks"]), node["else_expr"]]
             *chosen, otherwise = self._at_one_scale([self._operand(result) for result in results])
             checks = zip(node["case_checks"], chosen, strict=True)
-            branches = [{"when_expr": self._visit(check["when_expr"]), "then_expr": then} for check, then in checks]
+            branches = [{"when_expr": self.visit(check["when_expr"]), "then_expr": then} for check, then in checks]
             return node | {"case_checks": branches, "else_expr": otherwise}
         if node["type"] == "OPERATOR_COALESCE":
             return node | {"children": self._at_one_scale([self._operand(child) for child in node["children"]])}
@@ -173,92 +131,66 @@ class _Rewriter:
                 scale = operand.type.scale
                 return calling(operand.node if scale is None else self._widened(operand, scale + 1))
             case "quantile_cont", [number, share]:
-                return calling(self._fill("CAST(_0 AS DOUBLE)", self._visit(number)), share)
+                return calling(self.fill("CAST(_0 AS DOUBLE)", self.visit(number)), share)
             case (("greatest" | "least"), _):
                 return calling(*self._at_one_scale([self._operand(argument) for argument in arguments]))
             case (("if" | "iif"), [condition, first, second]):
-                return self._expression(self._fill("CASE WHEN _0 THEN _1 ELSE _2 END", condition, first, second))
+                return self._expression(self.fill("CASE WHEN _0 THEN _1 ELSE _2 END", condition, first, second))
             case (("lag" | "lead"), [value, offset, default]):
                 value, default = self._at_one_scale([self._operand(value), self._operand(default)])
-                return calling(value, self._visit(offset), default)
+                return calling(value, self.visit(offset), default)
             case "date_trunc", [unit, moment]:
                 operand = self._operand(moment)
-                result = calling(self._visit(unit), operand.node)
-                return self._fill("CAST(_0 AS DATE)", result) if operand.type.name == "DATE" else result
+                result = calling(self.visit(unit), operand.node)
+                return self.fill("CAST(_0 AS DATE)", result) if operand.type.name == "DATE" else result
             case (("lpad" | "rpad"), [text, width, *fill]) if len(fill) < 2:
                 template = f"{name}(_0, CAST(greatest(length(_0), _1) AS INTEGER), {'_2' if fill else repr(' ')})"
-                return self._fill(template, *self._visit([text, width, *fill]))
-            case "regexp_extract", [text, pattern, *_]:
-                parts = self._visit(arguments)
-                return self._fill("CASE WHEN regexp_matches(_0, _1) THEN _2 END", *parts[:2], calling(*parts))
+                return self.fill(template, *self.visit([text, width, *fill]))
+            case "regexp_extract", [_, _, *_]:
+                parts = self.visit(arguments)
+                return self.fill("CASE WHEN regexp_matches(_0, _1) THEN _2 END", *parts[:2], calling(*parts))
         return None
 
     def _factor(self, operand: Operand) -> Node:
         """As wide as its kind goes, since the engine multiplies small literals in 32 bits or 18 digits."""
         if operand.type.name == "DECIMAL":
             return self._widened(operand, operand.type.scale or 0)
-        return self._fill("CAST(_0 AS BIGINT)", operand.node) if operand.type.name == "INTEGER" else operand.node
+        return self.fill("CAST(_0 AS BIGINT)", operand.node) if operand.type.name == "INTEGER" else operand.node
 
     def _quotient(self, division: Node, places: int) -> Node:
         top, bottom = map(self._operand, _arguments(division))
         if top.type.scale is not None and bottom.type.scale is not None:
             return self._exact_quotient(top, bottom, places)
-        return self._fill("_0 / _1", top.node, bottom.node)
+        return self.fill("_0 / _1", top.node, bottom.node)
 
     def _exact_quotient(self, top: Operand, bottom: Operand, places: int = QUOTIENT_PLACES) -> Node:
-        """Divides as integers, to one place more than is kept: that digit alone decides the rounding."""
-        top_scale, bottom_scale = top.type.scale or 0, bottom.type.scale or 0
-        digits = max(places + 1, top_scale - bottom_scale)
-
-        def unscaled(part: str, scale: int) -> str:
-            if not scale:
-                return f"CAST({part} AS HUGEINT)"
-            return f"TRY_CAST(CAST({part} AS DECIMAL({MAX_DIGITS}, {scale})) * {10**scale} AS HUGEINT)"
-
-        shift = 10 ** (digits + bottom_scale - top_scale)
-        cut = f"({unscaled('_0', top_scale)} * CAST({shift} AS HUGEINT)) // {unscaled('_1', bottom_scale)}"
-        unit = "." + "1".zfill(digits)
-        return self._fill(f"round(CAST({cut} AS DECIMAL({MAX_DIGITS}, 0)) * {unit}, {places})", top.node, bottom.node)
+        template = templates.quotient(top.type.scale or 0, bottom.type.scale or 0, places)
+        return self.fill(template, top.node, bottom.node)
 
     def _round(self, number: Node, places: Node | None = None) -> Node:
-        places = places or self._fill("0")
+        places = places or self.fill("0")
         written = places.get("literal", {}).get("text", "")
         operand = self._operand(number)
         if written in map(str, range(QUOTIENT_PLACES + 1)):
             if operand.type.name == "DOUBLE":
-                # Rounds the digits that the user sees, as row expressions do.
-                digits = f"round(TRY_CAST(CAST(_0 AS VARCHAR) AS DECIMAL({MAX_DIGITS}, 20)), {written})"
-                return self._fill(f"coalesce(CAST(CAST({digits} AS VARCHAR) AS DOUBLE), _0)", operand.node)
-            if self._is_quotient(number) and operand.type.name == "DECIMAL" and not self.marking:
+                return self.fill(templates.rounded_float(int(written)), operand.node)
+            if self._is_quotient(number) and operand.type.name == "DECIMAL" and self.marks.settled:
                 return self._quotient(number, int(written))
-        return self._fill("round(_0, _1)", operand.node, self._visit(places))
+        return self.fill("round(_0, _1)", operand.node, self.visit(places))
 
     def _cast(self, node: Node) -> Node | None:
-        """Deliberate casts become TRY_CAST with a check of our own, which tells them from the engine's in the plan."""
         target = node["type_expr"]
         name = target["type_name"].upper()
         sizes = [size["literal"]["text"] for size in target["children"] if "literal" in size]
         if name in ("FLOAT", "REAL"):
-            return self._fill("CAST(_0 AS DOUBLE)", self._visit(node["child"]))
+            return self.fill("CAST(_0 AS DOUBLE)", self.visit(node["child"]))
         # The casts inside INTERVAL 1 DAY are the parser's own, and have no place in the text.
-        if not target["query_location_length"] or name not in (*INTEGERS, "INT", "DECIMAL", "NUMERIC", *_DATED):
+        if not target["query_location_length"] or name not in templates.CHECKED_CASTS:
             return None
         source = self._operand(node["child"])
-        if name in _DATED:
-            if source.type.name != "VARCHAR":
-                return node | {"child": source.node}
-            converted, fits = f"TRY_CAST(_0 AS {name})", f"regexp_matches(_0, {_ISO_START})"
-        else:
-            scale = QUOTIENT_PLACES if source.type.scale is None else source.type.scale
-            decimal = f"DECIMAL({', '.join(sizes) or f'{MAX_DIGITS}, {scale}'})"
-            name = decimal if name in ("DECIMAL", "NUMERIC") else "BIGINT"
-            digits = "CAST(_0 AS VARCHAR)" if source.type.name == "DOUBLE" else "_0"
-            converted = f"TRY_CAST({digits} AS {name})"
-            as_floats = f"CAST(CAST({converted} AS VARCHAR) AS DOUBLE) = TRY_CAST(_0 AS DOUBLE)"
-            fits = as_floats if source.type.scale is None else f"{converted} = _0"
-        refusal = f"error('CAST cannot turn \"' || CAST(_0 AS VARCHAR) || '\" into {name} exactly')"
-        otherwise = "" if node["try_cast"] else f"WHEN _0 IS NOT NULL THEN {refusal}"
-        return self._fill(f"CASE WHEN {fits} AND {converted} IS NOT NULL THEN {converted} {otherwise} END", source.node)
+        return self.fill(
+            templates.checked_cast(source.type, name, sizes, null_on_failure=node["try_cast"]), source.node
+        )
 
     def _set_operation(self, node: Node) -> Node:
         """Gives each column one scale in all the SELECTs that a UNION, INTERSECT or EXCEPT joins."""
@@ -266,13 +198,10 @@ class _Rewriter:
 
         def gathered(part: Node) -> Node:
             if part["type"] == "SET_OPERATION_NODE":
-                sides = {key: gathered(part[key]) for key in ("left", "right") if part.get(key)}
-                if part.get("children"):
-                    sides |= {"children": [gathered(child) for child in part["children"]]}  # type: ignore[dict-item]
-                return self._children(part, *sides) | sides
+                return self._children(part, "children") | {"children": [gathered(side) for side in part["children"]]}
             items = part.get("select_list", [])
-            if not items or any(inner.get("class") == "STAR" for inner in walk(items)):
-                return dict(self._visit(part))
+            if not items or any(item["class"] == "STAR" for item in items):
+                return dict(self.visit(part))
             outer, self.select = self.select, part
             selects.append((self._children(part, "select_list"), [self._operand(item) for item in items]))
             self.select = outer
@@ -285,6 +214,3 @@ class _Rewriter:
                 items = select["select_list"] = list(select["select_list"])
                 items[index] = item | {"alias": items[index]["alias"] or items[index]["column_names"][-1]}
         return result
-
-
-_DATED = ("DATE", "TIMESTAMP", "DATETIME")
