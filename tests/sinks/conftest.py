@@ -4,12 +4,11 @@ from contextlib import closing
 import pytest
 
 from rowsift.sinks import sqlite_drivers
-from tests.postgres import postgres_url  # noqa: F401
 from tests.sinks.support import Database
 
 
 @pytest.fixture
-def postgres(postgres_url):  # noqa: F811
+def postgres(postgres_url):
     import psycopg
 
     with psycopg.connect(postgres_url, autocommit=True) as connection:

@@ -110,7 +110,11 @@ def _in_output_order(
     """The profile's order if it names every column that is kept, else the source's."""
     keep_extra = profile.extra_columns != "drop"
     ours = [
-        Bound(column, named.get(column.name, ()), kept=not column.get("exclude") and not column.is_off("derive"))
+        Bound(
+            column,
+            named.get(column.name, ()),
+            kept=not column.get("exclude") and (column.name in named or not column.is_off("derive")),
+        )
         for column in profile.columns
         if column.name in named or "derive" in column.settings
     ]

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,7 @@ def _column(field: dict[str, Any], missing: list[Any], lost: list[str]) -> Colum
     for constraint, value in field.pop("constraints", {}).items():
         key = _CONSTRAINTS.get(constraint)
         if key and (not RULES[key].types or settings["type"] in RULES[key].types):
-            settings[key] = None if value is False else value
+            settings[key] = None if value is False else _in_iso(value, kind, settings.get("formats", ["auto"])[0])
         else:
             lost.append(f"{name}.constraints.{constraint}")
     lost += [f"{name}.{key}" for key in field if key not in _DESCRIPTIVE]
@@ -91,6 +92,17 @@ def _column(field: dict[str, Any], missing: list[Any], lost: list[str]) -> Colum
         for key, value in settings.items():
             column = column.with_setting(key, value)
     return column
+
+
+def _in_iso(value: object, kind: str, spelling: str) -> object:
+    """A schema spells dates in its constraints as the field does."""
+    if isinstance(value, list):
+        return [_in_iso(one, kind, spelling) for one in value]
+    if isinstance(value, str) and spelling != "auto":
+        with suppress(ValueError):
+            moment = datetime.strptime(value, spelling)
+            return {"date": moment.date(), "time": moment.time()}.get(kind, moment)
+    return value
 
 
 def to_table_schema(profile: Profile) -> tuple[str, tuple[str, ...]]:

@@ -1,0 +1,132 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from tests.support import SAMPLES, command, read_csv, write
+
+WEEKLY = SAMPLES / "weekly"
+SHOP = (SAMPLES / "shop" / "orders.csv", "-p", SAMPLES / "shop" / "shop.toml")
+PROGRAM = (sys.executable, "-m", "rowsift_tui.main")
+
+
+def test_the_summary_has_counts_problems_and_new_values():
+    said = command("run", WEEKLY / "week2.csv", "-p", WEEKLY / "weekly.toml", "-o", "out.jsonl").stderr
+    assert "comma · header on line 2" in said
+    assert "2,001 rows = 1,577 clean + 424 rejected + 0 dropped" in said
+    assert '"Furnitur" → Furniture' in said
+    assert 'Not in the profile, so kept as text: "Customer"' in said
+    assert "Wrote 1,577 clean rows to out.jsonl" in said
+
+
+def test_the_summary_as_json_and_read_options_as_flags():
+    write("in.txt", "note\nk|v\na|1\nb\n")
+    summary = json.loads(
+        command("run", "in.txt", "--as-text", "--delimiter", "|", "--header-line", "2", "--json").stdout
+    )
+    assert [summary[key] for key in ("read", "clean", "rejected", "dropped", "skipped_lines")] == [2, 1, 1, 0, 1]
+    assert summary["sources"][0].items() >= {"format": "csv", "delimiter": "|", "header_line": 2}.items()
+    assert summary["problems"][0].items() >= {"rule": "too short", "outcome": "reject", "count": 1}.items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["run", "nope.csv"], 1, "nope.csv"),
+        (["run", *SHOP, "-o", "no/folder/out.csv"], 1, "Create its folder"),
+        (["run", WEEKLY / "week2_drift.csv", "-p", WEEKLY / "weekly.toml"], 1, 'renamed to "Total Amount"'),
+        (["run", *SHOP, "-o", "out.docx"], 2, ".jsonl"),
+        (["run", *SHOP, "--as-text"], 2, "one or the other"),
+        (["run", *SHOP, "--max-rejected", "few"], 2, "--max-rejected must be"),
+        (["query", *SHOP, "--sql", "DROP TABLE clean"], 1, "SELECT"),
+        ([SHOP[0]], 2, "needs a terminal"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, status, words):
+    [line] = command(*arguments, status=status).stderr.splitlines()
+    assert words in line
+    assert not list(Path().iterdir())
+
+
+def test_a_passed_limit_exits_with_3():
+    assert "the limit is 1" in command("run", *SHOP, "-o", "out.csv", "--max-rejected", "1", status=3).stderr
+    assert [path.name for path in Path().iterdir()] == ["out.rejects.csv"]
+
+
+def test_from_standard_input_to_standard_output():
+    assert command("run", "-", "-o", "-", input="k,n\na,1\n").stdout.replace(" ", "") == '{"k":"a","n":1}\n'
+    assert read_csv("stdin.rejects.csv") == []
+
+
+def test_a_closed_pipe_is_quiet():
+    write("in.csv", "k,v\n" + "a,b\n" * 100_000)
+    with subprocess.Popen(
+        [*PROGRAM, "run", "in.csv", "--as-text", "-o", "-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.read(1)
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_run_that_is_stopped_leaves_the_old_output(name):
+    write("in.csv", "k,v\n" + "a,b\n" * 5_000_000)
+    write("out.jsonl", "old\n")
+    with subprocess.Popen(
+        [*PROGRAM, "run", "in.csv", "--as-text", "-o", "out.jsonl"], stderr=subprocess.PIPE
+    ) as process:
+        while len(list(Path().iterdir())) < 3 and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(getattr(signal, name))
+        assert b"Traceback" not in process.stderr.read()
+    assert Path("out.jsonl").read_text() == "old\n"
+    assert name == "SIGKILL" or sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.jsonl"]
+
+
+def test_users_text_never_reaches_the_terminal_as_codes():
+    write("\x1b[31m.csv", "\x1b]0;h\x07,b\n\x1b[2Jx,1\n")
+    write("p.toml", 'columns."\\u001b]0;h\\u0007".type = "integer"')
+    said = command("run", "\x1b[31m.csv", "-p", "p.toml").stderr
+    assert "␛[2Jx" in said
+    assert "\x1b" not in said
+
+
+def test_a_query_prints_csv_into_a_pipe_and_says_what_it_left_out():
+    done = command("query", *SHOP, "--sql", "SELECT sum(quantity * unit_price) AS revenue FROM clean")
+    assert done.stdout.split() == ["revenue", "15520.80"]
+    assert "2 rejected" in done.stderr
+
+
+def test_the_printed_suggestion_is_the_one_that_run_uses():
+    write("p.toml", command("suggest", WEEKLY / "week1.csv").stdout)
+    command("run", WEEKLY / "week1.csv", "-o", "a.csv")
+    command("run", WEEKLY / "week1.csv", "-o", "b.csv", "-p", "p.toml")
+    assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()
+
+
+def test_schema():
+    done = command("schema", SHOP[2])
+    assert json.loads(done.stdout)["fields"][0]["constraints"] == {"required": True, "unique": True}
+    assert "reports" in done.stderr
+
+
+def test_version_help_and_completion():
+    assert command("--version").stdout == f"rowsift {version('rowsift')}\n"
+    assert "Examples:" in command("run", "--help").stdout
+    assert "_ROWSIFT_COMPLETE" in command("completion", "zsh").stdout
+    typing = {"_ROWSIFT_COMPLETE": "bash_complete", "COMP_WORDS": "rowsift run --if", "COMP_CWORD": "2"}
+    assert "--if-exists" in command(env=os.environ | typing).stdout
+
+
+def test_a_replay_imports_neither_the_screen_nor_what_it_does_not_use():
+    imported = command("run", *SHOP, "-o", "out.jsonl", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    packages = {line.split("|")[-1].strip() for line in imported.splitlines()}
+    assert "polars" in packages
+    assert not packages & {"textual", "rich", "httpx", "tomlkit", "chardet", "psycopg", "duckdb"}

@@ -1,0 +1,139 @@
+from decimal import Decimal
+
+import pytest
+
+from rowsift import RowsiftError
+from tests.support import read_csv, run, write
+from tests.values.column import NO, Rejected, check
+
+
+@pytest.mark.parametrize(
+    ("rules", "table"),
+    [
+        ("", {" a ": "a", "\u00a0b\u200b": "b", "  ": None, "a  b": "a  b"}),
+        ("trim = false", {"a ": "a "}),
+        ("collapse_spaces = true", {"a \t b\u00a0c": "a b c"}),
+        ('case = "lower"', {"ÉB": "éb"}),
+        ('case = "upper", off = ["case"]', {"a": "a"}),
+        ('replace = { "." = "", "$" = "$1" }', {"a.b": "ab", "$": "$1", ".": None}),
+        (r"""replace_pattern = { '(\d+) ?kg' = "${1}" }, type = "integer" """, {"5 kg": "5", "5 g": NO}),
+        ("pad = 5", {"501": "00501", "N/A": "N/A", "123456": "123456"}),
+        ('nulls = ["N/A"]', {"N/A": None, "NA": "NA", "n/a": "n/a"}),
+        ('case = "lower", nulls = ["N/A"], map = { Boks = "books" }', {"n/A": None, "BOKS": "books"}),
+        ('nulls = ["-"], default = 0, type = "integer"', {"-": "0", "": "0", "1": "1"}),
+        ('map = { a = "b", b = "c", x = "" }', {"a": "b", "b": "c", "x": None, "A": "A"}),
+        (
+            'loose = true, allowed = ["Big Toys"], map = { Toy = "Big Toys" }',
+            {"big  TOYS": "Big Toys", "toy": "Big Toys"},
+        ),
+        ('loose = true, allowed = ["mW", "MW"]', {"mW": "mW", "MW": "MW", "mw": NO}),
+        ("required = true", {"": Rejected("v: is required"), " ": NO, "a": "a"}),
+        ('type = "integer", min = 0.5, max = 3', {"0": Rejected("below 0.5"), "1": "1", "3": "3", "4": NO, "": None}),
+        ('type = "decimal", min = 0.005, max = 1e30', {"0.00": NO, "0.01": "0.01"}),
+        ('type = "date", min = 2026-01-01', {"2025-12-31": NO, "1 Jan 2026": "2026-01-01"}),
+        (
+            'type = "datetime", max = 2026-01-01T00:00:00Z',
+            {"2026-01-01T01:00:00+01:00": "2026-01-01T01:00:00+01:00", "2026-01-01T00:00:01Z": NO},
+        ),
+        ("min_length = 2, max_length = 3", {"a": NO, "éé": "éé", "abcd": NO}),
+        (r"pattern = 'a|\d{2}'", {"a": "a", "12": "12", "a1": NO, "123": NO, "12\nx": NO}),
+        ('allowed = ["books", "toys"]', {"boks": Rejected('is not one of books, toys (probably "books")'), "": None}),
+        ('type = "decimal", allowed = [1, 2.5, 3.125]', {"1.0": "1.0", "2.5": "2.5", "3.1": NO}),
+        ('misspelt = { Bostn = "Boston" }', {"Bostn": Rejected('probably "Boston"'), "Paris": "Paris"}),
+        ('allowed = ["a"], on_fail = { allowed = "warn" }', {"b": "b"}),
+        ('allowed = ["a"], on_fail = { allowed = "null" }', {"b": None}),
+        ('allowed = ["a"], on_fail = "off"', {"b": "b"}),
+        ('type = "integer", min = 5, on_fail = { type = "null" }', {"x": None, "1": NO}),
+        ('type = "integer", min = 5, on_fail = { type = "off" }', {"x": "x", "1": "1"}),
+        ('unique = true, on_fail = { unique = "null" }, case = "lower"', {"a": "a", "A": None}),
+    ],
+)
+def test_value_rule_and_outcome(rules, table):
+    check(rules, table)
+
+
+def test_a_value_that_does_not_parse_skips_only_its_own_checks():
+    rules = 'columns.a = { type = "integer", required = true, pattern = "[0-9]+" }\ncolumns.b.required = true'
+    _, rejected = run("a,b\nx,\n1,k\n", rules)
+    assert rejected == {2: 'a: "x" is not a whole number; b: is required but empty'}
+
+
+def test_dropping_wins_over_rejecting():
+    rules = 'columns.a = { allowed = ["x"], on_fail = "drop" }\ncolumns.b.required = true'
+    assert run("a,b\ny,\nx,1\n", rules) == ([{"a": "x", "b": "1"}], {})
+
+
+def test_fill_down():
+    clean, _ = run("a,b\n,0\nx,1\n,2\ny,3\n ,4\n", "columns.a.fill_down = true")
+    assert [row["a"] for row in clean] == [None, "x", "x", "y", "y"]
+
+
+def test_split_keeps_the_rest_in_the_last_part():
+    rules = 'columns.name = { split_into = ["first", "last"], exclude = true }\ncolumns.last.case = "upper"'
+    clean, _ = run("name,k\nAnn  de la Mar,1\nCher,2\n", rules)
+    assert clean == [{"first": "Ann", "last": "DE LA MAR", "k": "1"}, {"first": "Cher", "last": None, "k": "2"}]
+
+
+def test_one_column_decides_another():
+    rules = 'columns.city = { decided_by = "zip", expected = { "02134" = "Boston" } }'
+    clean, rejected = run("zip,city\n02134,Boston\n02134,Bolton\n10001,New York\n", rules)
+    assert (len(clean), list(rejected)) == (2, [3])
+    assert 'probably "Boston"' in rejected[3]
+
+
+def test_lookup():
+    write("countries.csv", "name,code\nNamibia,NA\nGermany, DE\n")
+    clean, rejected = run("k,code\na,NA\nb,DE\nc,XX\n", 'columns.code.lookup = "countries.csv"')
+    assert (len(clean), rejected) == (2, {4: 'code: "XX" is not in countries.csv'})
+
+
+@pytest.mark.parametrize("name", ["../secret.csv", "/etc/passwd", ".hidden", "missing.csv"])
+def test_a_lookup_opens_only_a_file_beside_the_profile(name):
+    write(".hidden", "a\n1\n")
+    with pytest.raises(RowsiftError, match="beside the profile"):
+        run("a,b\n1,2\n", f'columns.a.lookup = "{name}"')
+
+
+def test_derived_columns_build_on_each_other_and_can_have_rules():
+    rules = """
+        columns.big = { derive = "total > 5" }
+        columns.total = { derive = "n * price", type = "decimal", scale = 2, max = 100, required = true }
+        columns.n.type = "integer"
+        columns.price.type = "decimal"
+    """
+    clean, rejected = run("n;price\n2;1,5\n1;0,125\n101;1\nx;1\n3;1,234\n", rules)
+    assert clean == [{"big": False, "total": Decimal("3.00"), "n": 2, "price": Decimal("1.5")}]
+    assert "decimal places" in rejected[3]
+    assert "above 100" in rejected[4]
+    assert rejected[5] == 'n: "x" is not a whole number'
+    assert '"3.702"' in rejected[6]
+
+
+def test_provenance():
+    clean, _ = run("a,b\n\n1,2\n", """columns.at.derive = "_source || ':' || _format || ':' || _line" """)
+    assert clean[0]["at"] == "in.csv:csv:3"
+
+
+def test_checks():
+    rules = """
+        columns = { a = { type = "integer" }, b = { type = "integer" } }
+        checks = [{ expr = "a / b < 2", message = "too steep" }, { expr = "a <> 1", on_fail = "drop" }]
+    """
+    clean, rejected = run("a,b\n2,2\n4,1\n3,0\n1,1\n5,\n", rules)
+    assert [row["a"] for row in clean] == [2, 5]
+    assert rejected[3] == "a, b: too steep"
+    assert "division by zero" in rejected[4]
+
+
+def test_the_log_has_each_cell_and_its_rule():
+    rules = (
+        'columns.a = { case = "lower", allowed = ["books"] }\ncolumns.b = { type = "money", max = 5, on_fail = "warn" }'
+    )
+    run("a,b\n Books,$9\nboks,1\nshort\nbooks,2\n", rules, log="log.csv")
+    assert [tuple(row.values())[1:] for row in read_csv("log.csv")] == [
+        ("2", "a", " Books", "books", "trim, case", "changed", ""),
+        ("2", "b", "$9", "9", "type", "changed", ""),
+        ("2", "b", "$9", "9", "max", "warned", ""),
+        ("3", "a", "boks", "boks", "allowed", "rejected", "books"),
+        ("4", "", "short", "", "too short", "rejected", ""),
+    ]

@@ -1,0 +1,96 @@
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import rowsift
+from rowsift import LimitError, RowsiftError
+from rowsift.job.export import Export, replay_command
+from tests.support import profile, read_csv, read_jsonl, write
+
+NUMBERS = 'columns.n = { type = "integer", required = true, unique = true, min = 0 }\n'
+
+
+@pytest.fixture
+def source():
+    return write("in.csv", "n,k\n1,a\n2,b\n3,c\nx,=d\n")
+
+
+@pytest.mark.parametrize(
+    ("limits", "option", "passed"),
+    [
+        ("max_rejected = 1", None, False),
+        ("max_rejected = 0", None, True),
+        ('max_rejected = "25%"', None, False),
+        ('max_rejected = "24.9%"', None, True),
+        ("max_rejected = 0", "50%", False),
+        ("min_rows = 3", None, False),
+        ("min_rows = 4", None, True),
+    ],
+)
+def test_a_passed_limit_writes_only_the_rejects(source, limits, option, passed):
+    write("out.csv", "old\n")
+    try:
+        summary = rowsift.run(source, profile(f"{NUMBERS}limits.{limits}"), "out.csv", max_rejected=option)
+    except LimitError as error:
+        summary = error.summary
+    assert bool(summary.limit_passed) == (Path("out.csv").read_text() == "old\n") == passed
+    assert len(read_csv("out.rejects.csv")) == 1
+
+
+def test_rejecting_every_row_never_replaces_good_output(source):
+    rowsift.run(source, profile(NUMBERS), "out.db")
+    with pytest.raises(LimitError, match="Every row"):
+        rowsift.run(source, profile('columns.k.type = "date"'), "out.db", if_exists="replace")
+    with closing(sqlite3.connect("out.db")) as db:
+        assert db.execute('SELECT count(*) FROM "in"').fetchone() == (3,)
+
+
+@pytest.mark.parametrize("option", ["output", "rejects", "log"])
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_no_output_is_a_source_under_another_name(source, option, link):
+    link(source, "alias.csv")
+    before = Path(source).read_bytes()
+    with pytest.raises(RowsiftError, match="which this job reads"):
+        rowsift.run(source, profile(""), **{"output": "out.csv", option: "alias.csv"})
+    assert Path(source).read_bytes() == before
+
+
+def test_no_output_is_the_lookup_file_or_another_output(source):
+    write("keys.csv", "k\na\n")
+    with pytest.raises(RowsiftError, match="which this job reads"):
+        rowsift.run(source, profile('columns.k.lookup = "keys.csv"'), "keys.csv")
+    with pytest.raises(RowsiftError, match="Two outputs"):
+        rowsift.run(source, profile(""), "out.csv", log="./out.csv")
+
+
+def test_a_failing_report_leaves_everything_as_it_was(source):
+    with pytest.raises(RowsiftError, match=r"reports\.bad"):
+        rowsift.run(source, profile('reports.bad = "SELECT nope FROM clean"'), "out.csv", reports="reports")
+    assert [path.name for path in Path().iterdir()] == [source]
+
+
+def test_corrected_rejects_load_again(source):
+    rowsift.run(source, profile(NUMBERS), "out.jsonl")
+    write("out.rejects.csv", Path("out.rejects.csv").read_text().replace(",x,", ",4,"))
+    rowsift.run("out.rejects.csv", profile(NUMBERS), "out.jsonl")
+    assert read_jsonl("out.jsonl") == [{"n": 4, "k": "=d"}]
+    assert read_csv("out.rejects.2.csv") == []
+
+
+@pytest.mark.parametrize(("on_fail", "constraints"), [("reject", 3), ("warn", 0), ("null", 2)])
+def test_a_rule_is_a_constraint_only_if_every_clean_row_keeps_it(on_fail, constraints):
+    write("in.csv", "n,k\n1,a\n1,b\n-1,c\n,d\nx,e\n")
+    rowsift.run("in.csv", profile(NUMBERS.replace(" }", f', on_fail = "{on_fail}" }}')), "out.db")
+    with closing(sqlite3.connect("out.db")) as db:
+        schema = " ".join(sql or "" for (sql,) in db.execute("SELECT sql FROM sqlite_master"))
+    assert sum(word in schema for word in ("NOT NULL", "UNIQUE", "CHECK")) == constraints
+
+
+def test_the_replay_command_has_no_password():
+    export = Export("postgresql://ann:secret@db/shop", table="my orders", if_exists="upsert", verbatim=True)
+    assert replay_command(["-a b.csv"], "orders", export) == (
+        "rowsift run './-a b.csv' -p orders -o postgresql://ann@db/shop --table 'my orders' --if-exists upsert --verbatim"
+    )
