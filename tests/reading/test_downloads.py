@@ -23,7 +23,7 @@ class Handler(BaseHTTPRequestHandler):
         if status == 200 and self.command == "GET":
             self.wfile.write(server.body[:-2] if fault == "cut" else server.body)
 
-    do_HEAD = do_GET  # noqa: N815
+    do_HEAD = do_GET
 
     def log_message(self, *args):
         pass

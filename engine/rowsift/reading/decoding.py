@@ -20,7 +20,16 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _EVIDENCE_WINDOW = 2 << 20
-_EVIDENCE_BYTES = 32 << 10
+_EVIDENCE_BYTES = 8 << 10
+# What spreadsheets and exporters write. Rarer encodings win too many short files by chance.
+_LEGACY_ENCODINGS = [
+    *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
+    *("big5", "euc-jp", "gb18030", "iso8859-2", "koi8-r", "mac-roman"),
+]
+# A lone `£` fits many encodings, and chardet then answers with next to no confidence.
+_LEAST_CONFIDENCE = 0.03
+_USUAL_ENCODING = "cp1252"
+_WORD_END = re.compile(rb'[\s,;"]')
 _PIECE_BYTES = 32 << 10
 _CONTROLS = bytes([*range(9), *range(14, 26)])
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -45,6 +54,7 @@ class Text:
     def __init__(self, origin: Input, encoding: str | None) -> None:
         self.origin = origin
         head = origin.head(limits.SAMPLE_BYTES)
+        self.notes: tuple[str, ...] = ()
         self.is_short = len(head) < limits.SAMPLE_BYTES
         self._bom = next((bom for bom in _BOMS if head.startswith(bom)), b"")
         # None while everything read so far is ASCII.
@@ -52,11 +62,11 @@ class Text:
         if self._encoding in ("utf-16", "utf-32"):
             self._encoding += "-le"
         if not self._encoding and _is_binary(head):
-            self._encoding = _detected(head)
+            self._encoding = _detected(head)[0]
             if not self._encoding.startswith(("utf-16", "utf-32")):
                 raise RowsiftError(f"{origin.name} is not text or a known table format", "Export it as CSV or xlsx.")
         elif not self._encoding and head.isascii() and b"\x1b$B" in head:
-            self._encoding = _detected(head)  # ISO-2022 spells Japanese in ASCII.
+            self._encoding = _detected(head)[0]  # ISO-2022 spells Japanese in ASCII.
 
     @property
     def encoding(self) -> str:
@@ -102,21 +112,31 @@ class Text:
             before = b""
             while (data := stream.read(_EVIDENCE_WINDOW)) and data.isascii():
                 before = data[-200:]
-            data = before + data + stream.read(_EVIDENCE_WINDOW)
-        evidence, size, position = [], 0, 0
-        while size < _EVIDENCE_BYTES and (accent := _NOT_ASCII.search(data, position)):
-            start = max(data.rfind(b"\n", position, accent.start()) + 1, position, accent.start() - 200)
-            # Stopping at a line end or a space never cuts a character in two.
-            position = (
-                data.find(b"\n", accent.end(), start + 2000) + 1 or data.find(b" ", start + 2000) + 1 or len(data)
-            )
-            evidence.append(data[start:position])
-            size += position - start
-        if position == len(data) >= _EVIDENCE_WINDOW:
-            evidence[-1] = evidence[-1].rstrip(bytes(range(0x80, 0x100)))
-        if 2 * sum(map(is_utf8, evidence)) >= len(evidence):
-            return "utf-8"
-        return _detected(b"".join(evidence)) or "utf-8"
+            data = before + data + (more := stream.read(_EVIDENCE_WINDOW))
+        words = _accented_words(data, is_whole=len(more) < _EVIDENCE_WINDOW)
+        return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(b" ".join(words))
+
+    def _legacy_encoding(self, evidence: bytes) -> str:
+        name, confidence = _detected(evidence, _LEGACY_ENCODINGS)
+        if confidence >= _LEAST_CONFIDENCE:
+            return name
+        self.notes = ("There is too little accented text to be sure of the encoding. If it looks wrong, set encoding.",)
+        return name if name and "\ufffd" in evidence.decode(_USUAL_ENCODING, "replace") else _USUAL_ENCODING
+
+
+def _accented_words(data: bytes, is_whole: bool) -> list[bytes]:
+    """The ASCII around them says nothing of the encoding, and would drown what does."""
+    words, size, position = list[bytes](), 0, 0
+    while size < _EVIDENCE_BYTES and (accent := _NOT_ASCII.search(data, position)):
+        start = max(position, accent.start() - 30)
+        before = _WORD_END.split(data[start : accent.start()])[-1]
+        end = _WORD_END.search(data, accent.end())
+        if end is None and words and not is_whole:
+            break  # It may be cut inside a character.
+        position = end.start() if end else len(data)
+        words.append(before + data[accent.start() : position])
+        size += len(words[-1])
+    return words
 
 
 def _transcoded(data: bytes, decoder: codecs.IncrementalDecoder, last: bool) -> bytes:
@@ -132,8 +152,8 @@ def _is_binary(head: bytes) -> bool:
     return b"\0" in head and controls > max(2, len(head) // 50)
 
 
-def _detected(data: bytes) -> str:
+def _detected(data: bytes, among: list[str] | None = None) -> tuple[str, float]:
     import chardet
 
-    name = chardet.detect(data, prefer_superset=True)["encoding"]
-    return codecs.lookup(name).name if name else ""
+    found = chardet.detect(data, prefer_superset=True, include_encodings=among)
+    return (codecs.lookup(found["encoding"]).name, found["confidence"]) if found["encoding"] else ("", 0)

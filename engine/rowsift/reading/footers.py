@@ -12,7 +12,7 @@ FOOTER_ROWS = 60
 OPENING_ROWS = 6
 
 _TOTAL = re.compile(
-    r"(?i)\W*(?:(?:grand|sub|overall)[ -]?)?"
+    r"(?i)\W*(?:\w+[ -]|sub)?"
     r"(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего|合計|合计)\b"
 )
 _MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)")

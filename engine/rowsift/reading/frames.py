@@ -18,7 +18,7 @@ _FIRST_ROWS = 2000
 
 
 def frame_source(frame: pl.DataFrame | pl.LazyFrame, name: str = "frame") -> Source:
-    return FrameSource(frame.lazy(), SourceInfo(name, "frame", numbers="typed"))
+    return FrameSource(frame, SourceInfo(name, "frame", numbers="typed"))
 
 
 def parquet_source(origin: Input) -> Source:
@@ -30,12 +30,14 @@ def parquet_source(origin: Input) -> Source:
 class FrameSource:
     """A record's line is its row number, from 1."""
 
-    def __init__(self, frame: pl.LazyFrame, info: SourceInfo, origin: Input | None = None) -> None:
-        self._frame, self.info, self._origin = frame, info, origin
+    def __init__(self, frame: pl.DataFrame | pl.LazyFrame, info: SourceInfo, origin: Input | None = None) -> None:
+        self._frame, self.info, self._origin = frame.lazy(), info, origin
         self.files = origin.files if origin else ()
         with self._guarded():
             empty = frame.collect_schema().to_frame()
-            self._height: int | None = frame.select(pl.len()).collect().item() if origin else None
+            # Counting the rows of any other lazy frame could take as long as reading it.
+            is_counted = origin is not None or isinstance(frame, pl.DataFrame)
+            self._height: int = self._frame.select(pl.len()).collect().item() if is_counted else 0
             labels = [(column.name, label) for column in empty for label, _ in _leaves(column, column.name.strip())]
         limits.check_columns(len(labels), info.path)
         names = distinct_names({position: label for position, (_, label) in enumerate(labels)})
@@ -44,10 +46,10 @@ class FrameSource:
             self._names.setdefault(column, []).append(name)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
-        columns = [column for column, names in self._names.items() if wanted is None or set(names) & set(wanted)]
-        columns = columns or list(self._names)[:1]
-        names = tuple(name for column in columns for name in self._names[column])
-        positions = [position for position, column in enumerate(self._names) if column in set(columns)]
+        groups = list(self._names.values())
+        positions = [at for at, group in enumerate(groups) if wanted is None or any(name in wanted for name in group)]
+        positions = positions or list(range(len(groups)))[:1]
+        names = tuple(name for position in positions for name in groups[position])
         frame, rows, done = self._frame.select(pl.nth(positions)), limits.block_rows(len(names)), 0
         with self._guarded():
             batches = iter(frame.collect_batches(chunk_size=rows))

@@ -130,7 +130,8 @@ def _votes(rows: Sequence[Row], index: int) -> _Votes:
 
 def _is_record(rows: Sequence[Row], index: int) -> bool:
     if not _body(rows, index + 1):
-        return 2 * sum(is_value(text) and not _YEAR.fullmatch(text) for text in rows[index].texts) >= rows[index].size
+        values = [text for text in rows[index].texts if is_value(text) and not _YEAR.fullmatch(text)]
+        return 2 * len(values) >= rows[index].size or not all(map(str.isdecimal, values))
     votes = _votes(rows, index)
     return votes.data > votes.header
 
@@ -154,10 +155,14 @@ def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
         is_header_too = len(above[-1].cells) == len(row.cells) and above[-1].is_labels and above[-1].size >= row.size
         return not is_header_too or (row.is_labels and _votes(rows, index).is_header)
     fullest = max((other.size for other in above if not other.is_remark), default=0)
-    if row.size < fullest or not (row.is_labels or row.size > fullest) or not (body := _body(rows, index + 1)):
+    is_apart = not rows[index - 1].size
+    may_start = row.size > fullest or (row.size == fullest and row.is_labels and (is_apart or len(above) == 1))
+    if not may_start or not (body := _body(rows, index + 1)):
         return False
-    is_apart, is_header = not rows[index - 1].size, _votes(rows, index).is_header
-    has_header = above[0].is_labels and _votes(rows[:index], start).is_header
+    is_header = _votes(rows, index).is_header
+    # Keys and values also come in two columns, but with values of all kinds.
+    is_mixed = fullest == 2 and len({look(other.texts[1]) for other in above[1:]} - {"empty"}) > 1
+    has_header = above[0].is_labels and not is_mixed and _votes(rows[:index], start).is_header
     if row.size == fullest:
         # No wider, so only a title or a list of keys and values gives way.
         is_title = len(above) == 1 and (is_apart or not above[0].is_labels or len(above[0].cells) != len(row.cells))
@@ -167,15 +172,16 @@ def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
         has_dates = ["date" in value_columns([r.cells for r in table]).values() for table in (above[1:], body)]
         is_longer = len(_body(rows, index + 1, len(rows))) > 4 * len(above)
         return is_header and (is_longer or has_dates == [False, True])
-    if is_header:
-        return True
+    width = usual_width(body)
+    if width == len(above[0].cells) < row.size:
+        return False
     is_fuller = median_high(record.size for record in body) > fullest
-    is_longer = usual_width(body) == len(row.cells) > max(len(other.cells) for other in above)
-    if row.is_labels:
-        return (is_fuller and (is_apart or is_longer)) or (
-            2 * fullest <= row.size and usual_width(body) == len(row.cells)
-        )
-    return is_fuller and 2 * fullest <= row.size and not has_header
+    is_longer = width == len(row.cells) > max(len(other.cells) for other in above)
+    is_twice = 2 * fullest <= row.size
+    if not row.is_labels:
+        return is_header or (is_fuller and not has_header and (is_twice or (is_longer and not above[0].is_labels)))
+    is_wordy = width == len(row.cells) and not re.search(r"\d", "".join(row.texts))
+    return is_header or (is_fuller and (is_apart or is_longer)) or (is_twice and is_wordy)
 
 
 def _header_above(rows: Sequence[Row], start: int) -> range:

@@ -83,12 +83,11 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         # With no names to go by, only what lies outside the first and last filled column is a margin.
         positions = list(range(positions[0], positions[-1] + 1))
     shortest = min((len(row.cells) for row in fitting if reach(row.cells) == positions[-1] + 1), default=width)
-    if (
-        _leaves_off_empty_cells(fitting, positions[-1] + 1)
-        if options.pad_short_rows is None
-        else options.pad_short_rows
-    ):
+    if options.pad_short_rows:
         shortest = 1
+    elif options.pad_short_rows is None and _leaves_off_empty_cells(fitting, positions[-1] + 1):
+        shortest = 1
+        notes.append("Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that.")
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
@@ -108,7 +107,8 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
 
 def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:
     if options.header_line == 0 or options.header_rows == 0:
-        return range(0)
+        first = next(at for at, row in enumerate(rows) if row.size)
+        return range(first, first)
     if options.header_line is None:
         found = find_header(rows)
         start, count = found.start, options.header_rows or len(found)
@@ -140,7 +140,7 @@ def _width(labels: list[str], table: list[Row]) -> int:
     if 2 * sum(reach(row.cells) <= len(labels) for row in longer) > len(longer):
         # A delimiter after every record. In just a few of them, it is more likely a cell that was split.
         return usual if 3 * len(longer) >= 2 * len(table) else len(labels)
-    splits_numbers = any(
+    splits_numbers = not _starts_with_row_numbers(labels, longer) and any(
         all(re.fullmatch(r"-?\d+,\d{1,3}(\.\d+)?", f"{row.cells[at]},{row.cells[at + 1]}") for row in longer)
         for at in range(usual - 1)
     )

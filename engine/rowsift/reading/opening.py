@@ -26,6 +26,8 @@ _UNREADABLE = {
     ),
 }
 _DEEPEST_ARCHIVE = 2
+_SAMPLE_LINES = 50
+_JSON_START = re.compile(rb'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[][{"]|$)')
 
 
 def open_sources(
@@ -91,24 +93,20 @@ def _opened_text(text: Text, options: Options) -> Source:
 
 
 def _text_format(head: bytes, suffix: str, options: Options) -> str:
-    lines = [line for line in map(bytes.strip, head.split(b"\n", 50)[:50]) if line]
-    whole = [line for line in lines if _is_json(line)]
+    lines = [line for line in map(bytes.strip, head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]) if line] or [b""]
+    whole = sum(map(_is_json, lines))
     named_lines = suffix in (".jsonl", ".ndjson")
-    starts_as_json = re.match(rb'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[][{"]|$)', head) is not None
-    if suffix == ".json" or named_lines:
-        starts_as_json = starts_as_json or head.startswith((b"{", b"["))
-    # Objects at the margin with no commas between them are lines of their own, even if the first is broken.
-    objects = len(re.findall(rb"(?m)^\{.*\}[ \t\r]*\n(?![\s,]*[],])", head[: 1 << 16] + b"\n"))
-    is_lines = len(lines) > 1 and (
-        whole[:1] == lines[:1] or (not head.startswith(b"[") and 2 * objects >= len(lines) and bool(whole))
-    )
-    if options.records not in (None, ".") and starts_as_json:
+    if not _JSON_START.match(head) and not (head.startswith((b"{", b"[")) and (named_lines or suffix == ".json")):
+        # JSON lines can start with a broken one.
+        return "jsonl" if 2 * whole > len(lines) or (whole and named_lines) else "csv"
+    if options.records not in (None, "."):
         return "json"
-    if (is_lines and 2 * len(whole) >= len(lines)) or (starts_as_json and is_lines):
-        return "jsonl"
-    if named_lines and (whole or not starts_as_json or lines[0] not in (b"{", b"[")) and not head.startswith(b"[{"):
-        return "jsonl" if starts_as_json or whole else "csv"
-    return "json" if starts_as_json else "csv"
+    if len(lines) == 1:
+        return "jsonl" if named_lines and not head.startswith(b"[{") else "json"
+    # A document can have an object on each line too, but then with commas between them.
+    has_commas = head.startswith(b"[") or any(line.endswith(b"},") for line in lines) or lines[-1].startswith(b"]")
+    is_lines = _is_json(lines[0]) or (whole > 0 and not has_commas and (named_lines or 2 * whole >= len(lines)))
+    return "jsonl" if is_lines else "json"
 
 
 def _is_json(line: bytes) -> bool:

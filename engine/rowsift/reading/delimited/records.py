@@ -38,22 +38,26 @@ class Splitter:
     def __init__(self, text: Text, dialect: Dialect, layout: Layout) -> None:
         self._text, self._dialect, self._layout = text, dialect, layout
         self._line = layout.first_line
+        # The first chunk is small, and reading it line by line spares small files the import of NumPy.
+        self._expects_regular = False
 
     def grids(self, chunks: Iterable[Chunk]) -> Iterator[Grid]:
         """`chunks` start at the first record."""
-        # The first chunk is small, and reading it line by line spares small files the import of NumPy.
-        rest, expect_regular = b"", False
+        rest = b""
         for chunk in chunks:
             data, more = rest + chunk.data, True
             while more:
-                if expect_regular and data and (regular := read_if_all_regular(data, self._dialect, self._layout)):
+                if (
+                    self._expects_regular
+                    and data
+                    and (regular := read_if_all_regular(data, self._dialect, self._layout))
+                ):
                     frame, size, line_count = regular
                     grid = Grid(frame.with_columns(line=frame["line"] + self._line))
                     self._line += line_count
                     more = size < len(data) and (chunk.last or len(data) - size > limits.RECORD_BYTES)
                 else:
                     grid, size, more = self._line_by_line(data, chunk.last)
-                    expect_regular = len(grid.faults) + grid.skipped < 2
                 data = rest = data[size:]
                 grid.fraction, grid.last = chunk.fraction, chunk.last and not more
                 yield grid
@@ -66,7 +70,7 @@ class Splitter:
         irregular = (~regular_lines(split_lines(data[:size]), self._dialect, layout)).arg_true()
 
         # In what Polars reads, an empty line keeps the place of each record that is split here.
-        pieces, position = list[bytes | memoryview](), 0
+        pieces, position, odd_lines = list[bytes | memoryview](), 0, 0
         rows, faults, no_record, skipped = dict[int, list[str]](), dict[int, Fault](), list[int](), 0
         for index, start in zip(irregular.to_list(), bounds.gather(irregular).to_list(), strict=True):
             if start < position:
@@ -87,7 +91,9 @@ class Splitter:
             if (spanned := data.count(b"\n", start, end)) > 1:
                 no_record += range(index + 1, index + spanned)
                 size, line_count = max(size, end), max(line_count, index + spanned)
+            odd_lines += spanned == 1
         pieces.append(view[position:size])
+        self._expects_regular = odd_lines < 2
 
         lines = pl.int_range(self._line, self._line + line_count, eager=True)
         if no_record:

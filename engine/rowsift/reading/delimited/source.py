@@ -44,7 +44,7 @@ class DelimitedSource:
             quote=self._dialect.quote or None,
             header_line=self._layout.header_line,
             numbers="point" if delimiter == "," else "unknown",
-            notes=self._layout.notes,
+            notes=self._layout.notes + self._text.notes,
         )
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:

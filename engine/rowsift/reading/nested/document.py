@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,12 +36,14 @@ class Document:
         self.other_keys: dict[str, None] = {}
         """The first few paths that hold no array."""
 
-    def arrays(self) -> Iterator[str]:
+    def arrays(self, until: Callable[[], bool] = lambda: False) -> Iterator[str]:
         """The path of each array that is inside no other. The caller reads it to its end with `elements`."""
         keys: list[str] = []
         previous = b""
         while token := self._token():
             self.top_level_values += not keys
+            if until():
+                return
             if token == b"[":
                 yield ".".join(keys)
             elif token == b"{":

@@ -1,10 +1,9 @@
 """A JSON document, or a file of JSON lines."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -23,6 +22,23 @@ if TYPE_CHECKING:
 # An array still open after this much of a document is taken for its records.
 _SURVEY_BYTES = 1 << 20
 _NO_RECORDS = ("errors", "warnings", "links", "included", "columns", "fields")
+_USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
+
+
+@dataclass
+class _Array:
+    size: int = 0
+    openers: set[bytes] = field(default_factory=set)
+    """The brackets that its first elements start with."""
+
+
+def _likeliest(arrays: dict[str, _Array]) -> str | None:
+    """The largest array of objects or arrays. Under a usual name, even an empty one holds the records."""
+    return max(
+        (path for path, array in arrays.items() if array.openers or path in _USUAL_PATHS),
+        key=lambda path: (path.rpartition(".")[2] not in _NO_RECORDS, bool(arrays[path].openers), arrays[path].size),
+        default=None,
+    )
 
 
 class JsonLinesSource:
@@ -33,7 +49,7 @@ class JsonLinesSource:
 
     @property
     def info(self) -> SourceInfo:
-        return replace(self._info, encoding=self._text.encoding)
+        return replace(self._info, encoding=self._text.encoding, notes=self._info.notes + self._text.notes)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         columns, line = Columns(self._info.path, self._objects_only, wanted), 1
@@ -55,22 +71,19 @@ class JsonDocumentSource(JsonLinesSource):
     def __init__(self, text: Text, records: str | None) -> None:
         super().__init__(text)
         self._path = "" if records == "." else records
-        objects, sizes, other_keys = self._survey()
+        arrays, other_keys = self._survey()
         if self._path is None:
-            likely = [path for path in objects if path.rpartition(".")[2] not in _NO_RECORDS] or list(objects)
-            # An empty list under a usual name is a reply with no records, not a record.
-            usual = [path for path in sizes if path in ("", "data", "items", "records", "results", "rows", "values")]
-            self._path = max(likely, key=lambda path: objects[path], default=None) or next(iter(usual), None)
-        elif self._path not in sizes:
+            self._path = _likeliest(arrays)
+        elif self._path not in arrays:
             if self._path:
-                known = listed([quoted(path or ".") for path in sizes])
-                remedy = f"Set records to one of: {known}." if sizes else "Leave records unset."
+                known = listed([quoted(path or ".") for path in arrays])
+                remedy = f"Set records to one of: {known}." if arrays else "Leave records unset."
                 raise RowsiftError(f"{self._info.path} has no array at {quoted(self._path)}", remedy)
             self._path = None
-        self._objects_only = self._path is None or self._path in objects
+        self._objects_only = self._path is None or b"{" in arrays[self._path].openers or not arrays[self._path].size
         self._info = replace(self._info, format="json", records=self._path or None)
         if self._path is not None:
-            self._note_unread([path for path in sizes if sizes[path]], other_keys)
+            self._note_unread([path for path, array in arrays.items() if array.size], other_keys)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         columns, document = Columns(self._info.path, self._objects_only, wanted), self._document()
@@ -107,29 +120,26 @@ class JsonDocumentSource(JsonLinesSource):
                     unread[path] = None
         self._note_unread(list(unread), document.other_keys)
 
-    def _survey(self) -> tuple[Counter[str], Counter[str], dict[str, None]]:
-        """By path: the bytes in the first arrays of objects, and in all the first arrays. Then the other keys."""
-        objects, sizes, document = Counter[str](), Counter[str](), self._document(limits.SAMPLE_BYTES)
+    def _survey(self) -> tuple[dict[str, _Array], Collection[str]]:
+        """The arrays near the start of the document, by path, and the other keys."""
+        arrays, document = dict[str, _Array](), self._document(limits.SAMPLE_BYTES)
 
         def seen_enough() -> bool:
-            return document.bytes_read > _SURVEY_BYTES and (self._path in sizes if self._path else bool(sizes))
+            is_far = document.bytes_read > _SURVEY_BYTES or document.top_level_values > 1
+            return is_far and (not self._path or self._path in arrays)
 
-        with suppress(RowsiftError) if self._path is None else nullcontext():
-            for path in document.arrays():
-                sizes[path] += 0
+        # Damage is reported when the records are read, with their lines.
+        with nullcontext() if self._path else suppress(RowsiftError):
+            for path in document.arrays(until=seen_enough):
+                array = arrays.setdefault(path, _Array())
                 for data, _ in document.elements():
-                    sizes[path] += len(data.strip())
-                    if re.search(rb"(?m)^[ \t\r]*\{", data[:1000]):
-                        objects[path] += data.count(b"\n")
+                    array.size += len(data.strip())
+                    array.openers.update(re.findall(rb"(?m)^[ \t\r]*([{[])", data[:4096]))
                     if seen_enough():
-                        return objects, sizes, document.other_keys
-                if self._path is None and path and document.top_level_values > 1:
-                    break
-                if document.bytes_read > _SURVEY_BYTES and self._path is None:
-                    break
-        if self._path is None and document.top_level_values > 1 and "" not in sizes:
-            return Counter(), Counter(), {}
-        return objects, sizes, document.other_keys
+                        return arrays, document.other_keys
+        # Several objects in a row are records themselves.
+        is_sequence = self._path is None and document.top_level_values > 1 and "" not in arrays
+        return {} if is_sequence else arrays, document.other_keys
 
     def _note_unread(self, arrays: list[str], other_keys: Collection[str]) -> None:
         notes = []

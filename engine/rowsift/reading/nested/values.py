@@ -33,8 +33,8 @@ class Flattener:
     def __init__(self, path: str, objects_only: bool = True, wanted: Collection[str] | None = None) -> None:
         self._path, self._objects_only = path, objects_only
         self._keys: list[str] = []
-        if wanted and objects_only and not any(map(_COPY_NAME.search, wanted)):
-            starts = {name[: dot.start()] for name in wanted for dot in re.finditer(r"\.|$", name)}
+        if wanted is not None and objects_only and not any(map(_COPY_NAME.search, wanted)):
+            starts = {name[: dot.start()] for name in wanted or [""] for dot in re.finditer(r"\.|$", name)}
             self._keys = sorted(starts) if not re.search(r'["\\\x00-\x1f]', "".join(starts)) else []
         if self._keys:
             # A struct makes the decoder check the other keys' syntax without building their values.
