@@ -1,6 +1,6 @@
 """Finding the column that a name in SQL means."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
@@ -19,6 +19,8 @@ def find_column(name: str, names: Sequence[str]) -> str | None:
     return matches[0] if matches else None
 
 
-def suggestion(name: str, choices: Iterable[str], otherwise: str, at_least: float = 0) -> str:
-    found = nearest(name, choices, at_least)
+def suggestion(name: str, choices: Collection[str], otherwise: str, at_least: float = 0) -> str:
+    # A name of a letter or two is part of almost any other, which would make it the nearest.
+    alike = [choice for choice in choices if 2 * len(choice) >= len(name)]
+    found = nearest(name, alike, at_least) or nearest(name, choices, at_least)
     return otherwise if found is None else f"Did you mean {quoted(found)}?"

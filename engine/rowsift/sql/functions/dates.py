@@ -148,7 +148,7 @@ def timezone(zone: Value, date: Value) -> Value:
         known = compute(lift(pl.Series([datetime(2000, 1, 1)])).dt.convert_time_zone(name)).dtype
     except pl.exceptions.PolarsError:
         known = pl.Null()
-    if not name or known != pl.Datetime("us", name):
+    if name in ("", "*") or known != pl.Datetime("us", name):
         raise RowsiftError(f"There is no time zone {quoted(name)}", "Use a name such as 'UTC' or 'Europe/Paris'.")
     if date.kind is Kind.ZONED:
         return within_calendar(Value.of(Kind.DATETIME, date.expr.dt.convert_time_zone(name).dt.replace_time_zone(None)))

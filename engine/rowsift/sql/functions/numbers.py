@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import polars as pl
 
@@ -79,16 +79,16 @@ def divided(number: Value, divisor: Value) -> Value:
 
 @function("mod(number, divisor)", "The remainder, with the sign of the number. Also written with %.")
 def mod(number: Value, divisor: Value) -> Value:
-    return _unless_by_zero(_arithmetic(number, divisor, exact.remainder, _float_remainder), number, divisor)
+    return _unless_by_zero(_arithmetic(number, divisor, exact.remainder, partial(_in_numpy, "fmod")), number, divisor)
 
 
-def _float_remainder(number: Value, divisor: Value) -> pl.Expr:
+def _in_numpy(ufunc: str, left: Value, right: Value) -> pl.Expr:
+    """Polars' % is far off for large floats, and its powers differ with the number of rows."""
     import numpy as np
 
-    # Polars' own % goes through a rounded quotient, which is far off for large numbers.
-    with np.errstate(invalid="ignore"):
-        rests = pl.Series(np.fmod(number.series.to_numpy(), divisor.series.to_numpy()))
-    return pl.when(number.expr.is_not_null() & divisor.expr.is_not_null()).then(lift(rests))
+    with np.errstate(all="ignore"):
+        results = pl.Series(getattr(np, ufunc)(left.series.to_numpy(), right.series.to_numpy()))
+    return pl.when(left.expr.is_not_null() & right.expr.is_not_null()).then(lift(results))
 
 
 @function("abs(number)", "The number without its sign.")
@@ -106,7 +106,7 @@ def sign(number: Value) -> Value:
 def power(number: Value, exponent: Value) -> Value:
     count = int(exponent.literal) if exponent.kind is Kind.INTEGER and exponent.literal else 0
     if number.kind is Kind.FLOAT or not 0 < abs(count) <= 64:
-        return _finite(coerced(number, Kind.FLOAT).expr.pow(coerced(exponent, Kind.FLOAT).expr))
+        return _finite(_in_numpy("float_power", coerced(number, Kind.FLOAT), coerced(exponent, Kind.FLOAT)))
     return reduce(times if count > 0 else divided, [number] * abs(count), _ONE)
 
 

@@ -55,11 +55,15 @@ def checked_tokens(sql: str, tables: Collection[str]) -> list[Token]:
     return _Guard(sql, tables).run()
 
 
+def is_named(table: str, tokens: Sequence[Token]) -> bool:
+    return any(token.is_name and token.text.lower() == table.lower() for token in tokens)
+
+
 def columns_used(sql: str, table: str, names: Sequence[str]) -> set[str]:
     """At least the table's columns that the query can touch: none if it is not named, else one or more."""
     guard = _Guard(sql, (*TABLES, table))
     tokens = guard.run()
-    if table.lower() not in guard.tables_read:
+    if not is_named(table, tokens):
         return set()
     if guard.uses_every_column:
         return set(names)
@@ -83,7 +87,6 @@ class _Guard(Cursor):
         self.tables = list(dict.fromkeys(tables))
         self.known = {table.lower() for table in tables}
         self.levels = [_Level()]
-        self.tables_read: set[str] = set()
         self.uses_every_column = False
 
     def run(self) -> list[Token]:
@@ -162,7 +165,6 @@ class _Guard(Cursor):
             raise self.unexpected("Write a table there.")
         if not token.is_name or token.text.lower() not in self.known or self.peek(1).key in ("(", "."):
             raise self.error(token, f"There is no table {quoted(token.text)}", f"A query sees {listed(self.tables)}.")
-        self.tables_read.add(token.text.lower())
         level.expects_table = False
 
     def _declares_cte(self) -> bool:

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from rowsift.sql.query.guard import checked_tokens
+from rowsift.sql.query.guard import checked_tokens, is_named
 from rowsift.sql.tokens import Token
 
 
 def run_query(sql: str, tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
     """One SELECT over the tables. Only those that it names are collected."""
     tokens = checked_tokens(sql, tables)
-    words = {token.text.lower() for token in tokens if token.is_name}
-    frames = {name: table.collect() for name, table in tables.items() if name.lower() in words}
+    frames = {name: table.collect() for name, table in tables.items() if is_named(name, tokens)}
     return _answer(sql, tokens, {name: frame for name, frame in frames.items() if frame.width})
 
 
