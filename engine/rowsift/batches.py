@@ -1,5 +1,6 @@
 """What every destination takes: typed columns that also know their exact spelling."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,8 +65,8 @@ class Batch:
     source: str = ""
     all_lines: pl.Series | None = None
     keep: pl.Series | None = None
-    failing: tuple[tuple[int, pl.Series], ...] = ()
-    """For rejects: a column's position, and the reason in each row where that cell failed (else null)."""
+    failing: Callable[[], Iterable[tuple[int, pl.Series]]] = tuple
+    """For rejects, gives a column's position, and the reason in each row where that cell failed (else null)."""
 
     @property
     def height(self) -> int:

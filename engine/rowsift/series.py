@@ -6,9 +6,13 @@ from operator import or_
 
 import polars as pl
 
+# Up to here, a comparison for each value is quicker than a hash set.
+_FEW = 6
+_WORTH_NUMPY = 1 << 18
+
 
 def nulls(height: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-    return pl.Series(dtype=dtype).clear(height)
+    return pl.Series([None], dtype=dtype).new_from_index(0, height)
 
 
 def filled(height: int, value: bool) -> pl.Series:
@@ -37,12 +41,32 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
 
 def matches(text: pl.Series, pattern: str) -> pl.Series:
     """Whether the whole of each text matches. A null does not."""
-    return text.str.contains(f"^(?:{pattern})$").fill_null(False)
+    return text.str.contains(f"^(?:{pattern})$").eq_missing(True)
 
 
 def blank_to_null(text: pl.Series) -> pl.Series:
     lengths = text.str.len_bytes()
-    return only_where(text, (lengths > 0).fill_null(False)) if lengths.min() == 0 else text
+    return only_where(text, text.ne_missing("")) if lengths.min() == 0 else text
+
+
+def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
+    """Whether each value is one of `wanted`. A null is not."""
+    if len(wanted) > _FEW:
+        return values.is_in(wanted.implode()).fill_null(False)
+    return any_of(len(values), (values.eq_missing(wanted.slice(at, 1)) for at in range(len(wanted))))
+
+
+def all_bytes(text: pl.Series) -> bytes:
+    """The values end to end. Looking for a rare character here costs a fifth of searching each value."""
+    return bytes(text.str.join("").cast(pl.Binary).item())
+
+
+def lowest_byte(content: bytes) -> int:
+    if len(content) < _WORTH_NUMPY:
+        return next((code for code in range(256) if code in content), 255)
+    import numpy as np
+
+    return int(np.frombuffer(content, np.uint8).min())
 
 
 def per_distinct(

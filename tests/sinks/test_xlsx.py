@@ -54,7 +54,7 @@ def test_failing_cells_are_marked_and_explained(tmp_path, monkeypatch):
         (1, pl.Series([None, None, "required", None])),
     )
     with open_sink(Destination(str(tmp_path / "out.xlsx")), rows.layout) as sink:
-        sink.write(Batch(rows.columns, keep=pl.Series([False, True, True, True]), failing=failing))
+        sink.write(Batch(rows.columns, keep=pl.Series([False, True, True, True]), failing=lambda: failing))
         sink.commit()
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     cells = [cell for row in sheet["A2:B4"] for cell in row]

@@ -6,9 +6,10 @@ from functools import partial
 import polars as pl
 
 from rowsift.evaluation.plan import Plan
-from rowsift.evaluation.repeats import among, contenders, key_values, repeated, resolve, with_repeats
+from rowsift.evaluation.repeats import contenders, key_values, repeated, resolve, with_repeats
 from rowsift.evaluation.rows import Sifted
 from rowsift.profile import Key
+from rowsift.series import among
 
 
 class Contest:

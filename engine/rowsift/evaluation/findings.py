@@ -55,40 +55,30 @@ class Finding:
         return self.likely(rows) if self.likely else nulls(len(rows))
 
     def reasons(self, rows: pl.Series) -> pl.Series:
-        named = "" if self.cause.column == LINE else f"{self.cause.column}: "
-        sentence = pl.concat_str(pl.lit(named), "reason", ' (probably "' + pl.col("likely") + '")', ignore_nulls=True)
-        return (
-            pl.DataFrame({"reason": self.describe(rows), "likely": self.suggestions(rows)}).select(sentence).to_series()
-        )
+        sentences = self.describe(rows)
+        if self.likely:
+            sentences += (' (probably "' + self.likely(rows) + '")').fill_null("")
+        return sentences if self.cause.column == LINE else f"{self.cause.column}: " + sentences
 
 
 def value_then(text: pl.Series | None, words: str) -> Callable[[pl.Series], pl.Series]:
     """A description that quotes each row's value, if it has one, and goes on with `words`."""
 
     def describe(rows: pl.Series) -> pl.Series:
-        value = pl.col("value")
-        cut = (
-            pl.when(value.str.len_bytes() > _LONGEST_QUOTE).then(value.str.head(_LONGEST_QUOTE) + "…").otherwise(value)
-        )
-        frame = (nulls(len(rows)) if text is None else text.gather(rows)).to_frame("value")
-        return frame.select(pl.concat_str('"' + cut + '" ', pl.lit(words), ignore_nulls=True)).to_series()
+        values = nulls(len(rows)) if text is None else text.gather(rows)
+        if (is_long := values.str.len_chars() > _LONGEST_QUOTE).any():
+            values = (values.str.head(_LONGEST_QUOTE) + "…").zip_with(is_long, values)
+        sentences = '"' + values + f'" {words}'
+        return sentences.fill_null(words) if sentences.has_nulls() else sentences
 
     return describe
 
 
-def reasons_in(findings: Iterable[Finding], rows: pl.Series) -> list[tuple[Finding, pl.Series]]:
-    """Each finding that touches `rows`, with its reason in each of them (null where it has none)."""
-    found = []
+def joined_reasons(findings: Iterable[Finding], rows: pl.Series) -> pl.Series:
+    """For each of the rows, the reasons of those findings that touch it, or null."""
+    joined = nulls(len(rows))
     for finding in findings:
-        hits = finding.mask.gather(rows)
-        if hits.any():
-            found.append((finding, nulls(len(rows)).scatter(hits.arg_true(), finding.reasons(rows.filter(hits)))))
-    return found
-
-
-def joined(reasons: Iterable[pl.Series], height: int) -> pl.Series:
-    columns = [one.alias(str(position)) for position, one in enumerate(reasons)]
-    if len(columns) < 2:
-        return columns[0] if columns else nulls(height)
-    sentence = pl.concat_str(pl.all(), separator="; ", ignore_nulls=True)
-    return pl.DataFrame(columns).select(pl.when(sentence != "").then(sentence)).to_series()
+        if len(hits := finding.mask.gather(rows).arg_true()):
+            reasons, earlier = finding.reasons(rows.gather(hits)), joined.gather(hits)
+            joined = joined.scatter(hits, (earlier + "; ").fill_null("") + reasons if earlier.count() else reasons)
+    return joined

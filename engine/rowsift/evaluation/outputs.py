@@ -1,13 +1,15 @@
 """A block's clean rows and its rejects, as destinations take them."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import partial
 
 import polars as pl
 
 from rowsift.batches import Batch, Cells, Field, Layout
 from rowsift.blocks import REJECT_COLUMNS
 from rowsift.evaluation.columns import Judged
-from rowsift.evaluation.findings import LINE, joined, reasons_in
+from rowsift.evaluation.findings import LINE, Finding, joined_reasons
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.names import distinct_names
@@ -71,23 +73,26 @@ def rejects_layout(plan: Plan) -> Layout:
 def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
     block, source = sifted.part.edited.block, sifted.part.source
     rows = sifted.rejected.arg_true()
-    reasons = reasons_in((one for one in sifted.findings if one.cause.outcome == "reject"), rows)
+    findings = [one for one in sifted.findings if one.cause.outcome == "reject"]
     cells = (block.under(headers[source]) for _, headers in plan.as_read)
     lines = block.lines.gather(rows)
     columns = (
-        pl.repeat(block.source.path, len(rows), eager=True),
+        pl.Series([block.source.path]).new_from_index(0, len(rows)),
         lines,
-        joined((sentences for _, sentences in reasons), len(rows)),
+        joined_reasons(findings, rows),
         block.raw_texts(rows),
         *(nulls(len(rows)) if column is None else column.gather(rows) for column in cells),
     )
+    return Batch(tuple(map(Cells, columns)), block.source.path, lines, failing=partial(_failing, plan, findings, rows))
+
+
+def _failing(plan: Plan, findings: list[Finding], rows: pl.Series) -> Iterator[tuple[int, pl.Series]]:
     positions = {headers: at for at, (_, headers) in enumerate(plan.as_read, len(REJECT_COLUMNS))}
-    blamed: dict[int, list[pl.Series]] = {}
-    for finding, sentences in reasons:
+    blamed = defaultdict(list)
+    for finding in findings:
         headers = (plan.bound(name).headers for name in finding.cause.cells)
         for at in {positions[one] for one in headers if one in positions}:
-            blamed.setdefault(at, []).append(sentences)
+            blamed[at].append(finding)
         if finding.cause.column == LINE:
-            blamed.setdefault(REJECT_COLUMNS.index("_raw"), []).append(sentences)
-    failing = tuple((at, joined(sentences, len(rows))) for at, sentences in sorted(blamed.items()))
-    return Batch(tuple(map(Cells, columns)), block.source.path, lines, failing=failing)
+            blamed[REJECT_COLUMNS.index("_raw")].append(finding)
+    return ((at, joined_reasons(blamed[at], rows)) for at in sorted(blamed))

@@ -10,7 +10,7 @@ from rowsift.evaluation.findings import Cause, Finding
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.profile import Key
-from rowsift.series import filled, mask_of, only_where
+from rowsift.series import among, filled, mask_of, only_where
 
 # A row's source and line in one number.
 _LINES_PER_SOURCE = 2**40
@@ -68,10 +68,6 @@ def repeated(values: pl.Series) -> pl.Series:
     elif values.n_unique() == values.count() + values.has_nulls():
         return filled(len(values), False)
     return values.is_duplicated() & values.is_not_null()
-
-
-def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
-    return (values == wanted if len(wanted) == 1 else values.is_in(wanted.implode())).fill_null(False)
 
 
 def resolve(rows: pl.DataFrame, keys: Sequence[Key]) -> pl.DataFrame:

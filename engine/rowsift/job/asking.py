@@ -14,6 +14,8 @@ from rowsift.job.tables import Tables
 from rowsift.sinks import Destination, open_sink
 from rowsift.sql import check_query
 
+_BATCH_ROWS = 200_000
+
 
 def ask(job: Job, sql: str, on_progress: OnProgress | None = None) -> tuple[pl.DataFrame, Summary]:
     check_query(sql)
@@ -30,8 +32,8 @@ def ask(job: Job, sql: str, on_progress: OnProgress | None = None) -> tuple[pl.D
 
 def write_frame(frame: pl.DataFrame, destination: Destination) -> list[str]:
     """Returns the destination's notes."""
-    layout, batch = whole(frame)
-    with open_sink(destination, layout) as sink:
-        sink.write(batch)
+    with open_sink(destination, whole(frame)[0]) as sink:
+        for rows in frame.iter_slices(_BATCH_ROWS):
+            sink.write(whole(rows)[1])
         sink.commit()
         return sink.notes

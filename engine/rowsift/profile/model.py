@@ -1,6 +1,7 @@
 """A profile as frozen data. Every change makes a new one."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,11 @@ class Column:
 
     def get(self, key: str, default: Any = None) -> Any:
         """A key's value, unless it is unset or switched off."""
-        return default if self.is_off(key) else self.settings.get(key, default)
+        return self._active.get(key, default)
+
+    @cached_property
+    def _active(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if not self.is_off(key)}
 
     def is_off(self, key: str) -> bool:
         return key in self.settings.get("off", ()) or (RULES[key].can_fail and self.outcome(key) == "off")

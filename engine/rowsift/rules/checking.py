@@ -7,14 +7,11 @@ import polars as pl
 
 from rowsift.errors import RowsiftError
 from rowsift.rules.declaration import Rule, Subject
-from rowsift.series import nulls
+from rowsift.rules.likeness import closest
+from rowsift.series import among, matches, nulls, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.literals import exact_literals, literal
-
-# Comparing every bad value with every allowed one stops being quick beyond this.
-_MOST_CHOICES = 5_000
-_CLOSE_ENOUGH = 70
 
 
 def _bound(subject: Subject, text: str, *, round_up: bool) -> pl.Series:
@@ -29,32 +26,7 @@ _literals = lru_cache(maxsize=64)(exact_literals)
 
 def _not_among(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
     values = subject.cells.values
-    return ~values.is_in(_literals(allowed, values.dtype).implode())
-
-
-def closest(text: pl.Series, choices: tuple[str, ...]) -> pl.Series:
-    """For each text, the choice that it nearly spells, if there is one."""
-    if len(choices) > _MOST_CHOICES or text.is_empty():
-        return nulls(len(text))
-    found = {value: _closest(value, choices) for value in text.drop_nulls().unique()}
-    return text.replace_strict(found, default=None, return_dtype=pl.String)
-
-
-def _closest(value: str, choices: tuple[str, ...]) -> str | None:
-    from rapidfuzz import fuzz, process
-
-    best = process.extractOne(
-        value.casefold().replace(",", " "),
-        _casefolded(choices),
-        scorer=fuzz.token_sort_ratio,
-        score_cutoff=_CLOSE_ENOUGH,
-    )
-    return choices[best[2]] if best else None
-
-
-@lru_cache(maxsize=64)
-def _casefolded(choices: tuple[str, ...]) -> list[str]:
-    return [choice.casefold().replace(",", " ") for choice in choices]
+    return ~among(values, _literals(allowed, values.dtype)) & values.is_not_null()
 
 
 def _closest_allowed(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
@@ -70,6 +42,17 @@ def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
     if subject.decider is None:
         raise RowsiftError("expected needs decided_by", "Name the column whose values the pairs start from.")
     return _looked_up(subject.decider, pairs)
+
+
+def _reshaped(subject: Subject, pattern: str) -> pl.Series:
+    """The value in another case, with the zeros that a spreadsheet took, or without what is stuck to it."""
+    text = subject.text
+    bare = text.str.extract(rf"\A({pattern})[^0-9]+\z")
+    padded = (only_where(zeros + text, matches(text, "[0-9]{3,}")) for zeros in ("0", "00"))
+    likely = nulls(len(text))
+    for guess in (text.str.to_uppercase(), text.str.to_lowercase(), *padded, bare):
+        likely = likely.zip_with(likely.is_not_null(), only_where(guess, matches(guess, pattern)))
+    return likely
 
 
 _ORDERED = (*NUMBER_TYPES, *DATE_TYPES)
@@ -131,6 +114,7 @@ CHECKING = (
         "check",
         fails=lambda subject, pattern: ~subject.text.str.contains(rf"\A(?:{pattern})\z"),
         problem="not of the form {}",
+        likely=_reshaped,
     ),
     Rule(
         "allowed",
@@ -164,6 +148,15 @@ CHECKING = (
         fails=lambda subject, pairs: subject.text.is_in(list(pairs)),
         problem="a rare variant of a common value",
         likely=lambda subject, pairs: _looked_up(subject.text, pairs),
+    ),
+    Rule(
+        "placeholders",
+        VALUES,
+        "Words that fail because they only stand in for a value",
+        "TBD, unknown",
+        "check",
+        fails=lambda subject, words: subject.text.is_in(list(words)),
+        problem="a placeholder",
     ),
     Rule("decided_by", TEXT, "The column whose value decides this one, as listed in expected", "zip", "check"),
     Rule(

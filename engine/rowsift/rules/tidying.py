@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from rowsift.rules.declaration import Rule
-from rowsift.series import blank_to_null, matches, only_where
+from rowsift.series import all_bytes, blank_to_null, lowest_byte, matches, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
 from rowsift.values.evidence import Options
 
@@ -16,12 +16,17 @@ _CASES = {"lower": "to_lowercase", "upper": "to_uppercase", "title": "to_titleca
 
 
 def trimmed(text: pl.Series) -> pl.Series:
-    stripped = text.str.strip_chars(SPACES + INVISIBLE)
+    content = all_bytes(text)
+    # Every invisible character starts with one of these two bytes, and Polars is quickest with its own white space.
+    has_invisible = b"\xe2" in content or b"\xef" in content
+    if not has_invisible and content.isascii() and lowest_byte(content) > ord(" "):
+        return text
+    stripped = text.str.strip_chars(SPACES + INVISIBLE if has_invisible else None)
     lengths = stripped.str.len_bytes()
     if lengths.min() == 0:
         return blank_to_null(stripped)
     # Handing back the same series saves the workbench a copy of every tidy column.
-    return text if lengths.sum() == text.str.len_bytes().sum() else stripped
+    return text if lengths.sum() == len(content) else stripped
 
 
 def _collapse(text: pl.Series, on: bool, column: Options) -> pl.Series:

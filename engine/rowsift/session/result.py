@@ -126,15 +126,10 @@ class Result:
         sifted = self.parts[bisect_right(self.starts, row) - 1]
         return sifted, row - sifted.part.start
 
-    def details(self, row: int) -> RowDetails:
+    def reasons(self, row: int) -> tuple[Reason, ...]:
         sifted, at = self.locate(row)
-        edited, rows = sifted.part.edited, pl.Series([at], dtype=pl.UInt32)
-        original = edited.original
-        raw = original.raw_texts(rows)[0]
-        if raw is None:
-            source = self.inputs.sources[sifted.part.source]
-            raw = source.raw_record(original.names, tuple(cells[at] for cells in original.cells))
-        reasons = tuple(
+        rows = pl.Series([at], dtype=pl.UInt32)
+        return tuple(
             Reason(
                 one.cause,
                 one.reasons(rows)[0],
@@ -145,6 +140,16 @@ class Result:
             for one in sifted.findings
             if one.mask[at]
         )
+
+    def details(self, row: int) -> RowDetails:
+        sifted, at = self.locate(row)
+        edited, rows = sifted.part.edited, pl.Series([at], dtype=pl.UInt32)
+        original = edited.original
+        raw = original.raw_texts(rows)[0]
+        if raw is None:
+            source = self.inputs.sources[sifted.part.source]
+            raw = source.raw_record(original.names, tuple(cells[at] for cells in original.cells))
+        reasons = self.reasons(row)
         cells = tuple(
             (None, None, cleaned) if one.bound.expression else (as_read(sifted, one)[at], one.raw[at], cleaned)
             for one in sifted.columns

@@ -1,6 +1,7 @@
 """Value counts and column summaries, over every row of a view."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -91,6 +92,21 @@ def _likely(result: Result, cause: Cause, ids: pl.Series) -> list[str | None]:
             if finding.cause == cause and finding.likely:
                 found.update(zip(rows + result.starts[at], finding.likely(rows), strict=True))
     return [found.get(row) for row in ids]
+
+
+def tidied_value(result: Result, row: int, column: int) -> str | None:
+    sifted, at = result.locate(row)
+    value: str | None = sifted.columns[column].scanned.text[at]
+    return value
+
+
+def cells_changed(result: Result, column: int) -> Counter[str]:
+    """How many of a column's cells each tidying rule changes."""
+    changed: Counter[str] = Counter()
+    for judged in (sifted.columns[column] for sifted in result.parts):
+        for (_, before), (rule, after) in pairwise([("", judged.raw), *judged.scanned.steps]):
+            changed[rule] += 0 if before is after else int(before.ne_missing(after).sum())
+    return changed
 
 
 def column_summary(view: View, column: int, bins: int = 12) -> ColumnSummary:

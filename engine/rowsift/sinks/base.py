@@ -144,8 +144,3 @@ def kept_rows(batch: Batch) -> pl.DataFrame:
         for cells in batch.columns
     )
     return frame if batch.keep is None else frame.filter(batch.keep)
-
-
-def all_bytes(text: pl.Series) -> bytes:
-    """The values end to end. Looking for a rare character here costs a fifth of searching each value."""
-    return bytes(text.str.join("").cast(pl.Binary).item())

@@ -5,7 +5,8 @@ from typing import Literal
 import polars as pl
 
 from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, all_bytes, kept_rows, positional
+from rowsift.series import all_bytes
+from rowsift.sinks.base import FileSink, kept_rows, positional
 from rowsift.wording import counted
 
 Quoting = Literal["always", "necessary"]

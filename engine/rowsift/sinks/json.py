@@ -2,11 +2,11 @@
 
 import json
 
-import numpy as np
 import polars as pl
 
 from rowsift.batches import Batch, Field
-from rowsift.sinks.base import FileSink, all_bytes, kept_rows
+from rowsift.series import all_bytes, lowest_byte
+from rowsift.sinks.base import FileSink, kept_rows
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
@@ -22,7 +22,7 @@ class JsonLinesSink(FileSink):
             members.append(_verbatim(json.dumps(field.name, ensure_ascii=False)) + colon + slot)
             values.append(value)
         objects = pl.format(_verbatim(start) + comma.join(members) + _verbatim(end), *values)
-        frame.lazy().select(objects).sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
+        frame.select(objects).write_csv(self.file, include_header=False, quote_style="never", line_terminator="")
 
 
 class JsonArraySink(JsonLinesSink):
@@ -56,7 +56,7 @@ def _slot(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
 
 
 def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:
-    if np.frombuffer(content, np.uint8).min(initial=0xFF) < 0x20:
+    if lowest_byte(content) < 0x20:
         return value.str.replace_many(_ESCAPES)
     for character in ("\\", '"'):
         if character.encode() in content:

@@ -79,7 +79,7 @@ class XlsxSink(FileSink):
 
 def _reasons_by_column(batch: Batch) -> dict[int, pl.Series]:
     grouped: dict[int, list[pl.Series]] = {}
-    for position, reasons in batch.failing:
+    for position, reasons in batch.failing():
         grouped.setdefault(position, []).append(reasons if batch.keep is None else reasons.filter(batch.keep))
     joined = pl.concat_str(pl.all(), separator="\n", ignore_nulls=True).replace("", None)
     return {position: positional(reasons).select(joined).to_series() for position, reasons in grouped.items()}

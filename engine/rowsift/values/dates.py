@@ -21,8 +21,10 @@ class DateScan:
 
     def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
         self.text, self.options = text, options
-        self.iso, self.iso_text = self._scan_iso(text.clear(len(text)) if all_odd else text)
-        rows = (text.is_not_null() & self.iso.is_null()).arg_true()
+        self.iso, in_iso_form = self._scan_iso(nulls(len(text)) if all_odd else text)
+        self.iso_text = only_where(in_iso_form, self.iso.is_not_null())
+        # No other spelling can make a date of 2026-02-30.
+        rows = (text.is_not_null() & in_iso_form.is_null()).arg_true()
         self.evidence: Evidence = Counter({("naive",): self.iso.count()})
         self.odd: pl.DataFrame | None = None
         if len(rows):
@@ -35,7 +37,7 @@ class DateScan:
             return nulls(len(text), pl.Time), nulls(len(text))
         own_formats = any("%Y-%d" in spelling for spelling in self.options.get("formats", ()))
         if own_formats or (kind == "datetime" and self.options.get("timezone")):
-            text = text.clear(len(text))
+            text = nulls(len(text))
         if kind == "date":
             text = only_where(text, matches(text, _ISO_DAY))
             values = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
@@ -44,7 +46,7 @@ class DateScan:
                 text = text.str.replace(" ", "T", literal=True)
             text = only_where(text, matches(text, f"{_ISO_DAY}T{_ISO_CLOCK}"))
             values = text.str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False, cache=False, time_unit="us")
-        return values, only_where(text, values.is_not_null())
+        return values, text
 
     def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
         text = self.text.gather(rows)

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import filled, mask_of, matches, only_where, per_distinct, with_rows
+from rowsift.series import filled, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts, read_affix
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 
@@ -75,17 +75,21 @@ class NumberScan:
         self.text, self.options = text, options
         self.evidence: Evidence = Counter()
         self.integers: pl.Series | None = None
-        self.lead, self.places = ".", 0
+        self.lead, self.places, self.has_even_places = ".", 0, False
         if all_odd:
             self.plain = filled(len(text), False)
         elif options.type == "integer":
-            self.integers = text.cast(pl.Int64, strict=False)
-            self.plain = self.integers.is_not_null()
-            padded = text.str.starts_with("0") & (text.str.len_bytes() > 1) | text.str.starts_with("+")
-            self.evidence["padded",] = int((padded & self.plain).sum())
+            self._scan_integers()
         else:
             self._scan_plain()
         self.odd = self._scan_odd((text.is_not_null() & ~self.plain).arg_true())
+
+    def _scan_integers(self) -> None:
+        integers = self.text.cast(pl.Int64, strict=False)
+        rows = ((self.text < "1") & integers.is_not_null()).arg_true()
+        respelled = rows.filter(self.text.gather(rows).str.contains("^(?:0[0-9]|[+]|-0)"))
+        self.plain = integers.is_not_null() & ~mask_of(len(integers), respelled)
+        self.integers = only_where(integers, self.plain)
 
     def _scan_plain(self) -> None:
         top = self.text.head(200)
@@ -95,6 +99,7 @@ class NumberScan:
         plain = only_where(self.text, self.plain)
         places = _places(plain, self.lead)
         self.places = _largest(places)
+        self.has_even_places = places.min() == self.places and places.count() == plain.count()
         ambiguous = 0
         if (places == 3).any():
             two_readings = matches(plain, f"-?[1-9][0-9]{{0,2}}[{self.lead}][0-9]{{3}}")
@@ -105,6 +110,8 @@ class NumberScan:
         self.evidence["wide",] = _largest(plain.str.len_bytes()) > DIGITS - MAX_SCALE
 
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
+        if rows.is_empty():
+            return None
         text = self.text.gather(rows)
         likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
         if not likely.any():
@@ -114,6 +121,8 @@ class NumberScan:
         read = partial(read_affix, money=kind == "money", named=self.options.get("currency"))
         odd = per_distinct(text.str.replace(_BODY, "#"), read, _AFFIX)
         odd = odd.with_columns(row=rows, body=text.str.extract(_BODY, 0)).drop_nulls("currency")
+        if odd.is_empty():
+            return None
         body = pl.when("eats_point").then(pl.col("body").str.strip_prefix(".")).otherwise("body")
         # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
         allowed = ~pl.col("percent") if kind in ("integer", "money") else pl.lit(True)
@@ -142,25 +151,29 @@ class NumberScan:
                 # The three digits of an ambiguous value count once its mark is known.
                 if not ambiguous or group["percent"].any():
                     self.evidence["places", currency, _largest(_places(text))] = 1
-        self.evidence["padded",] += int(odd["body"].str.contains("^0[0-9]").sum())
+        self.evidence["padded",] += int(self.text.gather(odd["row"]).str.contains("^[^0-9.,]*0[0-9]|^[+][0-9]+$").sum())
 
     def finish(self, conventions: Conventions) -> Parsed:
         two_readings = self.evidence["ambiguous", "", self.lead] and not conventions.mark_is_sure
         if self.places and (conventions.mark != self.lead or two_readings):
             return NumberScan(self.text, self.options, all_odd=True).finish(conventions)
         rows, odd_text, faults = self._finish_odd(conventions)
+        rows, odd_text = rows.filter(odd_text.is_not_null()), odd_text.drop_nulls()
+        text = only_where(self.text, self.plain)
         if self.options.type == "integer":
             whole = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
-            plain = self.text.clear(len(self.text)).cast(pl.Int64) if self.integers is None else self.integers
-            return Parsed(Cells(with_rows(plain, rows, whole)), faults)
-        text = only_where(self.text, self.plain)
+            plain = nulls(len(text), pl.Int64) if self.integers is None else self.integers
+            rows, whole = rows.filter(whole.is_not_null()), whole.drop_nulls()
+            return Parsed(Cells(with_rows(plain, rows, whole), with_rows(text, rows, whole.cast(pl.String))), faults)
         if self.lead == ",":
             text = text.str.replace(",", ".", literal=True)
         text = with_rows(text, rows, odd_text)
         if self.options.type == "float":
             return _floats(text, faults)
         most_places = max(self.places, _largest(_places(odd_text)))
-        return _decimals(text, self.options.get("scale"), conventions.scale, most_places, faults)
+        scale = conventions.scale
+        is_at_scale = self.has_even_places and self.places == scale and _places(odd_text).eq_missing(scale).all()
+        return _decimals(text, scale, most_places, faults, keeps_text=is_at_scale or self.options.get("scale") is None)
 
     def _finish_odd(self, conventions: Conventions) -> tuple[pl.Series, pl.Series, dict[str, Fault]]:
         if self.odd is None:
@@ -201,7 +214,7 @@ def _largest(numbers: pl.Series) -> int:
     return largest if isinstance(largest, int) else 0
 
 
-def _decimals(text: pl.Series, fixed: int | None, scale: int, most_places: int, faults: dict[str, Fault]) -> Parsed:
+def _decimals(text: pl.Series, scale: int, most_places: int, faults: dict[str, Fault], *, keeps_text: bool) -> Parsed:
     if most_places > scale:
         finer = text.str.contains(rf"\.[0-9]{{{scale}}}[0-9]*[1-9]").fill_null(False)
         faults["scale"] = Fault(finer, "too many decimal places", f"has more than {scale} decimal places")
@@ -211,7 +224,7 @@ def _decimals(text: pl.Series, fixed: int | None, scale: int, most_places: int, 
         huge = text.is_not_null() & values.is_null()
         faults["type"] = Fault(huge, "", f"has more than {DIGITS - scale} digits before the point")
         text = only_where(text, ~huge)
-    return Parsed(Cells(values, text if fixed is None else None), faults)
+    return Parsed(Cells(values, text if keeps_text else None), faults)
 
 
 def _floats(text: pl.Series, faults: dict[str, Fault]) -> Parsed:
