@@ -10,6 +10,7 @@ import xlsxwriter
 
 from rowsift.errors import RowsiftError
 from rowsift.reading import frame_source
+from rowsift.reading.workbook import parts
 
 
 def workbook(fill, **options):
@@ -36,12 +37,17 @@ CELLS = [
     (time(8, 30, 1), "h:mm AM/PM", "08:30:01"),
     (timedelta(hours=30), "[h]:mm", "30:00:00"),
     (True, "General", "true"),
+    ('<a> & "&lt;" é', "General", '<a> & "&lt;" é'),
     (" a\rb_x0001_ ", "General", " a\rb_x0001_ "),
 ]
 
 
 @pytest.mark.parametrize("options", [{}, {"date_1904": True}, {"constant_memory": True}])
-def test_cells(read, options):
+@pytest.mark.parametrize("feed", [20, 700, 1 << 20])
+def test_cells(read, monkeypatch, options, feed):
+    """The size of a feed decides which rows go through the XML parser."""
+    monkeypatch.setattr(parts, "_FEED_BYTES", feed)
+
     def fill(book):
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["k", "v"])
@@ -125,3 +131,18 @@ def test_an_empty_frame_keeps_its_names(read_source):
 def test_a_frame_that_fails_is_an_error_of_ours(read_source):
     with pytest.raises(RowsiftError, match="cannot read frame"):
         read_source(frame_source(pl.LazyFrame({"a": ["x"]}).cast(pl.Int64)))
+
+
+def test_rows_that_bypass_the_xml_parser_read_the_same(read, monkeypatch):
+    def fill(book):
+        sheet, day = book.add_worksheet(), book.add_format({"num_format": "d/m/yy"})
+        for row in range(300):
+            sheet.write_row(row, 0, [f"a&<{row}>\n", row / 7, None, row % 2 == 0])
+            sheet.write(row, 4, 46000 + row if row % 3 else None, day)
+            sheet.write_formula(row, 5, '="<"&A1', None, "<&amp;")
+
+    for options in ({}, {"constant_memory": True}):
+        monkeypatch.setattr(parts, "_FEED_BYTES", 1 << 20)
+        parsed = read(workbook(fill, **options))
+        monkeypatch.setattr(parts, "_FEED_BYTES", 2000)
+        assert read(workbook(fill, **options)) == parsed

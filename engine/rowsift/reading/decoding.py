@@ -20,7 +20,7 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _EVIDENCE_WINDOW = 2 << 20
-_EVIDENCE_BYTES = 8 << 10
+_EVIDENCE_BYTES = 16 << 10
 # What spreadsheets and exporters write. Rarer encodings win too many short files by chance.
 _LEGACY_ENCODINGS = [
     *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
@@ -91,18 +91,17 @@ class Text:
 
     def whole_lines(self, first_size: int | None = None, newline: bytes = b"\n") -> Iterator[Chunk]:
         """Chunks that end with `newline`, the last one too unless it is empty."""
-        rest = b""
+        rest = bytearray()
         for data, fraction, last in self.chunks(first_size):
             limits.check_record_size(len(rest) + (data.find(newline) + 1 or len(data)), self.origin.name)
-            if last:
-                data = rest + data
-                yield Chunk(data + newline if data and not data.endswith(newline) else data, 1.0, True)
-            elif end := data.rfind(newline) + 1:
+            if last and (rest or data) and not data.endswith(newline):
+                data += newline
+            end = data.rfind(newline) + 1
+            if end or last:
                 is_whole = not rest and end == len(data)
-                yield Chunk(data if is_whole else b"".join((rest, memoryview(data)[:end])), fraction, False)
-                rest = data[end:]
-            else:
-                rest += data
+                yield Chunk(data if is_whole else b"".join((rest, memoryview(data)[:end])), fraction, last)
+                rest.clear()
+            rest += data[end:]
 
     def head(self) -> bytes:
         return next(self.chunks(limits.SAMPLE_BYTES)).data
@@ -114,9 +113,11 @@ class Text:
                 before = data[-200:]
             data = before + data + (more := stream.read(_EVIDENCE_WINDOW))
         words = _accented_words(data, is_whole=len(more) < _EVIDENCE_WINDOW)
-        return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(b" ".join(words))
+        return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(words)
 
-    def _legacy_encoding(self, evidence: bytes) -> str:
+    def _legacy_encoding(self, words: list[bytes]) -> str:
+        # A word says no more for being repeated.
+        evidence = b" ".join(dict.fromkeys(words))
         name, confidence = _detected(evidence, _LEGACY_ENCODINGS)
         if confidence >= _LEAST_CONFIDENCE:
             return name

@@ -128,7 +128,7 @@ class Stream:
 
     @property
     def fraction(self) -> float:
-        return min(1.0, (self.file.tell() - self.start) / max(self.size, 1))
+        return min(1.0, (self.file.tell() - self.start + 1) / (self.size + 1))
 
 
 def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) -> Input:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 import polars as pl
 
@@ -28,8 +28,8 @@ class Grid:
 
 def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pl.Series]:
     """Short rows are filled up with nulls."""
-    columns = islice(zip_longest([""] * width, *rows), width)
-    return [pl.Series(f"c{at}", column[1:], pl.String).replace("", None) for at, column in enumerate(columns)]
+    columns = zip(cell_schema(width), zip_longest([""] * width, *rows), strict=False)
+    return [pl.Series(name, [cell or None for cell in cells[1:]], pl.String) for name, cells in columns]
 
 
 def table_blocks(

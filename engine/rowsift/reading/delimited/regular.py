@@ -94,7 +94,7 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> tuple[
     if (np.frombuffer(data, np.uint8)[returns + 1] != _LF).any():
         return None
     if layout.shortest == layout.width:
-        in_cells = sum(column.str.len_bytes().sum() for column in frame)
+        in_cells = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
         if in_cells + frame.height * layout.width + len(returns) + quoting != size:
             return None
     elif layout.has_comments and frame[:, 0].str.starts_with("#").any():

@@ -20,12 +20,19 @@ SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
 
 
 def sample_rows(data: bytes, dialect: Dialect) -> Iterator[Row]:
-    """A line with wrong quotes comes as a row of no cells."""
+    """A line with wrong quotes comes as a row of no cells. One blank row stands for each run of them."""
     start, line = 0, 1
     while start < len(data):
         cells, end = dialect.split(data, start) or ([], data.index(b"\n", start) + 1)
+        if cells and not any(cells) and (run := _blank_run(dialect).match(data, end)):
+            end = run.end()
         yield Row(line, cells)
         start, line = end, line + data.count(b"\n", start, end)
+
+
+def _blank_run(dialect: Dialect) -> re.Pattern[bytes]:
+    delimiter = dialect.delimiter.encode()
+    return re.compile(rb"[\r\n%b]*\n" % (re.escape(delimiter) if len(delimiter) == 1 else b""))
 
 
 def sniff(data: bytes, options: Options) -> Dialect:
@@ -52,7 +59,7 @@ def _best(data: bytes, delimiters: list[str], options: Options) -> tuple[float, 
     present = [delimiter for delimiter in delimiters if delimiter.encode() in data] or delimiters[:1]
     tried = []
     for dialect in (dialect for delimiter in present for dialect in _variants(data, delimiter, options)):
-        rows = [row for row in islice(sample_rows(data, dialect), _VOTING_ROWS) if _counts(row)]
+        rows = list(islice(filter(_counts, sample_rows(data, dialect)), _VOTING_ROWS))
         tried.append((_score(rows, dialect), dialect, rows))
     return max(tried, key=lambda attempt: attempt[0])
 

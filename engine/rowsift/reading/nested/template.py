@@ -3,12 +3,13 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rowsift.reading.scanning import literal, positions_of, scan_cells
+from rowsift.reading.scanning import literal, scan_cells
 
 # Only a key may end in `":`, since that is how the values are found.
 _UNICODE = (
@@ -22,7 +23,8 @@ _FRACTION, _EXPONENT = r"\.[0-9]+", r"[eE][-+]?[0-9]+"
 _NUMBER = rf"(?:-?[1-9][0-9]*|0)(?:{_FRACTION})?(?:{_EXPONENT})?|-0{_FRACTION}"
 _SCALAR = f"(?:{_STRING}|{_NUMBER}|true|false|null)"
 _SEPARATOR = "\x1f"
-_STRIDE = 256 << 10
+# Small enough to stay in the processor's cache.
+_PIECE_BYTES = 256 << 10
 
 # From the end of one value to the start of the next.
 _KEY = r'"[^":\\][^"\\]*":\s*'
@@ -53,35 +55,42 @@ class Template:
         return lines.str.contains(f"^{_SCALAR.join(map(literal, self.glue))}$")
 
     def cells(self, data: bytes) -> list[pl.Series]:
-        """`data` holds only matching lines. A separator is written over the byte on each side of each value."""
-        codes, glue = np.frombuffer(data, np.uint8).copy(), [text.encode() for text in self.glue]
-        # Each stretch of glue is placed by its first key.
-        key_counts = [text.count(b'":') for text in glue[:-1]]
-        key_ends = _key_ends(codes).reshape(-1, sum(key_counts))
-        glue_starts = key_ends[:, np.cumsum([0, *key_counts[:-1]])] - [text.index(b'":') for text in glue[:-1]]
-        line_ends = np.append(glue_starts[1:, 0], len(data)) - 1
-        line_ends -= codes[line_ends - 1] == ord("\r")
-        starts = glue_starts + np.array([len(text) for text in glue[:-1]])
-        ends = np.column_stack((glue_starts[:, 1:], line_ends - len(glue[-1])))
-        first_bytes = codes[starts]
-        is_string = first_bytes == ord('"')
-        np.copyto(ends, starts, where=first_bytes == ord("n"))
-        codes[starts - ~is_string] = codes[ends - is_string] = ord(_SEPARATOR)
+        """`data` holds only matching lines."""
+        codes, pieces, start = np.frombuffer(data, np.uint8), [], 0
+        while start < len(data):
+            end = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
+            pieces.append(self._separated(codes[start:end].copy()).data)
+            start = end
         width = 2 * len(self.names) + 1
-        values = scan_cells(codes.tobytes(), width, _SEPARATOR, "", False).select(pl.nth(range(1, width, 2)))
+        values = scan_cells(b"".join(pieces), width, _SEPARATOR, "", False).select(pl.nth(range(1, width, 2)))
         columns = values.collect().rechunk().get_columns()
-        rows, positions = np.divmod(np.searchsorted(starts.ravel(), positions_of(data, b"\\")) - 1, len(columns))
-        for position in np.unique(positions):
-            escaped = pl.Series(rows[positions == position]).unique(maintain_order=True)
-            columns[position] = columns[position].scatter(escaped, _unescaped(columns[position].gather(escaped)))
+        for column in columns if b"\\" in data else ():
+            if len(escaped := column.str.contains("\\", literal=True).arg_true()):
+                column.scatter(escaped, _unescaped(column.gather(escaped)))
         return columns
 
+    def _separated(self, codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """Writes a separator over the byte on each side of each value, which for a string are its quotes."""
+        key_count, first_keys, offsets, sizes = self._measures
+        key_ends = np.flatnonzero((codes[:-1] == ord('"')) & (codes[1:] == ord(":"))).reshape(-1, key_count)
+        glue_starts = key_ends[:, first_keys] - offsets
+        line_ends = np.append(glue_starts[1:, 0], len(codes)) - 1
+        line_ends -= codes[line_ends - 1] == ord("\r")
+        starts = glue_starts + sizes[:-1]
+        ends = np.column_stack((glue_starts[:, 1:], line_ends - sizes[-1]))
+        first_bytes = codes.take(starts)
+        is_string, is_null = first_bytes == ord('"'), first_bytes == ord("n")
+        np.copyto(ends, starts, where=is_null)
+        codes[(starts - ~is_string).ravel()] = codes[(ends - is_string).ravel()] = ord(_SEPARATOR)
+        return codes
 
-def _key_ends(codes: NDArray[np.uint8]) -> NDArray[np.intp]:
-    parts = ((start, codes[start : start + _STRIDE + 1]) for start in range(0, len(codes), _STRIDE))
-    return np.concatenate(
-        [((part[:-1] == ord('"')) & (part[1:] == ord(":"))).nonzero()[0] + start for start, part in parts]
-    )
+    @cached_property
+    def _measures(self) -> tuple[int, NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """How many keys a line has. Then for each stretch of glue: its first key, where that ends, and its size."""
+        glue = [text.encode() for text in self.glue]
+        keys_before = np.cumsum([0, *(text.count(b'":') for text in glue[:-1])])
+        offsets = np.array([text.index(b'":') for text in glue[:-1]])
+        return int(keys_before[-1]), keys_before[:-1], offsets, np.array([len(text) for text in glue])
 
 
 def _unescaped(texts: pl.Series) -> pl.Series:

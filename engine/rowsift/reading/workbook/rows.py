@@ -1,16 +1,33 @@
 """A sheet's rows as text."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
 from rowsift.errors import RowsiftError
 from rowsift.reading.inputs import reading
 from rowsift.reading.workbook.numbers import plain
-from rowsift.reading.workbook.parts import Sheet, Workbook, children, rich_text, unescaped
+from rowsift.reading.workbook.parts import (
+    PLAIN_STRING,
+    PLAIN_TEXT,
+    Sheet,
+    Workbook,
+    children,
+    rich_text,
+    unescaped,
+    without_entities,
+)
 
 _LAST_COLUMN = 16_384
 _LAST_ROW = 1 << 24
+# A token starts a row or is a cell: row number, column letters, style, type, stored value, inline text, anything else.
+_PLAIN_TOKEN = re.compile(
+    r'<row r="(\d+)"[^<>]*>|(?:<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
+    rf"(?:/>|>(?:<f[^<>]*(?:/>|>[^<]*</f>))?(?:<v>(?!<)({PLAIN_TEXT})</v>|<is>{PLAIN_STRING}</is>)</c>))|</row>|(.)",
+    re.DOTALL,
+)
+_NEXT = "next"
 
 
 def sheet_rows(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[int, list[str], float]]:
@@ -18,46 +35,59 @@ def sheet_rows(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[int, l
     if (part := book.part(sheet.part)) is None:
         raise RowsiftError(f"{path} is damaged: a sheet is missing", "Export or download it again.")
     number = 0
-    for elements, fraction in children(part, "sheetData"):
-        rows = []
+    for elements, matches, fraction in children(part, "sheetData", b"</row>", _PLAIN_TOKEN):
         with reading(path):
-            for element in elements:
-                previous, number = number, int(element.get("r") or number + 1)
+            rows = _rows(matches or _tokens(elements), book, number, has_entities=bool(matches))
+        for number, cells in rows:
+            if cells:
+                yield number, cells, fraction
+
+
+def _rows(
+    tokens: Iterable[tuple[str, ...]], book: Workbook, number: int, has_entities: bool
+) -> list[tuple[int, list[str]]]:
+    rows, cells, position = [], list[str](), -1
+    strings, spellers = book.strings, book.spellers
+    for row, letters, style, kind, stored, text, _ in tokens:
+        if not letters:
+            if row:
+                previous, number = number, number + 1 if row == _NEXT else int(row)
                 if not previous < number < _LAST_ROW:
                     raise ValueError(f"row {number} is out of order")
-                if cells := _cells(element, book):
-                    rows.append((number, cells, fraction))
-        yield from rows
-
-
-def _cells(row: Element, book: Workbook) -> list[str]:
-    namespace = row.tag[:-3]
-    value_tag, strings, spellers = namespace + "v", book.strings, book.spellers
-    cells: list[str] = []
-    position = -1
-    for cell in row:
-        reference = cell.get("r")
-        position = _position(reference.rstrip("0123456789")) if reference else position + 1
-        kind, text = cell.get("t", "n"), cell.findtext(value_tag)
-        if not text:
-            text = _without_value(cell, kind, namespace) if len(cell) else ""
-        elif kind == "s":
-            text = strings[text]
-        elif kind == "n":
+                cells, position = [], -1
+                rows.append((number, cells))
+            continue
+        position = position + 1 if letters == _NEXT else _position(letters)
+        if stored and kind == "s":
+            text = strings[stored]
+        elif stored and kind in ("", "n"):
             try:
-                text = spellers.get(cell.get("s"), plain)(text)
+                text = spellers.get(style, plain)(stored)
             except (ValueError, ArithmeticError):
-                text = text.strip()
-        elif kind == "b":
-            text = "true" if text in ("1", "true") else "false"
+                text = stored.strip()
+        elif stored and kind == "b":
+            text = "true" if stored in ("1", "true") else "false"
         else:
-            text = unescaped(text)
+            text = unescaped(without_entities(stored or text) if has_entities else stored or text)
         if not text:
             continue
-        if position > len(cells):
-            cells += [""] * (position - len(cells))
-        cells[position : position + 1] = (text,)
-    return cells
+        if position == len(cells):
+            cells.append(text)
+        else:
+            cells += [""] * (position + 1 - len(cells))
+            cells[position] = text
+    return rows
+
+
+def _tokens(rows: list[Element]) -> Iterator[tuple[str, ...]]:
+    for row in rows:
+        yield row.get("r") or _NEXT, "", "", "", "", "", ""
+        namespace = row.tag.removesuffix("row")
+        for cell in row.findall(namespace + "c"):
+            letters, kind = cell.get("r", "").rstrip("0123456789") or _NEXT, cell.get("t", "")
+            stored = cell.findtext(namespace + "v") or ""
+            text = "" if stored else _without_value(cell, kind, namespace)
+            yield "", letters, cell.get("s", ""), kind, stored, text, ""
 
 
 def _without_value(cell: Element, kind: str, namespace: str) -> str:
