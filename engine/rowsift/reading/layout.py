@@ -79,9 +79,8 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     positions = [
         at for at in range(width) if cell_at(labels, at) or any(cell_at(row.cells, at) for row in fitting)
     ] or list(range(width))
-    if not header:
-        # With no names to go by, only what lies outside the first and last filled column is a margin.
-        positions = list(range(positions[0], positions[-1] + 1))
+    # Only what lies outside the first and last column in use is a margin.
+    positions = list(range(positions[0], positions[-1] + 1))
     shortest = min((len(row.cells) for row in fitting if reach(row.cells) == positions[-1] + 1), default=width)
     if options.pad_short_rows:
         shortest = 1
