@@ -1,0 +1,136 @@
+"""When one text is probably another, misspelt. Warnings, reasons, fixes and clusters all judge by this."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from rowsift.rules.tidying import folded
+from rowsift.series import nulls
+
+CASE, PUNCTUATION, SPELLING = "case and spacing", "punctuation, accents or word order", "spelling"
+
+# Comparing every bad value with every choice stops being quick beyond this.
+_MOST_CHOICES = 5_000
+_PAIRS_AT_ONCE = 2_000_000
+_LETTERS_PER_EDIT = 4
+_MOST_EDITS = 30
+_NEGATION = "un|in|im|ir|il|non?|not|dis|de|re|anti|ex|fe"
+
+
+class Match(NamedTuple):
+    meant: str
+    method: str
+    edits: int = 0
+    has_rival: bool = False
+    """Another choice is as near."""
+
+
+def fingerprints(text: pl.Series) -> pl.Series:
+    """What is left without case, accents, punctuation and word order. Around digits, order and signs matter."""
+    plain = text.str.to_lowercase().str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "")
+    words = plain.str.replace_all(r"[.'’]", "").str.replace_all(r"\b[-_/]\b", " ").str.extract_all(r"[^\s,;]+")
+    keys = words.list.sort().list.join("")
+    spaced = plain.str.replace_all(r"([0-9])\s+([0-9])", "${1}_${2}")
+    return folded(spaced).zip_with(plain.str.contains("[0-9]") | (keys == ""), keys)
+
+
+def edit_distance(one: str, other: str) -> int:
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(one, other)
+
+
+def edits_allowed(length: int) -> int:
+    return min(max(length // _LETTERS_PER_EDIT, 1), _MOST_EDITS)
+
+
+def _differing_words(one: str, other: str) -> tuple[list[str], list[str]]:
+    ours, theirs = (Counter(re.findall(r"[^\W_]+", text)) for text in (one, other))
+    return list((ours - theirs).elements()), list((theirs - ours).elements())
+
+
+def is_slip(value: str, meant: str, edits: int) -> bool:
+    """Whether two lower-case texts, so many edits apart, differ as a slip would make them and not in meaning."""
+    if edits > edits_allowed(max(len(value), len(meant))) or min(len(value), len(meant)) < 2:
+        return False
+    if re.sub(r"\D", "", value) != re.sub(r"\D", "", meant):
+        # A letter in place of a digit is a slip. Another digit is another number.
+        changed = [pair for pair in zip(value, meant, strict=False) if pair[0] != pair[1]]
+        return len(value) == len(meant) and all(ours.isalpha() for ours, _ in changed)
+    ours, theirs = _differing_words(value, meant)
+    if not ours or not theirs:
+        # A whole word or a sign came or went: "Plan" and "Plan B", "A" and "A+".
+        return False
+    shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
+    is_label = len(longer) == 1 or all(re.fullmatch("[ivx]+|x*[sml]", word) for word in (shorter, longer))
+    return not is_label and not re.fullmatch(f"(?:{_NEGATION}){re.escape(shorter)}", longer)
+
+
+def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Match]:
+    """The choice that each value nearly spells, for those that have one. Of equals, the earlier choice wins."""
+    found: dict[str, Match] = {}
+    if not values or not choices:
+        return found
+    ours, theirs = pl.Series(values, dtype=pl.String), pl.Series(choices, dtype=pl.String)
+    for method, keys_of in ((CASE, folded), (PUNCTUATION, fingerprints)):
+        holders: dict[str, list[str]] = {}
+        for key, choice in zip(keys_of(theirs).to_list(), choices, strict=True):
+            holders.setdefault(key, []).append(choice)
+        for value, key in zip(values, keys_of(ours).to_list(), strict=True):
+            if key in holders and value not in found and _numbers(value) == _numbers(holders[key][0]):
+                found[value] = Match(holders[key][0], method, has_rival=len(holders[key]) > 1)
+    if len(choices) <= _MOST_CHOICES:
+        found.update(_misspellings([value for value in values if value not in found], choices))
+    return found
+
+
+def _numbers(text: str) -> list[str]:
+    return re.findall("[0-9]+", text)
+
+
+def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[str, Match]]:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    lowered = [choice.lower() for choice in choices]
+    most = edits_allowed(max(map(len, choices)))
+    step = _PAIRS_AT_ONCE // len(choices)
+    for start in range(0, len(values), step):
+        some = values[start : start + step]
+        distances = process.cdist([one.lower() for one in some], lowered, scorer=OSA.distance, score_cutoff=most)
+        for value, row, least in zip(some, distances, distances.min(axis=1).tolist(), strict=True):
+            if least > min(most, edits_allowed(len(value) + least)):
+                continue
+            nearest = (row == least).nonzero()[0].tolist()
+            slip = next((at for at in nearest[:8] if is_slip(value.lower(), lowered[at], least)), None)
+            if slip is not None:
+                yield value, Match(choices[slip], SPELLING, least, len(nearest) > 1)
+
+
+def closest(text: pl.Series, choices: Sequence[str]) -> pl.Series:
+    """For each text, the choice that it nearly spells, if there is one."""
+    found = near_misses(text.drop_nulls().unique().to_list(), choices)
+    meant = {value: match.meant for value, match in found.items()}
+    return text.replace_strict(meant, default=None, return_dtype=pl.String) if meant else nulls(len(text))
+
+
+def is_certain(value: str, match: Match) -> bool:
+    """Whether the value can hardly be anything but its match. Short words and word endings tell real things apart."""
+    if match.has_rival or match.method == CASE:
+        return not match.has_rival
+    value, meant = value.lower(), match.meant.lower()
+    if match.method == PUNCTUATION:
+        before, _, after = value.partition(",")
+        spellings = (value, f"{after} {before}")
+        return any(re.findall(r"[^\W_]", one) == re.findall(r"[^\W_]", meant) for one in spellings)
+    ours, theirs = _differing_words(value, meant)
+    if match.edits > 1 or len(ours) != 1 or len(theirs) != 1 or not (ours[0] + theirs[0]).isalpha():
+        return False
+    shorter, longer = sorted((ours[0], theirs[0]), key=len)
+    if longer == f"{shorter}s":
+        return len(shorter) >= 3 and not shorter.endswith("s")
+    is_substitution = len(shorter) == len(longer) and sorted(shorter) != sorted(longer)
+    return len(longer) >= 8 + is_substitution and shorter[:2] == longer[:2] and shorter[-2:] == longer[-2:]

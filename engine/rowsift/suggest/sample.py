@@ -1,0 +1,105 @@
+"""The top of the sources, as one table of trimmed text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import polars as pl
+
+from rowsift.blocks import Block, SourceInfo
+from rowsift.evaluation.headers import Header, match_headers
+from rowsift.evaluation.inputs import Inputs, top_of
+from rowsift.profile import Profile
+from rowsift.rules.tidying import trimmed
+from rowsift.series import nulls
+from rowsift.values import evidence_of_untyped
+from rowsift.values.evidence import Evidence, FileEvidence
+
+SAMPLE_ROWS = 200_000
+_MOST_CELLS = 2_500_000
+_FEWEST_ROWS = 100
+_UNTYPED_ROWS = 500
+_KEYED_FORMATS = ("json", "jsonl")
+
+
+def _quota(sources: int, width: int = 1) -> int:
+    return max(min(SAMPLE_ROWS, _MOST_CELLS // max(width, 1)) // sources, _FEWEST_ROWS)
+
+
+def sample_of(inputs: Inputs) -> list[tuple[int, Block]]:
+    """The top of each source, by its position. It does not depend on the size of the blocks."""
+    rows = _quota(len(inputs.sources))
+    return [(at, block) for at, source in enumerate(inputs.sources) for block in top_of(source, rows)]
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    """One column of the sample."""
+
+    name: str
+    pieces: tuple[pl.Series, ...]
+    """Its text in each source, without the records that did not parse."""
+    may_be_absent: bool
+    may_hold_json: bool
+
+    @cached_property
+    def text(self) -> pl.Series:
+        return pl.concat(self.pieces, rechunk=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    columns: tuple[Sampled, ...]
+    files: tuple[FileEvidence, ...]
+    is_whole: bool
+    """No source has more rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Top:
+    info: SourceInfo
+    columns: dict[str, pl.Series]
+    is_broken: pl.Series
+
+    def text(self, header: str | None, rows: int) -> pl.Series:
+        broken = self.is_broken.head(rows)
+        cells = nulls(len(broken)) if header is None else self.columns[header].head(rows)
+        return trimmed(cells.filter(~broken) if broken.any() else cells)
+
+    def untyped_evidence(self) -> Evidence:
+        return evidence_of_untyped(cells.head(_UNTYPED_ROWS) for cells in self.columns.values())
+
+
+def _top(blocks: Sequence[Block], quota: int) -> _Top:
+    def whole(name: str) -> pl.Series:
+        pieces = (nulls(block.height) if (cells := block.under(name)) is None else cells for block in blocks)
+        return pl.concat([piece.alias("") for piece in pieces])
+
+    columns = {name: whole(name) for name in dict.fromkeys(name for block in blocks for name in block.names)}
+    top = _Top(blocks[0].source, columns, pl.concat([block.is_broken for block in blocks]))
+    if top.info.format in _KEYED_FORMATS and len(top.is_broken) >= quota:
+        # The last block names keys that come after the sample ends, and which ones depends on its size.
+        while columns and not columns[next(reversed(columns))].count():
+            columns.popitem()
+    return top
+
+
+def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
+    by_source: dict[int, list[Block]] = {}
+    for source, block in blocks:
+        by_source.setdefault(source, []).append(block)
+    tops = [_top(its_blocks, _quota(len(by_source))) for its_blocks in by_source.values()]
+    placements = match_headers(Profile(), [Header(top.info.path, tuple(top.columns)) for top in tops]).as_read
+    rows = _quota(len(tops) or 1, len(placements))
+
+    def column(name: str, headers: tuple[str | None, ...]) -> Sampled:
+        pieces = tuple(top.text(header, rows) for top, header in zip(tops, headers, strict=True))
+        formats = [top.info.format for top in tops]
+        is_sparse = any(kind in _KEYED_FORMATS and text.has_nulls() for kind, text in zip(formats, pieces, strict=True))
+        return Sampled(name, pieces, None in headers or is_sparse, not {"csv", "xlsx"}.issuperset(formats))
+
+    return Sample(
+        tuple(column(*placement) for placement in placements),
+        tuple(FileEvidence(top.info.numbers, cache(partial(_Top.untyped_evidence, top))) for top in tops),
+        all(len(top.is_broken) < rows for top in tops),
+    )

@@ -1,0 +1,123 @@
+"""Deciding whether a column's nearest type is evident enough to reject the values that do not fit it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from rowsift.profile import Column
+from rowsift.series import matches
+from rowsift.suggest.candidates import Candidates
+from rowsift.suggest.lookalikes import LEADING_ZEROS, are_deliberate
+from rowsift.suggest.proposal import Proposal
+from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
+from rowsift.suggest.sample import Sample, Sampled
+from rowsift.suggest.trial import Trial, attempt
+from rowsift.suggest.words import NULL_WORDS, found_in
+from rowsift.values import TYPES
+from rowsift.values.evidence import Evidence, facts
+from rowsift.wording import listed, quoted
+
+_MOST_MISFITS = 0.1
+_ZERO = "[0.,]+"
+_PERCENTAGE = f".*%|{_ZERO}"
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    """A column's proposed type, and its sample read as that type."""
+
+    proposal: Proposal
+    text: pl.Series
+    values: pl.Series
+
+
+def tolerated(cells: int) -> float:
+    """How many values may fail before a type is no longer evident."""
+    return max(_MOST_MISFITS * cells, cells >= 5)
+
+
+def disproof(proposal: Proposal, faults: Mapping[str, int], evidence: Evidence, cells: int) -> Proposal | None:
+    """The column as text, if its evidence or the number of values that fail each rule speaks against its type."""
+    kind = proposal.column.type
+    if evidence["padded",] and not any(facts(evidence, "currency")):
+        return proposal.as_text(LEADING_ZEROS)
+    misfits = faults.get("type", 0) + faults.get("scale", 0)
+    if misfits > (0 if kind == "json" else tolerated(cells)):
+        return proposal.as_text(f"too many values ({misfits:,}) are not {TYPES[kind].noun}.")
+    if faults.get("timezone"):
+        return proposal.as_text('some times name no one instant. Set type = "datetime" and a timezone.')
+    question = open_question(proposal.column, faults, evidence, _MOST_MISFITS * cells)
+    return proposal.asking(question) if question else None
+
+
+def propose_types(sample: Sample) -> list[Typed]:
+    found = [Candidates(column, sample.files).best() for column in sample.columns]
+    for trial in found:
+        if isinstance(trial, Trial) and trial.misfits <= tolerated(trial.text.count()):
+            for source, file in enumerate(sample.files):
+                file.typed.update(trial.survey.file(source).columns[trial.column.name])
+    typed = []
+    for column, trial in zip(sample.columns, found, strict=True):
+        # What its own values leave open, the other columns may settle.
+        if isinstance(trial, Trial) and trial.faults.keys() & AMBIGUITIES.keys():
+            trial = Candidates(column, sample.files).best()
+        typed.append(_decided(column, trial, sample))
+    return typed
+
+
+def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typed:
+    absence = sampled.may_be_absent or None
+    proposal = Proposal(Column(sampled.name))
+    if isinstance(trial, str):
+        proposal = proposal.as_text(trial)
+    elif trial and trial.misfits * 2 <= trial.text.count():
+        proposal = _judged(trial, sample)
+        if proposal.column.type != "text":
+            return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values)
+    text = sampled.text
+    if words := found_in(text, NULL_WORDS):
+        proposal = proposal.setting(nulls=words)
+        text = attempt(proposal.column, sampled.pieces, sample.files).text
+    return Typed(proposal.setting(may_be_absent=absence), text, text)
+
+
+def _judged(trial: Trial, sample: Sample) -> Proposal:
+    proposal, kind = Proposal(trial.column), trial.column.type
+    faults = {**trial.faults, "type": trial.misfits}
+    if not sample.is_whole:
+        # The rest of the file may settle these. If it does not, the revision asks.
+        faults = {rule: count for rule, count in faults.items() if rule not in AMBIGUITIES}
+    if disproved := disproof(proposal, faults, trial.evidence, trial.text.count()):
+        return disproved
+    if trial.misfits and are_deliberate(unread := trial.text.filter(trial.unread), kind):
+        return proposal.as_text(f"values such as {quoted(unread[0])} look deliberate.")
+    if kind in ("decimal", "float") and trial.text.str.ends_with("%").any():
+        if not matches(trial.text.filter(trial.values.is_not_null()), _PERCENTAGE).all():
+            return proposal.asking(percent_question(trial.column))
+        note = "Percentages: 5% is read as 0.05. The pattern rejects a number that lacks the sign."
+        proposal = proposal.setting(note, pattern=_PERCENTAGE)
+    proposal = _with_conventions(proposal, trial, sample)
+    if trial.misfits:
+        examples = listed(
+            [quoted(value, 24) for value in trial.text.filter(trial.unread).unique(maintain_order=True)[:3]]
+        )
+        return proposal.setting(f"Rejects values such as {examples}.")
+    return proposal
+
+
+def _with_conventions(proposal: Proposal, trial: Trial, sample: Sample) -> Proposal:
+    """Write down only what another file could get wrong unnoticed. The rest each file settles, or else rejects."""
+    if currency := currency_of(trial.evidence):
+        proposal = proposal.setting(f"Amounts in any currency but {currency} are rejected.", currency=currency)
+    if {settled.mark for settled in trial.conventions} - {None} == {","}:
+        # In these formats a file with no evidence is read with a point, which would turn 1.234 into a fraction.
+        assumes_point = all(file.numbers != "unknown" for file in sample.files)
+        proposal = proposal.setting("A comma starts the fraction.", decimal_mark="," if assumes_point else None)
+    if len(orders := {settled.day_first for settled in trial.conventions} - {None}) == 1:
+        first, key = ("day", "true") if orders.pop() else ("month", "false")
+        proposal = proposal.setting(
+            f"The {first} comes first here. A file that does not show its order has its ambiguous dates rejected, "
+            f"unless you add day_first = {key}."
+        )
+    return proposal

@@ -1,0 +1,40 @@
+"""Words that turn up in place of values, or stuck to them."""
+
+import re
+
+import polars as pl
+
+from rowsift.series import matches
+
+# Words that mean "no value" in any column.
+NULL_WORDS = r"(?i:#?n/a|[(<]null[)>]|<na>)|NULL|null|NaN|\\N"
+# Words that mean it among numbers or dates. In text, NA may be Namibia and None an answer.
+TYPED_NULL_WORDS = (
+    rf"{NULL_WORDS}|None|(?i:na|n\.a\.?|nan|nat|null|\(?(?:empty|blank)\)?|missing|unknown)|[-–—?.]{{1,3}}"
+)
+# Words that also say a little more, so that only a person may take them for empty.
+PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not (?:available|applicable|known)|no data|xxx+)"
+
+BARE_NUMBER = r"[-+]?[0-9.,]*[0-9]"
+WHOLE_NUMBER = r"[-+]?[0-9,]+(?:\.0+)?"
+WITH_UNIT = rf"^({BARE_NUMBER})\s*([\p{{L}}%°][^0-9]*)$"
+
+_UNITS = (
+    "kg kilo kilogram, g gr gram, mg, lb pound, oz ounce, t ton tonne, l liter litre, ml, cl, gal gallon, "
+    "km kilometer kilometre, m meter metre, cm, mm, mi mile, ft foot feet, in inch inches, yd yard, "
+    "h hr hour, min minute, s sec second, ms, d day, wk week, mo month, y yr year, "
+    "pc piece ea each unit item, kb, mb, gb, tb, w watt, kw, kwh, v volt, mph, kph, kcal, °c, °f, % percent pct"
+)
+_UNIT_NAMES = {spelling: group.split()[0] for group in _UNITS.split(", ") for spelling in group.split()}
+
+
+def found_in(text: pl.Series, words: str) -> list[str]:
+    """The values of `text` that are among these words."""
+    found = matches(text, words)
+    return sorted(text.filter(found).unique()) if found.any() else []
+
+
+def unit_named(suffix: str) -> str | None:
+    """The unit of measure that the text after a number starts with, in its usual spelling."""
+    word = re.split(r"[\s.]", suffix.lower())[0]
+    return _UNIT_NAMES.get(word) or _UNIT_NAMES.get(word.removesuffix("s"))
