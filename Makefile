@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 fuzz: .venv/installed-dev
 	ROWSIFT_FUZZ=20 $(BIN)/pytest -q -n auto
 
-bench: .venv/installed-bench
+bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/installed-dev
@@ -35,6 +35,6 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable '.[postgres,$*]'
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[postgres,dev]'
 	touch $@

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -28,9 +29,15 @@ def free_port():
 
 @pytest.fixture(scope="session")
 def postgres_url():
-    programs = server_programs()
-    if programs is None:
+    if server_programs() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no PostgreSQL server is installed (initdb not found)")
+    with running_server() as url:
+        yield url
+
+
+@contextmanager
+def running_server():
+    programs = server_programs()
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # The server refuses to be root.
     with tempfile.TemporaryDirectory(prefix="rowsift-postgres-") as name:
         folder, port = Path(name), free_port()

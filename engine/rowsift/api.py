@@ -115,7 +115,7 @@ def run(
     read: Mapping[str, Any] | None = None,
     **options: Unpack[ExportOptions],
 ) -> Summary:
-    """Stream the sources to the output in bounded memory, as `rowsift run` does. A limit that is passed raises LimitError."""
+    """Stream the sources to the output in bounded memory, as `rowsift run` does. A passed limit raises LimitError."""
     export = _export(output, options)
     return _within_limits(replay(make_job(_named(sources), profile, as_text, read, edits, export))[0])
 

@@ -123,6 +123,7 @@ def _pairs(value: object) -> FrozenMap[str]:
 def _pattern(value: object) -> str:
     try:
         pl.Series([""]).str.contains(pattern := _of_type(str, value))
+        pl.Series([""]).str.contains(f"(?:{pattern})")
     except pl.exceptions.PolarsError as error:
         fault = next((line for line in str(error).splitlines() if line.startswith("error: ")), "error: it is too large")
         raise ValueError(f"Correct it: {fault.removeprefix('error: ')}.") from None

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from rowsift import RowsiftError
-from tests.support import read_csv, run, write
+from tests.support import read_csv, read_jsonl, run, write
 from tests.values.column import NO, Rejected, check
 
 
@@ -66,6 +66,14 @@ def test_dropping_wins_over_rejecting():
 def test_fill_down():
     clean, _ = run("a,b\n,0\nx,1\n,2\ny,3\n ,4\n", "columns.a.fill_down = true")
     assert [row["a"] for row in clean] == [None, "x", "x", "y", "y"]
+
+
+def test_fill_down_stops_at_a_broken_line_and_shows_in_the_rejects():
+    rules = 'columns = { a = { fill_down = true }, n = { type = "integer" } }\nread.header_line = 1'
+    clean, rejected = run("a,n\nx,1\n,?\ny,2,oops\n,3\nz,4\n,5\n", rules)
+    assert [row["a"] for row in clean] == ["x", "z", "z"]
+    assert "a line above it is broken" in rejected[5]
+    assert [row["a"] for row in read_jsonl("bad.jsonl")] == ["x", None, None]
 
 
 def test_split_keeps_the_rest_in_the_last_part():

@@ -80,6 +80,12 @@ def test_corrected_rejects_load_again(source):
     assert read_csv("out.rejects.2.csv") == []
 
 
+def test_a_total_does_not_come_back_as_a_record():
+    rowsift.run(write("in.csv", "k,note,n\na,x,1\nb,y,2\nc,z,3\nTOTAL,,6\n"), output="out.jsonl", as_text=True)
+    again = rowsift.clean("out.rejects.csv", as_text=True)
+    assert (again.clean.height, again.rejected["_raw"].to_list()) == (0, ["TOTAL,,6"])
+
+
 @pytest.mark.parametrize(("on_fail", "constraints"), [("reject", 3), ("warn", 0), ("null", 2)])
 def test_a_rule_is_a_constraint_only_if_every_clean_row_keeps_it(on_fail, constraints):
     write("in.csv", "n,k\n1,a\n1,b\n-1,c\n,d\nx,e\n")
@@ -92,5 +98,6 @@ def test_a_rule_is_a_constraint_only_if_every_clean_row_keeps_it(on_fail, constr
 def test_the_replay_command_has_no_password():
     export = Export("postgresql://ann:secret@db/shop", table="my orders", if_exists="upsert", verbatim=True)
     assert replay_command(["-a b.csv"], "orders", export) == (
-        "rowsift run './-a b.csv' -p orders -o postgresql://ann@db/shop --table 'my orders' --if-exists upsert --verbatim"
+        "rowsift run './-a b.csv' -p orders -o postgresql://ann@db/shop "
+        "--table 'my orders' --if-exists upsert --verbatim"
     )

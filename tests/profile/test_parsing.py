@@ -16,6 +16,7 @@ from tests.support import DATA, profile, write
         ('columns.id.type = "intger"', "Did you mean integer"),
         ('columns.id.required = "yes"', "true or false"),
         ('columns.id.pattern = "("', "unclosed group"),
+        ('columns.id.pattern = "(?x)a # why"', "regular expression"),
         ('columns.id.timezone = "Europe/Pariss"', "Europe/Paris"),
         ('columns.id.formats = ["%H %Z"]', "%Z"),
         ('columns.id.on_fail = { alowed = "warn" }', "Did you mean allowed"),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import shell_complete
+from polars.exceptions import PanicException
 
 from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError, UsageError
@@ -90,5 +91,10 @@ def exit_status(command: click.Command) -> int:
         return _CLOSED_PIPE
     except MemoryError:
         tell("rowsift: Out of memory; nothing was written. Free some, or split the source.")
+        return 1
+    except (Exception, PanicException) as error:
+        if os.environ.get("ROWSIFT_DEBUG"):
+            raise
+        tell(f"rowsift: Stopped by a fault of its own: {error!r:.300}. To report it, run again with ROWSIFT_DEBUG=1.")
         return 1
     return 0

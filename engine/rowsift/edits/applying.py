@@ -22,7 +22,7 @@ class Edited:
 
 
 def apply_edits(block: Block, source: Source, edits: pl.DataFrame, before: Block | None = None) -> Edited:
-    """`edits` has a row, action, column and value. Columns that come out as they were in `before` are shared with it."""
+    """`edits` has a row, action, column and value. A column that comes out as in `before` is shared with it."""
     if edits.is_empty():
         return Edited(block, block)
     of_kind = {action: group for (action,), group in edits.sort("row").partition_by("action", as_dict=True).items()}

@@ -14,6 +14,7 @@ from rowsift.profile import Column
 from rowsift.profile.parsing import located
 from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
 from rowsift.rules.declaration import Subject
+from rowsift.rules.tidying import Filled, fill_down
 from rowsift.series import any_of, only_where
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
@@ -29,7 +30,7 @@ class Supplied:
     errors: pl.Series | None = None
     """For a derived column, why a row could not be computed."""
     unknown: pl.Series | None = None
-    """For a derived column, the rows where one of its inputs did not parse."""
+    """The rows whose value nobody can know: broken lines and, if it is derived, those where an input did not parse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class Scanned:
     steps: tuple[tuple[str, pl.Series], ...]
     """Each tidying rule that ran, with the text after it."""
     scan: Scan
+    filled: Filled | None = None
 
     @cached_property
     def tidied(self) -> Cells:
@@ -46,11 +48,6 @@ class Scanned:
     @property
     def text(self) -> pl.Series:
         return self.tidied.text
-
-    @property
-    def last_filled(self) -> str | None:
-        filled = dict(self.steps)["fill_down"]
-        return filled[-1] if len(filled) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,27 +79,24 @@ def _settings(column: Column, rule: Rule, value: object) -> tuple[object, ...]:
 
 
 def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo) -> Scanned:
-    """`above` is the value that fill_down carries over from the block before."""
+    """`above` is what fill_down carries over from the block before."""
     column = bound.column
     values = [(rule, bound.trimmed if rule.key == "trim" else column.get(rule.key)) for rule in TIDYING]
     active = [(rule, value) for rule, value in values if value is not None and value is not False]
     if bound.expression and column.get("type") is None and not active:
         return Scanned(supplied, (), Finished(supplied.given))
-    text, steps = supplied.given.text, []
+    text, steps, filled = supplied.given.text, [], None
     for rule, value in active:
-        carried = above if rule.key == "fill_down" else None
-        change = partial(_change, rule, text, value, column, carried)
-        text = memo.get((rule.key, bound.name), (text,), (_settings(column, rule, value), carried), change)
+        slot = rule.key, bound.name
+        if rule.change:
+            text = memo.get(slot, (text,), _settings(column, rule, value), partial(rule.change, text, value, column))
+        else:
+            filled = memo.get(slot, (text, supplied), above, partial(fill_down, text, supplied.unknown, above))
+            text = filled.text
         steps.append((rule.key, text))
     parsing = tuple(map(column.get, PARSING_KEYS))
     scan = memo.get(("scan", bound.name), (text,), parsing, lambda: TYPES[column.type].scan(text, column))
-    return Scanned(supplied, tuple(steps), scan)
-
-
-def _change(rule: Rule, text: pl.Series, value: object, column: Column, above: str | None) -> pl.Series:
-    assert rule.change
-    changed = rule.change(text, value, column)
-    return changed if above is None else changed.fill_null(above)
+    return Scanned(supplied, tuple(steps), scan, filled)
 
 
 def judge_column(
@@ -140,6 +134,9 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> list[Finding]
 
     if (errors := scanned.supplied.errors) is not None:
         add("derive", "could not be computed", errors.is_not_null(), errors.gather)
+    if scanned.filled:
+        reason = "cannot be filled down, because a line above it is broken"
+        add("fill_down", "below a broken line", scanned.filled.unknown, value_then(None, reason))
     values = parsed.cells.values
     if values.null_count() > scanned.tidied.values.null_count():
         text = scanned.text

@@ -74,14 +74,18 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
     block, source = sifted.part.edited.block, sifted.part.source
     rows = sifted.rejected.arg_true()
     findings = [one for one in sifted.findings if one.cause.outcome == "reject"]
-    cells = (block.under(headers[source]) for _, headers in plan.as_read)
+    cells = {headers: block.under(headers[source]) for _, headers in plan.as_read}
+    for judged in sifted.columns:
+        # Among the rejects, a row no longer has the one above it to be filled from.
+        if judged.bound.is_read and (filled := judged.scanned.filled):
+            cells[judged.bound.headers] = filled.text.zip_with(filled.given, judged.raw)
     lines = block.lines.gather(rows)
     columns = (
         pl.Series([block.source.path]).new_from_index(0, len(rows)),
         lines,
         joined_reasons(findings, rows),
         block.raw_texts(rows),
-        *(nulls(len(rows)) if column is None else column.gather(rows) for column in cells),
+        *(nulls(len(rows)) if column is None else column.gather(rows) for column in cells.values()),
     )
     return Batch(tuple(map(Cells, columns)), block.source.path, lines, failing=partial(_failing, plan, findings, rows))
 

@@ -132,7 +132,7 @@ def _in_output_order(
         if name != distinct:
             raise RowsiftError(
                 f"two columns would be called {quoted(name)}",
-                f'Rename one: a column with from = [{quoted(name)}] takes over the source\'s own, or set extra_columns = "drop".',
+                "Give the computed one another name, or rename the source's own with from.",
             )
     return with_parts
 

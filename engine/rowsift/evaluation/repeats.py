@@ -30,7 +30,7 @@ def removes(key: Key) -> bool:
 def key_values(plan: Plan, key: Key, sifted: Sifted) -> pl.Series:
     """One comparable value for each row, null where it has no key or is excused from it."""
     columns = [sifted.columns[plan.positions[name]].cells for name in key.columns]
-    waived = sifted.part.edited.waived.get(_cause(key).waiver)
+    block, waived = sifted.part.edited.block, sifted.part.edited.waived.get(_cause(key).waiver)
 
     def compute() -> pl.Series:
         values = columns[0].values.to_physical()
@@ -38,9 +38,10 @@ def key_values(plan: Plan, key: Key, sifted: Sifted) -> pl.Series:
             parts = pl.DataFrame([cells.values.to_physical().alias(str(at)) for at, cells in enumerate(columns)])
             text = pl.all().cast(pl.String)
             values = parts.select(pl.concat_str(text.str.len_bytes(), text, separator=" ")).to_series()
+        values = only_where(values, ~block.is_broken)
         return (values if waived is None else only_where(values, ~waived)).alias("")
 
-    return sifted.part.memo.get(("key", key.columns), (*columns, waived), None, compute)
+    return sifted.part.memo.get(("key", key.columns), (*columns, waived, block.broken), None, compute)
 
 
 def places(sifted: Sifted) -> pl.Series:

@@ -61,7 +61,7 @@ class Sifter:
 
     def _scan_step(self, part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[Scanned]:
         supply = _derive_step(part, known, bound) if bound.expression else _read_step(part, bound)
-        fills_down = "fill_down" in bound.column.settings and bound.column.get("fill_down")
+        fills_down = bound.column.get("fill_down")
         above = self._above.get((part.source, bound.name)) if fills_down else None
         step = Step(
             part.memo,
@@ -70,8 +70,8 @@ class Sifter:
             (bound, above),
             lambda: scan_column(bound, supply.run(), above, part.memo),
         )
-        if fills_down:
-            self._above[part.source, bound.name] = step.run().last_filled or above
+        if fills_down and (filled := step.run().filled):
+            self._above[part.source, bound.name] = filled.last
         return step
 
     def _settle(self, part: Part, bound: Bound, scanned: Scanned) -> Conventions:
@@ -87,13 +87,15 @@ class Sifter:
 
 
 def _read_step(part: Part, bound: Bound) -> Step[Supplied]:
-    cells = part.edited.block.under(bound.headers[part.source] if bound.headers else None)
+    block = part.edited.block
+    cells = block.under(bound.headers[part.source] if bound.headers else None)
+    broken = block.is_broken if bound.column.get("fill_down") else None
 
     def supply() -> Supplied:
         text = nulls(part.height) if cells is None else cells
-        return Supplied(Cells(_part_of(text, *bound.split) if bound.split else text))
+        return Supplied(Cells(_part_of(text, *bound.split) if bound.split else text), unknown=broken)
 
-    return Step(part.memo, ("supplied", bound.name), (cells,), bound.split, supply)
+    return Step(part.memo, ("supplied", bound.name), (cells, broken), bound.split, supply)
 
 
 def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:

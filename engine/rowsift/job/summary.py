@@ -56,6 +56,8 @@ def _commonest(finding: Finding) -> dict[tuple[str, str | None], int]:
 
 @dataclass(frozen=True)
 class Summary:
+    """`counts` (read, clean, rejected, dropped), `problems`, `notes`, and `as_json()` for what --json prints."""
+
     profile: Profile
     sources: tuple[SourceInfo, ...]
     counts: Counts

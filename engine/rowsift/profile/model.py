@@ -91,6 +91,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Profile:
+    """The rules for one kind of file. It is frozen: `with_setting(column, key, value)` gives a changed copy."""
+
     columns: tuple[Column, ...] = ()
     checks: tuple[Check, ...] = ()
     keys: tuple[Key, ...] = ()

@@ -30,6 +30,7 @@ def located(where: str) -> Iterator[None]:
 
 
 def parse_profile(text: str, path: Path | None = None) -> Profile:
+    """A profile from TOML text. `path` is where it came from."""
     with located(str(path or "The profile")):
         try:
             data = tomllib.loads(text, parse_float=Decimal)

@@ -17,6 +17,9 @@ _TOTAL = re.compile(
 )
 _MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)")
 _PROSE = re.compile(r"(?:\S+ +){4}")
+_A_TOTAL, _A_NOTE = "looks like a row of totals", "looks like a note below the table"
+IN_ANOTHER_TABLE = "is in another table, below the first"
+NOT_A_RECORD = (_A_TOTAL, _A_NOTE, IN_ANOTHER_TABLE)
 _READ_THEM = "set keep_footer to read it as a record"
 
 
@@ -42,9 +45,9 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     if layout.value_positions and any(_PROSE.match(_first(line)) for line in run[:apart]):
         apart = 0
     return {
-        line.number: ("total", f"looks like a row of totals; {_READ_THEM}")
+        line.number: ("total", f"{_A_TOTAL}; {_READ_THEM}")
         if line in totals
-        else ("footnote", f"looks like a note below the table; {_READ_THEM}")
+        else ("footnote", f"{_A_NOTE}; {_READ_THEM}")
         for line in run[apart:]
     }
 

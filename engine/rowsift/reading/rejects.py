@@ -10,6 +10,7 @@ from rowsift.blocks import REJECT_COLUMNS, Block, Source, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.faults import Fault, broken_frame
+from rowsift.reading.footers import NOT_A_RECORD
 
 _DIALECTS = [Dialect(delimiter) for delimiter in ",;\t|"]
 
@@ -38,7 +39,7 @@ class _RejectsSource:
                     _unguarded(name): cells.str.replace(r"^'(\s*[-=+@])", "$1") for name, cells in columns.items()
                 }
             nulls = pl.repeat(None, block.height, dtype=pl.String, eager=True)
-            raws = columns.get("_raw", nulls)
+            raws, reasons = columns.get("_raw", nulls), columns.get("_reasons", nulls)
             columns = {name: cells for name, cells in columns.items() if name not in REJECT_COLUMNS}
             own_names = tuple(columns)
             only_raw = raws.is_not_null()
@@ -46,8 +47,10 @@ class _RejectsSource:
                 only_raw &= cells.is_null()
             faults, repaired = dict[int, Fault](), dict[str, dict[int, str | None]]()
             for row, raw in zip(only_raw.arg_true(), raws.filter(only_raw), strict=True):
-                if (record := _parsed(raw, own_names)) is None:
-                    faults[row] = Fault("still broken", f"still does not parse into {len(own_names)} cells", raw)
+                is_no_record = (reasons[row] or "").startswith(NOT_A_RECORD)
+                if (record := None if is_no_record else _parsed(raw, own_names)) is None:
+                    reason = reasons[row] if is_no_record else f"still does not parse into {len(own_names)} cells"
+                    faults[row] = Fault("still broken", reason, raw)
                 for name, cell in (record or {}).items():
                     repaired.setdefault(name, {})[row] = cell
             for name, found in repaired.items():

@@ -9,7 +9,7 @@ import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.reading.faults import Fault, broken_frame, stray_cell
-from rowsift.reading.footers import FOOTER_ROWS, OPENING_ROWS, Line, footer, other_header
+from rowsift.reading.footers import FOOTER_ROWS, IN_ANOTHER_TABLE, OPENING_ROWS, Line, footer, other_header
 from rowsift.reading.layout import PADDING, SIGNATURE_SEPARATOR, Layout
 from rowsift.reading.scanning import cell_schema
 
@@ -87,7 +87,7 @@ class _Sieve:
         rows, self._rows = self._rows.head(count), self._rows.slice(count)
         lines = rows["line"].rechunk()
         for other in self._others:
-            reason = f"is in another table, below the first; set header_line to {other.header} to read that one"
+            reason = f"{IN_ANOTHER_TABLE}; set header_line to {other.header} to read that one"
             for line in self._lines(rows.filter((lines >= other.start) & (lines < other.stop))):
                 self._set_aside(line, "second table", reason)
         end = lines[-1] if count else 0

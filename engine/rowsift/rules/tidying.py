@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import polars as pl
 
@@ -51,6 +52,25 @@ def _replace_pattern(text: pl.Series, pairs: Mapping[str, str], column: Options)
 
 def _pad(text: pl.Series, width: int, column: Options) -> pl.Series:
     return text.str.pad_start(width, "0").zip_with(matches(text, "[0-9]+"), text)
+
+
+class Filled(NamedTuple):
+    text: pl.Series
+    given: pl.Series
+    """The rows that got a value from above."""
+    unknown: pl.Series
+    """The empty rows below a broken line, which may have held their value."""
+    last: str | None
+
+
+def fill_down(text: pl.Series, unknown: pl.Series | None, above: str | None) -> Filled:
+    # No cell is ever the empty string, so it can stand for a broken line's unknown value.
+    filled = (text if unknown is None else pl.Series([""]).zip_with(unknown, text)).forward_fill()
+    filled = filled if above is None else filled.fill_null(above)
+    known = blank_to_null(filled)
+    return Filled(
+        known, text.is_null() & known.is_not_null(), filled.eq_missing(""), filled[-1] if len(filled) else above
+    )
 
 
 def _in_column_case(words: Iterable[str], column: Options) -> list[str]:
@@ -104,14 +124,8 @@ TIDYING = (
         change=_replace_pattern,
     ),
     Rule("pad", at_most(COUNT, 100), "Add zeros before digits, up to this length", "5", "tidy", change=_pad),
-    Rule(
-        "fill_down",
-        FLAG,
-        "Give an empty cell the value above it",
-        "true",
-        "tidy",
-        change=lambda text, on, column: text.forward_fill(),
-    ),
+    # The one step that looks beyond its own cell, so evaluation calls `fill_down` itself.
+    Rule("fill_down", FLAG, "Give an empty cell the value above it", "true", "tidy"),
     Rule("nulls", VALUES, "Words that mean empty", "N/A, -", "nulls", uses=("case",), change=_nulls),
     Rule(
         "default",

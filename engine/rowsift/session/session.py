@@ -144,7 +144,7 @@ class Session:
         return self.history.record(document, label)
 
     def _in_source_order(self, profile: Profile) -> Profile:
-        """A column that has just got its first rule goes where the source has it, so that the output keeps its order."""
+        """A column that has just got its first rule goes where the source has it, to keep the output's order."""
         known = {column.name for column in self.document.profile.columns}
         new = [column for column in profile.columns if column.name not in known and "derive" not in column.settings]
         if not new or not self._plan or profile.toml != self.document.profile.toml:

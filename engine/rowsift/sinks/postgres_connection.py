@@ -21,7 +21,7 @@ def connect(destination: Destination) -> "Connection[tuple[Any, ...]]":
         import psycopg
     except ImportError as error:
         raise RowsiftError(
-            "Loading into PostgreSQL needs the postgres extra", "Install it with: pip install 'rowsift[postgres]'"
+            "Loading into PostgreSQL needs the postgres extra", "In rowsift's source folder, install '.[postgres]'."
         ) from error
 
     # The driver's errors can quote the URL or a piece of it, so none is chained.

@@ -1,0 +1,40 @@
+"""A frame, such as the log or a query's answer, handed out as plain values."""
+
+from functools import cached_property
+
+import polars as pl
+
+from rowsift.batches import Cells
+from rowsift.session.result import Result
+
+
+class Listing:
+    def __init__(self, frame: pl.DataFrame, row_ids: pl.Series | None = None) -> None:
+        self.frame, self._row_ids = frame, row_ids
+        self.names = frame.columns
+        self.numeric = [dtype.is_numeric() for dtype in frame.dtypes]
+
+    @classmethod
+    def of_log(cls, result: Result) -> "Listing":
+        log = result.log()
+        return cls(log.drop("row", *(["source"] if len(result.inputs.sources) == 1 else [])), log["row"])
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def row_id(self, position: int) -> int | None:
+        """The table's row that this one is about."""
+        return None if self._row_ids is None or position >= len(self) else int(self._row_ids[position])
+
+    def texts(self, column: int, start: int, stop: int) -> list[str | None]:
+        return Cells(self.frame.to_series(column)[start:stop]).text.to_list()
+
+    def fractions(self, column: int, start: int, stop: int) -> list[float]:
+        """Each number as a share of the column's largest, from -1 to 1."""
+        numbers = self.frame.to_series(column)[start:stop].cast(pl.Float64) / (self._largest[column] or 1)
+        return numbers.fill_nan(0).fill_null(0).to_list()
+
+    @cached_property
+    def _largest(self) -> dict[int, float | None]:
+        numbers = ((at, self.frame.to_series(at)) for at, is_numeric in enumerate(self.numeric) if is_numeric)
+        return {at: one.cast(pl.Float64).abs().to_frame().max().item() for at, one in numbers}
