@@ -7,11 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.batches import Cells
-from rowsift.evaluation.columns import Supplied, scan_column
-from rowsift.evaluation.memo import Memo
-from rowsift.evaluation.plan import Bound
 from rowsift.profile import Column
+from rowsift.rules import TIDYING
 from rowsift.values import TYPES
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey
 
@@ -47,20 +44,25 @@ class Trial:
         return self.failures - sum(count for rule, count in self.faults.items() if rule != "type")
 
 
+def tidied(column: Column, text: pl.Series) -> pl.Series:
+    for rule in TIDYING:
+        if rule.change and (value := column.get(rule.key)):
+            text = rule.change(text, value, column)
+    return text.alias("")
+
+
 def attempt(column: Column, pieces: Sequence[pl.Series], files: Sequence[FileEvidence]) -> Trial:
     """`pieces` are the trimmed text from each source, and `files` what the sources' other columns have shown."""
     survey = Survey(lambda at: FileEvidence(files[at].numbers, files[at].untyped, Counter(files[at].typed)))
-    bound = Bound(column, trimmed=False)
-    scans = [scan_column(bound, Supplied(Cells(text)), None, Memo()) for text in pieces]
-    for source, scanned in enumerate(scans):
-        survey.add(source, column.name, scanned.scan.evidence, derived=False)
-    conventions = tuple(
-        TYPES[column.type].settle(Case(column.name, column, scanned.scan.evidence, source, False, True), survey)
-        for source, scanned in enumerate(scans)
-    )
-    parsed = [scanned.scan.finish(settled) for scanned, settled in zip(scans, conventions, strict=True)]
+    kind, texts = TYPES[column.type], [tidied(column, text) for text in pieces]
+    scans = [kind.scan(text, column) for text in texts]
+    for source, scan in enumerate(scans):
+        survey.add(source, column.name, scan.evidence, derived=False)
+    cases = (Case(column.name, column, scan.evidence, source, False, True) for source, scan in enumerate(scans))
+    conventions = tuple(kind.settle(case, survey) for case in cases)
+    parsed = [scan.finish(settled) for scan, settled in zip(scans, conventions, strict=True)]
     faults: Counter[str] = Counter()
     for one in parsed:
         faults.update({rule: int(fault.mask.sum()) for rule, fault in one.faults.items()})
-    text = pl.concat([scanned.text.alias("") for scanned in scans])
-    return Trial(column, text, pl.concat([one.cells.values.alias("") for one in parsed]), +faults, survey, conventions)
+    values = pl.concat([one.cells.values.alias("") for one in parsed])
+    return Trial(column, pl.concat(texts), values, +faults, survey, conventions)

@@ -12,7 +12,7 @@ from rowsift.suggest.lookalikes import LEADING_ZEROS, are_deliberate
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
 from rowsift.suggest.sample import Sample, Sampled
-from rowsift.suggest.trial import Trial, attempt
+from rowsift.suggest.trial import Trial, tidied
 from rowsift.suggest.words import NULL_WORDS, found_in
 from rowsift.values import TYPES
 from rowsift.values.evidence import Evidence, facts
@@ -78,7 +78,7 @@ def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typ
     text = sampled.text
     if words := found_in(text, NULL_WORDS):
         proposal = proposal.setting(nulls=words)
-        text = attempt(proposal.column, sampled.pieces, sample.files).text
+        text = tidied(proposal.column, text)
     return Typed(proposal.setting(may_be_absent=absence), text, text)
 
 
