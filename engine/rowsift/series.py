@@ -8,6 +8,7 @@ import polars as pl
 
 # Up to here, a comparison for each value is quicker than a hash set.
 _FEW = 6
+_FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-/:%()$"}
 _WORTH_NUMPY = 1 << 18
 
 
@@ -59,6 +60,11 @@ def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
 def all_bytes(text: pl.Series) -> bytes:
     """The values end to end. Looking for a rare character here costs a fifth of searching each value."""
     return bytes(text.str.join("").cast(pl.Binary).item())
+
+
+def narrowed(text: pl.Series) -> pl.Series:
+    """Full-width digits and signs, as East Asian keyboards type them, turned into ASCII."""
+    return text.str.replace_many(_FULL_WIDTH) if b"\xef\xbc" in all_bytes(text) else text
 
 
 def lowest_byte(content: bytes) -> int:

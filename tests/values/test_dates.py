@@ -17,7 +17,15 @@ def test_dates_in_any_spelling():
     wrong = ["2026-02-30", "March", "Feb 2026", "Feb 4", "46065", "Thu, 04 Feb 2026", "0000-00-00", "2026-13-01"]
     wrong += ["4 Foo 2026", "4 Jui 2026", "1/2/345", "-2026-02-04", "2026-02-04x", "2026-02", "31/31/2026"]
     table = dict.fromkeys(spellings, "2026-02-04") | dict.fromkeys(wrong, NO) | {"9999-12-31": "9999-12-31"}
-    check('type = "date"', table | {"2026-02-04 08:00": Rejected("has a time of day")})
+    check(
+        'type = "date"',
+        table
+        | {
+            "2026-02-04 08:00": Rejected("has a time of day"),
+            "46065": Rejected("excel"),
+            "２０２６/２/４": "2026-02-04",
+        },
+    )
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,7 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> list[Finding]
             "type",
             not_of_type,
             text.is_not_null() & values.is_null() & ~explained,
-            value_then(text, f"is {not_of_type}"),
+            value_then(text, f"is {not_of_type}", TYPES[column.type].hint),
         )
     return findings
 

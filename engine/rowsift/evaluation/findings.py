@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.series import nulls
+from rowsift.series import matches, nulls
 
 LINE = "(line)"
 _LONGEST_QUOTE = 80
@@ -61,14 +61,21 @@ class Finding:
         return sentences if self.cause.column == LINE else f"{self.cause.column}: " + sentences
 
 
-def value_then(text: pl.Series | None, words: str) -> Callable[[pl.Series], pl.Series]:
-    """A description that quotes each row's value, if it has one, and goes on with `words`."""
+def value_then(
+    text: pl.Series | None, words: str, hint: tuple[str, str] | None = None
+) -> Callable[[pl.Series], pl.Series]:
+    """A description that quotes each row's value, if it has one, and goes on with `words`.
+
+    `hint` is a pattern, and more words for the values that match it.
+    """
 
     def describe(rows: pl.Series) -> pl.Series:
         values = nulls(len(rows)) if text is None else text.gather(rows)
         if (is_long := values.str.len_chars() > _LONGEST_QUOTE).any():
             values = (values.str.head(_LONGEST_QUOTE) + "…").zip_with(is_long, values)
         sentences = '"' + values + f'" {words}'
+        if hint:
+            sentences = (sentences + hint[1]).zip_with(matches(values, hint[0]), sentences)
         return sentences.fill_null(words) if sentences.has_nulls() else sentences
 
     return describe

@@ -95,6 +95,10 @@ class View:
         texts = (shown_text(sifted, column, raw) for sifted in self.result.parts)
         return self._narrowed([text.is_in(wanted, nulls_equal=True) for text in texts])
 
+    def with_tidied(self, column: int, value: str | None) -> "View":
+        """The rows whose tidied text is `value`, as value counts give it."""
+        return self._narrowed([sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts])
+
     def filtered(self, condition: str) -> "View":
         """The rows for which a SQL condition is true."""
         names = list(self.result.plan.positions)

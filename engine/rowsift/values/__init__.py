@@ -22,6 +22,15 @@ class ValueType:
     scan: Callable[[pl.Series, Options], Scan]
     settle: Callable[[Case, Survey], Conventions] = settle_nothing
 
+    @property
+    def hint(self) -> tuple[str, str] | None:
+        """A pattern for text that is often meant as this type, and what to add to its reason."""
+        if self.name in ("date", "datetime"):
+            return r"[1-7][0-9]{4}(?:\.[0-9]+)?", " (if it is a spreadsheet serial, set formats to auto and excel)"
+        if self.name in ("integer", "decimal", "float"):
+            return r".*[0-9] ?\p{Sc}.?|.?\p{Sc} ?-?[0-9].*", " (for amounts, use the type money)"
+        return None
+
 
 TYPES = {
     declared.name: declared

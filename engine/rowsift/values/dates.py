@@ -5,7 +5,7 @@ from collections import Counter
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import mask_of, matches, narrowed, nulls, only_where, per_distinct, with_rows
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.moments import take_apart
 from rowsift.values.spellings import spell_offset
@@ -49,7 +49,7 @@ class DateScan:
         return values, text
 
     def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
-        text = self.text.gather(rows)
+        text = narrowed(self.text.gather(rows))
         top = text.head(2000)
         if top.n_unique() > 0.9 * len(top):
             parts = take_apart(text, self.options)

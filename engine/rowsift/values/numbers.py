@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import filled, mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import filled, mask_of, matches, narrowed, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts, read_affix
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 
@@ -112,7 +112,7 @@ class NumberScan:
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
         if rows.is_empty():
             return None
-        text = self.text.gather(rows)
+        text = narrowed(self.text.gather(rows))
         likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
         if not likely.any():
             return None
@@ -151,7 +151,9 @@ class NumberScan:
                 # The three digits of an ambiguous value count once its mark is known.
                 if not ambiguous or group["percent"].any():
                     self.evidence["places", currency, _largest(_places(text))] = 1
-        self.evidence["padded",] += int(self.text.gather(odd["row"]).str.contains("^[^0-9.,]*0[0-9]|^[+][0-9]+$").sum())
+        self.evidence["padded",] += int(
+            self.text.gather(odd["row"]).str.contains(r"^[^\d.,]*[0０]\d|^[+][0-9]+$").sum()
+        )
 
     def finish(self, conventions: Conventions) -> Parsed:
         two_readings = self.evidence["ambiguous", "", self.lead] and not conventions.mark_is_sure
