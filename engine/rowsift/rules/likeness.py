@@ -66,11 +66,15 @@ def is_slip(value: str, meant: str, edits: int) -> bool:
         return False
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
     is_label = len(longer) == 1 or all(re.fullmatch("[ivx]+|x*[sml]", word) for word in (shorter, longer))
-    return not is_label and not re.fullmatch(f"(?:{_NEGATION}){re.escape(shorter)}", longer)
+    is_another_word = 2 * edits > len(longer) + 1 or longer.isdigit()
+    return not (is_label or is_another_word) and not re.fullmatch(f"(?:{_NEGATION}){re.escape(shorter)}", longer)
 
 
 def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Match]:
-    """The choice that each value nearly spells, for those that have one. Of equals, the earlier choice wins."""
+    """The choice that each value nearly spells, for those that have one. Of equals, the earlier choice wins.
+
+    A value that is itself a choice can only be a near miss of an earlier one.
+    """
     found: dict[str, Match] = {}
     if not values or not choices:
         return found
@@ -80,8 +84,9 @@ def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Matc
         for key, choice in zip(keys_of(theirs).to_list(), choices, strict=True):
             holders.setdefault(key, []).append(choice)
         for value, key in zip(values, keys_of(ours).to_list(), strict=True):
-            if key in holders and value not in found and _numbers(value) == _numbers(holders[key][0]):
-                found[value] = Match(holders[key][0], method, has_rival=len(holders[key]) > 1)
+            first = holders.get(key, [value])[0]
+            if first != value and value not in found and _numbers(value) == _numbers(first):
+                found[value] = Match(first, method, has_rival=len(holders[key]) > 1)
     if len(choices) <= _MOST_CHOICES:
         found.update(_misspellings([value for value in values if value not in found], choices))
     return found
@@ -97,10 +102,13 @@ def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tup
 
     lowered = [choice.lower() for choice in choices]
     most = edits_allowed(max(map(len, choices)))
+    positions = {choice: at for at, choice in enumerate(choices)}
     step = _PAIRS_AT_ONCE // len(choices)
     for start in range(0, len(values), step):
         some = values[start : start + step]
         distances = process.cdist([one.lower() for one in some], lowered, scorer=OSA.distance, score_cutoff=most)
+        for row, value in zip(distances, some, strict=True):
+            row[positions.get(value, len(choices)) :] = most + 1
         for value, row, least in zip(some, distances, distances.min(axis=1).tolist(), strict=True):
             if least > min(most, edits_allowed(len(value) + least)):
                 continue

@@ -7,13 +7,14 @@ from rowsift.profile import Profile
 from rowsift.suggest.proposal import profile_of
 from rowsift.suggest.revision import revise
 from rowsift.suggest.sample import gathered, sample_of
+from rowsift.suggest.suspicions import with_warnings
 from rowsift.suggest.types import propose_types
 
 
 def draft(base: Profile, sample: Sequence[tuple[int, Block]], *, warnings: bool = True) -> Profile:
     """`base`, which has no columns, with the types that the sample suggests and, if asked, the warnings."""
     typed = propose_types(gathered(sample))
-    return profile_of(base, [one.proposal for one in typed])
+    return profile_of(base, with_warnings(typed) if warnings else [one.proposal for one in typed])
 
 
 __all__ = ["draft", "revise", "sample_of"]

@@ -17,7 +17,7 @@ PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not (?:available
 
 BARE_NUMBER = r"[-+]?[0-9.,]*[0-9]"
 WHOLE_NUMBER = r"[-+]?[0-9,]+(?:\.0+)?"
-WITH_UNIT = rf"^({BARE_NUMBER})\s*([\p{{L}}%°][^0-9]*)$"
+WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
 
 _UNITS = (
     "kg kilo kilogram, g gr gram, mg, lb pound, oz ounce, t ton tonne, l liter litre, ml, cl, gal gallon, "

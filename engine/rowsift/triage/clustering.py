@@ -12,7 +12,7 @@ from rowsift.session.stats import tidied_text
 
 # Edit distance is worked out among this many of the commonest spellings.
 _MOST_COMPARED = 150_000
-_SHORTEST, _LONGEST_BY_DELETION = 4, 24
+_SHORTEST, _LONGEST_BY_DELETION = 3, 24
 _WINDOW = 4
 # How many others a text is compared with, among those that are the same less one letter.
 _BLOCK_REACH = 8
@@ -33,7 +33,8 @@ def clusters(view: View, column: int) -> list[Cluster]:
     counts = counts.with_columns(key=fingerprints(counts["value"]), folded=folded(counts["value"]))
     keys = counts.group_by("key", maintain_order=True).agg(pl.col("count").sum(), pl.col("value").first())
     keys = keys.sort("count", descending=True, maintain_order=True).head(_MOST_COMPARED)
-    joins = _joins(keys["value"].str.to_lowercase())
+    # Dates and numbers that are a letter apart are different values.
+    joins = _joins(keys["value"].str.to_lowercase()) if view.result.columns[column].type in ("text", "email") else {}
     leaders = counts["key"].replace(keys["key"].gather(list(joins)), keys["key"].gather(list(joins.values())))
     grouped = counts.with_columns(leader=leaders if joins else "key").filter(pl.col("leader").is_duplicated())
     groups = grouped.group_by("leader", maintain_order=True).agg(

@@ -35,11 +35,13 @@ def with_outcome(profile: Profile, cause: Cause, outcome: str) -> Profile:
     if any(_is_its_key(key, cause) for key in profile.keys):
         keys = (replace(key, on_fail=outcome) if _is_its_key(key, cause) else key for key in profile.keys)
         return replace(profile, keys=tuple(keys))
-    column = profile.column(cause.column).with_outcome(cause.rule, outcome)
-    if column.outcome(cause.rule) != outcome:
-        # A way of failing to parse follows the type's outcome.
-        column = column.with_outcome(SUB_RULES[cause.rule], outcome)
-    return profile.with_column(column)
+    column = profile.column(cause.column)
+    # The other ways of failing to parse would follow the type's outcome, so they keep the one that they have.
+    ways = [way for way in SUB_RULES if is_unreadable(cause) and column.type in RULES[way].types]
+    outcomes = {**column.get("on_fail", {}), **{way: column.outcome(way) for way in ways}, cause.rule: outcome}
+    implied = dict.fromkeys(SUB_RULES, outcomes.get("type", "reject"))
+    stated = {rule: one for rule, one in outcomes.items() if one != implied.get(rule, "reject")}
+    return profile.with_column(column.with_setting("on_fail", stated or None))
 
 
 def enforce(profile: Profile, cause: Cause) -> Profile:

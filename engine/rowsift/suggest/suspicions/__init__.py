@@ -1,0 +1,44 @@
+"""What looks wrong, as rules that only warn. A rule is proposed only if some cell fails it."""
+
+from collections.abc import Sequence
+
+from rowsift.suggest.proposal import Proposal
+from rowsift.suggest.suspicions.dependencies import Dependency, find_dependencies
+from rowsift.suggest.suspicions.gaps import with_blanks, with_placeholders, with_repeats
+from rowsift.suggest.suspicions.observed import Observed
+from rowsift.suggest.suspicions.outliers import with_bounds
+from rowsift.suggest.suspicions.shapes import with_shape
+from rowsift.suggest.suspicions.variants import rare_variants, with_variants
+from rowsift.suggest.types import Typed
+
+# With fewer rows, nothing is usual enough for anything else to be odd.
+_FEWEST_ROWS = 20
+
+
+def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
+    if not typed or len(typed[0].text) < _FEWEST_ROWS:
+        return [one.proposal for one in typed]
+    columns = [Observed(one) for one in typed]
+    dependencies = find_dependencies(columns)
+    key = next((column for column in columns if column.is_key_like), None)
+    return [_warned(column, dependencies.get(column.name), column is key) for column in columns]
+
+
+def _warned(column: Observed, dependency: Dependency | None, is_key: bool) -> Proposal:
+    proposal = with_blanks(column.typed.proposal, column, dependency)
+    if column.filled < _FEWEST_ROWS or proposal.column.type == "json":
+        return proposal
+    if is_key:
+        proposal = with_repeats(proposal, column)
+    # A cell needs one warning. Each step passes on the values that it has spoken for.
+    flagged: set[str] = set()
+    if proposal.column.type == "text":
+        variants = rare_variants(column, dependency)
+        proposal = with_placeholders(with_variants(proposal, column, variants), column)
+        flagged = {*variants, *proposal.column.get("placeholders", ())}
+    if dependency:
+        proposal = dependency.added_to(proposal, flagged)
+        flagged |= dependency.wrong_values
+    if proposal.column.get("allowed"):
+        return proposal
+    return with_bounds(with_shape(proposal, column, flagged, dependency.vouched if dependency else set()), column)

@@ -1,0 +1,89 @@
+"""How well one column's values follow from another's. Both come as codes: 0 is the commonest, and -1 is no value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_FEWEST_CONFIRMED = 10
+_AGREEING = 0.75
+# Misspellings can be many, but rows that hold another group's value are what a mere tendency looks like.
+_MOST_CROSSED = 0.06
+# A second value this well established makes the group two things that share a name.
+_SECOND_COUNT, _SECOND_SHARE = 3, 0.3
+_DISSENT_COSTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    groups: Codes
+    values: Codes
+    consensus: Codes
+    """For each row, the value that most of its group has, or -1 if the group has no majority of at least two."""
+    confirmed: int
+    """Rows that repeat their group's commonest value."""
+    compared: int
+    """Rows that could have, since another of their group has a value."""
+
+    @cached_property
+    def agrees(self) -> Mask:
+        agrees: Mask = (self.values == self.consensus) & (self.values >= 0)
+        return agrees
+
+    @cached_property
+    def dissents(self) -> Mask:
+        dissents: Mask = (self.values != self.consensus) & (self.values >= 0) & (self.consensus >= 0)
+        return dissents
+
+    @property
+    def merit(self) -> int:
+        return self.confirmed - _DISSENT_COSTS * (self.compared - self.confirmed)
+
+    def holds(self, *, is_measure: bool) -> bool:
+        """Whether it is a dependency. Any other value of a measure, such as a price, is as real as the usual one."""
+        if self.confirmed < max(_FEWEST_CONFIRMED, _AGREEING * self.compared):
+            return False
+        is_real = np.zeros(int(self.values.max()) + 2, bool)
+        is_real[self.values[self.agrees]] = True
+        real = is_real[self.values]
+        crossed = self.dissents if is_measure else self.dissents & real
+        if is_real.sum() < 2 or crossed.sum() > _MOST_CROSSED * self.compared:
+            return False
+        # A column that is nearly all one value agrees with anything, so the other values must follow too.
+        sizes = np.bincount(self.groups[self.values >= 0] + 1, minlength=int(self.groups.max()) + 2)
+        others = real & (self.values > 0) & (self.groups >= 0) & (sizes[self.groups + 1] > 1)
+        following = int((others & self.agrees).sum())
+        return following >= max(_FEWEST_CONFIRMED // 2, 0.85 * int(others.sum()))
+
+
+def agreement(groups: Codes, values: Codes) -> Agreement:
+    both = (groups >= 0) & (values >= 0)
+    if not both.any():
+        return Agreement(groups, values, np.full(len(groups), -1), 0, 0)
+    width = int(values.max()) + 1
+    pairs, counts = np.unique(groups[both] * width + values[both], return_counts=True)
+    group, value = np.divmod(pairs, width)
+    is_start = np.diff(group, prepend=-1) > 0
+    starts, owner = np.flatnonzero(is_start), np.cumsum(is_start) - 1
+    size, top = np.add.reduceat(counts, starts), np.maximum.reduceat(counts, starts)
+    is_top = counts == top[owner]
+    second = np.maximum.reduceat(np.where(is_top, 0, counts), starts)
+    is_split = (second >= _SECOND_COUNT) & (second >= _SECOND_SHARE * size)
+    wins = is_top & ((top >= 2) & (2 * top > size) & ~is_split)[owner]
+    # The extra slot at the end is the one that -1 reads.
+    by_group = np.full(int(groups.max()) + 2, -1)
+    by_group[group[wins]] = value[wins]
+    return Agreement(groups, values, by_group[groups], int((top - 1).sum()), int((size - 1).sum()))
+
+
+def probe_rows(groups: Codes, most_rows: int) -> Codes:
+    """Rows from some whole groups, since rows taken at random would rarely share one."""
+    sizes = np.bincount(groups[groups >= 0])
+    repeated = int((sizes > 1).sum())
+    rows = np.flatnonzero((groups >= 0) & (groups < repeated) & (groups % (repeated * 6 // most_rows + 1) == 0))
+    # A fixed stride could fall in step with rows that take turns.
+    return np.sort(np.random.default_rng(0).permutation(rows)[:most_rows])

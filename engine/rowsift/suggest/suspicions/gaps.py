@@ -1,0 +1,40 @@
+"""Blanks and placeholders in a column that is almost full, and repeats in one that is almost a key."""
+
+from rowsift.suggest.proposal import Proposal
+from rowsift.suggest.suspicions.dependencies import Dependency
+from rowsift.suggest.suspicions.observed import Observed, such_as
+from rowsift.wording import counted, quoted
+
+_FEW = 0.05
+_MOST_REPEATS = 0.06
+# Blanks can be many and still be mistakes, if other rows of the same thing have the value.
+_MOST_KNOWN_BLANKS, _KNOWN = 0.5, 0.7
+
+
+def with_blanks(proposal: Proposal, column: Observed, dependency: Dependency | None) -> Proposal:
+    blanks = column.typed.text.null_count()
+    if not blanks:
+        return proposal
+    if dependency and dependency.known_blanks >= _KNOWN * blanks and blanks <= _MOST_KNOWN_BLANKS * column.rows:
+        note = f"{counted(blanks, 'blank')}, where rows with the same {quoted(dependency.decider)} have a value."
+        return proposal.warning("required", True, note)
+    # A key that JSON leaves out of some records is optional by design.
+    if blanks > _FEW * column.rows or (proposal.column.get("may_be_absent") and blanks > _FEW / 5 * column.rows):
+        return proposal
+    return proposal.warning("required", True, f"{counted(blanks, 'blank')} in a column that is otherwise full.")
+
+
+def with_placeholders(proposal: Proposal, column: Observed) -> Proposal:
+    # In a short list of answers, "none" and "unknown" are two of them.
+    is_answer = column.distinct <= 12
+    words = [word for word in column.placeholders if not (is_answer and word.lower() in ("none", "unknown"))]
+    if not words or (cells := column.count(words)) + column.typed.text.null_count() > _FEW * column.rows:
+        return proposal
+    return proposal.warning("placeholders", words, such_as(cells, "with a word in place of a value", words[0]))
+
+
+def with_repeats(proposal: Proposal, column: Observed) -> Proposal:
+    repeats = column.filled - column.distinct
+    if not 0 < repeats <= _MOST_REPEATS * column.filled:
+        return proposal
+    return proposal.warning("unique", True, f"{counted(repeats, 'repeat')} in what looks like a key.")

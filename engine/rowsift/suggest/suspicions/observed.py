@@ -1,0 +1,63 @@
+"""A sampled column, with the counts that several kinds of warning need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from rowsift.suggest.hints import hints
+from rowsift.suggest.types import Typed
+from rowsift.suggest.words import PLACEHOLDERS, found_in
+from rowsift.wording import counted, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    typed: Typed
+
+    @property
+    def name(self) -> str:
+        return self.typed.proposal.column.name
+
+    @property
+    def type(self) -> str:
+        return self.typed.proposal.column.type
+
+    @property
+    def rows(self) -> int:
+        return len(self.typed.text)
+
+    @property
+    def filled(self) -> int:
+        return self.typed.values.count()
+
+    @cached_property
+    def distinct(self) -> int:
+        values = self.typed.values
+        return len(self.counts) if self.type == "text" else values.to_physical().n_unique() - values.has_nulls()
+
+    @cached_property
+    def counts(self) -> pl.DataFrame:
+        """Each text that has a value, and its count: the commonest first, then in order of appearance."""
+        text = self.typed.text.filter(self.typed.values.is_not_null()).to_frame("value")
+        counts = text.group_by("value", maintain_order=True).len("count")
+        return counts.sort("count", descending=True, maintain_order=True)
+
+    @cached_property
+    def placeholders(self) -> list[str]:
+        """Among codes such as US and DE, NA is one more."""
+        words = found_in(self.counts["value"], PLACEHOLDERS) if self.type == "text" else []
+        among_codes = words and (self.counts["value"].head(20).str.len_chars() <= 3).sum() * 2 > min(self.distinct, 20)
+        return [word for word in words if not (among_codes and word.isalpha() and len(word) <= 3)]
+
+    @property
+    def is_key_like(self) -> bool:
+        return "key" in hints(self.name) and self.type in ("text", "integer", "email")
+
+    def count(self, values: list[str]) -> int:
+        return int(self.counts.filter(pl.col("value").is_in(values))["count"].sum())
+
+
+def such_as(cells: int, what: str, example: str, likely: str | None = None) -> str:
+    probably = f" (probably {quoted(likely, 30)})" if likely else ""
+    return f"{counted(cells, 'cell')} {what}, such as {quoted(example, 30)}{probably}."

@@ -1,0 +1,140 @@
+"""Values that are off their column's usual shape."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from rowsift.series import matches
+from rowsift.suggest.hints import hints
+from rowsift.suggest.proposal import Proposal
+from rowsift.suggest.suspicions.observed import Observed, such_as
+from rowsift.suggest.words import BARE_NUMBER, WHOLE_NUMBER, WITH_UNIT, unit_named
+
+_MOST_STUDIED = 1_500
+_NEARLY_ALL = 0.9
+_USUAL_SHARE, _MOST_SHAPES = 0.05, 3
+_LONGEST = 40
+_RUNS = re.compile(r"[0-9]+|[^\W\d_]+|.", re.DOTALL)
+_UNGARBLED = r"[^\x{FFFD}]*"
+
+Counts = list[tuple[str, int]]
+
+
+def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched: set[str]) -> Proposal:
+    """`flagged` values have a warning already, and `vouched` ones are known to be right."""
+    if column.type == "decimal" and "count" in hints(column.name) and not proposal.column.get("pattern"):
+        return _warned(proposal, column.counts, WHOLE_NUMBER, "with a fraction", set(), 0.03)
+    if column.type != "text":
+        return proposal
+    counts = column.counts.filter(~pl.col("value").is_in(column.placeholders))
+    studied = _studied(counts)
+    pattern, what, most = _UNGARBLED, "with a character that was lost in decoding", 1 - _NEARLY_ALL
+    if _has_loose_units(studied):
+        pattern, what, most = BARE_NUMBER, "with a unit stuck to a number", 1
+    elif not proposal.question and (usual := _usual_pattern(studied, vouched)):
+        pattern, what = "|".join([usual, *map(_escaped, column.placeholders)]), "off the usual shape"
+    return _warned(proposal, counts, pattern, what, flagged, most)
+
+
+def _warned(
+    proposal: Proposal, counts: pl.DataFrame, pattern: str, what: str, flagged: set[str], most: float
+) -> Proposal:
+    odd = counts.filter(~matches(counts["value"], pattern))
+    cells = int(odd["count"].sum())
+    if cells > most * int(counts["count"].sum()) or odd["value"].is_in(list(flagged)).all():
+        return proposal
+    return proposal.warning("pattern", pattern, such_as(cells, what, odd["value"][0]))
+
+
+def _studied(counts: pl.DataFrame) -> Counts:
+    """The commonest values, and an even spread of the others that stands for them all."""
+    head, rest = counts.head(_MOST_STUDIED // 3), counts.slice(_MOST_STUDIED // 3)
+    step = len(rest) // _MOST_STUDIED + 1
+    return [*head.iter_rows(), *((value, count * step) for value, count in rest.gather_every(step).iter_rows())]
+
+
+def _has_loose_units(studied: Counts) -> bool:
+    """Whether these are numbers with units on only some, or spelled in several ways. One way throughout is a shape."""
+    total = sum(count for _, count in studied)
+    bare, with_unit = re.compile(BARE_NUMBER), re.compile(WITH_UNIT)
+    spellings: Counter[str] = Counter()
+    for value, count in studied:
+        if bare.fullmatch(value):
+            spellings[""] += count
+        elif (found := with_unit.match(value)) and unit_named(found[2]) and not re.fullmatch("[A-Z]", found[2]):
+            spellings[found[2].removesuffix("s") or "s"] += count
+    with_units = [count for spelling, count in spellings.items() if spelling]
+    return spellings.total() >= _NEARLY_ALL * total and 0 < max(with_units, default=0) < _NEARLY_ALL * total
+
+
+def _shape(runs: list[str]) -> str:
+    return "".join("9" if "0" <= run[0] <= "9" else "a" if run[0].isalnum() else run for run in runs)
+
+
+def _usual_pattern(studied: Counts, vouched: set[str]) -> str | None:
+    """Only codes and measures have a shape. Names, prose and paths vary by nature."""
+    total = sum(count for _, count in studied)
+    coded = [(value, count) for value, count in studied if len(value) <= _LONGEST and re.search("[0-9]", value)]
+    if not coded or sum(count for _, count in coded) < _NEARLY_ALL * total:
+        return None
+    members: dict[str, list[tuple[list[str], int]]] = {}
+    sizes: Counter[str] = Counter()
+    known = set()
+    for value, count in studied:
+        shape = _shape(runs := _RUNS.findall(value[: 2 * _LONGEST]))
+        members.setdefault(shape, []).append((runs, count))
+        sizes[shape] += count
+        if value in vouched:
+            known.add(shape)
+    usual = [shape for shape, size in sizes.most_common() if size >= _USUAL_SHARE * total or shape in known]
+    odd = total - sum(sizes[shape] for shape in usual)
+    if not 0 < len(usual) <= _MOST_SHAPES or any("a a" in shape or shape[0] == "/" for shape in usual):
+        return None
+    # Where there are several usual shapes, a rare one is likelier to be one more.
+    if odd > (1 - _NEARLY_ALL) * total / len(usual) ** 3:
+        return None
+    return "|".join(_pattern_of(shape, members[shape], vouched) for shape in usual)
+
+
+def _pattern_of(shape: str, members: list[tuple[list[str], int]], vouched: set[str]) -> str:
+    right = [runs for runs, _ in members if "".join(runs) in vouched]
+    pieces = []
+    for at, kind in enumerate(shape):
+        runs: Counter[str] = Counter()
+        for member, count in members:
+            runs[member[at]] += count
+        known = {member[at] for member in right}
+        is_measure = shape[at + 1 : at + 3] == " a" or shape[at + 1 : at + 2] in ("%", ".")
+        pieces.append(
+            _digits(runs, known, is_measure)
+            if kind == "9"
+            else _letters(runs, known)
+            if kind == "a"
+            else _escaped(kind)
+        )
+    return "".join(pieces)
+
+
+def _digits(runs: Counter[str], known: set[str], is_measure: bool) -> str:
+    lengths: Counter[int] = Counter()
+    for run, count in runs.items():
+        lengths[len(run)] += count
+    length, count = lengths.most_common(1)[0]
+    # Numbers that count up from 1 have shorter ones of every length.
+    counts_up = all(shorter in lengths for shorter in range(1, length))
+    is_fixed = count >= _NEARLY_ALL * runs.total() and length >= 3 and all(len(run) == length for run in known)
+    return rf"\d{{{length}}}" if is_fixed and not counts_up and not is_measure else r"\d+"
+
+
+def _letters(runs: Counter[str], known: set[str]) -> str:
+    word, count = runs.most_common(1)[0]
+    if count >= _NEARLY_ALL * runs.total() and len(word) > 2:
+        forms = {word, *known, *(run for run in runs if run.removesuffix("s") == word.removesuffix("s"))}
+        return word if len(forms) == 1 else f"(?:{'|'.join(sorted(forms))})"
+    capitals = sum(count for run, count in runs.items() if run.isupper())
+    return r"\p{Lu}+" if capitals >= _NEARLY_ALL * runs.total() and all(map(str.isupper, known)) else r"\p{L}+"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)

@@ -1,0 +1,85 @@
+"""Rare spellings of common values."""
+
+import polars as pl
+
+from rowsift.rules.likeness import CASE, SPELLING, Match, near_misses
+from rowsift.settings import FrozenMap
+from rowsift.suggest.proposal import Proposal
+from rowsift.suggest.suspicions.dependencies import Dependency
+from rowsift.suggest.suspicions.observed import Observed, such_as
+
+_MOST_COMMON, _MOST_RARE = 1_000, 3_000
+_LARGEST_VOCABULARY = 30
+_COMMON_COUNT = 4
+# How many times commoner a value must be than its variant.
+_RARER_BY = {CASE: 2, SPELLING: 6}
+_SHORT = 4
+_LONG = 12
+
+
+def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, str]:
+    """Each variant and the value meant, the commonest first."""
+    vouched, slips = (dependency.vouched, dependency.slips) if dependency else (set(), {})
+    counts = column.counts.filter(~pl.col("value").is_in(column.placeholders))
+    common = dict(counts.filter(pl.col("count") >= _COMMON_COUNT).head(_MOST_COMMON).iter_rows())
+    if not common:
+        return slips
+    top = max(common.values())
+    rare = counts.filter(pl.col("count") * _RARER_BY[CASE] <= top, ~pl.col("value").is_in(list(vouched)))
+    # Spread over all the rare values, so that the share explained is a fair one.
+    rare_counts = dict(rare.gather_every(len(rare) // _MOST_RARE + 1).iter_rows())
+    found = _matches(rare_counts, common)
+    if _is_closed(found, rare_counts, common) and len(rare_counts) < len(rare):
+        rare_counts = dict(rare.head(10 * _MOST_RARE).iter_rows())
+        found = _matches(rare_counts, common)
+    if not _is_closed(found, rare_counts, common):
+        found = {value: match for value, match in found.items() if _is_plain_anywhere(value, match, rare_counts[value])}
+    variants = {value: match.meant for value, match in found.items()} | slips
+    return {value: meant for value, meant in variants.items() if meant not in variants}
+
+
+def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
+    def is_rarer(value: str, match: Match) -> bool:
+        ratio = _RARER_BY.get(match.method, 4) * max(match.edits, 1) ** (rare[value] > 2)
+        return bool(rare[value] * ratio <= common[match.meant] + (rare[value] == 1) * 2)
+
+    # The common ones come first, so that none of their own variants is taken for a value that was meant.
+    found: dict[str, Match] = {}
+    doubted = [value for value in rare if value in common]
+    for group in (doubted, [value for value in rare if value not in common]):
+        choices = [value for value in common if value not in found]
+        found |= {value: match for value, match in near_misses(group, choices).items() if is_rarer(value, match)}
+    # Short codes are all near each other. It takes several around one value to make a case.
+    short = [match.meant for value, match in found.items() if match.edits and len(match.meant) < _SHORT]
+    is_dominant = max(common.values()) >= 0.8 * sum(common.values())
+    return {
+        value: match
+        for value, match in found.items()
+        if not match.edits or len(match.meant) >= _SHORT or (is_dominant and short.count(match.meant) > 1)
+    }
+
+
+def _is_closed(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> bool:
+    """Whether most rare values are near a common one. Among names and places few are, and then by chance."""
+    common_rows = sum(common.values())
+    typical = sum(count * count for count in common.values()) / common_rows
+    strays = sum(value not in found and count <= max(typical / 25, 2) for value, count in rare.items())
+    return len(found) >= strays
+
+
+def _is_plain_anywhere(value: str, match: Match, count: int) -> bool:
+    if not match.edits:
+        return match.method == CASE or len(value) > _SHORT
+    return count <= 2 and len(value) >= _LONG and match.edits == 1 and not match.has_rival and " " not in value
+
+
+def with_variants(proposal: Proposal, column: Observed, variants: dict[str, str]) -> Proposal:
+    if not variants:
+        return proposal
+    note = such_as(
+        column.count(list(variants)), "with a rare spelling of a common value", *next(iter(variants.items()))
+    )
+    others = column.counts.filter(~pl.col("value").is_in(list(variants)))
+    if len(others) <= _LARGEST_VOCABULARY and (others["count"] > 1).sum() >= 0.8 * len(others):
+        return proposal.warning("allowed", sorted(others["value"]), note)
+    return proposal.warning("misspelt", FrozenMap(variants), note)
