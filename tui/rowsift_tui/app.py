@@ -1,0 +1,31 @@
+"""Starting the workbench."""
+
+import gc
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from rowsift_tui.state.workbench import Start, Workbench
+from rowsift_tui.terminal import piped_input_set_aside
+
+
+def launch(
+    sources: Sequence[str], profile: str | None, as_text: bool, edits: str | None, read: Mapping[str, Any]
+) -> None:
+    start = Start.of(profile, as_text, edits, read)
+    with piped_input_set_aside() if "-" in sources else nullcontext():
+        # Imports make much that lasts and no garbage. Frozen, it is also left out of every later collection.
+        gc.disable()
+        # The source opens on the worker thread while Textual is imported.
+        bench = Workbench(sources, start)
+        from rowsift_tui.shell import RowsiftApp
+
+        app = RowsiftApp(bench)
+        gc.freeze()
+        gc.enable()
+        try:
+            app.run()
+        finally:
+            app.desk.bench.close()
+    if app.crash:
+        raise app.crash

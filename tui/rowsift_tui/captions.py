@@ -1,0 +1,141 @@
+"""The words around the panes."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from rowsift.evaluation.findings import Cause
+from rowsift.evaluation.headers import Missing
+from rowsift.evaluation.tally import Counts
+from rowsift.profile.model import Question
+from rowsift.session import Result
+from rowsift.session.result import Reason
+from rowsift.session.stats import ValueCounts
+from rowsift.wording import counted, listed, quoted
+from rowsift_tui.commands import key_of
+from rowsift_tui.state.scene import Entry, Scene
+from rowsift_tui.state.workbench import Workbench
+from rowsift_widgets.text import Line, Span, aligned, bar, revealed
+
+OUTCOME_MARKS = {"reject": ("!", "bad"), "drop": ("-", "warn"), "null": ("?", "warn"), "warn": ("?", "warn")}
+_ENTRY_MARKS = OUTCOME_MARKS | {"question": ("?", "accent"), "missing": ("!", "bad"), "new": ("+", "accent")}
+_OUTCOME_WORDS = {"drop": " (dropped)", "null": " (emptied)", "warn": " (warning)"}
+
+
+def hint(command_id: str, words: str) -> list[Span]:
+    return [(key_of(command_id), "key"), (f" {words}   ", "muted")]
+
+
+def source_line(bench: Workbench, result: Result | None) -> Line:
+    if result is None:
+        names = [PurePath(name).name for name in bench.sources if "://" not in name]
+        return [(listed(names, 3) or "rowsift", "strong accent")]
+    infos = [source.info for source in result.inputs.sources]
+    names = ["standard input" if info.path == "-" else PurePath(info.path).name for info in infos]
+    if len(infos) == 1:
+        return [(names[0], "strong accent"), (f" · {infos[0].description}", "muted")]
+    return [span for at, name in enumerate(names, 1) for span in ((f"{at}:", "muted"), (f"{name}  ", "strong accent"))]
+
+
+def profile_line(bench: Workbench) -> Line:
+    if not bench.sources:
+        return ()
+    path, edits = bench.profile.path, len(bench.document.edits)
+    name = path.name if path else "suggested" if bench.start.suggest and bench.is_untouched else "new"
+    line = [("profile: ", "muted"), (name, ""), (" (unsaved)" if bench.has_unsaved_profile else "", "warn")]
+    return [*line, (f" · {counted(edits, 'edit')}" if edits else "", "warn" if bench.has_unsaved_edits else "muted")]
+
+
+def problem_lines(entries: Sequence[Entry]) -> Sequence[Line]:
+    rows = (
+        [
+            (f"{'' if entry.count is None else f'{entry.count:,}'} {mark}", tone),
+            (entry.column, "strong"),
+            (entry.text + _OUTCOME_WORDS.get(entry.kind, ""), "" if entry.kind == "reject" else "muted"),
+        ]
+        for entry in entries
+        for mark, tone in [_ENTRY_MARKS[entry.kind]]
+    )
+    return aligned(rows, right=[0], widest=18)
+
+
+def pane_titles(scene: Scene, side: int) -> tuple[str, str]:
+    """A pane's title, and the ways in which its view differs from the export."""
+    status = scene.status if side else "clean"
+    total, shown, outlook = getattr(scene.result.counts, status), len(scene.views[side]), scene.outlook
+    title = f"{side + 2} {status.title()} {total:,}" + ("" if scene.result.is_complete else " so far")
+    notes = [
+        "as read" if outlook.raw else "",
+        "filter no longer applies" if scene.is_filter_broken else outlook.condition and f"where {outlook.condition}",
+        f"{outlook.value[0]} is {shown_value(outlook.value[1])}" if outlook.value else "",
+    ]
+    return title + (f" · showing {shown:,}" if shown != total else ""), " · ".join(filter(None, notes))
+
+
+def empty_pane(scene: Scene, side: int) -> str:
+    status = scene.status if side else "clean"
+    if not scene.result.counts.read:
+        return f"The source has no rows. If it should, {key_of('reading.read_options')} changes how it is read."
+    if getattr(scene.result.counts, status):
+        if scene.outlook.condition or scene.outlook.value:
+            return f"No {status} row passes the filter. Esc clears it."
+        return f"No {status} row has this problem. {side + 2} shows them all."
+    return {
+        "clean": f"No row is clean yet. {key_of('fixes.offer')} offers fixes for a problem.",
+        "rejected": f"Nothing is rejected. {key_of('exporting.export')} exports the clean rows.",
+        "dropped": f"Nothing is dropped. {key_of('rows.review_dropped')} goes back to the rejected rows.",
+    }[status]
+
+
+def shown_value(value: str | None) -> str:
+    return "(empty)" if value is None else revealed(value, 80)
+
+
+def bad_value_lines(values: ValueCounts) -> Sequence[Line]:
+    most = values.top[0].count
+    rows = (
+        [
+            (f"{one.count:,}", ""),
+            (bar(one.count / most, 8), "accent"),
+            (shown_value(one.value), "bad" if one.value else "muted"),
+            (f"→ {revealed(one.suggestion)}" if one.suggestion else "", "good"),
+        ]
+        for one in values.top
+    )
+    return aligned(rows, right=[0], widest=24 if any(one.suggestion for one in values.top) else 60)
+
+
+def explanation(entry: Entry) -> Line:
+    """For an entry that has no rows."""
+    subject = entry.subject
+    if isinstance(subject, Question):
+        return [(f"{subject.text} ", ""), *hint("fixes.offer", "answers")]
+    if isinstance(subject, Missing):
+        return [(f"{subject}. The export waits for this. ", ""), *hint("fixes.offer", "maps it to a header")]
+    return [(f"Columns {entry.text}. ", ""), *hint("fixes.offer", "adds them to it, or leaves them out")]
+
+
+def problem_hints(cause: Cause, count: int) -> Line:
+    rows = counted(count, "row")
+    line = [*hint("fixes.offer", "fixes"), *hint("moving.enter_problem", f"the {rows}")]
+    if cause.outcome == "warn":
+        line += hint("fixes.enforce_warning", "make it a rule")
+    if cause.outcome == "drop":
+        return line
+    return [*line, *hint("rows.drop", "drop them"), *hint("rows.accept", "accept them")]
+
+
+def reason_spans(reasons: Sequence[Reason]) -> list[Span]:
+    return [(f"{one.sentence}.  ", OUTCOME_MARKS[one.cause.outcome][1]) for one in reasons]
+
+
+def cell_spans(column: str, as_read: str | None, cleaned: str | None) -> list[Span]:
+    line = [(f"{column}: ", "muted"), ("(empty)" if cleaned is None else revealed(cleaned), "")]
+    return line if as_read in (cleaned, None) else [*line, (f"  read as {quoted(revealed(as_read), 200)}", "changed")]
+
+
+def effect(before: Counts | None, after: Counts | None) -> str:
+    """Such as "+224 clean, -224 rejected"."""
+    if before is None or after is None:
+        return ""
+    changes = {name: getattr(after, name) - getattr(before, name) for name in ("clean", "rejected", "dropped")}
+    return ", ".join(f"{change:+,} {name}" for name, change in changes.items() if change)

@@ -1,0 +1,199 @@
+"""What every feature works with: the workbench, the panes, and ways to ask and to tell."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.app import App
+
+from rowsift.errors import CancelledError, RowsiftError
+from rowsift.profile import Profile
+from rowsift.session import Document, Session
+from rowsift_tui import captions, inspecting
+from rowsift_tui.board import PROBLEMS, Board
+from rowsift_tui.commands import Command, hinted, key_of
+from rowsift_tui.loading import Loader
+from rowsift_tui.panes import Panes
+from rowsift_tui.state.scene import Outlook, Scene, scene_of
+from rowsift_tui.state.turns import Turns
+from rowsift_tui.state.workbench import Workbench
+from rowsift_widgets.canvas import set_titles
+
+if TYPE_CHECKING:
+    from rowsift_tui.dialogs.base import Dialog
+
+T = TypeVar("T")
+_SLOW_SECONDS = 0.25
+# What can wait is started a frame late, so that the counts are painted first.
+_FRAME_SECONDS = 0.02
+
+
+class Desk:
+    def __init__(self, app: App[None], bench: Workbench, on_crash: Callable[[BaseException], None]) -> None:
+        self.app, self.bench, self._on_crash = app, bench, on_crash
+        self.board = Board()
+        self.panes = Panes(self.board)
+        self.turns = Turns(self._report)
+        self.loader = Loader(self)
+        self.outlook = Outlook()
+        self.dialogs: list[Dialog[Any]] = []
+        self._explained: Scene | None = None
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Whose keys apply now."""
+        if self.dialogs:
+            return self.dialogs[-1].places
+        return "problems" if self.panes.focus == PROBLEMS else "rows", "anywhere"
+
+    async def run(self, command: Command) -> None:
+        name, *arguments = command.id.split()
+        if self.dialogs:
+            await self.dialogs[-1].act(name, *arguments)
+            return
+        self.say("")
+        if command.needs_table:
+            await self.loader.finished()
+        module, function = name.split(".")
+        await getattr(import_module(f"rowsift_tui.features.{module}"), function)(self, *arguments)
+        self.redraw()
+
+    def say(self, text: str, tone: str = "") -> None:
+        self.board.message.show([[(text, tone)]])
+
+    def _report(self, error: BaseException) -> None:
+        if isinstance(error, RowsiftError):
+            self.say(f"✗ {error}", "bad")
+        elif not isinstance(error, CancelledError):
+            self._on_crash(error)
+
+    async def ask(self, dialog: "Dialog[T]") -> T | None:
+        """None if the user backs out."""
+        self.dialogs.append(dialog)
+        with self.app.batch_update():
+            await (self.board.top if dialog.is_in_band else self.board).mount(dialog)
+            self.redraw()
+        await dialog.start()
+        answer = await dialog.answer.wait()
+        self.turns.unfollow(dialog)
+        self.dialogs.remove(dialog)
+        with self.app.batch_update():
+            await dialog.remove()
+            self.redraw()
+        self.turns.submit(self.loader.make_offers)
+        return answer
+
+    @contextmanager
+    def _showing_delay(self) -> Iterator[None]:
+        working = [[("Working…", "accent")]]
+        timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, self.board.message.show, working)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if self.board.message.lines is working:
+                self.say("")
+
+    async def work(self, job: Callable[[], T]) -> T:
+        """Do it on the session's thread."""
+        with self._showing_delay():
+            return await self.bench.worker.run(job)
+
+    async def look(self, **changes: Any) -> None:
+        """Show the current document again, with these changes to the outlook."""
+        self.outlook = replace(self.outlook, **changes)
+        session, outlook, shown = self.bench.session, self.outlook, self.panes.shown
+
+        def current() -> Scene | None:
+            if session.needs_opening:
+                return None
+            is_current = shown and shown.result.is_complete and shown.result.document is session.document
+            is_current = is_current and shown and shown.result.inputs is session.table.inputs
+            return scene_of(shown.result if shown and is_current else session.evaluate(), outlook)
+
+        if scene := await self.work(current):
+            self.show(scene)
+
+    async def preview(self, profile: Profile) -> Scene:
+        """Show what a profile would do, without making it a step. `look` puts the current one back."""
+        session, outlook = self.bench.session, self.outlook
+        scene = await self.work(lambda: scene_of(session.evaluate(replace(session.document, profile=profile)), outlook))
+        self.show(scene)
+        return scene
+
+    async def change(self, label: str, make: Callable[[Session], Document | Profile]) -> bool:
+        """One step of the history. `make` runs on the session's thread."""
+        session = self.bench.session
+        before = session.history.current
+        is_changed = await self.work(lambda: session.change(make(session), label))
+        await self.catch_up()
+        effect = captions.effect(before.counts, session.history.current.counts)
+        done = f"{label}{f': {effect}' if effect else ''}. {key_of('history.undo')} undoes it."
+        self.say(*((done, "") if is_changed else ("Nothing changed.", "muted")))
+        return is_changed
+
+    async def catch_up(self) -> None:
+        """After the current document has changed."""
+        if self.bench.session.needs_opening or self.loader.failure:
+            self.loader.start()
+        else:
+            await self.look()
+        self.keep_work()
+
+    def keep_work(self) -> None:
+        async def keep() -> None:
+            await asyncio.sleep(2 * _FRAME_SECONDS)
+            await self.bench.reader.run(self.bench.keep_work)
+
+        self.turns.follow("autosave", keep)
+
+    def show(self, scene: Scene) -> None:
+        self.panes.show(scene)
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Everything but the rows."""
+        board, panes, dialog = self.board, self.panes, self.dialogs[-1] if self.dialogs else None
+        self.redraw_masthead()
+        board.arrange_panes(panes.focus, panes.is_zoomed, self.dialogs)
+        words = dialog.hints if dialog else {}
+        board.key_bar.show([(one.shown_keys[0], words.get(one.id, one.hint)) for one in self.hinted])
+        self.turns.follow("inspector", self._inspect)
+
+    @property
+    def hinted(self) -> list[Command]:
+        words = self.dialogs[-1].hints if self.dialogs else {}
+        commands = [one for one in hinted(self.places) if words.get(one.id, one.hint)]
+        return sorted(commands, key=lambda one: one.hint != "pane")
+
+    def redraw_masthead(self) -> None:
+        result = self.panes.shown.result if self.panes.shown else None
+        progress = None if result and result.is_complete else self.loader.progress
+        counts = result.counts if result and (result.is_complete or progress) else None
+        source = captions.source_line(self.bench, result)
+        self.board.masthead.show(source, captions.profile_line(self.bench), counts, progress)
+
+    async def _inspect(self) -> None:
+        await asyncio.sleep(_FRAME_SECONDS)
+        board, panes, read = self.board, self.panes, self.bench.reader.run
+        if (scene := panes.shown) is None:
+            board.inspector.show(())
+            board.evidence.show(())
+            set_titles(board.evidence, "")
+            return
+        view, row, column = panes.view, panes.grid.cursor, panes.column_position
+        if self.dialogs:
+            board.inspector.show(())
+        elif panes.focus == PROBLEMS:
+            board.inspector.show(await read(lambda: inspecting.about_problem(scene)))
+        else:
+            board.inspector.show(await read(lambda: inspecting.about_row(view, row, column)))
+        if scene is not self._explained and board.evidence.display:
+            width = self.app.size.width // 2 - 5
+            title, subtitle, lines = await read(lambda: inspecting.evidence(scene, width))
+            self._explained = scene
+            board.evidence.show(lines)
+            set_titles(board.evidence, title, subtitle)

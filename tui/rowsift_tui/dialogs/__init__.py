@@ -1,0 +1,1 @@
+"""The few kinds of dialog from which every feature is built."""

@@ -1,0 +1,207 @@
+"""The export dialog, and the export's progress."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rowsift.blocks import Progress
+from rowsift.errors import CancelledError, RowsiftError
+from rowsift.job.export import Export, replay_command, resolve_targets, source_stem
+from rowsift.job.summary import Summary
+from rowsift.sinks import FORMATS, IF_EXISTS, Destination
+from rowsift_tui.desk import Desk
+from rowsift_tui.dialogs.forms import FormDialog, Values
+from rowsift_tui.dialogs.lists import confirm_replacing
+from rowsift_tui.dialogs.pages import PageDialog
+from rowsift_tui.features import saving
+from rowsift_tui.state.workbench import Workbench
+from rowsift_widgets.bars import progress_line
+from rowsift_widgets.fields import Field
+from rowsift_widgets.text import Line
+
+# A password is hidden from its first character, before the @ that would mark its end has been typed.
+_PASSWORD = re.compile(r"(?is)(://[^:/?\[]*:)(?!\d{1,5}/[^@]*$)(.*(?=@)|.*)|((?:password|secret)\s*=)(.*)")
+
+
+def masked(target: str) -> str:
+    return _PASSWORD.sub(lambda found: (found[1] or found[3]) + "•" * len(found[2] or found[4] or ""), target)
+
+
+def _fields(bench: Workbench) -> list[Field]:
+    extensions = " ".join(one.extensions[0] for one in FORMATS if one.extensions)
+    fields = [
+        Field(
+            "output",
+            "To",
+            saving.default_name(bench, ".clean.jsonl"),
+            f"{extensions}, or a postgresql:// URL",
+            masked=masked,
+        ),
+        Field(
+            "rejects",
+            "Rejects",
+            "",
+            "Each with its line and reasons. In .xlsx, failing cells are highlighted",
+            "beside the output",
+        ),
+        Field("table", "Table", "", "For SQLite and PostgreSQL", source_stem(bench.sources[0])),
+        Field(
+            "if_exists",
+            "If it exists",
+            "fail",
+            "What to do if the table exists. upsert goes by the unique key",
+            choices=IF_EXISTS,
+        ),
+        Field("log", "Log", "", "A file with a row for each cell changed, warned about or rejected", "none"),
+        Field("reports", "Reports", "", "A folder for the profile's reports, as CSV", "none"),
+        Field(
+            "max_rejected",
+            "Max rejected",
+            "",
+            "A count or a percentage. With more, only the rejects are written",
+            "as the profile says",
+        ),
+        Field(
+            "verbatim",
+            "Verbatim",
+            "no",
+            "In CSV, put no apostrophe before text that looks like a formula",
+            choices=("no", "yes"),
+        ),
+    ]
+    for field in fields:
+        field.set(bench.last_typed.get("export", {}).get(field.key, field.text))
+    return fields
+
+
+def _export_of(values: Values) -> Export:
+    given = {key: text.strip() or None for key, text in values.items()}
+    if not given["output"] or "-" in (given["output"], given["rejects"], given["log"]):
+        raise RowsiftError("The workbench exports to a file or a database", "Type a name such as clean.jsonl.")
+    for key in ("output", "rejects", "log", "reports"):
+        if values[key].strip() and "://" not in values[key]:
+            saving.checked_path(values[key] + ("/report" if key == "reports" else ""))
+    return Export(
+        given["output"],
+        given["rejects"],
+        given["log"],
+        given["reports"],
+        given["table"],
+        values["if_exists"],
+        given["max_rejected"],
+        values["verbatim"] == "yes",
+    )
+
+
+def _unsaved(bench: Workbench) -> tuple[bool, bool]:
+    """Whether the command that repeats an export needs a profile, and edits, that are not on disk."""
+    return not bench.is_profile_on_disk, bench.has_unsaved_edits
+
+
+def _replay_lines(desk: Desk, export: Export) -> list[Line]:
+    bench = desk.bench
+    sources = list(bench.sources)
+    if any("://" in name for name in sources):
+        sources = [source.info.path for source in desk.panes.result.inputs.sources]
+    profile = str(bench.profile.path) if bench.is_profile_on_disk else saving.profile_name(bench)
+    command = replay_command(sources, profile, export, saving.edits_name(bench) if bench.document.edits else None)
+    unsaved = " and ".join(
+        name for name, is_so in zip(("the profile", "the edits"), _unsaved(bench), strict=True) if is_so
+    )
+    lead = (f"Once you save {unsaved} (ctrl+s), this repeats it:", "warn") if unsaved else ("This repeats it:", "muted")
+    return [[lead], [(command, "accent")]]
+
+
+async def _run(desk: Desk, export: Export) -> Summary:
+    bench, latest, is_cancelled = desk.bench, Progress("Exporting", 0, None), False
+
+    def on_progress(progress: Progress) -> None:
+        nonlocal latest
+        bench.check_open()
+        if is_cancelled:
+            raise CancelledError
+        latest = progress
+
+    def cancel() -> None:
+        nonlocal is_cancelled
+        is_cancelled = True
+
+    def show() -> None:
+        note = "Cancelling…" if is_cancelled else "esc cancels, and leaves the destination as it was."
+        desk.dialogs[-1].status.show([progress_line(latest), [(note, "muted")]])
+
+    timer = desk.app.set_interval(0.1, show)
+    try:
+        with desk.turns.interruptible(cancel, "escape", "ctrl+c"):
+            return await bench.worker.run(lambda: bench.session.export(export, on_progress))
+    except CancelledError:
+        raise RowsiftError("The export was cancelled", "Nothing was written.") from None
+    finally:
+        timer.stop()
+
+
+def _would_replace(destination: Destination) -> str | None:
+    exists = destination.path is None or Path(destination.path).exists()
+    if destination.format.is_database:
+        return (
+            f"Table {destination.table} in {destination.shown}"
+            if exists and destination.if_exists == "replace"
+            else None
+        )
+    return destination.shown if exists else None
+
+
+class ExportDialog(FormDialog[Summary]):
+    places = ("export", "form", "dialog")
+
+    def __init__(self, desk: Desk) -> None:
+        counts = desk.panes.result.counts
+        title = f"Export {counts.clean:,} clean and {counts.rejected:,} rejected"
+        super().__init__(
+            desk, title, _fields(desk.bench), self._export, verb="export", preview=self._command, position="centre"
+        )
+
+    async def _command(self, values: Values) -> Sequence[Line]:
+        try:
+            return [(), *_replay_lines(self.desk, _export_of(values))]
+        except RowsiftError:
+            # The engine's message quotes what is typed, which may be the start of a password.
+            if masked(values["output"]) != values["output"]:
+                return ()
+            raise
+
+    async def _export(self, values: Values) -> Summary | None:
+        export, result = _export_of(values), self.desk.panes.result
+        inputs = [*result.inputs.files, *filter(None, [self.desk.bench.edits_path])]
+        targets = resolve_targets(export, result.document.profile, result.inputs.sources[0].info.path, inputs)
+        if not await confirm_replacing(self.desk, list(filter(None, map(_would_replace, targets.all)))):
+            return None
+        summary = await _run(self.desk, export)
+        self.desk.bench.last_typed["export"] = values
+        return summary
+
+    async def do_save(self) -> None:
+        needs_profile, needs_edits = _unsaved(self.desk.bench)
+        if (not needs_profile or await saving.save_profile(self.desk)) and needs_edits:
+            await saving.save_edits(self.desk)
+        self.changed()
+
+
+async def export(desk: Desk) -> None:
+    if missing := desk.panes.result.plan.drift.missing:
+        await desk.look(subject=missing[0])
+        raise RowsiftError(str(missing[0]), "Map it first: it is in the problem list, where f offers headers.")
+    if not (summary := await desk.ask(ExportDialog(desk))):
+        return
+    written = [f"{what} to {where}" for what, where in summary.written]
+    desk.say(f"Wrote {', '.join(written)}.", "warn" if summary.limit_passed else "good")
+    if summary.limit_passed or summary.notes:
+        limit = (
+            [[(f"{summary.limit_passed}, so only the rejects were written.", "bad")]] if summary.limit_passed else []
+        )
+        lines: list[Line] = [
+            *limit,
+            *([(f"Wrote {one}", "")] for one in written),
+            *([(one, "warn")] for one in summary.notes),
+        ]
+        await desk.ask(PageDialog(desk, "A limit was passed" if limit else "Exported", lines))

@@ -1,0 +1,89 @@
+"""What the workbench brings up by itself once a source is loaded, each thing once."""
+
+from rowsift.profile.model import Question
+from rowsift.profile.store import matching_profile
+from rowsift_tui.desk import Desk
+
+_MOST_QUESTIONS = 3
+
+
+async def make_offers(desk: Desk) -> None:
+    bench = desk.bench
+
+    def is_first(offer: str) -> bool:
+        is_new = offer not in bench.asked and desk.bench is bench and not desk.loader.is_loading
+        bench.asked.update([offer] if is_new else [])
+        return is_new
+
+    if not bench.sources:
+        from rowsift_tui.features.opening import open_next
+
+        await open_next(desk)
+        return
+    if is_first("recovery"):
+        await _offer_recovery(desk)
+    if desk.loader.failure:
+        await _offer_ways_on(desk)
+        return
+    if bench.start.suggest and bench.is_untouched and is_first("profile"):
+        await _offer_named_profile(desk)
+    entries = desk.panes.shown.entries if desk.panes.shown else ()
+    # Any more wait in the problem list.
+    for question in [one.subject for one in entries if isinstance(one.subject, Question)][:_MOST_QUESTIONS]:
+        if is_first(f"question {question.column}"):
+            from rowsift_tui.features.drift import ask_question
+
+            await ask_question(desk, question)
+    if is_first("notes") and (scene := desk.panes.shown):
+        notes = [*bench.profile.warnings, *(note for one in scene.result.inputs.sources for note in one.info.notes)]
+        if missed := scene.result.edits_not_applied:
+            notes.append(f"Edits not applied, for want of their records: {missed:,}.")
+        if notes:
+            desk.say(" ".join(notes), "warn")
+
+
+async def _offer_recovery(desk: Desk) -> None:
+    if not (recovery := await desk.work(desk.bench.autosave.left_behind)):
+        return
+    from rowsift_tui.dialogs.lists import choose
+
+    choice = await choose(
+        desk,
+        "Recover your work?",
+        f"Rules or edits for this file were left unsaved on {recovery.saved_at:%d %B at %H:%M}.",
+        ("recover", "Recover them", "As one step, which can be undone"),
+        ("later", "Not now", "They are offered again next time"),
+        ("discard", "Discard them", "They cannot be brought back"),
+    )
+    if choice == "recover":
+        await desk.change("Recovered unsaved work", lambda _: recovery.load())
+        await desk.bench.reader.run(desk.bench.keep_work)
+    if choice in ("recover", "discard"):
+        recovery.discard()
+
+
+async def _offer_named_profile(desk: Desk) -> None:
+    headers = desk.panes.result.inputs.headers[0].names
+    if not (profile := await desk.work(lambda: matching_profile(headers))) or not profile.path:
+        return
+    from rowsift_tui.dialogs.lists import choose
+    from rowsift_tui.features.saving import use_profile
+
+    name = profile.path.stem
+    options = (True, f"Use {name}", f"Next time, -p {name} does this"), (False, "Keep the suggested rules", "")
+    if await choose(desk, "A saved profile fits", f"This file has the columns of your profile {name}.", *options):
+        await use_profile(desk, profile)
+
+
+async def _offer_ways_on(desk: Desk) -> None:
+    from rowsift_tui.commands import COMMANDS
+    from rowsift_tui.dialogs.lists import choose
+
+    ways = ["reading.read_options", "opening.open_next"]
+    if not desk.bench.session.needs_opening:
+        ways = ["saving.load_profile", "opening.open_afresh"]
+    if desk.bench.session.history.position:
+        ways.insert(0, "history.undo")
+    options = ((one, one.title, one.help) for way in (*ways, "general.leave") for one in COMMANDS if one.id == way)
+    if command := await choose(desk, "Cannot open it", str(desk.loader.failure), *options):
+        await desk.run(command)

@@ -1,0 +1,66 @@
+"""What is said about the chosen problem and about the row under the cursor. Both are worked out on the reader."""
+
+from collections.abc import Sequence
+
+from rowsift.evaluation.findings import LINE
+from rowsift.session import View
+from rowsift.session.stats import bad_values
+from rowsift.wording import counted
+from rowsift_tui import captions
+from rowsift_tui.captions import hint
+from rowsift_tui.commands import key_of
+from rowsift_tui.state.scene import Scene
+from rowsift_widgets.text import Line, wrapped
+
+_SAMPLE_ROWS = 7
+
+
+def evidence(scene: Scene, width: int) -> tuple[str, str, Sequence[Line]]:
+    """A title, a subtitle and lines for the pane beside the problem list."""
+    entry, result = scene.entry, scene.result
+    if entry is None:
+        notes = [note for source in result.inputs.sources for note in source.info.notes]
+        skipped = f"{counted(result.counts.skipped_lines, 'line')} skipped: titles, blanks and repeated headers."
+        facts = [f"{counted(len(result.columns), 'column')}.", *([skipped] if result.counts.skipped_lines else [])]
+        return "Source", "", [row for one in (*facts, *notes) for row in wrapped([(one, "muted")], width)]
+    if entry.cause is None:
+        return entry.column, "", wrapped(captions.explanation(entry), width)
+    if (values := bad_values(result, entry.cause)).top:
+        subtitle = f"{values.distinct:,} distinct · {key_of('fixes.offer')} fixes"
+        return f"Commonest in {entry.column}", subtitle, captions.bad_value_lines(values)
+    rows = View.of_problem(result, entry.cause).page(0, _SAMPLE_ROWS, ())
+    lines = [
+        [(f"line {row.line}  ", "muted"), (reason.sentence, "")]
+        for row in rows
+        for reason in result.reasons(row.id)
+        if reason.cause == entry.cause
+    ]
+    return "First rows", "", lines
+
+
+def about_problem(scene: Scene) -> Sequence[Line]:
+    entry = scene.entry
+    if entry is None or entry.cause is None:
+        return [captions.explanation(entry)] if entry else []
+    line = [(f"{entry.column} ", "strong"), (f"{entry.text}  ", "")]
+    for one in bad_values(scene.result, entry.cause, 3).top:
+        line += [(captions.shown_value(one.value)[:20], "bad"), (f" ×{one.count:,}  ", "muted")]
+    return [line, captions.problem_hints(entry.cause, entry.count or 0)]
+
+
+def about_row(view: View, position: int, column: int) -> Sequence[Line]:
+    result = view.result
+    if position >= len(view) or not result.columns:
+        return []
+    as_read, cleaned = (view.page(position, position + 1, [column], raw=raw)[0] for raw in (True, False))
+    name, place = result.columns[column].name, (f"Line {cleaned.line}  ", "strong")
+    reasons = sorted(result.reasons(cleaned.id), key=lambda one: name not in one.cause.cells)
+    if not reasons:
+        return [[place, *captions.cell_spans(name, as_read.cells[0].text, cleaned.cells[0].text)]]
+    if reasons[0].cause.column == LINE:
+        hints = hint("cells.edit", "repair this line")
+    elif name in reasons[0].cause.cells:
+        hints = [*hint("cells.edit", "fix this cell"), *hint("cells.edit_everywhere", "fix all like it and remember")]
+    else:
+        hints = hint("moving.to_failing_cell", "go to the failing cell")
+    return [[place, *captions.reason_spans(reasons)], [*hints, *hint("fixes.offer", "fix the whole problem")]]

@@ -1,0 +1,1 @@
+"""What the workbench holds. Nothing here imports Textual."""

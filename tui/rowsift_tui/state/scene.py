@@ -1,0 +1,125 @@
+"""How the user is looking at a result, and everything that the panes then show."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from rowsift.errors import RowsiftError
+from rowsift.evaluation.findings import Cause
+from rowsift.evaluation.headers import Drift, Missing
+from rowsift.profile.model import Question
+from rowsift.session import Result, View
+from rowsift.wording import listed
+
+Subject = Cause | Missing | Question | Drift
+"""An entry of the problem list. A Drift stands for the columns that the profile does not name."""
+_SCREENFUL = 15
+
+
+@dataclass(frozen=True)
+class Entry:
+    subject: Subject
+    kind: str
+    """A cause's outcome, or question, missing or new."""
+    count: int | None
+    column: str
+    text: str
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.subject if isinstance(self.subject, Cause) else None
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """It changes the view, and never the export."""
+
+    subject: Subject | None = None
+    position: int | None = None
+    """Where the problem list's cursor stays if its subject is gone. None is the most urgent problem."""
+    is_narrowed: bool | None = None
+    """Only the chosen problem's rows are shown. At first, that is so unless the whole table fits on the screen."""
+    condition: str = ""
+    value: tuple[str, str | None] | None = None
+    """A column, and the only value of it that is shown."""
+    sort: tuple[str, bool] | None = None
+    shows_dropped: bool = False
+    raw: bool = False
+
+
+@dataclass(frozen=True)
+class Scene:
+    result: Result
+    outlook: Outlook
+    entries: tuple[Entry, ...]
+    position: int
+    status: str
+    """Whether the third pane holds the rejected rows or the dropped."""
+    views: tuple[View, View]
+    is_filter_broken: bool
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.entries[self.position] if self.entries else None
+
+    @property
+    def cause(self) -> Cause | None:
+        """The problem to whose rows the panes are narrowed."""
+        return self.entry.cause if self.entry and self.outlook.is_narrowed else None
+
+
+def scene_of(result: Result, outlook: Outlook) -> Scene:
+    """All the slow parts of showing a result are done here, on the worker."""
+    if outlook.is_narrowed is None:
+        outlook = replace(outlook, is_narrowed=result.counts.read > _SCREENFUL)
+    entries = _entries(result)
+    position = _position(entries, outlook)
+    cause = entries[position].cause if entries and outlook.is_narrowed else None
+    status = "dropped" if outlook.shows_dropped or (cause and cause.outcome == "drop") else "rejected"
+    views = [View.of(result, "clean"), View.of(result, status)]
+    if cause and cause.outcome in ("warn", "null"):
+        views[0] = views[0].with_problem(cause)
+    if cause and not outlook.shows_dropped:
+        views[1] = views[1].with_problem(cause)
+    positions, is_filter_broken = result.plan.positions, bool(outlook.condition)
+    with suppress(RowsiftError):
+        views = [view.filtered(outlook.condition) if outlook.condition else view for view in views]
+        is_filter_broken = False
+    if outlook.value and outlook.value[0] in positions:
+        views = [view.with_tidied(positions[outlook.value[0]], outlook.value[1]) for view in views]
+    if outlook.sort and outlook.sort[0] in positions:
+        views = [view.sorted(positions[outlook.sort[0]], descending=outlook.sort[1]) for view in views]
+    # These are cached on first use, which must not be on the screen's thread.
+    _ = result.columns, *map(len, views)
+    return Scene(result, outlook, entries, position, status, (views[0], views[1]), is_filter_broken)
+
+
+def _entries(result: Result) -> tuple[Entry, ...]:
+    profile, drift = result.document.profile, result.plan.drift
+    entries = [
+        Entry(one.cause, one.cause.outcome, one.count, one.cause.column, one.cause.problem) for one in result.problems
+    ]
+    entries += [
+        Entry(question, "question", None, question.column, "is text until you say how to read it")
+        for question in profile.questions
+        if question.column in result.plan.positions and "type" not in profile.column(question.column).settings
+    ]
+    for missing in drift.missing if result.is_complete else ():
+        text = f"is missing; renamed to {missing.renamed_to}?" if missing.renamed_to else "is missing from the source"
+        entries.append(Entry(missing, "missing", None, missing.column, text))
+    new = [name for name in drift.new if all(name != one.renamed_to for one in drift.missing)]
+    if new and (drift.new_is_fatal or (profile.path and profile.columns and profile.extra_columns == "keep")):
+        text = f"not in the profile: {listed(new)}"
+        entries.append(
+            Entry(Drift(new=tuple(new)), "missing" if drift.new_is_fatal else "new", None, "(columns)", text)
+        )
+    return tuple(entries)
+
+
+def _position(entries: tuple[Entry, ...], outlook: Outlook) -> int:
+    subjects = [entry.subject for entry in entries]
+    if outlook.subject is not None and outlook.subject in subjects:
+        return subjects.index(outlook.subject)
+    if outlook.position is None:
+        # A missing column stops the export, and is the cause of many other problems.
+        return next((at for at, entry in enumerate(entries) if entry.kind == "missing"), 0)
+    return max(min(outlook.position, len(entries) - 1), 0)

@@ -1,0 +1,48 @@
+"""Sharing standard input between piped data and the keyboard."""
+
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from rowsift.errors import RowsiftError
+
+
+class _Replayed(io.TextIOBase):
+    """Standard input that starts again for each reader, since new read options open the source afresh."""
+
+    def __init__(self, copy: IO[bytes]) -> None:
+        self._copy = copy
+
+    @property
+    def buffer(self) -> IO[bytes]:
+        self._copy.seek(0)
+        return self._copy
+
+
+@contextmanager
+def piped_input_set_aside() -> Iterator[None]:
+    """Keep what is piped in, and connect the terminal in its place."""
+    piped = sys.stdin
+    if piped is None or piped.isatty():
+        yield
+        return
+    with tempfile.TemporaryFile() as copy:
+        try:
+            shutil.copyfileobj(piped.buffer, copy)
+            keyboard = os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR)
+        except OSError as error:
+            raise RowsiftError(
+                f"Cannot take data from standard input here: {error.strerror}", "Save it as a file, and open that."
+            ) from None
+        os.dup2(keyboard, piped.fileno())
+        os.close(keyboard)
+        sys.stdin = _Replayed(copy)
+        try:
+            yield
+        finally:
+            sys.stdin = piped

@@ -1,0 +1,146 @@
+"""The base of every widget here: the one place where text goes to the terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from rowsift_widgets.text import Line, Span, clipped, safe, wrapped
+from rowsift_widgets.themes import style_of
+
+_WHEEL_LINES = 3
+
+
+def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
+    widget.border_title = Content(safe(title))
+    widget.border_subtitle = Content(safe(subtitle))
+
+
+class Canvas(Widget):
+    ALLOW_SELECT = False
+    _base = Style()
+
+    def line(self, y: int, width: int) -> Line:
+        raise NotImplementedError
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        theme, base, width = self.app.theme, self._base, self.size.width
+        segments = [Segment(safe(text), style_of(theme, base, tone)) for text, tone in self.line(y, width) if text]
+        return Strip(segments).adjust_cell_length(width, base)
+
+
+class Scrolling(Canvas):
+    """A window on any number of rows, with a cursor. Scrolling repaints and never lays out."""
+
+    @dataclass
+    class Clicked(Message):
+        widget: "Scrolling"
+        row: int
+        """Negative for a heading."""
+        column: int | None = None
+        twice: bool = False
+
+    top = 0
+    cursor = 0
+    is_active = True
+
+    @property
+    def count(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def page_height(self) -> int:
+        return max(self.size.height, 1)
+
+    def stepped(self, step: str) -> int:
+        """Where up, down, pageup, pagedown, first or last leads."""
+        page, count = self.page_height, self.count
+        by = {"up": -1, "down": 1, "pageup": -page, "pagedown": page, "first": -count, "last": count}.get(step, 0)
+        return max(min(self.cursor + by, count - 1), 0)
+
+    def move(self, step: str) -> None:
+        self.go_to(self.stepped(step))
+
+    def go_to(self, row: int) -> None:
+        self.cursor = max(min(row, self.count - 1), 0)
+        self.scroll_rows(min(max(self.top, self.cursor - self.page_height + 1), self.cursor) - self.top)
+
+    def scroll_rows(self, by: int) -> None:
+        self.top = max(min(self.top + by, self.count - self.page_height), 0) if self.size.height else 0
+        self.refresh()
+
+    def activate(self, is_active: bool) -> None:
+        if is_active != self.is_active:
+            self.is_active = is_active
+            self.refresh()
+        self.set_class(is_active, "active")
+
+    def scroll_mark(self, y: int) -> Span:
+        """One cell of the scroll bar."""
+        page, count = self.page_height, self.count
+        if count <= page:
+            return " ", ""
+        thumb = max(page * page // count, 1)
+        start = round(self.top / (count - page) * (page - thumb))
+        return ("▐", "muted") if start <= y < start + thumb else (" ", "")
+
+    def on_resize(self) -> None:
+        self.go_to(self.cursor)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_rows(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_rows(-_WHEEL_LINES)
+
+
+class Prose(Scrolling):
+    """Lines to read, wrapped unless told otherwise."""
+
+    DEFAULT_CSS = "Prose { height: auto; }"
+
+    def __init__(self, lines: Sequence[Line] = (), *, wrap: bool = True, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.lines, self._wrap = lines, wrap
+        self._laid_out: dict[int, Sequence[Line]] = {}
+
+    def show(self, lines: Sequence[Line]) -> None:
+        if lines != self.lines:
+            before = self.count
+            self.lines, self._laid_out, self.top, self.cursor = lines, {}, 0, 0
+            self.refresh(layout=self.styles.is_auto_height and self.count != before)
+
+    def _rows(self, width: int) -> Sequence[Line]:
+        if not self._wrap or width < 2:
+            return self.lines
+        if width not in self._laid_out:
+            self._laid_out[width] = [row for line in self.lines for row in wrapped(line, width - 2)]
+        return self._laid_out[width]
+
+    @property
+    def count(self) -> int:
+        return len(self._rows(self.size.width))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows(width))
+
+    def move(self, step: str) -> None:
+        self.cursor = self.top
+        self.scroll_rows(self.stepped(step) - self.top)
+
+    def line(self, y: int, width: int) -> Line:
+        rows = self._rows(width)
+        return [*clipped(rows[self.top + y], width - 1), self.scroll_mark(y)] if self.top + y < len(rows) else ()

@@ -1,0 +1,48 @@
+"""Labelled fields, one under another."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from textual import events
+from textual.geometry import Size
+
+from rowsift_widgets.canvas import Scrolling
+from rowsift_widgets.fields import Field
+from rowsift_widgets.text import Line, fit
+
+
+class Form(Scrolling):
+    DEFAULT_CSS = "Form { height: auto; }"
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        super().__init__()
+        self.fields = fields
+        self._rows = [(at, row) for at, field in enumerate(fields) for row in range(field.rows)]
+
+    @property
+    def count(self) -> int:
+        return len(self.fields)
+
+    @property
+    def current(self) -> Field:
+        return self.fields[self.cursor]
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {field.key: field.text for field in self.fields}
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows)
+
+    def line(self, y: int, width: int) -> Line:
+        if self.top + y >= len(self._rows):
+            return ()
+        at, row = self._rows[self.top + y]
+        field, label_width = self.fields[at], min(max(cell_len(one.label) for one in self.fields), width // 3)
+        label = fit("" if row else field.label, label_width) + "  " if label_width else ""
+        drawn = field.drawn(max(width - cell_len(label), 2), at == self.cursor)
+        return [(label, "strong accent" if at == self.cursor else "muted"), *drawn[row]]
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is not None and self.top + offset.y < len(self._rows):
+            self.post_message(self.Clicked(self, self._rows[self.top + offset.y][0]))

@@ -1,0 +1,115 @@
+"""What a grid shows: rows of a result, or a listing such as the log or a query's answer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from rowsift.evaluation.findings import LINE, Cause
+from rowsift.session import View
+from rowsift.session.listing import Listing
+from rowsift.session.page import Cell, Row
+from rowsift.session.result import ColumnInfo
+from rowsift_widgets.text import bar
+
+_BAR_WIDTH = 16
+
+
+class Heading(NamedTuple):
+    title: str
+    kind: str = ""
+    is_numeric: bool = False
+    quality: tuple[int, int, int, int] | None = None
+    """How many cells are sound, warned about, failing and empty."""
+    is_excluded: bool = False
+
+
+class Record(NamedTuple):
+    id: int
+    pinned: tuple[str, ...]
+    cells: tuple[Cell, ...]
+    broken: str | None = None
+    """Shown across the row in place of cells."""
+
+
+class Sheet(Protocol):
+    @property
+    def pinned(self) -> tuple[str, ...]:
+        """The titles of the columns that never scroll away."""
+
+    @property
+    def headings(self) -> Sequence[Heading]: ...
+
+    def __len__(self) -> int: ...
+
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]: ...
+
+
+class RowSheet:
+    def __init__(
+        self,
+        view: View,
+        *,
+        raw: bool = False,
+        why: bool = False,
+        plain: bool = False,
+        first_cause: Cause | None = None,
+        sort: tuple[str, bool] | None = None,
+    ) -> None:
+        """`sort` is the sorted column's name, and whether it descends. `plain` headings have no type or quality."""
+        self.view, self._raw, self._why, self._first_cause, self._sort = view, raw, why, first_cause, sort
+        self.pinned = ("line", "why") if why else ("line",)
+        self.headings = [Heading(column.title) if plain else self._heading(column) for column in view.result.columns]
+
+    def _heading(self, column: ColumnInfo) -> Heading:
+        sound = max(self.view.result.counts.read - column.warned - column.failing - column.empty, 0)
+        arrow = "▲▼"[self._sort[1]] if self._sort and self._sort[0] == column.name else ""
+        kind = column.type if column.kept else "excluded"
+        quality = (sound, column.warned, column.failing, column.empty)
+        return Heading(arrow + column.title, kind, column.is_numeric, quality, not column.kept)
+
+    def __len__(self) -> int:
+        return len(self.view)
+
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]:
+        rows = self.view.page(start, stop, columns, raw=self._raw)
+        return [Record(row.id, self._pinned(row), row.cells, row.broken) for row in rows]
+
+    def _pinned(self, row: Row) -> tuple[str, ...]:
+        line = f"{row.source + 1}:{row.line}" if len(self.view.result.inputs.sources) > 1 else str(row.line)
+        if not self._why:
+            return (line,)
+        causes = [cause for cause in row.causes if cause.outcome in ("reject", "drop")]
+        if not causes:
+            return line, "by hand"
+        cause = self._first_cause if self._first_cause in causes else causes[0]
+        more = f"+{len(causes) - 1} " if len(causes) > 1 else ""
+        is_obvious = cause.column == LINE or cause == self._first_cause
+        return line, more + (cause.problem if is_obvious else f"{cause.column}: {cause.problem}")
+
+
+class ListingSheet:
+    pinned = ()
+
+    def __init__(self, listing: Listing, *, bars: bool = False) -> None:
+        self._listing = listing
+        self._columns = [
+            (at, is_bar)
+            for at, is_numeric in enumerate(listing.numeric)
+            for is_bar in ((False, True) if bars and is_numeric and len(listing) > 1 else (False,))
+        ]
+        self.headings = [
+            Heading("") if is_bar else Heading(listing.names[at], is_numeric=listing.numeric[at])
+            for at, is_bar in self._columns
+        ]
+
+    def __len__(self) -> int:
+        return len(self._listing)
+
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]:
+        cells = [self._cells(*self._columns[column], start, stop) for column in columns]
+        return [Record(row, (), tuple(one[row - start] for one in cells)) for row in range(start, min(stop, len(self)))]
+
+    def _cells(self, column: int, is_bar: bool, start: int, stop: int) -> list[Cell]:
+        if not is_bar:
+            return [Cell(text) for text in self._listing.texts(column, start, stop)]
+        fractions = self._listing.fractions(column, start, stop)
+        return [Cell(bar(abs(one), _BAR_WIDTH).rstrip(), "bar" if one >= 0 else "negative bar") for one in fractions]

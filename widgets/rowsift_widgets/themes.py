@@ -1,0 +1,78 @@
+"""The themes, and the few tones in which everything is drawn."""
+
+from functools import cache
+
+from rich.style import Style
+from textual.theme import Theme
+
+DARK = Theme(
+    "rowsift-dark",
+    primary="#7aa2f7",
+    secondary="#6fcfe0",
+    accent="#c3a0f8",
+    success="#8fd19e",
+    warning="#e8c07a",
+    error="#f7849a",
+    foreground="#d3d8ec",
+    background="#161822",
+    surface="#1e2130",
+    panel="#2b3048",
+    variables={"quiet": "#8790b3", "frame": "#3a405e"},
+)
+LIGHT = Theme(
+    "rowsift-light",
+    primary="#2f5fd0",
+    secondary="#0a7487",
+    accent="#7a3fc4",
+    success="#237a45",
+    warning="#946200",
+    error="#c42848",
+    foreground="#262b3d",
+    background="#fafaf8",
+    surface="#f0f1f5",
+    panel="#dde2f1",
+    dark=False,
+    variables={"quiet": "#666d88", "frame": "#c1c6d8"},
+)
+THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
+
+_COLOURLESS = {
+    "muted": "dim",
+    "frame": "dim",
+    "strong": "bold",
+    "key": "bold",
+    "bad": "bold",
+    "struck": "strike dim",
+    "row": "bold",
+    "field": "underline",
+    "cursor": "reverse not dim",
+}
+
+
+@cache
+def _tones(theme_name: str) -> dict[str, str]:
+    if not (theme := THEMES.get(theme_name)):
+        return _COLOURLESS
+    return {
+        "muted": theme.variables["quiet"],
+        "frame": theme.variables["frame"],
+        "strong": "bold",
+        "key": f"bold {theme.accent}",
+        "accent": theme.primary,
+        "changed": f"{theme.secondary}",
+        "good": f"{theme.success}",
+        "warn": f"{theme.warning}",
+        "bad": f"{theme.error}",
+        "struck": f"strike {theme.variables['quiet']}",
+        "resting": f"on {theme.surface}",
+        "row": f"on {theme.panel}",
+        "field": f"on {theme.panel}",
+        "cursor": f"{theme.background} on {theme.primary}",
+    }
+
+
+@cache
+def style_of(theme_name: str, base: Style, tones: str) -> Style:
+    """In any theme but ours, the tones have no colour."""
+    known = _tones(theme_name)
+    return Style.chain(base, *(Style.parse(known[tone]) for tone in tones.split() if tone in known))
