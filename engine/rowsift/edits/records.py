@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
 from rowsift.blocks import Block
+from rowsift.series import among
 
 _RAW = "_raw"
 FOUND = pl.Schema({"row": pl.UInt32, "record": pl.String, "occurrence": pl.Int64})
 # Few enough candidates that comparing whole records is quicker than comparing one more column.
 _FEW = 200
+_FINGERPRINTS: WeakKeyDictionary[Block, tuple[list[str], pl.Series]] = WeakKeyDictionary()
 
 
 def record_texts(block: Block, rows: pl.Series) -> pl.Series:
@@ -29,14 +32,26 @@ def _member(column: str, name: str) -> pl.Expr:
     return pl.when(pl.col(column).is_not_null()).then(encoded.str.slice(1).str.head(-1))
 
 
+def fingerprints(block: Block) -> tuple[list[str], pl.Series]:
+    """The columns that best tell the block's records apart, and a short hash of each cell in the first of them."""
+    if block not in _FINGERPRINTS:
+        variety = {name: cells.head(200).n_unique() for name, cells in zip(block.names, block.cells, strict=True)}
+        telling = sorted(variety, key=variety.__getitem__, reverse=True)[:3]
+        _FINGERPRINTS[block] = telling, _prints(block.cells[block.names.index(telling[0])])
+    return _FINGERPRINTS[block]
+
+
+def _prints(cells: pl.Series) -> pl.Series:
+    return cells.hash().cast(pl.UInt32, wrap_numerical=True)
+
+
 class RecordFinder:
     """Finds the given records in blocks, which must come in order so that occurrences are counted."""
 
     def __init__(self, records: pl.Series) -> None:
         self._records = records.unique()
-        self._cells_under = lru_cache(maxsize=None)(self._decode)
+        self._prints_under = lru_cache(maxsize=None)(self._decode)
         self._seen = pl.DataFrame(schema={"record": pl.String, "before": pl.Int64})
-        self._telling: dict[tuple[str, ...], list[int]] = {}
 
     def find(self, blocks: Iterable[tuple[int, Block]]) -> pl.DataFrame:
         """The row, record and occurrence of each match. Each block comes with the number of its first row."""
@@ -56,19 +71,16 @@ class RecordFinder:
         return matches
 
     def _decode(self, name: str) -> pl.Series:
-        return self._records.str.json_decode(pl.Struct({name: pl.String})).struct.unnest().to_series().unique()
+        return _prints(self._records.str.json_decode(pl.Struct({name: pl.String})).struct.unnest().to_series()).unique()
 
     def _candidates(self, block: Block) -> pl.Series:
-        if block.names not in self._telling:
-            variety = [cells.head(200).n_unique() for cells in block.cells]
-            self._telling[block.names] = sorted(range(len(variety)), key=variety.__getitem__, reverse=True)[:3]
-        rows: pl.Series | None = None
-        for position in self._telling[block.names]:
-            cells = block.cells[position] if rows is None else block.cells[position].gather(rows)
-            wanted = self._cells_under(block.names[position])
-            hits = cells.eq_missing(wanted) if len(wanted) == 1 else cells.is_in(wanted.implode(), nulls_equal=True)
-            rows = hits.arg_true() if rows is None else rows.filter(hits)
-            if len(rows) <= _FEW:
-                break
-        # A broken record has only null cells, so it is a candidate whenever one is sought.
-        return block.broken["row"] if rows is None else rows
+        """A broken record has only null cells, so it is a candidate whenever one is sought."""
+        if not block.names:
+            return block.broken["row"]
+        (first, *others), prints = fingerprints(block)
+        rows = among(prints, self._prints_under(first)).arg_true()
+        for name in others:
+            if len(rows) > _FEW:
+                cells = block.cells[block.names.index(name)].gather(rows)
+                rows = rows.filter(among(_prints(cells), self._prints_under(name)))
+        return rows

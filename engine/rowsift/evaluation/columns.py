@@ -56,18 +56,12 @@ class Judged:
     scanned: Scanned
     cells: Cells
     findings: tuple[Finding, ...]
+    unreadable: pl.Series | None
+    """The rows that have no value because they failed, rather than because they are empty."""
 
     @property
     def raw(self) -> pl.Series:
         return self.scanned.supplied.given.text
-
-    @cached_property
-    def unreadable(self) -> pl.Series | None:
-        """The rows that have no value because they failed, rather than because they are empty."""
-        masks = [one.mask for one in self.findings if not one.can_be_accepted and one.cause.outcome == "reject"]
-        if self.scanned.supplied.unknown is not None:
-            masks.append(self.scanned.supplied.unknown)
-        return any_of(len(self.cells.values), masks) if masks else None
 
     def emptied(self, mask: pl.Series) -> "Judged":
         spelled = None if self.cells.spelled is None else only_where(self.cells.spelled, ~mask)
@@ -104,7 +98,9 @@ def judge_column(
 ) -> Judged:
     column = bound.column
     parsed = memo.get(("parse", bound.name), (scanned.scan,), conventions, lambda: scanned.scan.finish(conventions))
-    findings = _unreadable(bound, scanned, parsed)
+    read = partial(_unreadable, bound, scanned, parsed)
+    unread, unreadable = memo.get(("read", bound.name), (parsed, scanned.supplied), column.get("on_fail"), read)
+    findings = list(unread)
     subject = Subject(scanned.tidied, parsed.cells, scanned.supplied.unknown, decider)
     for rule in CHECKING:
         value = column.get(rule.key)
@@ -116,12 +112,12 @@ def judge_column(
             mask = memo.get((rule.key, bound.name), (parsed, decider, scanned.supplied.unknown), argument, check)
         if mask.any():
             findings.append(_finding(bound, rule, subject, argument, mask))
-    judged = Judged(bound, scanned, parsed.cells, tuple(findings))
+    judged = Judged(bound, scanned, parsed.cells, tuple(findings), unreadable)
     to_null = [one.mask for one in findings if one.cause.outcome == "null"]
     return judged.emptied(any_of(len(to_null[0]), to_null)) if to_null else judged
 
 
-def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> list[Finding]:
+def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> tuple[list[Finding], pl.Series | None]:
     column, findings = bound.column, []
     not_of_type = f"not {TYPES[column.type].noun}"
 
@@ -149,7 +145,9 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> list[Finding]
             text.is_not_null() & values.is_null() & ~explained,
             value_then(text, f"is {not_of_type}", TYPES[column.type].hint),
         )
-    return findings
+    masks = [one.mask for one in findings if one.cause.outcome == "reject"]
+    masks += [] if scanned.supplied.unknown is None else [scanned.supplied.unknown]
+    return findings, any_of(len(values), masks) if masks else None
 
 
 def _failing(rule: Rule, subject: Subject, argument: object) -> pl.Series:

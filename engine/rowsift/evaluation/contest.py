@@ -39,7 +39,7 @@ class Contest:
             sifted.part.memo.get("contenders", (sifted, *ids), None, partial(gather, sifted, keys))
             for sifted, keys in zip(parts, zip(*values, strict=True), strict=True)
         ]
-        repeats = resolve(pl.concat(rows, rechunk=True), plan.keys).sort("id", "key")
+        repeats = resolve(pl.concat(rows, rechunk=True), plan.keys)
         edges = repeats["id"].search_sorted(pl.Series([one.part.start for one in parts], dtype=pl.UInt32)).to_list()
         ends = [*edges[1:], len(repeats)]
         return [

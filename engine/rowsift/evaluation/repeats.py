@@ -56,7 +56,7 @@ def contenders(sifted: Sifted, keys: Sequence[pl.Series], rows: pl.Series) -> pl
 
 
 def repeated(values: pl.Series) -> pl.Series:
-    """Whether each value, nulls aside, occurs more than once."""
+    """Whether each value, nulls aside, may occur more than once."""
     if values.dtype.is_integer():
         # Only a key at or below the running maximum can be a repeat, and ids mostly rise.
         present = values.drop_nulls()
@@ -66,16 +66,15 @@ def repeated(values: pl.Series) -> pl.Series:
                 return filled(len(values), False)
             rows = among(values, suspects.unique()).arg_true()
             return mask_of(len(values), rows.filter(values.gather(rows).is_duplicated()))
-    elif values.n_unique() == values.count() + values.has_nulls():
-        return filled(len(values), False)
-    return values.is_duplicated() & values.is_not_null()
+    # Numbers are quicker to compare than text, and rows whose hashes merely collide are cleared by `resolve`.
+    return (values.hash() if values.dtype == pl.String else values).is_duplicated() & values.is_not_null()
 
 
 def resolve(rows: pl.DataFrame, keys: Sequence[Key]) -> pl.DataFrame:
-    """The REPEATS among contenders, which are in order."""
+    """The REPEATS among contenders. Both are in the order of their ids."""
     streaming = [str(at) for at, key in enumerate(keys) if removes(key) and key.keep == "first"]
     found = [REPEATS.to_frame()]
-    if streaming:
+    if streaming and len(keys) > 1:
         rows = rows.with_columns(eligible=_greedy_winners(rows, streaming))
     # Keys that only warn go last, so that they point to rows that stay.
     for at, key in sorted(enumerate(keys), key=lambda pair: (not removes(pair[1]), pair[1].keep != "first")):
@@ -83,7 +82,7 @@ def resolve(rows: pl.DataFrame, keys: Sequence[Key]) -> pl.DataFrame:
         found.append(losers.select("id", key=pl.lit(at, pl.Int32), holder="holder"))
         if removes(key) and key.keep != "first":
             rows = rows.with_columns(eligible=pl.col("eligible") & ~pl.col("id").is_in(losers["id"].implode()))
-    return pl.concat(found)
+    return found[1] if len(keys) == 1 else pl.concat(found).sort("id", "key")
 
 
 def _greedy_winners(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
@@ -107,14 +106,17 @@ def _greedy_winners(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
 
 
 def _losers(rows: pl.DataFrame, key: str, keep: str) -> pl.DataFrame:
-    rows = rows.select("id", "place", "eligible", key).drop_nulls(key)
-    holders = rows.filter("eligible").select(key, holder_id="id", holder="place")
-    if keep == "none":
-        after, before = _losers(rows, key, "first"), _losers(rows, key, "last")
-        return pl.concat([after, before]).unique("id", keep="first")
-    holders = holders.unique(key, keep="first" if keep == "first" else "last")
-    beaten = pl.col("id") > pl.col("holder_id") if keep == "first" else pl.col("id") < pl.col("holder_id")
-    return rows.join(holders, on=key).filter(beaten).select("id", "holder")
+    """The id of each row that must give way, in order, and the place of the row that it gives way to."""
+    position = pl.int_range(pl.len(), dtype=pl.UInt32)
+    eligible = pl.when(pl.col("eligible") & pl.col(key).is_not_null()).then(position)
+    rows = rows.with_columns(position=position, candidate=eligible)
+    position, candidate = pl.col("position"), pl.col("candidate")
+    ends = {"first": candidate.min().over(key), "last": candidate.max().over(key)}
+    beaten = {"first": position > pl.col("first"), "last": position < pl.col("last")}
+    sides = list(ends) if keep == "none" else [keep]
+    holder = pl.coalesce(pl.when(beaten[side]).then(side) for side in sides)
+    losers = rows.select("id", "position", **{side: ends[side] for side in sides}).select("id", at=holder).drop_nulls()
+    return losers.select("id", holder=rows["place"].gather(losers["at"]))
 
 
 def with_repeats(plan: Plan, sifted: Sifted, repeats: pl.DataFrame) -> Sifted:

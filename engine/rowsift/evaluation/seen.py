@@ -78,7 +78,7 @@ class StreamedKeys:
             return None
         rows = pl.concat(self._all)
         contested = any_of(len(rows), (repeated(rows[str(at)]) for at in range(len(self._keys))))
-        repeats = resolve(rows.filter(contested), self._keys).sort("id", "key")
+        repeats = resolve(rows.filter(contested), self._keys)
         return None if repeats.equals(REPEATS.to_frame() if self._decided is None else self._decided) else repeats
 
     def _first_come(self, sifted: Sifted, values: list[pl.Series]) -> pl.DataFrame:

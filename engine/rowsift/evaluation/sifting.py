@@ -123,7 +123,7 @@ def evaluate(expression: Expression, part: Part, columns: Mapping[str, Judged]) 
 
 def _inputs(expression: Expression, known: Mapping[str, Judged]) -> tuple[object, ...]:
     used = [known[name] for name in expression.columns if name in known]
-    return tuple(one for judged in used for one in (judged.cells, judged.scanned))
+    return tuple(one for judged in used for one in (judged.cells, judged.unreadable))
 
 
 def _derive_step(part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[Supplied]:

@@ -11,6 +11,7 @@ from rowsift.evaluation.contest import Contest
 from rowsift.evaluation.inputs import open_inputs
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Plan, make_plan
+from rowsift.evaluation.rows import Part
 from rowsift.evaluation.sifting import Sifter
 from rowsift.job.delivery import Delivery
 from rowsift.job.export import Export
@@ -34,6 +35,7 @@ class Session:
         self._is_settled = False
         self._plan: Plan | None = None
         self._contest = Contest()
+        self._last: tuple[Result, list[Part]] | None = None
 
     @property
     def document(self) -> Document:
@@ -119,6 +121,9 @@ class Session:
         Raises RowsiftError if its rules make no sense. What is evaluated `aside` displaces nothing from the caches.
         """
         document, table = document or self.document, self.table
+        last, parts_then = self._last or (None, None)
+        if last and last.document is document and parts_then is table.parts and last.is_complete == (not self.loading):
+            return self._noted(last)
         parts = table.edited_parts(document.edits)
         plan = self._plan
         if not plan or plan.profile is not document.profile or plan.headers != table.inputs.headers:
@@ -130,7 +135,12 @@ class Session:
         sifter = Sifter(table.inputs.new_evidence, one_dtype=True)
         sifted = (self._contest.copy() if aside else self._contest).apply(plan, sifter.sift(plan, parts))
         result = Result(document, table.inputs, plan, tuple(sifted), sifter.survey, not self.loading)
-        if result.is_complete and document is self.document:
+        if not aside:
+            self._last = result, table.parts
+        return self._noted(result)
+
+    def _noted(self, result: Result) -> Result:
+        if result.is_complete and result.document is self.document:
             self.history.current.counts = result.counts
         return result
 

@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.blocks import Block, Progress
 from rowsift.edits import Edited, Edits, RecordFinder, apply_edits
 from rowsift.edits.model import IDENTITY
-from rowsift.edits.records import FOUND, record_texts
+from rowsift.edits.records import FOUND, fingerprints, record_texts
 from rowsift.evaluation.inputs import Inputs
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.rows import Part
@@ -47,6 +47,9 @@ class Table:
         self._bytes += sum(int(cells.estimated_size()) + 16 * len(cells) for cells in block.cells)
         refuse_if_too_large(self._bytes, fraction)
         self.inputs.notice(source, block.names)
+        if block.names:
+            # Made now, so that the first edit does not wait for them.
+            fingerprints(block)
         start = self.parts[-1].start + self.parts[-1].height if self.parts else 0
         self.parts = [*self.parts, Part(source, start, Edited(block, block), Memo())]
         self.progress = Progress("Reading", round(fraction * 1000), 1000)
