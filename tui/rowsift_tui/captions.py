@@ -91,7 +91,8 @@ def shown_value(value: str | None) -> str:
 
 
 def bad_value_lines(values: ValueCounts) -> Sequence[Line]:
-    most = values.top[0].count
+    # A list of values that each come once should not look like a list of large counts.
+    most = max(values.top[0].count, 8)
     rows = (
         [
             (f"{one.count:,}", ""),

@@ -58,12 +58,11 @@ COMMANDS = (
     ),
     *_group(
         "Problems", "problems",
-        ("moving.enter_problem", "enter", "Go to this problem's rows", "Esc comes back", "rows"),
+        ("moving.enter_problem", "enter", "Go to this problem's rows", "Esc comes back"),
         ("fixes.enforce_warning", "!", "Turn this warning into a rule", "Its rows are then rejected"),
     ),
     *_group(
         "Rows", "rows",
-        ("details.show_row", "enter", "Show the whole row", "Every reason, every cell and the raw record", "details"),
         ("cells.edit", "e", "Edit this cell", "Or repair a line that did not parse", "edit"),
         ("cells.edit_everywhere", "E", "Edit every cell with this value", "Kept as a rule, for later files too"),
         ("rows.select", "s space", "Select this row", "To drop or accept several at once"),
@@ -115,6 +114,10 @@ COMMANDS = (
         ("opening.open_afresh", "ctrl+o", "Open a file or a sample afresh", "With suggested rules"),
         ("reading.read_options", "O", "Read options", "Override the encoding, delimiter, header line or sheet"),
         needs_table=False,
+    ),
+    *_group(
+        "Looking", "rows",
+        ("details.show_row", "enter", "Show the whole row", "Every reason, every cell and the raw record", "details"),
     ),
     *_group(
         "Looking", "anywhere",
@@ -198,7 +201,7 @@ COMMANDS = (
         "Dialogs", "rules",
         ("switch", "space", "Switch off or on", "The rule is kept", "off/on"),
         ("remove", "delete ctrl+d", "Delete this rule", "u brings it back", "delete"),
-        ("column -1", "left", "Previous column", "Its rules", "previous"),
+        ("column -1", "left", "Previous column", "Its rules"),
         ("column 1", "right", "Next column", "Its rules", "next column"),
         ("undo", "ctrl+z", "Undo", "Without leaving the list", "undo"),
     ),

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -76,8 +76,7 @@ class Desk:
         with self.app.batch_update():
             await (self.board.top if dialog.is_in_band else self.board).mount(dialog)
             self.redraw()
-        await dialog.start()
-        answer = await dialog.answer.wait()
+        answer = await dialog.converse()
         self.turns.unfollow(dialog)
         self.dialogs.remove(dialog)
         with self.app.batch_update():
@@ -137,11 +136,16 @@ class Desk:
 
     async def catch_up(self) -> None:
         """After the current document has changed."""
-        if self.bench.session.needs_opening or self.loader.failure:
-            self.loader.start()
-        else:
-            await self.look()
+        await self._show_or_reload()
         self.keep_work()
+
+    async def _show_or_reload(self) -> None:
+        if not (self.bench.session.needs_opening or self.loader.failure):
+            # Undo can lead back to rules that make no sense. The loader then clears the panes and says why.
+            with suppress(RowsiftError):
+                await self.look()
+                return
+        self.loader.start()
 
     def keep_work(self) -> None:
         async def keep() -> None:

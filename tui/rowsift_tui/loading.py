@@ -24,10 +24,7 @@ class Loader:
 
     @property
     def progress(self) -> Progress | None:
-        bench = self._desk.bench
-        if not self.is_loading:
-            return None
-        return bench.download or bench.session.loading or Progress("Counting", 0, None)
+        return self._desk.bench.progress if self.is_loading else None
 
     def start(self) -> None:
         desk = self._desk
@@ -85,14 +82,18 @@ class Loader:
     async def _read_all(self) -> None:
         desk, bench, shown_at = self._desk, self._desk.bench, 0.0
         step, bench.first_step = bench.first_step, None
-        while step or bench.session.loading:
+        while True:
             running = asyncio.wrap_future(step or bench.worker.submit(bench.load_step))
-            while not (await asyncio.wait([running], timeout=_PROGRESS_SECONDS))[0]:
-                desk.redraw_masthead()
-            await running
             step = None
+            try:
+                while not (await asyncio.wait([running], timeout=_PROGRESS_SECONDS))[0]:
+                    desk.redraw_masthead()
+            finally:
+                running.cancel()
+            if not running.result():
+                break
             desk.redraw_masthead()
-            if bench.session.loading and monotonic() - shown_at > _RECOUNT_SECONDS:
+            if monotonic() - shown_at > _RECOUNT_SECONDS:
                 await desk.look()
                 shown_at = monotonic()
         await desk.look()

@@ -69,9 +69,9 @@ class RowsiftApp(App[None], inherit_bindings=False):
     def press(self, key: str | None) -> None:
         """A character, or the name of a key."""
         if key and not self.desk.turns.interrupt(key):
-            self.desk.turns.submit(partial(self._press, key))
+            self.desk.turns.submit(partial(self.obey, key))
 
-    async def _press(self, key: str) -> None:
+    async def obey(self, key: str) -> None:
         desk = self.desk
         if command := key_map(desk.places).get(key):
             await desk.run(command)

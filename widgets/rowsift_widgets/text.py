@@ -61,10 +61,14 @@ def toned(line: Line, tone: str) -> list[Span]:
 
 
 def wrapped(line: Line, width: int) -> list[Line]:
-    """Broken between words where it can be."""
+    """Broken between words where it can be. A span with the tone `hanging` wraps under its own start."""
     width = max(width, 2)
     if width_of(line) <= width:
         return [line]
+    *before, (last, last_tone) = line
+    if "hanging" in last_tone and (indent := width_of(before)) < width - 16:
+        first, *rest = wrapped([(last, last_tone.replace("hanging", ""))], width - indent)
+        return [[*before, *first], *([(" " * indent, ""), *row] for row in rest)]
     lines: list[list[Span]] = [[]]
     room = width
     for text, tone in line:
@@ -85,7 +89,7 @@ def aligned(rows: Iterable[Line], right: Collection[int] = (), widest: int = 32)
     widths = [min(max(cell_len(safe(text)) for text, _ in column), widest) for column in columns][:-1]
     return [
         [(fit(row[at][0], width, right=at in right) + "  ", row[at][1]) for at, width in enumerate(widths) if width]
-        + [row[-1]]
+        + [(row[-1][0], f"{row[-1][1]} hanging")]
         for row in table
     ]
 

@@ -43,6 +43,10 @@ class Dialog(Widget, Generic[T]):
     async def start(self) -> None:
         """Called once it shows, before any key."""
 
+    async def converse(self) -> T | None:
+        await self._showing_errors(self.start)
+        return await self.answer.wait()
+
     async def press(self, key: str) -> None:
         """A key that is no command."""
 

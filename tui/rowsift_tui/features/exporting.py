@@ -78,6 +78,9 @@ def _export_of(values: Values) -> Export:
     given = {key: text.strip() or None for key, text in values.items()}
     if not given["output"] or "-" in (given["output"], given["rejects"], given["log"]):
         raise RowsiftError("The workbench exports to a file or a database", "Type a name such as clean.jsonl.")
+    if (found := _PASSWORD.search(values["output"])) and found[1] and "@" not in values["output"]:
+        # Until its @ is typed, the engine would take a password for a port, and show it.
+        raise RowsiftError("The URL is not complete", "Write it as postgresql://user@host:port/database.")
     for key in ("output", "rejects", "log", "reports"):
         if values[key].strip() and "://" not in values[key]:
             saving.checked_path(values[key] + ("/report" if key == "reports" else ""))
@@ -162,13 +165,7 @@ class ExportDialog(FormDialog[Summary]):
         )
 
     async def _command(self, values: Values) -> Sequence[Line]:
-        try:
-            return [(), *_replay_lines(self.desk, _export_of(values))]
-        except RowsiftError:
-            # The engine's message quotes what is typed, which may be the start of a password.
-            if masked(values["output"]) != values["output"]:
-                return ()
-            raise
+        return [(), *_replay_lines(self.desk, _export_of(values))]
 
     async def _export(self, values: Values) -> Summary | None:
         export, result = _export_of(values), self.desk.panes.result

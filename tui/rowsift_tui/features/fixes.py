@@ -29,14 +29,14 @@ async def offer(desk: Desk) -> None:
     await desk.look(subject=subject, is_narrowed=panes.focus == PROBLEMS or desk.outlook.is_narrowed)
     before = panes.scene
     if isinstance(subject, Cause):
-        is_changed = await _offer_fixes(desk, subject)
+        is_settled = await _offer_fixes(desk, subject)
     elif isinstance(subject, Missing):
-        is_changed = await drift.map_missing(desk, subject)
+        is_settled = await drift.map_missing(desk, subject)
     elif isinstance(subject, Question):
-        is_changed = await drift.ask_question(desk, subject)
+        is_settled = await drift.ask_question(desk, subject)
     else:
-        is_changed = await drift.settle_new(desk, subject)
-    if is_changed:
+        is_settled = await drift.settle_new(desk, subject)
+    if is_settled:
         await _to_next_problem(desk, before)
 
 
@@ -45,26 +45,34 @@ async def _offer_fixes(desk: Desk, cause: Cause) -> bool:
     if not (fixes := await desk.work(lambda: triage.fixes_for(session, result, cause))):
         raise RowsiftError("No fix is known for this problem", f"{key_of('rule_editor.open_rules')} opens its rules.")
 
+    leave = triage.Fix("Leave it as it is, and go to the next problem", 0, exclusive=True)
+    # Enter alone must never apply a fix that could produce a wrong value.
+    fixes = fixes if any(fix.safe for fix in fixes) else (leave, *fixes)
+
     async def effect(chosen: list[int]) -> str:
+        if [fixes[at] for at in chosen] == [leave]:
+            return "nothing changes. No fix is certain, so none is ticked"
         return str(await desk.work(lambda: triage.preview(session, result, cause, [fixes[at] for at in chosen])))
 
     dialog = TickDialog(
         desk,
         f"Fixes for {cause.column}: {cause.problem}",
-        aligned(([(f"{fix.cells:,}", "muted"), (fix.label, "")] for fix in fixes), right=[0]),
+        aligned(([("" if fix is leave else f"{fix.cells:,}", "muted"), (fix.label, "")] for fix in fixes), right=[0]),
         effect,
         ticked=[at for at, fix in enumerate(fixes) if fix.safe],
         exclusive=[at for at, fix in enumerate(fixes) if fix.exclusive],
     )
     if (chosen := await desk.ask(dialog)) is None:
         return False
-    ticked = [fixes[at] for at in chosen]
+    if not (ticked := [fixes[at] for at in chosen if fixes[at] is not leave]):
+        return True
     label = (
         f"{cause.column}: {ticked[0].label}"
         if len(ticked) == 1
         else f"Made {counted(len(ticked), 'change')} to {cause.column}"
     )
-    return await desk.change(label, lambda _: triage.with_fixes(session, result, cause, ticked))
+    await desk.change(label, lambda _: triage.with_fixes(session, result, cause, ticked))
+    return True
 
 
 async def _to_next_problem(desk: Desk, before: Scene) -> None:

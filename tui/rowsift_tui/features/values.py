@@ -72,5 +72,5 @@ async def show_summary(desk: Desk) -> None:
         title = "Lengths, from" if "shortest" in dict(facts) else "Values, from"
         lines += [(), [(title, "strong accent")], *aligned(bins, right=[0, 1])]
     if note := result.document.profile.notes.get(column.name):
-        lines += [(), [(note, "muted")]]
+        lines += [(), *([(one, "muted")] for one in note.splitlines())]
     await desk.ask(PageDialog(desk, f"Summary of {column.title}", lines))

@@ -53,7 +53,7 @@ class Workbench:
         self.profile_on_disk = start.profile_on_disk
         self.edits_on_disk: Edits = start.document.edits
         self.edits_path = start.edits_path
-        self.download: Progress | None = None
+        self.progress = Progress("Opening", 0, None)
         self.asked: set[str] = set()
         """What has been offered or asked, and must not be again."""
         self.last_typed: dict[str, dict[str, str]] = {}
@@ -92,15 +92,16 @@ class Workbench:
     def has_unsaved_edits(self) -> bool:
         return bool(self.document.edits) and self.document.edits != self.edits_on_disk
 
-    def load_step(self) -> None:
-        try:
+    def load_step(self) -> bool:
+        """Whether there is more to load."""
+        if self.session.loading:
             self.session.load_step(self._note_progress)
-        finally:
-            self.download = None
+        self.progress = self.session.loading or Progress("Counting", 0, None)
+        return self.session.loading is not None
 
     def _note_progress(self, progress: Progress) -> None:
         self.check_open()
-        self.download = progress
+        self.progress = progress
 
     def check_open(self) -> None:
         if self._is_closed:

@@ -1,0 +1,78 @@
+"""What reaches the terminal. ROWSIFT_SNAPSHOTS=update rewrites the snapshots."""
+
+import os
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
+from tests.support import write_csv
+from tests.tui.driving import orders, workbench
+
+HOSTILE = [
+    "[/b]",
+    "[red]x[/] [@click=app.quit]y",
+    "\x1b[2J\x1b]0;title\x07",
+    "a\tb\nc\x9b",
+    "\u202eabc",
+    "日本語" * 900,
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "keys"),
+    [
+        ("wide", (120, 35), "down"),
+        ("small", (80, 24), "3 !"),
+        ("rules", (80, 24), "down r"),
+        ("row", (80, 24), "3 enter"),
+    ],
+)
+async def test_snapshots(name, size, keys):
+    snapshot = Path(__file__).with_name("snapshots") / f"{name}.txt"
+    async with orders(size=size) as user:
+        await user.press(keys)
+        screen = await user.screen()
+    if os.environ.get("ROWSIFT_SNAPSHOTS") == "update":
+        snapshot.write_text(screen, encoding="utf-8")
+    assert screen == snapshot.read_text(encoding="utf-8")
+
+
+async def test_text_is_never_markup_or_an_escape_code():
+    name = "[b]x.csv" if os.name == "nt" else "[b]\x1b[31m.csv"
+    rows = [HOSTILE[:3], *([one] * 3 for one in HOSTILE), HOSTILE[:4]]
+    async with workbench(write_csv(name, rows), as_text=True, read={"header_line": 1, "delimiter": ","}) as user:
+        screen = await user.screen()
+        assert "[/b]" in screen and "[red]x[/]" in screen
+        for keys in ("#", "f", "3 enter", "e", "right right F", "I", "r", "H", "L", "Q enter", "x", "^", "y"):
+            await user.press(keys)
+            assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", await user.screen()), keys
+            await user.press("escape" if user.dialog else "")
+
+
+async def test_without_colour_the_cursor_still_shows(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with orders() as user:
+        await user.press("3")
+        await user.screen()
+        segments = user.desk.board.grids[1].render_line(3)
+        assert [one.text.strip() for one in segments if one.style.reverse] == ["2"]
+
+
+async def test_the_theme_is_remembered():
+    async with orders() as user:
+        await user.press("T")
+    async with orders() as user:
+        assert user.app.theme == "rowsift-light"
+
+
+def test_every_command_exists_and_no_key_is_taken_twice():
+    for command in (one for one in COMMANDS if one.where in MAIN_PLACES):
+        module, function = command.id.split()[0].split(".")
+        assert callable(getattr(import_module(f"rowsift_tui.features.{module}"), function))
+    for place in PLACES:
+        together = (place, "anywhere" if place in MAIN_PLACES else "dialog")
+        keys = [key for one in COMMANDS if one.where in together for key in one.keys]
+        assert len(keys) == len(set(keys)), place

@@ -1,0 +1,129 @@
+"""Opening, saving, exporting, quitting and recovering."""
+
+import asyncio
+import threading
+from pathlib import Path
+
+import pytest
+
+from rowsift.profile import load_profile, parse_profile, save_profile
+from rowsift.session import Session
+from rowsift_tui.features.exporting import masked
+from tests.support import read_jsonl, write
+from tests.tui.driving import ORDERS, RULES, orders, workbench
+
+
+async def test_nothing_is_replaced_without_asking():
+    write("orders.clean.jsonl", "old")
+    write("other.toml", "old")
+    async with orders() as user:
+        await user.press("x enter")
+        assert user.dialog == "Replace?"
+        await user.press("escape escape ctrl+s", "other.toml", "enter down enter escape")
+        assert Path("orders.clean.jsonl").read_text() == Path("other.toml").read_text() == "old"
+        await user.press("x", "orders.csv", "enter")
+        assert "would replace" in await user.screen()
+        await user.press("ctrl+u", "no/such/folder.csv", "enter")
+        assert user.dialog.startswith("Export") and "✗" in await user.screen()
+        await user.press("escape x enter enter")
+        assert len(read_jsonl("orders.clean.jsonl")) == 3
+
+
+async def test_an_export_can_be_cancelled(monkeypatch):
+    started, go_on, export = threading.Event(), threading.Event(), Session.export
+
+    def held_up(*arguments):
+        started.set()
+        go_on.wait(30)
+        return export(*arguments)
+
+    monkeypatch.setattr(Session, "export", held_up)
+    async with orders() as user:
+        user.app.press("x")
+        user.app.press("enter")
+        await asyncio.to_thread(started.wait, 30)
+        user.app.press("escape")
+        go_on.set()
+        assert "was cancelled" in await user.screen()
+    assert not list(Path().glob("*clean*"))
+
+
+@pytest.mark.parametrize("url", ["postgresql://ann:s3cr3t@db/shop", "postgresql://db/shop?password=s3cr3t"])
+async def test_a_password_is_never_shown(url):
+    assert not any("s3" in masked(url[:typed]) for typed in range(len(url) + 1))
+    async with orders() as user:
+        await user.press("x", url[: url.index("3t")])
+        assert "s3" not in await user.screen()
+        await user.press(text=url[url.index("3t") :])
+        screen = await user.screen()
+        assert "s3" not in screen and "-o postgresql://" in screen
+
+
+async def test_work_is_offered_back_unless_it_was_discarded():
+    async with orders() as user:
+        await user.press("3 d ~")
+    async with orders() as user:
+        assert user.dialog == "Recover your work?"
+        await user.press("enter")
+        assert user.counts == (3, 2, 1) and user.profile.column("id").type == "text"
+        await user.press("q escape")
+        assert user.app.is_running
+        await user.press("q end enter")
+    async with orders() as user:
+        assert not user.dialog
+
+
+async def test_an_untouched_suggestion_is_not_unsaved_work():
+    async with workbench(write("orders.csv", ORDERS)) as user:
+        await user.press("q")
+        assert user.app.return_code == 0
+
+
+async def test_a_named_profile_is_offered_and_edits_are_loaded():
+    save_profile(parse_profile(RULES), "shop")
+    async with workbench(write("orders.csv", ORDERS)) as user:
+        await user.press("enter 3 d")
+        assert user.counts == (3, 2, 1) and user.desk.bench.is_profile_on_disk
+        await user.command("save the edits")
+        await user.press("enter u")
+        await user.command("load edits")
+        await user.press("enter ~ ctrl+s enter")
+        assert user.counts == (3, 2, 1) and load_profile("shop").column("id").type == "text"
+
+
+async def test_an_ambiguous_date_is_asked_about_once():
+    days = "".join(f"{n},0{n % 9 + 1}/0{n % 7 + 1}/2026\n" for n in range(30))
+    async with workbench(write("days.csv", "n,day\n" + days)) as user:
+        assert user.dialog == "day"
+        await user.press("escape")
+        assert not user.dialog and user.desk.panes.scene.entry.kind == "question"
+        await user.press("f enter")
+        assert user.profile.column("day").type == "date" and "day_first" in user.profile.column("day").settings
+
+
+async def test_read_options_rescue_a_file_that_does_not_open():
+    async with workbench(write("orders.csv", ORDERS), read={"format": "xlsx"}) as user:
+        assert user.dialog == "Cannot open it" and "is not an xlsx workbook" in await user.screen()
+        await user.press("enter right right")
+        assert "1 of the first 6 rows broken" in await user.screen()
+        await user.press("enter")
+        assert sum(user.counts) == 6
+
+
+async def test_a_missing_file_or_a_senseless_profile_leaves_the_workbench_open():
+    write("orders.csv", ORDERS)
+    write("good.toml", RULES)
+    async with workbench("order.csv", profile=write("bad.toml", '[columns.x]\nderive = "1 +"')) as user:
+        await user.press("escape d")
+        assert "Did you mean orders.csv?" in user.message
+        await user.press("o enter")
+        await user.press("enter", "good", "enter")
+        assert user.counts == (3, 3, 0)
+        await user.press("u")
+        assert user.dialog == "Cannot open it" and user.desk.panes.shown is None
+
+
+async def test_with_no_source_a_sample_can_be_opened():
+    async with workbench() as user:
+        await user.press(text="sample: orders", then="enter")
+        assert user.counts == (4, 3, 0)

@@ -1,0 +1,99 @@
+"""Hands-on work, and looking around."""
+
+from tests.support import write
+from tests.tui.driving import orders, workbench
+
+
+async def test_drop_restore_accept_and_history():
+    async with orders() as user:
+        await user.press("3 d")
+        assert user.counts == (3, 2, 1) and user.line == 5
+        await user.press("D")
+        assert user.line == 3 and "by hand" in await user.screen()
+        await user.press("d D S a")
+        assert user.counts == (4, 2, 0) and "2 rows cannot be" in user.message
+        await user.press("2 s s d")
+        assert user.counts == (2, 2, 2)
+        await user.press("u u R H")
+        assert "-1 rejected, +1 dropped" in await user.screen()
+        await user.press("home enter")
+        assert user.counts == (3, 3, 0)
+
+
+async def test_editing_a_cell_and_repairing_a_line():
+    async with orders() as user:
+        await user.press("3 down ! E", "2", "enter")
+        assert user.counts == (4, 2, 0) and user.profile.column("qty").get("map") == {"two": "2"}
+        await user.press("G e enter")
+        assert user.dialog == "Repair line 6" and "✗" in await user.screen()
+        await user.press(text=",9.99")
+        assert "price 9.99" in await user.screen()
+        await user.press("enter e", "8", "enter")
+        assert user.counts == (6, 0, 0) and "Nothing is rejected" in await user.screen()
+
+
+async def test_column_keys():
+    async with orders() as user:
+        await user.press("2 ^", "Order No", "enter _ right right ~ right -")
+        columns = user.desk.panes.result.columns
+        assert [(one.title, one.type) for one in columns if one.kept] == [
+            ("order_no", "integer"),
+            ("item", "text"),
+            ("qty", "text"),
+        ]
+        await user.press("- home right |", "a, b", "tab e enter")
+        assert [one.name for one in user.desk.panes.result.columns] == ["Order No", "item", "a", "b", "qty", "price"]
+
+
+async def test_find_filter_sort_and_go_to_line():
+    async with orders() as user:
+        await user.press("2 /", "INK", "enter")
+        assert user.line == 7
+        await user.press("n")
+        assert user.line == 3
+        await user.press("y 2 right ]")
+        assert user.app.clipboard == "ink" and user.line == 4
+        await user.press("&", "qty <", "enter")
+        assert user.dialog == "Filter"
+        await user.press(text="3", then="enter")
+        assert len(user.desk.panes.view) == 1 and user.counts == (3, 3, 0)
+        await user.press("ctrl+g", "7", "enter")
+        assert user.line == 7
+
+
+async def test_values_clusters_log_and_sql():
+    async with orders() as user:
+        await user.press("2 right F", "ink", "ctrl+e")
+        await user.press(text="toner", then="enter escape C space enter")
+        assert len(user.profile.column("item").get("map")) == 2
+        await user.press("I")
+        assert "distinct" in await user.screen()
+        await user.press("escape L end enter")
+        assert user.line == 7
+        await user.press("Q", "SELECT item, sum(qty) AS n FROM clean GROUP BY 1", "enter")
+        assert "▇" * 16 in await user.screen()
+        await user.press("ctrl+s", "units", "enter")
+        assert list(user.profile.reports) == ["units"]
+        await user.press("ctrl+u", "DROP TABLE clean", "enter")
+        assert "✗" in await user.screen()
+
+
+async def test_the_mouse():
+    async with workbench(write("n.csv", "n,name\n" + "".join(f"{n},x{n % 7}y\n" for n in range(200)))) as user:
+        grid = user.desk.board.grids[0]
+        await user.click(grid, 9, 6)
+        assert user.line == 4
+        await user.click(grid, 9, 1)
+        await user.click(grid, 9, 1)
+        assert user.line == 201
+        await user.click(grid, 9, 5, times=2)
+        assert user.dialog.startswith("Line 200")
+
+
+async def test_five_hundred_columns():
+    rows = (",".join(f"{start}{n}" for n in range(500)) for start in ("name", "a", "b"))
+    async with workbench(write("wide.csv", "\n".join(rows)), as_text=True, size=(80, 24)) as user:
+        await user.press("2 end")
+        assert "b499" in await user.screen()
+        await user.press("c", "name250", "enter")
+        assert "b250" in await user.screen()

@@ -1,0 +1,60 @@
+from rowsift.rules import RULES
+from rowsift_tui.features.rule_list import editables
+from tests.support import open_session, write
+from tests.tui.driving import ORDERS, orders
+
+
+async def test_the_panes_follow_each_keystroke_and_escape_restores():
+    async with orders() as user:
+        await user.press("2 right right r", "min", "enter 3")
+        assert user.counts == (2, 4, 0)
+        await user.press("x")
+        assert user.counts == (2, 4, 0) and "✗" in await user.screen()
+        await user.press("enter")
+        assert user.dialog == "qty: min"
+        await user.press("escape")
+        assert user.counts == (3, 3, 0) and user.desk.bench.is_untouched
+        await user.press("enter 4 backspace 5 enter escape")
+        assert user.counts == (1, 5, 0)
+        await user.press("u")
+        assert user.desk.bench.is_untouched
+
+
+async def test_outcome_switching_off_and_deleting():
+    async with orders() as user:
+        await user.press("2 right right r", "min", "enter tab d enter")
+        assert user.counts == (3, 2, 1) and "1 fail" in await user.screen()
+        await user.press("space")
+        assert user.counts == (4, 2, 0)
+        await user.press("space")
+        assert user.counts == (3, 2, 1)
+        await user.press("delete")
+        assert dict(user.profile.column("qty").settings) == {"type": "integer"}
+
+
+async def test_derived_columns_checks_and_keys():
+    async with orders() as user:
+        await user.press("=", "total", "tab")
+        await user.press(text="qty * price", then="enter")
+        assert user.desk.panes.column.name == "total"
+        await user.command("row check")
+        await user.press(text="total < 10", then="enter")
+        assert user.counts == (2, 4, 0)
+        await user.command("composite")
+        await user.press(text="price", then="tab l enter")
+        assert user.counts == (1, 5, 0) and user.profile.keys[0].keep == "last"
+        await user.press("r", "row check", "ctrl+u")
+        await user.press(text="total<", then="ctrl+u down delete down delete home delete")
+        assert not user.profile.checks and not user.profile.keys and not user.profile.column("total").settings
+
+
+def test_every_declared_rule_has_a_form_that_takes_its_example():
+    offered = set()
+    for type_name in ("text", "money", "datetime"):
+        result = open_session(write("in.csv", ORDERS), rules=f'[columns.qty]\ntype = "{type_name}"').evaluate()
+        for editable in (one for one in editables(result, 2) if one.name in RULES):
+            values = {field.key: field.text for field in editable.fields()}
+            profile = editable.written(values | {editable.name: RULES[editable.name].example})
+            assert editable.name in profile.column("qty").settings
+            offered.add(editable.name)
+    assert offered == RULES.keys() - {"derive", "on_fail", "off"}
