@@ -47,7 +47,7 @@ def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
 def _reshaped(subject: Subject, pattern: str) -> pl.Series:
     """The value in another case, with the zeros that a spreadsheet took, or without what is stuck to it."""
     text = subject.text
-    bare = text.str.extract(rf"\A({pattern})[^0-9]+\z")
+    bare = only_where(text, matches(text, "[^0-9]*[0-9].*")).str.extract(rf"\A({pattern})[^0-9]+\z")
     padded = (only_where(zeros + text, matches(text, "[0-9]{3,}")) for zeros in ("0", "00"))
     likely = nulls(len(text))
     for guess in (text.str.to_uppercase(), text.str.to_lowercase(), *padded, bare):

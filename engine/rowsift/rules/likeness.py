@@ -1,7 +1,6 @@
 """When one text is probably another, misspelt. Warnings, reasons, fixes and clusters all judge by this."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +16,9 @@ _MOST_CHOICES = 5_000
 _PAIRS_AT_ONCE = 2_000_000
 _LETTERS_PER_EDIT = 4
 _MOST_EDITS = 30
-_NEGATION = "un|in|im|ir|il|non?|not|dis|de|re|anti|ex|fe"
+_NEGATIONS = ("un", "in", "im", "ir", "il", "no", "non", "not", "dis", "de", "re", "anti", "ex", "fe")
+_words = re.compile(r"[^\W_]+").findall
+_numbers = re.compile("[0-9]+").findall
 
 
 class Match(NamedTuple):
@@ -43,23 +44,32 @@ def edit_distance(one: str, other: str) -> int:
     return OSA.distance(one, other)
 
 
-def edits_allowed(length: int) -> int:
+def _edits_allowed(length: int) -> int:
     return min(max(length // _LETTERS_PER_EDIT, 1), _MOST_EDITS)
 
 
 def _differing_words(one: str, other: str) -> tuple[list[str], list[str]]:
-    ours, theirs = (Counter(re.findall(r"[^\W_]+", text)) for text in (one, other))
-    return list((ours - theirs).elements()), list((theirs - ours).elements())
+    ours, theirs = [], _words(other)
+    for word in _words(one):
+        if word in theirs:
+            theirs.remove(word)
+        else:
+            ours.append(word)
+    return ours, theirs
 
 
 def is_slip(value: str, meant: str, edits: int) -> bool:
     """Whether two lower-case texts, so many edits apart, differ as a slip would make them and not in meaning."""
-    if edits > edits_allowed(max(len(value), len(meant))) or min(len(value), len(meant)) < 2:
+    is_aligned = len(value) == len(meant)
+    changed = {pair for pair in zip(value, meant, strict=True) if pair[0] != pair[1]} if is_aligned else set()
+    if len(changed) == 1:
+        # A bad key, scan or encoding gets one character wrong wherever it occurs.
+        edits = 1
+    if edits > _edits_allowed(max(len(value), len(meant))) or min(len(value), len(meant)) < 2:
         return False
-    if re.sub(r"\D", "", value) != re.sub(r"\D", "", meant):
+    if "".join(_numbers(value)) != "".join(_numbers(meant)):
         # A letter in place of a digit is a slip. Another digit is another number.
-        changed = [pair for pair in zip(value, meant, strict=False) if pair[0] != pair[1]]
-        return len(value) == len(meant) and all(ours.isalpha() for ours, _ in changed)
+        return is_aligned and all(ours.isalpha() for ours, _ in changed)
     ours, theirs = _differing_words(value, meant)
     if not ours or not theirs:
         # A whole word or a sign came or went: "Plan" and "Plan B", "A" and "A+".
@@ -67,7 +77,7 @@ def is_slip(value: str, meant: str, edits: int) -> bool:
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
     is_label = len(longer) == 1 or all(re.fullmatch("[ivx]+|x*[sml]", word) for word in (shorter, longer))
     is_another_word = 2 * edits > len(longer) + 1 or longer.isdigit()
-    return not (is_label or is_another_word) and not re.fullmatch(f"(?:{_NEGATION}){re.escape(shorter)}", longer)
+    return not (is_label or is_another_word) and longer.removesuffix(shorter) not in _NEGATIONS
 
 
 def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Match]:
@@ -78,12 +88,13 @@ def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Matc
     found: dict[str, Match] = {}
     if not values or not choices:
         return found
-    ours, theirs = pl.Series(values, dtype=pl.String), pl.Series(choices, dtype=pl.String)
+    texts = pl.Series([*choices, *values], dtype=pl.String)
     for method, keys_of in ((CASE, folded), (PUNCTUATION, fingerprints)):
+        keys = keys_of(texts).to_list()
         holders: dict[str, list[str]] = {}
-        for key, choice in zip(keys_of(theirs).to_list(), choices, strict=True):
+        for key, choice in zip(keys, choices, strict=False):
             holders.setdefault(key, []).append(choice)
-        for value, key in zip(values, keys_of(ours).to_list(), strict=True):
+        for value, key in zip(values, keys[len(choices) :], strict=True):
             first = holders.get(key, [value])[0]
             if first != value and value not in found and _numbers(value) == _numbers(first):
                 found[value] = Match(first, method, has_rival=len(holders[key]) > 1)
@@ -92,16 +103,12 @@ def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Matc
     return found
 
 
-def _numbers(text: str) -> list[str]:
-    return re.findall("[0-9]+", text)
-
-
 def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[str, Match]]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     lowered = [choice.lower() for choice in choices]
-    most = edits_allowed(max(map(len, choices)))
+    most = 2 * _edits_allowed(max(map(len, choices)))
     positions = {choice: at for at, choice in enumerate(choices)}
     step = _PAIRS_AT_ONCE // len(choices)
     for start in range(0, len(values), step):
@@ -110,7 +117,7 @@ def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tup
         for row, value in zip(distances, some, strict=True):
             row[positions.get(value, len(choices)) :] = most + 1
         for value, row, least in zip(some, distances, distances.min(axis=1).tolist(), strict=True):
-            if least > min(most, edits_allowed(len(value) + least)):
+            if least > min(most, len(value) // 2 + 1):
                 continue
             nearest = (row == least).nonzero()[0].tolist()
             slip = next((at for at in nearest[:8] if is_slip(value.lower(), lowered[at], least)), None)

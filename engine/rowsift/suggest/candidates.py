@@ -11,6 +11,7 @@ from rowsift.series import matches
 from rowsift.settings import FrozenMap
 from rowsift.suggest.hints import hints
 from rowsift.suggest.lookalikes import share, why_not_moments, why_not_numbers
+from rowsift.suggest.questions import currency_counts
 from rowsift.suggest.sample import Sampled
 from rowsift.suggest.trial import Trial, attempt
 from rowsift.suggest.words import TYPED_NULL_WORDS, found_in
@@ -27,6 +28,12 @@ _DAY = (
 _CLOCK = r"(?i)\d{1,2}(:\d\d|([.h]\d\d)? ?[ap]\.?m\b).{0,24}"
 _HAS_CLOCK = r"(?i)[0-9]:[0-9]{2}|[0-9]T[0-9]|[0-9] ?[ap]\.?m\b"
 _PLAIN_TRUTHS = {"true", "false", "yes"}
+
+
+def _is_money(trial: Trial) -> bool:
+    """Among whole numbers, 5+, (1) and R5 are likelier to be something else."""
+    has_currency = any(not mark.isalpha() or len(mark) > 1 for mark in currency_counts(trial.evidence))
+    return has_currency or any(one.scale for one in trial.conventions) or "measure" in hints(trial.column.name)
 
 
 class Candidates:
@@ -93,7 +100,7 @@ class Candidates:
         if not has_plus and not self._text.cast(pl.Int64, strict=False).has_nulls():
             return self._try("integer")
         trial = self._try("decimal")
-        if trial.misfits and (money := self._try("money")).misfits < trial.misfits:
+        if trial.misfits and (money := self._try("money")).misfits < trial.misfits and _is_money(money):
             return money
         needs_floats = matches(self._text, r".*[0-9][eE][-+]?[0-9]+").any() or trial.faults["scale"]
         if needs_floats and (floats := self._try("float")).failures <= trial.failures:

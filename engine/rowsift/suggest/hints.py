@@ -16,7 +16,10 @@ _HINTS = {
     "version": r"(?:\w*version|ver|release|firmware)$",
     "key": rf"(?:id|uuid|guid|key|sku|ref|reference|email|\w+ {_NUMBERED}|(?:order|user|customer|invoice|row)id)$",
     "count": r"(?:qty|quantity|count|units|age)$",
-    "measure": r"amount|total|price|cost|revenue|sales|balance|salary|fee|value|sum|population|gdp|bytes|size|count",
+    "measure": (
+        r"amount|change|delta|total|price|cost|revenue|sales|balance|salary|fee|value|sum|population|gdp|bytes|size"
+        r"|count"
+    ),
     "moment": r"\w*date|datum|day|dob|\w*time|timestamp|ts|epoch|at|created|updated|start|end|hour|opens?|closes?",
     "duration": r"duration|length|elapsed|pace|lap|ratio|score|runtime",
     "birth": r"\w*birth\w*|dob|born",

@@ -9,7 +9,6 @@ import polars as pl
 from rowsift.series import matches
 from rowsift.suggest.hints import hints
 
-LEADING_ZEROS = "leading zeros are part of a code."
 _MOST = 0.8
 # Other programs keep 15 digits of a number.
 _LONG_DIGITS = r"-?[0-9]{16,}"

@@ -8,14 +8,15 @@ import polars as pl
 from rowsift.profile import Column
 from rowsift.series import matches
 from rowsift.suggest.candidates import Candidates
-from rowsift.suggest.lookalikes import LEADING_ZEROS, are_deliberate
+from rowsift.suggest.hints import hints
+from rowsift.suggest.lookalikes import are_deliberate
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
 from rowsift.suggest.sample import Sample, Sampled
 from rowsift.suggest.trial import Trial, tidied
 from rowsift.suggest.words import NULL_WORDS, found_in
 from rowsift.values import TYPES
-from rowsift.values.evidence import Evidence, facts
+from rowsift.values.evidence import Evidence
 from rowsift.wording import listed, quoted
 
 _MOST_MISFITS = 0.1
@@ -40,8 +41,9 @@ def tolerated(cells: int) -> float:
 def disproof(proposal: Proposal, faults: Mapping[str, int], evidence: Evidence, cells: int) -> Proposal | None:
     """The column as text, if its evidence or the number of values that fail each rule speaks against its type."""
     kind = proposal.column.type
-    if evidence["padded",] and not any(facts(evidence, "currency")):
-        return proposal.as_text(LEADING_ZEROS)
+    is_amount = kind == "money" or (kind == "decimal" and "measure" in hints(proposal.column.name))
+    if evidence["padded",] and not is_amount:
+        return proposal.as_text("a leading zero or plus sign may be part of a code.")
     misfits = faults.get("type", 0) + faults.get("scale", 0)
     if misfits > (0 if kind == "json" else tolerated(cells)):
         return proposal.as_text(f"too many values ({misfits:,}) are not {TYPES[kind].noun}.")
@@ -93,7 +95,8 @@ def _judged(trial: Trial, sample: Sample) -> Proposal:
     if trial.misfits and are_deliberate(unread := trial.text.filter(trial.unread), kind):
         return proposal.as_text(f"values such as {quoted(unread[0])} look deliberate.")
     if kind in ("decimal", "float") and trial.text.str.ends_with("%").any():
-        if not matches(trial.text.filter(trial.values.is_not_null()), _PERCENTAGE).all():
+        plain = ~matches(trial.text.filter(trial.values.is_not_null()), _PERCENTAGE)
+        if plain.sum() > _MOST_MISFITS * len(plain):
             return proposal.asking(percent_question(trial.column))
         note = "Percentages: 5% is read as 0.05. The pattern rejects a number that lacks the sign."
         proposal = proposal.setting(note, pattern=_PERCENTAGE)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rowsift.suggest.proposal import Proposal
-from rowsift.suggest.suspicions.dependencies import Dependency, find_dependencies
+from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.gaps import with_blanks, with_placeholders, with_repeats
 from rowsift.suggest.suspicions.observed import Observed
 from rowsift.suggest.suspicions.outliers import with_bounds
@@ -13,15 +13,26 @@ from rowsift.suggest.types import Typed
 
 # With fewer rows, nothing is usual enough for anything else to be odd.
 _FEWEST_ROWS = 20
+_MOST_COLUMNS = 150
 
 
 def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
     if not typed or len(typed[0].text) < _FEWEST_ROWS:
         return [one.proposal for one in typed]
-    columns = [Observed(one) for one in typed]
-    dependencies = find_dependencies(columns)
+    columns = [Observed(one) for one in typed[:_MOST_COLUMNS]]
+    dependencies = _dependencies([column for column in columns if column.repeats])
     key = next((column for column in columns if column.is_key_like), None)
-    return [_warned(column, dependencies.get(column.name), column is key) for column in columns]
+    warned = [_warned(column, dependencies.get(column.name), column is key) for column in columns]
+    return [*warned, *(one.proposal for one in typed[_MOST_COLUMNS:])]
+
+
+def _dependencies(columns: Sequence[Observed]) -> dict[str, Dependency]:
+    if len(columns) < 2 or not any(column.can_decide for column in columns):
+        return {}
+    # This brings in NumPy, which takes a while to import.
+    from rowsift.suggest.suspicions.discovery import find_dependencies
+
+    return find_dependencies(columns)
 
 
 def _warned(column: Observed, dependency: Dependency | None, is_key: bool) -> Proposal:

@@ -1,5 +1,6 @@
 """How well one column's values follow from another's. Both come as codes: 0 is the commonest, and -1 is no value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,9 @@ _FEWEST_CONFIRMED = 10
 _AGREEING = 0.75
 # Misspellings can be many, but rows that hold another group's value are what a mere tendency looks like.
 _MOST_CROSSED = 0.06
+# A tendency repeats its exceptions. Where each is different, more of them can be mistakes.
+_MOST_SCATTERED, _MANY_KINDS = 0.15, 8
+_APART = 0.85
 # A second value this well established makes the group two things that share a name.
 _SECOND_COUNT, _SECOND_SHARE = 3, 0.3
 _DISSENT_COSTS = 10
@@ -39,6 +43,29 @@ class Agreement:
         dissents: Mask = (self.values != self.consensus) & (self.values >= 0) & (self.consensus >= 0)
         return dissents
 
+    @cached_property
+    def _is_real(self) -> Mask:
+        """By code, whether some group agrees on the value."""
+        is_real = np.zeros(int(self.values.max()) + 2, bool)
+        is_real[self.values[self.agrees]] = True
+        return is_real
+
+    @cached_property
+    def crosses(self) -> Mask:
+        """The rows that dissent with another group's value."""
+        return self.dissents & self._is_real[self.values]
+
+    def set_apart_by(self, codes: Codes) -> Mask:
+        """The rows that dissent along with nearly all that share their value in a third column: a kind of their own."""
+        width = int(codes.max()) + 2
+        dissenting = np.bincount(codes[self.dissents] + 1, minlength=width)
+        is_apart = dissenting >= _SECOND_COUNT
+        is_apart[0] = False
+        if is_apart.any():
+            is_apart &= dissenting >= _APART * np.bincount(codes[self.dissents | self.agrees] + 1, minlength=width)
+        apart: Mask = self.dissents & is_apart[codes + 1]
+        return apart
+
     @property
     def merit(self) -> int:
         return self.confirmed - _DISSENT_COSTS * (self.compared - self.confirmed)
@@ -47,15 +74,15 @@ class Agreement:
         """Whether it is a dependency. Any other value of a measure, such as a price, is as real as the usual one."""
         if self.confirmed < max(_FEWEST_CONFIRMED, _AGREEING * self.compared):
             return False
-        is_real = np.zeros(int(self.values.max()) + 2, bool)
-        is_real[self.values[self.agrees]] = True
-        real = is_real[self.values]
-        crossed = self.dissents if is_measure else self.dissents & real
-        if is_real.sum() < 2 or crossed.sum() > _MOST_CROSSED * self.compared:
+        crossed = self.dissents if is_measure else self.crosses
+        pairs = self.groups[crossed] * (int(self.values.max()) + 1) + self.values[crossed]
+        kinds = int(self._is_real.sum())
+        is_scattered = not is_measure and kinds >= _MANY_KINDS and 3 * len(np.unique(pairs)) >= 2 * len(pairs)
+        if kinds < 2 or len(pairs) > (_MOST_SCATTERED if is_scattered else _MOST_CROSSED) * self.compared:
             return False
         # A column that is nearly all one value agrees with anything, so the other values must follow too.
         sizes = np.bincount(self.groups[self.values >= 0] + 1, minlength=int(self.groups.max()) + 2)
-        others = real & (self.values > 0) & (self.groups >= 0) & (sizes[self.groups + 1] > 1)
+        others = self._is_real[self.values] & (self.values > 0) & (self.groups >= 0) & (sizes[self.groups + 1] > 1)
         following = int((others & self.agrees).sum())
         return following >= max(_FEWEST_CONFIRMED // 2, 0.85 * int(others.sum()))
 
@@ -87,3 +114,10 @@ def probe_rows(groups: Codes, most_rows: int) -> Codes:
     rows = np.flatnonzero((groups >= 0) & (groups < repeated) & (groups % (repeated * 6 // most_rows + 1) == 0))
     # A fixed stride could fall in step with rows that take turns.
     return np.sort(np.random.default_rng(0).permutation(rows)[:most_rows])
+
+
+def suspect_rows(decided: Sequence[Agreement]) -> Mask:
+    """The rows in which a decider is itself wrong, since most of what it decides belongs to another group."""
+    crossings = np.sum([one.crosses for one in decided], axis=0)
+    suspect: Mask = (crossings >= 2) & (2 * crossings >= len(decided))
+    return suspect

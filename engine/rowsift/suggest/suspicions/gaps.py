@@ -26,8 +26,8 @@ def with_blanks(proposal: Proposal, column: Observed, dependency: Dependency | N
 
 def with_placeholders(proposal: Proposal, column: Observed) -> Proposal:
     # In a short list of answers, "none" and "unknown" are two of them.
-    is_answer = column.distinct <= 12
-    words = [word for word in column.placeholders if not (is_answer and word.lower() in ("none", "unknown"))]
+    answers = ("none", "unknown") if column.is_short_list else ()
+    words = [word for word in column.placeholders if word.lower() not in answers]
     if not words or (cells := column.count(words)) + column.typed.text.null_count() > _FEW * column.rows:
         return proposal
     return proposal.warning("placeholders", words, such_as(cells, "with a word in place of a value", words[0]))

@@ -8,7 +8,11 @@ import polars as pl
 from rowsift.suggest.hints import hints
 from rowsift.suggest.types import Typed
 from rowsift.suggest.words import PLACEHOLDERS, found_in
+from rowsift.values import NUMBER_TYPES
 from rowsift.wording import counted, quoted
+
+_MOST_DISTINCT = 0.8
+_SHORT_LIST = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,24 @@ class Observed:
     @property
     def is_key_like(self) -> bool:
         return "key" in hints(self.name) and self.type in ("text", "integer", "email")
+
+    @property
+    def is_short_list(self) -> bool:
+        return self.distinct <= _SHORT_LIST
+
+    @property
+    def repeats(self) -> bool:
+        return self.type != "json" and 2 <= self.distinct <= _MOST_DISTINCT * self.filled
+
+    @property
+    def is_measure(self) -> bool:
+        is_label = self.type == "integer" and bool(hints(self.name) & {"key", "code", "numbered"})
+        return self.type in NUMBER_TYPES and not is_label
+
+    @property
+    def can_decide(self) -> bool:
+        """Measures and moments go with other values as a tendency, never as a rule."""
+        return self.type in ("text", "email", "integer") and not self.is_measure
 
     def count(self, values: list[str]) -> int:
         return int(self.counts.filter(pl.col("value").is_in(values))["count"].sum())

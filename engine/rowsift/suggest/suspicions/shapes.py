@@ -32,7 +32,7 @@ def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched:
     pattern, what, most = _UNGARBLED, "with a character that was lost in decoding", 1 - _NEARLY_ALL
     if _has_loose_units(studied):
         pattern, what, most = BARE_NUMBER, "with a unit stuck to a number", 1
-    elif not proposal.question and (usual := _usual_pattern(studied, vouched)):
+    elif not proposal.question and not column.is_short_list and (usual := _usual_pattern(studied, vouched)):
         pattern, what = "|".join([usual, *map(_escaped, column.placeholders)]), "off the usual shape"
     return _warned(proposal, counts, pattern, what, flagged, most)
 

@@ -1,8 +1,10 @@
 """Rare spellings of common values."""
 
+from statistics import median
+
 import polars as pl
 
-from rowsift.rules.likeness import CASE, SPELLING, Match, near_misses
+from rowsift.rules.likeness import CASE, SPELLING, Match, is_certain, near_misses
 from rowsift.settings import FrozenMap
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
@@ -13,6 +15,7 @@ _LARGEST_VOCABULARY = 30
 _COMMON_COUNT = 4
 # How many times commoner a value must be than its variant.
 _RARER_BY = {CASE: 2, SPELLING: 6}
+_SPREAD = 10
 _SHORT = 4
 _LONG = 12
 
@@ -49,6 +52,7 @@ def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
     for group in (doubted, [value for value in rare if value not in common]):
         choices = [value for value in common if value not in found]
         found |= {value: match for value, match in near_misses(group, choices).items() if is_rarer(value, match)}
+    found = _without_established(found, rare, common)
     # Short codes are all near each other. It takes several around one value to make a case.
     short = [match.meant for value, match in found.items() if match.edits and len(match.meant) < _SHORT]
     is_dominant = max(common.values()) >= 0.8 * sum(common.values())
@@ -56,6 +60,17 @@ def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
         value: match
         for value, match in found.items()
         if not match.edits or len(match.meant) >= _SHORT or (is_dominant and short.count(match.meant) > 1)
+    }
+
+
+def _without_established(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
+    """Slips are spread thin. A spelling far commoner than the column's other slips is a value: Marie beside Maria."""
+    rates = {value: rare[value] / common[match.meant] for value, match in found.items() if match.edits}
+    most = min(_SPREAD * median(rates.values()), 1 if len(common) <= _LARGEST_VOCABULARY else 0.01) if rates else 0
+    return {
+        value: match
+        for value, match in found.items()
+        if rare[value] < _COMMON_COUNT or rates.get(value, 0) <= most or is_certain(value, match)
     }
 
 

@@ -1,0 +1,186 @@
+import json
+
+import pytest
+
+import rowsift
+from rowsift.profile.writing import profile_text
+from rowsift.suggest import sample
+from tests.support import open_session, read_jsonl, run, write, write_csv
+
+
+def column_file(name, values, delimiter=","):
+    rows = ([f"r{chr(97 + at % 26)}", value] for at, value in enumerate(values))
+    return write_csv("in.csv", [["label", name], *rows], delimiter)
+
+
+def suggested(name, values, delimiter=","):
+    return rowsift.suggest_profile(
+        column_file(name, values, delimiter), read={"header_line": 1, "delimiter": delimiter}
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("n", "1|-2|30", "integer"),
+        ("n", "0|1|1|0", "integer"),
+        ("n", "1,234|5|12,345,678", "integer"),
+        ("n", "1|N/A|3|-|NA", "integer"),
+        ("n", "1.50|2|-0.25", "decimal"),
+        ("change", "+5|-3|+12", "decimal"),
+        ("n", "12%|7.5%|0", "decimal"),
+        ("n", "1.2e-7|3.5|4E+20", "float"),
+        ("n", "$5|$1,200.50|($3.00)", "money"),
+        ("n", "5.00-|12.00|(1.50)", "money"),
+        ("n", "12.50 USD|7.00 USD", "money"),
+        ("population", "331449281|126014024|213317639", "integer"),
+        ("n", "yes|No|YES", "boolean"),
+        ("n", "Y|N|Y", "boolean"),
+        ("n", "true|true", "boolean"),
+        ("n", "2026-01-31|Feb 4, 2026|28/01/2026|3-Mar-26", "date"),
+        ("n", "31.01.2026|01.02.2026", "date"),
+        ("n", "31.01.26|01.02.25|14.03.24", "date"),
+        ("order_date", "20260131|20260201", "date"),
+        ("n", "20260131|20260201", "integer"),
+        ("n", "2026-01-31 08:00|2026-02-01", "datetime"),
+        ("n", "2026-01-31T08:00:00Z|2026-02-01T09:30:00+01:00", "datetime"),
+        ("n", "Tue, 03 Mar 2026 08:00:00 GMT|Wed, 04 Mar 2026 09:00:00 GMT", "datetime"),
+        ("n", "08:00|17:45:10", "time"),
+        ("n", "7:10 a.m.|9 pm", "time"),
+        ("n", "a@example.com|b.c@example.org", "email"),
+        ("n", "00601|10001|94107", "text"),
+        ("Zip Code", "10001|94107", "text"),
+        ("phone", "5551234|5559876", "text"),
+        ("n", "+442079460000|+14155550100", "text"),
+        ("n", "415 555 010|415 555 987", "text"),
+        ("n", "4111111111111111|5500005555555559", "text"),
+        ("Account No", "1234|98765", "text"),
+        ("version", "1.10|1.2", "text"),
+        ("n", "1.2.10|1.3.11|2.1.14", "text"),
+        ("n", "192.168.100.200|172.116.254.101", "text"),
+        ("n", "33|9e42|107", "text"),
+        ("n", "R101|R102|R230", "text"),
+        ("n", "1|2|3|4|1|2|3|4|1|2|5+", "text"),
+        ("n", "yes|no|yes|no|yes|no|yes|no|yes|no|maybe", "text"),
+        ("n", "F|F|F", "text"),
+        ("n", "3:45|4:10|12:01", "text"),
+        ("n", "NA|DE|US", "text"),
+        ("n", "[1, 2]|[3]", "text"),
+        ("n", "||", "text"),
+    ],
+)
+def test_a_tidy_column_gets_its_type_and_no_reject(name, values, kind):
+    profile = suggested(name, values.split("|"))
+    assert profile.column(name).type == kind
+    assert rowsift.run("in.csv", profile).counts.rejected == 0
+    assert rowsift.parse_profile(profile_text(profile)) == profile
+
+
+def test_values_that_do_not_fit_an_evident_type_are_rejected():
+    days = [f"2026-01-{day:02}" for day in range(1, 29)]
+    clean, rejected = run("k,day\n" + "".join(f"a,{day}\n" for day in [*days, "46023", "soon"]), None)
+    assert len(clean) == 28
+    assert list(rejected) == [30, 31]
+
+
+def test_null_words_belong_to_a_column():
+    clean, _ = run("country,n,note\nNA,NA,NULL\nDE,2,none\nUS,3,x\n", None)
+    assert clean[0] == {"country": "NA", "n": None, "note": None}
+    assert clean[1]["note"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("values", "key", "readings"),
+    [
+        ("03/04/2026|05/06/2026", "day_first", ["2026-04-03", "2026-03-04"]),
+        ("03/04/2026|13/01/2026|01/13/2026", "day_first", ["2026-04-03", "2026-03-04"]),
+        ("1.234|12.500|7", "decimal_mark", ["1.234", "1234"]),
+        ("5%|7|12%|3", "replace", ["5", "0.05"]),
+        ("$5|€6|$7|€8|$9", "currency", ["5", "6"]),
+    ],
+)
+def test_what_the_values_leave_open_is_asked(values, key, readings):
+    profile = suggested("v", values.split("|"), ";")
+    [question] = profile.questions
+    assert profile.column("v").type == "text"
+    assert key in question.remedy
+    assert key in profile.notes["v"]
+    for (_, settings), reading in zip(question.answers, readings, strict=True):
+        answered = profile
+        for name, value in settings.items():
+            answered = answered.with_setting("v", name, value)
+        rowsift.run("in.csv", answered, "out.jsonl")
+        assert str(read_jsonl("out.jsonl")[0]["v"]) == reading
+
+
+def test_another_column_settles_the_order():
+    clean, _ = run("a,b\n03/04/2026,28/04/2026\n05/06/2026,07/06/2026\n", None)
+    assert clean[0]["a"] == "2026-04-03"
+
+
+@pytest.mark.parametrize(
+    ("this_week", "next_week", "expected"),
+    [
+        ("28/01/2026|03/02/2026", "01/28/2026|02/03/2026", ["2026-01-28", "2026-02-03"]),
+        ("28/01/2026|03/02/2026", "04/02/2026", []),
+        ("1,50|2,25", "1.234", ["1234"]),
+        ("$5|$6", "€5|€6|$7", ["7"]),
+        ("5%|6%", "7|8%", ["0.08"]),
+    ],
+)
+def test_next_week_is_right_or_rejected(this_week, next_week, expected):
+    profile = suggested("v", this_week.split("|"))
+    rowsift.run(column_file("v", next_week.split("|")), profile, "out.jsonl")
+    assert [str(row["v"]) for row in read_jsonl("out.jsonl")] == expected
+
+
+@pytest.mark.parametrize(
+    ("top", "late", "kind", "asks"),
+    [
+        ("17", ["007"], "text", False),
+        ("17", ["2.5"], "decimal", False),
+        ("17", ["word"] * 40, "text", False),
+        ("17", ["word"], "integer", False),
+        ("03/04/2026", ["28/04/2026"], "date", False),
+        ("03/04/2026", ["05/06/2026"], "text", True),
+        ("$5", ["€5"] * 60, "text", True),
+    ],
+)
+def test_the_whole_file_revises_the_draft(monkeypatch, top, late, kind, asks):
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 100)
+    profile = suggested("v", [top] * 120 + late)
+    assert profile.column("v").type == kind
+    assert bool(profile.questions) == asks
+
+
+def test_a_warning_that_the_rest_of_the_file_makes_noisy_is_taken_back(monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 100)
+    assert suggested("v", ["", *["x"] * 150]).column("v").get("required")
+    profile = suggested("v", ["", *["x"] * 150, *[""] * 50])
+    assert not profile.column("v").settings
+    assert not profile.notes
+
+
+def test_sources_join_by_loose_name():
+    first = write("a.csv", "Order ID,*,note\n1,2,x\n")
+    second = write("b.jsonl", '{"order_id": 2, "*": 3, "tags": [1], "^a$": 1.5}\n{"order_id": 3, "*": 4, "tags": []}\n')
+    profile = rowsift.suggest_profile([first, second])
+    assert [(one.name, one.type, one.get("may_be_absent")) for one in profile.columns] == [
+        ("Order ID", "integer", None),
+        ("*", "integer", None),
+        ("note", "text", True),
+        ("tags", "json", True),
+        ("^a$", "decimal", True),
+    ]
+    assert open_session(first, second).document.profile == profile
+
+
+def test_a_key_that_comes_after_the_sample_is_left_alone(monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 100)
+    records = [{"n": at} for at in range(120)] + [{"n": 1, "late": "007"}]
+    profile = rowsift.suggest_profile(write("in.jsonl", "\n".join(map(json.dumps, records))))
+    assert [one.name for one in profile.columns] == ["n"]
+
+
+def test_a_header_alone_gives_plain_columns():
+    assert [one.name for one in rowsift.suggest_profile(write("in.csv", "a,b\n")).columns] == ["a", "b"]
