@@ -37,6 +37,8 @@ async def test_random_keys(seed):
                 for key in chance.choice(TEXTS) if chance.random() < 0.12 else [chance.choice(KEYS)]:
                     desk.turns.submit(lambda key=key: _press_safely(user, key))
             await user.settle()
+            if user.dialog != "Cannot open it" and chance.random() < 0.5:
+                await user.click(None, chance.randrange(size[0]), chance.randrange(size[1] - 1))
             if (scene := desk.panes.shown) and not desk.dialogs:
                 assert scene.result.document == desk.bench.document
                 assert all(grid.cursor < max(grid.count, 1) for grid in desk.board.grids)

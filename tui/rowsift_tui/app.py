@@ -1,6 +1,7 @@
 """Starting the workbench."""
 
 import gc
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -18,6 +19,8 @@ def launch(
         gc.disable()
         # The source opens on the worker thread while Textual is imported.
         bench = Workbench(sources, start)
+        # Only changes are painted, so more frames cost nothing and shorten the wait for the next.
+        os.environ.setdefault("TEXTUAL_FPS", "120")
         from rowsift_tui.shell import RowsiftApp
 
         app = RowsiftApp(bench)
@@ -29,3 +32,5 @@ def launch(
             app.desk.bench.close()
     if app.crash:
         raise app.crash
+    if app.return_code:
+        raise SystemExit(app.return_code)

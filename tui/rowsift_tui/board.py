@@ -22,12 +22,13 @@ class Board(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
+        self._arranged: tuple[object, ...] = ()
         self.masthead = Masthead()
         self.problems = Menu(id="problems")
         self.evidence = Prose(wrap=False, id="evidence")
         self.grids = (Grid(id="clean"), Grid(id="rejected"))
         self.inspector = Prose(id="inspector")
-        self.message = Prose(wrap=False, id="message")
+        self.message = Prose(id="message")
         self.key_bar = KeyBar()
         self.top = Horizontal(self.problems, self.evidence, id="top")
         self.panes = Horizontal(*self.grids, id="panes")
@@ -39,13 +40,18 @@ class Board(Screen[None]):
 
     def arrange_panes(self, pane: int, is_zoomed: bool, dialogs: Sequence[Widget]) -> None:
         """Only the last dialog shows. One in the band takes the problem list's place, and leaves the panes in sight."""
+        is_narrow = self.app.size.width < _NARROW
+        # Setting a style lays the screen out again even when nothing changes.
+        if self._arranged == (wanted := (pane, is_zoomed, is_narrow, *dialogs)):
+            return
+        self._arranged = wanted
         for dialog in dialogs:
             dialog.display = dialog is dialogs[-1]
         in_band = bool(dialogs) and dialogs[-1].parent is self.top
-        is_narrow = self.app.size.width < _NARROW
         is_shared = in_band and dialogs[-1].has_class("side") and not is_narrow
         self.top.set_class(is_shared, "shared")
         self.top.display = in_band or not is_zoomed or pane == PROBLEMS
+        self.inspector.display = not in_band
         self.problems.display = is_shared or not in_band
         self.evidence.display = not in_band and not is_narrow
         fills = is_zoomed and pane == PROBLEMS and not in_band

@@ -110,7 +110,7 @@ COMMANDS = (
     *_group(
         "Files", "anywhere",
         ("saving.load_profile", "P", "Load a profile", "From a path, or by name"),
-        ("opening.open_next", "o", "Open the next file", "With this profile"),
+        ("opening.open_next", "o", "Open another file", "With this profile"),
         ("opening.open_afresh", "ctrl+o", "Open a file or a sample afresh", "With suggested rules"),
         ("reading.read_options", "O", "Read options", "Override the encoding, delimiter, header line or sheet"),
         needs_table=False,

@@ -21,6 +21,7 @@ from rowsift_tui.state.scene import Outlook, Scene, scene_of
 from rowsift_tui.state.turns import Turns
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.canvas import set_titles
+from rowsift_widgets.text import clipped
 
 if TYPE_CHECKING:
     from rowsift_tui.dialogs.base import Dialog
@@ -62,7 +63,10 @@ class Desk:
         self.redraw()
 
     def say(self, text: str, tone: str = "") -> None:
-        self.board.message.show([[(text, tone)]])
+        """Only bad news may take more than one line, since that moves the panes."""
+        line = [(text, tone)]
+        is_cut = text and tone not in ("bad", "warn")
+        self.board.message.show([clipped(line, max(self.app.size.width - 3, 1)) if is_cut else line])
 
     def _report(self, error: BaseException) -> None:
         if isinstance(error, RowsiftError):

@@ -87,7 +87,7 @@ class Panes:
         is_new = not before or before.entry is None or before.entry.column != (scene.entry and scene.entry.column)
         was_narrowed = before and before.outlook.is_narrowed
         if scene.entry and outlook.is_narrowed and self.focus == PROBLEMS and (is_new or not was_narrowed):
-            self.reveal(scene.entry.cause.cells if scene.entry.cause else [scene.entry.column])
+            self.reveal(scene.entry.columns)
 
     def show_nothing(self, message: str) -> None:
         self.shown, self.selected, board = None, set(), self._board

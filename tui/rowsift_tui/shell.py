@@ -1,6 +1,7 @@
 """The Textual application. It only turns the terminal's events into turns at the desk."""
 
 import asyncio
+import os
 import signal
 from contextlib import suppress
 from functools import partial
@@ -25,7 +26,7 @@ class RowsiftApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
 
     def __init__(self, bench: Workbench) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = "ansi-dark" if self.no_color else preferred_theme()
@@ -42,7 +43,8 @@ class RowsiftApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         for name in ("SIGHUP", "SIGTERM", "SIGINT") if not self.is_headless else ():
             with suppress(AttributeError, NotImplementedError):
-                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+                number = getattr(signal, name)
+                asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
         self.desk.loader.start()
 
     def on_unmount(self) -> None:

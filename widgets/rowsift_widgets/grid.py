@@ -41,6 +41,8 @@ class Grid(Scrolling):
 
     def show(self, sheet: Sheet | None, row: int = 0, *, empty: str = "") -> None:
         self.sheet, self.empty, self._window, self._records, self._cells = sheet, empty, range(0), [], {}
+        if sheet is None:
+            self._widths = {}
         self.column = max(min(self.column, self._column_count - 1), 0)
         self.top += row - self.cursor if self.top else 0
         self.go_to(row)
@@ -94,12 +96,14 @@ class Grid(Scrolling):
             texts = (heading.title, heading.kind, *(cell.text or "" for cell in self._cells[fetched]))
             self._widths[heading.title] = max(self._widths.get(heading.title, _NARROWEST), *map(cell_len, texts))
 
-    def _width(self, column: int, room: int) -> int:
+    def _full_width(self, column: int) -> int:
         """With the mark before it and the gap after it."""
         assert self.sheet is not None
         self._fetch(column)
-        widest = max(self.size.width // 3, 20) if self._column_count > 1 else room
-        return min(self._widths[self.sheet.headings[column].title] + 2, widest + 2, room)
+        return self._widths[self.sheet.headings[column].title] + 2
+
+    def _width(self, column: int, room: int) -> int:
+        return min(self._full_width(column), max(self.size.width // 3, 22), room)
 
     def _placement(self) -> list[tuple[int, int]]:
         """Each column in sight and its width, the cursor's column being whole."""
@@ -115,19 +119,29 @@ class Grid(Scrolling):
             for at, title in enumerate(self.sheet.pinned)
         ]
         room = max(self.size.width - sum(self._pinned_widths) - len(self._pinned_widths) - 2, _NARROWEST)
-        self._placed = []
-        if not self._column_count:
-            return self._placed
-        first, used = self.column, self._width(self.column, room)
-        while first > self.left and (used := used + self._width(first - 1, room)) <= room:
-            first -= 1
-        self.left, spare = first, room
-        for column in range(first, self._column_count):
-            if column > self.column and spare < min(self._width(column, room), _NARROWEST_CUT):
-                break
-            self._placed.append((column, min(self._width(column, room), spare)))
-            spare -= self._placed[-1][1]
+        self._placed = self._place(room) if self._column_count else []
+        self.left = self._placed[0][0] if self._placed else 0
         return self._placed
+
+    def _place(self, room: int) -> list[tuple[int, int]]:
+        placed, spare = [(self.column, self._width(self.column, room))], room - self._width(self.column, room)
+
+        def extend_left(limit: int) -> None:
+            nonlocal spare
+            while (column := placed[0][0] - 1) >= limit and (width := self._width(column, room)) <= spare:
+                placed.insert(0, (column, width))
+                spare -= width
+
+        extend_left(self.left)
+        for column in range(self.column + 1, self._column_count):
+            if spare < min(width := self._width(column, room), _NARROWEST_CUT):
+                return placed
+            placed.append((column, min(width, spare)))
+            spare -= placed[-1][1]
+        # Room beyond the last column goes to earlier ones, and then to its own long cells.
+        extend_left(0)
+        last, width = placed.pop()
+        return [*placed, (last, min(self._full_width(last), width + spare))]
 
     def line(self, y: int, width: int) -> Line:
         if self.sheet is not None and y < self._header_height:

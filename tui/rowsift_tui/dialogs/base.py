@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from rowsift.errors import RowsiftError
+from rowsift_tui.commands import key_map
 from rowsift_tui.desk import Desk
 from rowsift_tui.state.turns import Answer
 from rowsift_widgets.canvas import Prose, Scrolling, set_titles
@@ -71,13 +72,21 @@ class Dialog(Widget, Generic[T]):
 
     def show_error(self, error: RowsiftError) -> None:
         self.status.display = True
-        self.status.show([[(f"✗ {error}", "bad")]])
+        # The engine blames the profile's file for a rule that has only been typed here.
+        text = str(error).removeprefix(f"{self.desk.bench.profile.path or 'The profile'}: ")
+        self.status.show([[(f"✗ {text}", "bad")]])
 
     async def do_accept(self) -> None:
         await self.do_cancel()
 
     async def do_cancel(self) -> None:
         self.answer.give(None)
+
+
+def step_of(key: str) -> str:
+    """Where nothing is typed, the keys that move in the panes move in a dialog too."""
+    name, _, step = command.id.partition(" ") if (command := key_map(("anywhere",)).get(key)) else ("", "", "")
+    return step if name == "moving.move" else ""
 
 
 def typed_by(key: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from textual.widget import Widget
 
 from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog, Position, typed_by
+from rowsift_tui.dialogs.base import Dialog, Position, step_of, typed_by
 from rowsift_widgets.canvas import Scrolling
 from rowsift_widgets.fields import Field
 from rowsift_widgets.form import Form
@@ -15,7 +15,6 @@ from rowsift_widgets.menu import Menu
 from rowsift_widgets.text import Line, aligned
 
 T = TypeVar("T")
-_VI_STEPS = {"j": "down", "k": "up", "g": "first", "G": "last"}
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class ListDialog(Dialog[T]):
 
     async def press(self, key: str) -> None:
         if not self.search.display:
-            await self.do_move(_VI_STEPS.get(key, ""))
+            await self.do_move(step_of(key))
         elif text := typed_by(key):
             await self.paste(text)
         else:

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from textual.widget import Widget
 
 from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog, Position
+from rowsift_tui.dialogs.base import Dialog, Position, step_of
 from rowsift_widgets.canvas import Prose
 from rowsift_widgets.text import Line
-
-_STEPS = {"j": "down", "k": "up", "g": "first", "G": "last", "space": "pagedown"}
 
 
 class PageDialog(Dialog[None]):
@@ -25,7 +23,7 @@ class PageDialog(Dialog[None]):
         return [self.text]
 
     async def press(self, key: str) -> None:
-        await (self.do_cancel() if key == "q" else self.do_move(_STEPS.get(key, "")))
+        await (self.do_cancel() if key == "q" else self.do_move(step_of(key)))
 
     async def do_move(self, step: str) -> None:
         self.text.move(step)

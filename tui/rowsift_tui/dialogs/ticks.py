@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from textual.widget import Widget
 
 from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog, Position
+from rowsift_tui.dialogs.base import Dialog, Position, step_of
 from rowsift_widgets.canvas import Scrolling
 from rowsift_widgets.menu import Menu
 from rowsift_widgets.text import Line
@@ -57,8 +57,7 @@ class TickDialog(Dialog[list[int]]):
             self.status.show([[("" if self._ticked else "This one: ", "muted"), (effect, "strong")]])
 
     async def press(self, key: str) -> None:
-        if key in ("j", "k"):
-            await self.do_move("down" if key == "j" else "up")
+        await self.do_move(step_of(key))
 
     async def clicked(self, click: Scrolling.Clicked) -> None:
         if click.widget is self.menu:

@@ -9,6 +9,7 @@ from rowsift.errors import CancelledError, RowsiftError
 from rowsift.job.export import Export, replay_command, resolve_targets, source_stem
 from rowsift.job.summary import Summary
 from rowsift.sinks import FORMATS, IF_EXISTS, Destination
+from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values
 from rowsift_tui.dialogs.lists import confirm_replacing
@@ -187,7 +188,7 @@ class ExportDialog(FormDialog[Summary]):
 async def export(desk: Desk) -> None:
     if missing := desk.panes.result.plan.drift.missing:
         await desk.look(subject=missing[0])
-        raise RowsiftError(str(missing[0]), "Map it first: it is in the problem list, where f offers headers.")
+        raise RowsiftError(str(missing[0]), f"{key_of('fixes.offer')} in the problem list maps it to a header.")
     if not (summary := await desk.ask(ExportDialog(desk))):
         return
     written = [f"{what} to {where}" for what, where in summary.written]

@@ -10,7 +10,7 @@ from rowsift.profile.parsing import check_report
 from rowsift.session.listing import Listing
 from rowsift.wording import counted, listed
 from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog
+from rowsift_tui.dialogs.base import Dialog, step_of
 from rowsift_tui.dialogs.forms import FormDialog, Values, prompt
 from rowsift_tui.dialogs.lists import choose, confirm_replacing
 from rowsift_tui.features.looking import show_row
@@ -19,8 +19,6 @@ from rowsift_widgets.canvas import Scrolling
 from rowsift_widgets.fields import Field
 from rowsift_widgets.grid import Grid
 from rowsift_widgets.sheets import ListingSheet
-
-_VI_STEPS = {"h": "left", "j": "down", "k": "up", "l": "right", "g": "first", "G": "last"}
 
 
 def _click_in(grid: Grid, click: Scrolling.Clicked) -> None:
@@ -43,7 +41,7 @@ class LogDialog(Dialog[int]):
         return [self.grid]
 
     async def press(self, key: str) -> None:
-        await self.do_move(_VI_STEPS.get(key, ""))
+        await self.do_move(step_of(key))
 
     async def clicked(self, click: Scrolling.Clicked) -> None:
         _click_in(self.grid, click)
@@ -67,9 +65,11 @@ class SqlDialog(FormDialog[None]):
 
     def __init__(self, desk: Desk) -> None:
         panes = desk.panes
-        name = '"' + panes.column.title.replace('"', '""') + '"'
+        texts = (one for one in (panes.column, *panes.result.columns) if one.kept and one.type == "text")
+        column = next(texts, panes.column)
+        name = '"' + column.title.replace('"', '""') + '"'
         first = f"SELECT {name}, count(*) AS rows FROM clean GROUP BY 1 ORDER BY 2 DESC"
-        sql = desk.bench.last_typed.get("sql", {}).get("sql", first if panes.column.kept else "SELECT * FROM clean")
+        sql = desk.bench.last_typed.get("sql", {}).get("sql", first if column.kept else "SELECT * FROM clean")
         help = f"Tables: clean, rejected. Columns: {listed(list(panes.result.plan.titles.values()), 30)}"
         field = Field("sql", "", sql, help, "SELECT …", rows=3)
         super().__init__(desk, "SQL", [field], self._run_query, verb="run", position="full")

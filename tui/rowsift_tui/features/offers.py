@@ -1,5 +1,7 @@
 """What the workbench brings up by itself once a source is loaded, each thing once."""
 
+import os
+
 from rowsift.profile.model import Question
 from rowsift.profile.store import matching_profile
 from rowsift_tui.desk import Desk
@@ -80,6 +82,8 @@ async def _offer_ways_on(desk: Desk) -> None:
     from rowsift_tui.dialogs.lists import choose
 
     ways = ["reading.read_options", "opening.open_next"]
+    if not any(name == "-" or "://" in name or os.path.lexists(name) for name in desk.bench.sources):
+        ways = ["opening.open_next"]
     if not desk.bench.session.needs_opening:
         ways = ["saving.load_profile", "opening.open_afresh"]
     if desk.bench.session.history.position:

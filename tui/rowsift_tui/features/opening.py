@@ -24,7 +24,7 @@ async def open_next(desk: Desk) -> None:
     if not bench.sources:
         await _open_picked(desk, "Open a file or a sample", bench.start)
         return
-    if desk.panes.shown is None and bench.start.suggest and bench.is_untouched:
+    if (desk.loader.is_loading or desk.loader.failure) and bench.start.suggest and bench.is_untouched:
         start = Start(Document(bench.start.document.profile))
     else:
         profile = replace(bench.profile, questions=())

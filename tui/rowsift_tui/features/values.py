@@ -3,6 +3,7 @@
 from rowsift.session import View
 from rowsift.session.stats import ValueCount, column_summary, value_counts
 from rowsift.wording import counted
+from rowsift_tui.board import CLEAN, REJECTED
 from rowsift_tui.captions import shown_value
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.lists import Item, ListDialog
@@ -50,7 +51,7 @@ async def show_values(desk: Desk) -> None:
     name = desk.panes.column.name
     if chosen := await desk.ask(ValuesDialog(desk)):
         await desk.look(value=(name, chosen.value), is_narrowed=False)
-        desk.panes.focus = 1 if len(desk.panes.scene.views[0]) else 2
+        desk.panes.focus = CLEAN if len(desk.panes.scene.views[0]) else REJECTED
         desk.say(f"Showing the rows where {name} is {shown_value(chosen.value)}. esc shows all.", "muted")
 
 

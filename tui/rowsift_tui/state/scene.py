@@ -28,6 +28,15 @@ class Entry:
     def cause(self) -> Cause | None:
         return self.subject if isinstance(self.subject, Cause) else None
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Where to look for it."""
+        if isinstance(self.subject, Cause):
+            return self.subject.cells
+        if isinstance(self.subject, Missing):
+            return (self.subject.renamed_to or self.column,)
+        return self.subject.new if isinstance(self.subject, Drift) else (self.column,)
+
 
 @dataclass(frozen=True)
 class Outlook:
