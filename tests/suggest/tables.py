@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 _SYLLABLES = ("an", "bel", "cor", "da", "el", "fen", "gar", "hol", "is", "jo", "ka", "lin", "mar", "nor", "os", "ton")
 _FIRST_NAMES = (
     "James Mary John Maria Robert Linda Michael Anna David Sara Daniel Laura Mark Julia Eric Emma Paul Alexander "
-    "Kim Jon Joan Marie Mario Ann Anne Hanna Sarah Daniela Marc Julie Erik Erica Paula Alexandra Kris Tim Tom Lara Omar "
+    "Kim Jon Joan Marie Mario Ann Anne Hanna Sarah Daniela Marc Julie Erik Erica Paula Kris Tim Tom Lara Omar "
     "Priya Wei Yuki Fatima Olga Ivan Noor Pedro Ingrid Kwame Aisha Lars Chloe Mateo Zoe Hugo Ravi Mei Sven Tariq"
 )
 _COUNTRIES = "Australia India Nigeria Ireland Slovakia Zambia Iran Austria Niger Iceland Slovenia Gambia Iraq Peru Fiji"

@@ -103,6 +103,7 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ("required = true", "a|b||c", "above", ["a", "b", "b", "c"]),
         ("pattern = '\\d{5}'", "02134|2134", "zeros", ["02134", "02134"]),
         ('allowed = ["a"]', "a|b", "Allow b", ["a", "b"]),
+        ('allowed = ["paid"]', "payed", "→", ["paid"]),
         ('allowed = ["a"]', "a|b", "Warn", ["a", "b"]),
         ('allowed = ["a"]', "a|b", "Drop", ["a"]),
         ('allowed = ["a"], on_fail = "warn"', "a|b", "Make it a rule", ["a"]),
@@ -117,6 +118,14 @@ def test_a_chosen_fix(rules, values, label, expected):
     session = session_of(values.split("|"), rules)
     apply(session, label, "type" if label == "Empty" else "decimal_mark" if label == "A point" else None)
     assert clean(session) == expected
+
+
+def test_no_fix_takes_the_type_from_a_column_that_an_expression_needs():
+    session = open_session(
+        write("in.csv", "k,n\na,1\nb,x\n"), rules='columns.n.type = "integer"\ncolumns.m.derive = "n * 2"'
+    )
+    result, cause, fixes = offered(session)
+    assert all(preview(session, result, cause, [fix]).after.read == 2 for fix in fixes)
 
 
 def test_allowing_takes_only_what_the_other_fixes_leave():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from rowsift.rules.tidying import folded
-from rowsift.series import nulls
+from rowsift.series import nulls, only_where
 
 CASE, PUNCTUATION, SPELLING = "case and spacing", "punctuation, accents or word order", "spelling"
 
@@ -17,7 +17,7 @@ _PAIRS_AT_ONCE = 2_000_000
 _LETTERS_PER_EDIT = 4
 _MOST_EDITS = 30
 _NEGATIONS = ("un", "in", "im", "ir", "il", "no", "non", "not", "dis", "de", "re", "anti", "ex", "fe")
-_words = re.compile(r"[^\W_]+").findall
+_words = re.compile(r"[^\W\d_]+|\d+").findall
 _numbers = re.compile("[0-9]+").findall
 
 
@@ -32,10 +32,16 @@ class Match(NamedTuple):
 def fingerprints(text: pl.Series) -> pl.Series:
     """What is left without case, accents, punctuation and word order. Around digits, order and signs matter."""
     plain = text.str.to_lowercase().str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "")
-    words = plain.str.replace_all(r"[.'’]", "").str.replace_all(r"\b[-_/]\b", " ").str.extract_all(r"[^\s,;]+")
+    has_digits = plain.str.contains("[0-9]")
+    words = (
+        only_where(plain, ~has_digits)
+        .str.replace_all(r"[.'’]", "")
+        .str.replace_all(r"\b[-_/]\b", " ")
+        .str.extract_all(r"[^\s,;]+")
+    )
     keys = words.list.sort().list.join("")
     spaced = plain.str.replace_all(r"([0-9])\s+([0-9])", "${1}_${2}")
-    return folded(spaced).zip_with(plain.str.contains("[0-9]") | (keys == ""), keys)
+    return folded(spaced).zip_with(has_digits | keys.eq_missing(""), keys)
 
 
 def edit_distance(one: str, other: str) -> int:
@@ -65,7 +71,8 @@ def is_slip(value: str, meant: str, edits: int) -> bool:
     if len(changed) == 1:
         # A bad key, scan or encoding gets one character wrong wherever it occurs.
         edits = 1
-    if edits > _edits_allowed(max(len(value), len(meant))) or min(len(value), len(meant)) < 2:
+    length, has_same_ends = max(len(value), len(meant)), value[:2] == meant[:2] and value[-1:] == meant[-1:]
+    if edits > max(_edits_allowed(length), 2 * (has_same_ends and length >= 5)) or min(len(value), len(meant)) < 2:
         return False
     if "".join(_numbers(value)) != "".join(_numbers(meant)):
         # A letter in place of a digit is a slip. Another digit is another number.
@@ -76,7 +83,7 @@ def is_slip(value: str, meant: str, edits: int) -> bool:
         return False
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
     is_label = len(longer) == 1 or all(re.fullmatch("[ivx]+|x*[sml]", word) for word in (shorter, longer))
-    is_another_word = 2 * edits > len(longer) + 1 or longer.isdigit()
+    is_another_word = 2 * edits > len(longer) or longer.isdigit()
     return not (is_label or is_another_word) and longer.removesuffix(shorter) not in _NEGATIONS
 
 

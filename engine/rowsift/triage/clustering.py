@@ -28,13 +28,15 @@ class Cluster:
 
 def clusters(view: View, column: int) -> list[Cluster]:
     """The surest methods first, and the largest clusters first within each."""
+    # A type already gives each number or date one spelling.
+    if view.result.columns[column].type not in ("text", "email"):
+        return []
     counts = tidied_text(view, column).drop_nulls().value_counts(name="count")
     counts = counts.sort("count", "value", descending=[True, False])
     counts = counts.with_columns(key=fingerprints(counts["value"]), folded=folded(counts["value"]))
     keys = counts.group_by("key", maintain_order=True).agg(pl.col("count").sum(), pl.col("value").first())
     keys = keys.sort("count", descending=True, maintain_order=True).head(_MOST_COMPARED)
-    # Dates and numbers that are a letter apart are different values.
-    joins = _joins(keys["value"].str.to_lowercase()) if view.result.columns[column].type in ("text", "email") else {}
+    joins = _joins(keys["value"].str.to_lowercase())
     leaders = counts["key"].replace(keys["key"].gather(list(joins)), keys["key"].gather(list(joins.values())))
     grouped = counts.with_columns(leader=leaders if joins else "key").filter(pl.col("leader").is_duplicated())
     groups = grouped.group_by("leader", maintain_order=True).agg(

@@ -62,6 +62,13 @@ class Trouble:
         return self.result.document.profile.column(self.cause.column)
 
     @property
+    def is_computed_with(self) -> bool:
+        """Whether an expression uses the column, and so counts on its kind of value."""
+        plan = self.result.plan
+        expressions = (*(bound.expression for bound in plan.columns), *(expression for _, expression in plan.checks))
+        return any(self.cause.column in one.columns for one in expressions if one)
+
+    @property
     def findings(self) -> Iterator[tuple[Sifted, Finding]]:
         return ((part, one) for part in self.result.parts for one in part.findings if one.cause == self.cause)
 

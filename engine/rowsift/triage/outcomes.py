@@ -96,7 +96,8 @@ def last_resorts(trouble: Trouble) -> Iterator[Fix]:
         yield Fix("Make it a rule: reject what still fails", cells, ticked, False, enforcing)
     if is_unreadable(cause):
         as_text = on_profile(lambda profile: retype(profile, cause.column, "text"))
-        yield Fix("Allow anything: read the column as text", cells, False, True, as_text)
+        if not trouble.is_computed_with:
+            yield Fix("Allow anything: read the column as text", cells, False, True, as_text)
     elif cause.rule not in ("derive", "fill_down"):
         label = "Dismiss this warning" if cause.outcome == "warn" else "Allow these: remove the rule"
         yield Fix(label, cells, False, True, on_profile(lambda profile: _without_rule(profile, cause)))

@@ -135,7 +135,7 @@ def unit_fixes(trouble: Trouble) -> Iterator[Fix]:
         units.setdefault(unit_named(suffix) or suffix.lower(), {})[suffix] = count
     for unit, spellings in list(units.items())[:_MOST_UNITS]:
         is_known = unit_named(unit) is not None
-        if read_affix(f"# {unit}", True, None) or (not is_known and unit in _MULTIPLIERS):
+        if not is_known and (unit in _MULTIPLIERS or read_affix(f"# {next(iter(spellings))}", True, None)):
             continue
         # Bare numbers may be in another unit, unless the header names this one.
         header_units = map(
@@ -145,7 +145,7 @@ def unit_fixes(trouble: Trouble) -> Iterator[Fix]:
         safe = is_known and is_sole and unit != "%" and not any(one.lower() in _MULTIPLIERS for one in spellings)
         pattern = rf"^({BARE_NUMBER})\s*(?:{'|'.join(map(pl.escape_regex, spellings))})$"
         settings: dict[str, object] = {"replace_pattern": {pattern: "${1}"}}
-        if trouble.column.type == "text":
+        if trouble.column.type == "text" and not trouble.is_computed_with:
             settings["type"] = "decimal"
         offers = _offer(trouble, f"Strip the unit {named(spellings)}", settings, safe=safe)
         yield from (replace(fix, cells=min(fix.cells, sum(spellings.values()))) for fix in offers)

@@ -7,7 +7,7 @@ from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.gaps import with_blanks, with_placeholders, with_repeats
 from rowsift.suggest.suspicions.observed import Observed
 from rowsift.suggest.suspicions.outliers import with_bounds
-from rowsift.suggest.suspicions.shapes import with_shape
+from rowsift.suggest.suspicions.shapes import with_shape, with_units
 from rowsift.suggest.suspicions.variants import rare_variants, with_variants
 from rowsift.suggest.types import Typed
 
@@ -41,6 +41,8 @@ def _warned(column: Observed, dependency: Dependency | None, is_key: bool) -> Pr
         return proposal
     if is_key:
         proposal = with_repeats(proposal, column)
+    if (with_pattern := with_units(proposal, column)) != proposal:
+        return with_pattern
     # A cell needs one warning. Each step passes on the values that it has spoken for.
     flagged: set[str] = set()
     if proposal.column.type == "text":

@@ -13,6 +13,7 @@ from rowsift.wording import counted, quoted
 
 _MOST_DISTINCT = 0.8
 _SHORT_LIST = 12
+_MOST_STUDIED = 1_500
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,18 @@ class Observed:
         words = found_in(self.counts["value"], PLACEHOLDERS) if self.type == "text" else []
         among_codes = words and (self.counts["value"].head(20).str.len_chars() <= 3).sum() * 2 > min(self.distinct, 20)
         return [word for word in words if not (among_codes and word.isalpha() and len(word) <= 3)]
+
+    @cached_property
+    def value_counts(self) -> pl.DataFrame:
+        """The counts, without the placeholders."""
+        return self.counts.filter(~pl.col("value").is_in(self.placeholders)) if self.placeholders else self.counts
+
+    @cached_property
+    def studied(self) -> list[tuple[str, int]]:
+        """The commonest values, and an even spread of the others that stands for them all."""
+        head, rest = self.value_counts.head(_MOST_STUDIED // 3), self.value_counts.slice(_MOST_STUDIED // 3)
+        step = len(rest) // _MOST_STUDIED + 1
+        return [*head.iter_rows(), *((value, count * step) for value, count in rest.gather_every(step).iter_rows())]
 
     @property
     def is_key_like(self) -> bool:

@@ -11,7 +11,6 @@ from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.observed import Observed, such_as
 from rowsift.suggest.words import BARE_NUMBER, WHOLE_NUMBER, WITH_UNIT, unit_named
 
-_MOST_STUDIED = 1_500
 _NEARLY_ALL = 0.9
 _USUAL_SHARE, _MOST_SHAPES = 0.05, 3
 _LONGEST = 40
@@ -27,14 +26,16 @@ def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched:
         return _warned(proposal, column.counts, WHOLE_NUMBER, "with a fraction", set(), 0.03)
     if column.type != "text":
         return proposal
-    counts = column.counts.filter(~pl.col("value").is_in(column.placeholders))
-    studied = _studied(counts)
-    pattern, what, most = _UNGARBLED, "with a character that was lost in decoding", 1 - _NEARLY_ALL
-    if _has_loose_units(studied):
-        pattern, what, most = BARE_NUMBER, "with a unit stuck to a number", 1
-    elif not proposal.question and not column.is_short_list and (usual := _usual_pattern(studied, vouched)):
+    pattern, what = _UNGARBLED, "with a character that was lost in decoding"
+    if not proposal.question and not column.is_short_list and (usual := _usual_pattern(column.studied, vouched)):
         pattern, what = "|".join([usual, *map(_escaped, column.placeholders)]), "off the usual shape"
-    return _warned(proposal, counts, pattern, what, flagged, most)
+    return _warned(proposal, column.value_counts, pattern, what, flagged, 1 - _NEARLY_ALL)
+
+
+def with_units(proposal: Proposal, column: Observed) -> Proposal:
+    if column.type != "text" or not _has_loose_units(column.studied):
+        return proposal
+    return _warned(proposal, column.counts, BARE_NUMBER, "with a unit stuck to a number", set(), 1)
 
 
 def _warned(
@@ -45,13 +46,6 @@ def _warned(
     if cells > most * int(counts["count"].sum()) or odd["value"].is_in(list(flagged)).all():
         return proposal
     return proposal.warning("pattern", pattern, such_as(cells, what, odd["value"][0]))
-
-
-def _studied(counts: pl.DataFrame) -> Counts:
-    """The commonest values, and an even spread of the others that stands for them all."""
-    head, rest = counts.head(_MOST_STUDIED // 3), counts.slice(_MOST_STUDIED // 3)
-    step = len(rest) // _MOST_STUDIED + 1
-    return [*head.iter_rows(), *((value, count * step) for value, count in rest.gather_every(step).iter_rows())]
 
 
 def _has_loose_units(studied: Counts) -> bool:
@@ -65,7 +59,8 @@ def _has_loose_units(studied: Counts) -> bool:
         elif (found := with_unit.match(value)) and unit_named(found[2]) and not re.fullmatch("[A-Z]", found[2]):
             spellings[found[2].removesuffix("s") or "s"] += count
     with_units = [count for spelling, count in spellings.items() if spelling]
-    return spellings.total() >= _NEARLY_ALL * total and 0 < max(with_units, default=0) < _NEARLY_ALL * total
+    is_habit = sum(with_units) >= _USUAL_SHARE * total > 0
+    return is_habit and spellings.total() >= _NEARLY_ALL * total > max(with_units)
 
 
 def _shape(runs: list[str]) -> str:

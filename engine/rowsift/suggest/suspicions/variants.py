@@ -4,7 +4,7 @@ from statistics import median
 
 import polars as pl
 
-from rowsift.rules.likeness import CASE, SPELLING, Match, is_certain, near_misses
+from rowsift.rules.likeness import CASE, PUNCTUATION, SPELLING, Match, is_certain, near_misses
 from rowsift.settings import FrozenMap
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
@@ -13,8 +13,9 @@ from rowsift.suggest.suspicions.observed import Observed, such_as
 _MOST_COMMON, _MOST_RARE = 1_000, 3_000
 _LARGEST_VOCABULARY = 30
 _COMMON_COUNT = 4
+_MOST_NOT_ALLOWED = 0.25
 # How many times commoner a value must be than its variant.
-_RARER_BY = {CASE: 2, SPELLING: 6}
+_RARER_BY = {CASE: 1, PUNCTUATION: 4, SPELLING: 6}
 _SPREAD = 10
 _SHORT = 4
 _LONG = 12
@@ -23,12 +24,11 @@ _LONG = 12
 def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, str]:
     """Each variant and the value meant, the commonest first."""
     vouched, slips = (dependency.vouched, dependency.slips) if dependency else (set(), {})
-    counts = column.counts.filter(~pl.col("value").is_in(column.placeholders))
+    counts = column.value_counts
     common = dict(counts.filter(pl.col("count") >= _COMMON_COUNT).head(_MOST_COMMON).iter_rows())
     if not common:
         return slips
-    top = max(common.values())
-    rare = counts.filter(pl.col("count") * _RARER_BY[CASE] <= top, ~pl.col("value").is_in(list(vouched)))
+    rare = counts.slice(1).filter(~pl.col("value").is_in(list(vouched)))
     # Spread over all the rare values, so that the share explained is a fair one.
     rare_counts = dict(rare.gather_every(len(rare) // _MOST_RARE + 1).iter_rows())
     found = _matches(rare_counts, common)
@@ -43,7 +43,7 @@ def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, 
 
 def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
     def is_rarer(value: str, match: Match) -> bool:
-        ratio = _RARER_BY.get(match.method, 4) * max(match.edits, 1) ** (rare[value] > 2)
+        ratio = _RARER_BY[match.method] * max(match.edits, 1) ** (rare[value] > 2)
         return bool(rare[value] * ratio <= common[match.meant] + (rare[value] == 1) * 2)
 
     # The common ones come first, so that none of their own variants is taken for a value that was meant.
@@ -95,6 +95,7 @@ def with_variants(proposal: Proposal, column: Observed, variants: dict[str, str]
         column.count(list(variants)), "with a rare spelling of a common value", *next(iter(variants.items()))
     )
     others = column.counts.filter(~pl.col("value").is_in(list(variants)))
-    if len(others) <= _LARGEST_VOCABULARY and (others["count"] > 1).sum() >= 0.8 * len(others):
+    is_vocabulary = len(others) <= _LARGEST_VOCABULARY and (others["count"] > 1).sum() >= 0.8 * len(others)
+    if is_vocabulary and column.count(list(variants)) <= _MOST_NOT_ALLOWED * column.filled:
         return proposal.warning("allowed", sorted(others["value"]), note)
     return proposal.warning("misspelt", FrozenMap(variants), note)
