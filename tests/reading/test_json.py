@@ -44,6 +44,13 @@ def test_values(read, block_bytes, line, expected, bulk):
         ('[{"a": 1},\n{"a": oops},\n{"a": 2},\n]', ["1", "2"], [1, 3], {2: "bad JSON"}),
         ('[\n{"a": 1},\n{"a": 2}\n]\n[{"a": 3}]', ["1", "2", "3"], [2, 3, 5], {}),
         ('{"a": "\\ud83d"}\n{"a": 1}\n', ["1"], [2], {1: "bad JSON"}),
+        ('// export "v2"\n[{"a": 1},\n{"a": 2}]', ["1", "2"], [2, 3], {}),
+        ('Results:\n\n{\n "data": [{"a": 1}]\n}', ["1"], [4], {}),
+        ('```json\n[{"a": 1}]\n```\n', ["1"], [2], {}),
+        ('Here:\r\n```\r\n{"a": 1}\r\n{"a": 2}\r\n```', ["1", "2"], [3, 4], {}),
+        ('HTTP/1.1 200 OK\nETag: "x"\n\n{"data": [{"a": 1}]}', ["1"], [4], {}),
+        ('[["a"],\n[1],\n[2]]', ["1", "2"], [2, 3], {}),
+        ('[["a"],\n[oops],\n[2]]', ["2"], [3], {2: "bad JSON"}),
         ("[]", [], [], {}),
         ('{"count": 0, "data": []}', [], [], {}),
     ],
@@ -77,6 +84,18 @@ def test_arrays_that_are_not_read_are_named_and_can_be_chosen(read):
 def test_records_that_are_no_objects(read):
     assert read("[[1, 2.0], [3, null]]", "in.json").rows == [["1", "2.0"], ["3", None]]
     assert read('["a", "b"]', "in.json").names == ["value"]
+
+
+def test_a_header_among_arrays_can_be_switched_off(read):
+    assert read('[["a"], [1]]', "in.json", header_line=0).rows == [["a"], ["1"]]
+
+
+def test_json_in_the_first_cell_of_a_table_is_no_document(read):
+    assert read('data\tn\n{"a": 1}\t2\n{"a": 3}\t4\n').names == ["data", "n"]
+
+
+def test_a_line_of_json_among_records_is_no_document(read):
+    assert read("# made by x\n" * 45 + 'k,n\na,1\n{"a": 1}\nb,2\n').rows == [["a", "1"], ["b", "2"]]
 
 
 def test_only_wanted_columns_are_built(read):

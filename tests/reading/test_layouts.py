@@ -129,7 +129,12 @@ LAYOUTS = {
     "one stray line at the end": ("a,b\n1,2\n\n1,2,3,4,5\n", "a|b\n1|2", {4: "too long"}),
     "inch marks": ('id,k\n1,5" pipe\n2,8" pipe\n', 'id|k\n1|5" pipe\n2|8" pipe'),
     "unclosed quote": ('id,k\n1,"Bo\n2,Cy\n3,"Di"\n', "id|k\n2|Cy\n3|Di", {2: "bad quote"}),
-    "inner quotes": ('id,k\n1,"say "hi" now"\n2,b\n', "id|k\n2|b", {2: "bad quote"}),
+    "quotations": (
+        'id,k\n1,"say "hi" now"\n2,"Firma "Nord""\n3,"Best" mug\n4,b\n',
+        'id|k\n1|say "hi" now\n2|Firma "Nord"\n3|"Best" mug\n4|b',
+    ),
+    "quotes with two readings": ('id,k\n1,"a" or "b"\n2,b\n', "id|k\n2|b", {2: "bad quote"}),
+    "escaped apostrophes": ('id,k\n1,"it\\\'s \\"ok\\""\n2,b\n', 'id|k\n1|it\'s "ok"\n2|b'),
     "quote closed by an inch mark": ('id,k\n1,"oops\n2,b\n3,5"\n4,c\n', 'id|k\n2|b\n3|5"\n4|c', {2: "bad quote"}),
     "record inside a bad cell": ('id,k\n1,"a "b" c\n2,inner\nend"\n3,d\n', "id|k\n3|d", {2: "bad quote"}),
     "commas in a cell of two lines": ('id,k\n1,"Hello\nworld, again"\n2,b\n', "id|k\n1|Hello\nworld, again\n2|b"),
@@ -165,6 +170,93 @@ LAYOUTS = {
         "id,k,n,\n1,a,2,\n2,b,4,\n3,c,5,\n,,,\nname,age,x,y\nAnn,30,1,2\n",
         "id|k|n\n1|a|2\n2|b|4\n3|c|5",
         dict.fromkeys(range(6, 8), "second table"),
+    ),
+    "wordy record after a blank row": (
+        "k,t,n,m\na,x,1,2\nb,x,3,4\n\nc,z,some,many\nd,z,5,6\n",
+        "k|t|n|m\na|x|1|2\nb|x|3|4\nc|z|some|many\nd|z|5|6",
+    ),
+    "units that are signs": (
+        "k,t,share,price\n,,-,$\na,x,0.5,10\nb,y,0.2,12\n",
+        "k|t|share -|price $\na|x|0.5|10\nb|y|0.2|12",
+    ),
+    "thousands as a unit": ("land,£000,$000\nNO,1,2\nSE,3,4\n", "land|£000|$000\nNO|1|2\nSE|3|4"),
+    "percentiles as names": ("land,10%,50%,90%\nNO,1,5,9\nSE,3,4,8\n", "land|10%|50%|90%\nNO|1|5|9\nSE|3|4|8"),
+    "long names under short ones": (
+        "ID,NAME,B1,B2\nCode,Area name,Estimate,Margin\nx1,Oslo,5,1\nx2,Rome,7,2\n",
+        "ID Code|NAME Area name|B1 Estimate|B2 Margin\nx1|Oslo|5|1\nx2|Rome|7|2",
+    ),
+    "survey with questions and tags": (
+        'StartDate,Q1\nStart Date,How often?\n"{""Id"":""s""}","{""Id"":""q""}"\n2026-01-02,5\n2026-01-03,3\n',
+        "StartDate|Q1 How often?\n2026-01-02|5\n2026-01-03|3",
+    ),
+    "hash tags under names": ("land,n\n#country,#total\nNO,1\nSE,2\n", "land|n\nNO|1\nSE|2"),
+    "survey with choices": (
+        "id,Fruit,,Age\n,Apple,Pear,Response\n1,Apple,,30\n2,,Pear,41\n",
+        "id|Fruit Apple|Fruit Pear|Age Response\n1|Apple||30\n2||Pear|41",
+    ),
+    "subheadings in a text table": (
+        "Name,Address,,Contact,\n,Street,Town,Phone,Fax\nAnn,High,Oslo,a,b\nBo,Low,Rome,c,d\n",
+        "Name|Address Street|Address Town|Contact Phone|Contact Fax\nAnn|High|Oslo|a|b\nBo|Low|Rome|c|d",
+    ),
+    "first record starts empty": (
+        "Title,Name,Role,\n,Ann,Clerk,left\nDr,Bo,Chief,\nMr,Cy,Aide,\n",
+        "Title|Name|Role|column_4\n|Ann|Clerk|left\nDr|Bo|Chief|\nMr|Cy|Aide|",
+    ),
+    "attributes of a time series": (
+        "Title,Prices\nSeries,D7\nUnit,%\nReleased,18-03-2026\nOwner,Stats\n2022,9.1\n2023,7.3\n2024,2.5\n",
+        "Title|Prices\n2022|9.1\n2023|7.3\n2024|2.5",
+    ),
+    "keys and values above a long series": (
+        "Station,North\nLatitude,51.5\nHeight,20\n\nday,rain\n" + "2026-01-02,1\n" * 13,
+        "day|rain" + "\n2026-01-02|1" * 13,
+    ),
+    "subtitle over a text table": (
+        "Quarter one,April to June,\nWho,With,Why\nAnn,Acme,Trade\nAnn,Bolt,Trade\n",
+        "Who|With|Why\nAnn|Acme|Trade\nAnn|Bolt|Trade",
+    ),
+    "account line and no header": (
+        "Current;****12;31/01/2026;;5,00\n02/01/2026;Card;Shop;-3,80\n03/01/2026;Pay;Work;9,00\n",
+        "column_1|column_2|column_3|column_4\n02/01/2026|Card|Shop|-3,80\n03/01/2026|Pay|Work|9,00",
+    ),
+    "blank name and a bad first record": (
+        "k,,ref\na,x,A956\nb,5,A159\nc,6,A882\n",
+        "k|column_2|ref\na|x|A956\nb|5|A159\nc|6|A882",
+    ),
+    "a scale as names": ("id,0.5,1.0,1.5,2.0\n1,7,3,9,4\n2,8,2,6,5\n", "id|0.5|1.0|1.5|2.0\n1|7|3|9|4\n2|8|2|6|5"),
+    "no header over codes": ("E001,Oslo\nE002,Rome\n", "column_1|column_2\nE001|Oslo\nE002|Rome"),
+    "no header over addresses": (
+        "Ann,a@example.com\nBo,b@example.com\n",
+        "column_1|column_2\nAnn|a@example.com\nBo|b@example.com",
+    ),
+    "no header over categories": (
+        "a,yes,red\nb,no,red\nc,yes,blue\nd,yes,red\n",
+        "column_1|column_2|column_3\na|yes|red\nb|no|red\nc|yes|blue\nd|yes|red",
+    ),
+    "a name that no record fills": ("a,b,c,d\n1,2,3\n4,5,\n7,8,9\n", "a|b|c|d\n1|2|3|\n4|5||\n7|8|9|"),
+    "markdown table": ("|id|k|\n|--:|:--|\n|1|a|\n|2|b|\n", "id|k\n1|a\n2|b"),
+    "markdown fence": ("```csv\nid,k\n1,a\n2,b\n```\n", "id|k\n1|a\n2|b"),
+    "lines of stars and a summary": (
+        "****,****,****\nday,text,n\n***,***,***\n2026-01-02,a,1\n2026-01-03,b,2\n***,***,***\nOpening,,Closing\n5,,8\n",
+        "day|text|n\n2026-01-02|a|1\n2026-01-03|b|2",
+        {7: "second table", 8: "second table"},
+    ),
+    "total with no label": ('k,n\na,"1,200.50"\nb,-£600\n,600.5\n', "k|n\na|1,200.50\nb|-£600", {4: "total"}),
+    "a shop named Total": (
+        "day,k,n\n2026-01-02,a,1\n2026-01-03,b,2\n2026-01-04,Total,3\n",
+        "day|k|n\n2026-01-02|a|1\n2026-01-03|b|2\n2026-01-04|Total|3",
+    ),
+    "last record with no name": ("k,n\na,1\nb,2\n,4\n", "k|n\na|1\nb|2\n|4"),
+    "full total that adds up": ("k,a,n\nx,1,1\ny,2,5\nTotal,3,6\n", "k|a|n\nx|1|1\ny|2|5", {4: "total"}),
+    "full total with a colon": ("k,t,a,n\nx,p,1,1\nTotal: all,--,2,3\n", "k|t|a|n\nx|p|1|1", {3: "total"}),
+    "numbered notes": (
+        "k,a,b\nx,1,2\ny,3,4\nz,5,6\n,,\nNotes,,\n1,Rounded,\n2,Per head,\n",
+        "k|a|b\nx|1|2\ny|3|4\nz|5|6",
+        dict.fromkeys([6, 7, 8], "footnote"),
+    ),
+    "footnote in the margin": (",k,n\n,a,1\n,b,2\n,,\nPrinted today,,\n", "k|n\na|1\nb|2", {5: "footnote"}),
+    "last record with a colon": (
+        "k,t,a,b\nx,p,1,2\ny,p,3,4\nZ: a history,p,,\n",
+        "k|t|a|b\nx|p|1|2\ny|p|3|4\nZ: a history|p||",
     ),
     "bad record after a blank row": ("k,n\na,1\nb,2\n\nc,two\nd,4\ne,5\n", "k|n\na|1\nb|2\nc|two\nd|4\ne|5"),
 }
@@ -206,6 +298,16 @@ def test_a_footer_is_found_far_below_the_sample(read, block_bytes):
     block_bytes(5000)
     table = read("k,a,b,n\n" + "x,p,q,1\n" * 3000 + "Total,,,3000\n,,,\nname,age,,\nAnn,30,,\n")
     assert table.broken == {3002: "total", 3004: "second table", 3005: "second table"}
+
+
+@pytest.mark.parametrize(("last", "broken"), [(",6000", {3002: "total"}), ("Total,6000", {3002: "total"}), (",5", {})])
+def test_a_total_of_a_long_table_is_told_by_its_size(read, last, broken):
+    assert read("k,a,n\n" + "x,1,2\n" * 3000 + last.replace(",", ",1,") + "\n").broken == broken
+
+
+def test_lines_that_were_quoted_whole_are_pointed_out(read):
+    assert "quotes" in read('"id,k,n"\n"1,a,2"\n"3,b,4"\n').info.notes[0]
+    assert not read('name\n"Lee, Ann"\n').info.notes
 
 
 def test_a_late_value_in_a_margin_is_not_lost(read):

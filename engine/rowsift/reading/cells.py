@@ -19,13 +19,20 @@ _DAY = (
     r"|\d{4}[-/]\d\d|\d\d?/\d\d?|\d{4}年\d\d?月\d\d?日"
 )
 _DATE = re.compile(rf"(?:{_DAY})(?:,?[T ]+{_TIME})?|{_TIME}")
-_NO_VALUE = frozenset(["", "-", "--", ".", "..", "...", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
+# A unit in the headers of financial tables, not an amount.
+_THOUSANDS = re.compile(r"[$€£] ?000")
+_RULE = re.compile(r"[-=_*+:]{2,}|`{3}")
+_NO_VALUE = frozenset(
+    ["", "-", "--", ".", "..", "...", ":", "?", "na", "n/a", "#n/a", "n/d", "nan", "null", "none", "nil", "tbc", "\\n"]
+)
 
 
 @lru_cache(maxsize=4096)
 def _look(text: str) -> Look:
     if text.lower() in _NO_VALUE:
         return "empty"
+    if _THOUSANDS.fullmatch(text):
+        return "text"
     return "date" if _DATE.fullmatch(text) else "number" if _NUMBER.fullmatch(text) else "text"
 
 
@@ -39,6 +46,12 @@ def is_value(cell: str) -> bool:
 
 def filled(cells: Iterable[str | None]) -> list[str]:
     return [text for cell in cells if cell and (text := cell.strip())]
+
+
+def is_rule(cells: Iterable[str]) -> bool:
+    """A line drawn with characters, as under a header or around a table."""
+    texts = filled(cells)
+    return all(map(_RULE.fullmatch, texts)) and any(len(text) > 2 for text in texts)
 
 
 def reach(cells: Sequence[str]) -> int:

@@ -121,7 +121,9 @@ class Text:
         name, confidence = _detected(evidence, _LEGACY_ENCODINGS)
         if confidence >= _LEAST_CONFIDENCE:
             return name
-        self.notes = ("There is too little accented text to be sure of the encoding. If it looks wrong, set encoding.",)
+        self.notes += (
+            "There is too little accented text to be sure of the encoding. If it looks wrong, set encoding.",
+        )
         return name if name and "\ufffd" in evidence.decode(_USUAL_ENCODING, "replace") else _USUAL_ENCODING
 
 

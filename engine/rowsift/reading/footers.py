@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from rowsift.reading.cells import cell_at, filled, is_value, look
@@ -15,7 +16,8 @@ _TOTAL = re.compile(
     r"(?i)\W*(?:\w+[ -]|sub)?"
     r"(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего|合計|合计)\b"
 )
-_MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|notes?|quelle|end of|generated)\b|[^:]+:(?: |$)")
+_MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|(?:foot)?notes?|quelle|end of|generated)\b|[^:]+:$")
+_NOTES_HEADING = re.compile(r"(?i)(?:foot)?notes?\W*|(?:key|legend|symbols?)\W*")
 _PROSE = re.compile(r"(?:\S+ +){4}")
 _A_TOTAL, _A_NOTE = "looks like a row of totals", "looks like a note below the table"
 IN_ANOTHER_TABLE = "is in another table, below the first"
@@ -32,17 +34,21 @@ class Line(NamedTuple):
 
 def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     """The kind and reason for each of a table's last lines that is a total or a footnote, by line number."""
-    start = len(lines)
-    while start and (_is_total(lines[start - 1], layout) or _is_sparse(lines[start - 1], layout)):
+    start = _notes_start(lines)
+    totals = []
+    while start:
+        if _is_total(lines[start - 1], layout) or _sums_up(lines[start - 1], lines[: start - 1], layout):
+            totals.append(lines[start - 1])
+        elif not _is_sparse(lines[start - 1], layout):
+            break
         start -= 1
     run = lines[start:]
-    totals = [line for line in run if _is_total(line, layout)]
     # A few filled cells alone make no footnote: the last record may just be incomplete.
     apart = next(
-        (at for at, line in enumerate(run) if line.after_blank or line in totals or _MARKED.match(_first(line))),
+        (at for at, line in enumerate(run) if line.after_blank or line in totals or _is_marked(line)),
         len(run),
     )
-    if layout.value_positions and any(_PROSE.match(_first(line)) for line in run[:apart]):
+    if layout.value_positions and any(_is_prose(line) for line in run[:apart]):
         apart = 0
     return {
         line.number: ("total", f"{_A_TOTAL}; {_READ_THEM}")
@@ -52,22 +58,75 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     }
 
 
-def _first(line: Line) -> str:
-    return filled(line.cells)[0]
+def _notes_start(lines: Sequence[Line]) -> int:
+    """Where a heading such as `Notes` opens a list that ends the file. Its numbered lines can look like records."""
+    for at in reversed(range(len(lines))):
+        texts = filled(lines[at].cells)
+        if len(texts) == 1 and _NOTES_HEADING.fullmatch(texts[0]) and (lines[at].after_blank or ":" in texts[0]):
+            return at
+        if len(texts) > 2 or not texts or is_value(texts[-1]):
+            break
+    return len(lines)
+
+
+def _is_marked(line: Line) -> bool:
+    first, *others = filled(line.cells)
+    return _MARKED.match(first) is not None or (": " in first and (line.is_broken or not others))
+
+
+def _is_prose(line: Line) -> bool:
+    first, *others = filled(line.cells)
+    return _PROSE.match(first) is not None and (line.is_broken or not others)
 
 
 def _is_total(line: Line, layout: Layout) -> bool:
     texts = filled(line.cells)
-    words = [text for text in texts if not is_value(text)]
+    words = [text for text in texts if look(text) == "text"]
     mostly_empty = 2 * len(texts) <= len(layout.names) + 1 or line.after_blank or line.is_broken
-    return len(words) == 1 and mostly_empty and len(words[0]) < 40 and _TOTAL.match(words[0]) is not None
+    label = _total_label(words)
+    return label is not None and (mostly_empty or label.string[label.end() :].startswith(":"))
+
+
+def _total_label(words: Sequence[str]) -> re.Match[str] | None:
+    return _TOTAL.match(words[0]) if len(words) == 1 and len(words[0]) < 40 else None
+
+
+def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
+    """Whether a row with no label, or a full one named Total, holds the sum of a column above it."""
+    words = [text for text in filled(line.cells) if look(text) == "text"]
+    records = [other.cells for other in above if not other.is_broken]
+    first = layout.positions[0]
+    is_nameless = not words and not cell_at(line.cells, first) and all(cell_at(cells, first) for cells in records)
+    is_dated = any(look(cell) == "date" and ":" not in cell for cell in line.cells)
+    if line.is_broken or is_dated or not (is_nameless or _total_label(words)):
+        return False
+    for at in layout.value_positions:
+        total = _amount(cell_at(line.cells, at))
+        amounts = [amount for cells in records if (amount := _amount(cell_at(cells, at)))]
+        # Of a long table only the end is at hand, so there a total is a number that outweighs all of that.
+        outweighs = len(amounts) > FOOTER_ROWS // 2 and abs(total) >= sum(abs(amount) for amount in amounts)
+        if total and len(amounts) > 1 and (total == sum(amounts) or outweighs):
+            return True
+    return False
+
+
+def _amount(text: str) -> Decimal:
+    """Near enough to check a sum: a mark before one or two last digits is taken to start the fraction."""
+    if look(text) != "number" or not (parts := re.fullmatch(r"\D*(\d.*?)(?:[.,](\d\d?))?\D*", text)):
+        return Decimal(0)
+    amount = Decimal(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or ""))
+    return -amount if re.search(r"[-−(]", text) else amount
 
 
 def _is_sparse(line: Line, layout: Layout) -> bool:
     texts = filled(line.cells)
     if not texts or is_value(texts[0]):
         return False
-    return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _MARKED.match(texts[0]) is not None)
+    return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _is_marked(line))
+
+
+def _starts_dated(line: Line) -> bool:
+    return look(line.cells[0]) == "date"
 
 
 def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
@@ -78,6 +137,8 @@ def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
     header, record = rows[:2]
     labels = filled(header.cells)
     if any(look(label) != "text" for label in labels) or len(set(labels)) < len(labels):
+        return None
+    if any(cell.strip() and cell == below for cell, below in zip(header.cells, record.cells, strict=False)):
         return None
     if header.is_broken and record.is_broken:
         is_table = len(header.cells) == len(record.cells) and not labels[0].endswith(":")
@@ -92,7 +153,7 @@ def other_header(lines: Sequence[Line], layout: Layout) -> int | None:
             len(named) > 1
             or (bool(named) and header is not lines[0])
             or any(cell_at(header.cells, at) == ours[at] for at in named)
-            or bool(values - set(ours) and set(ours) - values)
+            or bool(values - set(ours) and (set(ours) - values or _starts_dated(record)))
         )
         is_table = bool(values) and is_unlike_a_record and len(labels) >= len(filled(record.cells))
     return header.number if is_table else None

@@ -7,18 +7,23 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
-from rowsift.reading.cells import cell_at, filled, is_value, look, value_columns
+from rowsift.reading.cells import cell_at, filled, is_rule, is_value, look, reach, value_columns
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_SIGN = re.compile(r"[%$€£]")
 _UNIT = re.compile(r"[(\[].*[)\]]")
-_RULE = re.compile(r"[-=]{2,}")
+# Meant for programs, as in the rows that survey tools and humanitarian data put under their names.
+_TAG = re.compile(r'#[a-z].*|\{".*\}')
+_ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
 # How many rows under a header are enough to tell what its columns hold.
 _BODY_ROWS = 40
+_CODE_ROWS = 5
 _MOST_METADATA_ROWS = 100
 _MOST_HEADER_ROWS = 4
 
@@ -48,7 +53,11 @@ class Row:
 
     @property
     def is_rule(self) -> bool:
-        return self.size > 0 and all(map(_RULE.fullmatch, self.texts)) and any(len(text) > 2 for text in self.texts)
+        return is_rule(self.cells)
+
+    @property
+    def is_tags(self) -> bool:
+        return self.size > 1 and all(map(_TAG.fullmatch, self.texts))
 
 
 class _Votes(NamedTuple):
@@ -72,17 +81,24 @@ def find_header(rows: Sequence[Row]) -> range:
     start = _table_start(rows)
     if _is_record(rows, start):
         return _header_above(rows, start)
+    if _describes_records(rows, start):
+        return range(start + 1, start + 1)
     stop = start + 1
     while stop - start < _MOST_HEADER_ROWS and _continues_header(rows, stop):
         stop += 1
     while stop - start < _MOST_HEADER_ROWS and start and _groups_columns(rows[start - 1], rows[start]):
         start -= 1
-    return range(start, stop)
+    return range(start, max(stop, _end_of_attributes(rows, start)))
+
+
+def has_attributes(header: Sequence[Row]) -> bool:
+    """Whether the rows under the first say more about each column than belongs in its name."""
+    return len(header) > _MOST_HEADER_ROWS
 
 
 def header_labels(header: Sequence[Row]) -> list[str]:
     """One label per column. A label in an upper row covers the blanks to its right, as a merged cell does."""
-    header = [row for row in header if not row.is_rule] or header
+    header = [row for row in header if not (row.is_rule or row.is_tags)] or header
     parts: list[list[str]] = [[] for _ in range(max((len(row.cells) for row in header), default=0))]
     group_starts: set[int] = set()
     for depth, row in enumerate(header):
@@ -95,9 +111,13 @@ def header_labels(header: Sequence[Row]) -> list[str]:
                 any(cell_at(r.cells, at) for r in lower) for at in (index - 1, index)
             ):
                 label = ""
-            if label and label not in column[-1:]:
+            if label and _letters(label) not in map(_letters, column[-1:]):
                 column.append(label)
     return [" ".join(column) for column in parts]
+
+
+def _letters(label: str) -> str:
+    return re.sub(r"[\s_]", "", label).casefold()
 
 
 def _body(rows: Sequence[Row], start: int, most: int = _BODY_ROWS) -> list[Row]:
@@ -124,8 +144,20 @@ def _votes(rows: Sequence[Row], index: int) -> _Votes:
         below = [cell_at(record, at) for record in records]
         could_be_below = all(map(_YEAR.fullmatch, below)) if in_order else any(re.fullmatch(r"\d{4}", b) for b in below)
         is_year = _YEAR.fullmatch(cells[at].strip()) is not None and not could_be_below
-        header += look(cells[at]) != kind or is_year or counts_up
-    return _Votes(header, len(columns) - header)
+        is_band = len(numbers) > 2 and _SIGN.search(cells[at]) is not None and not _SIGN.search("".join(below))
+        header += look(cells[at]) != kind or is_year or counts_up or is_band
+    if header and _is_scale(numbers):
+        header = len(columns)
+    codes = sum(at not in columns and _is_code_like(cell, at, records[:_CODE_ROWS]) for at, cell in enumerate(cells))
+    return _Votes(header, len(columns) - header + codes)
+
+
+def _is_scale(numbers: Sequence[str]) -> bool:
+    """Even steps, as of ages or wavelengths that name the columns."""
+    if len(numbers) < 4 or not all(re.fullmatch(r"\d+(?:\.\d+)?", number) for number in numbers):
+        return False
+    steps = {b - a for a, b in pairwise(map(Decimal, numbers))}
+    return len(steps) == 1 and steps != {0}
 
 
 def _is_record(rows: Sequence[Row], index: int) -> bool:
@@ -133,12 +165,57 @@ def _is_record(rows: Sequence[Row], index: int) -> bool:
         values = [text for text in rows[index].texts if is_value(text) and not _YEAR.fullmatch(text)]
         return 2 * len(values) >= rows[index].size or not all(map(str.isdecimal, values))
     votes = _votes(rows, index)
-    return votes.data > votes.header
+    return votes.data > votes.header if any(votes) else _category_votes(rows, index).data > 1
+
+
+def _category_votes(rows: Sequence[Row], index: int) -> _Votes:
+    """For tables of text. Where a column repeats a few words, a record has one of them and a header does not."""
+    body = [row for row in _body(rows, index + 1) if row.texts != rows[index].texts]
+    header = data = 0
+    for at, cell in enumerate(rows[index].cells):
+        counts = Counter(filled(cell_at(row.cells, at) for row in body))
+        data += counts[cell.strip()] >= max(2, len(body) / 4)
+        header += bool(cell.strip()) and cell.strip() not in counts and 0 < 2 * len(counts) <= counts.total()
+    return _Votes(header, data)
+
+
+def _is_code_like(cell: str, position: int, records: Sequence[Sequence[str]]) -> bool:
+    """Whether it is an address, or a code such as `E06000001`, like most of those below it."""
+    shape = _shape(cell.strip())
+    return bool(shape) and 4 * sum(_shape(cell_at(cells, position)) == shape for cells in records) > 3 * len(records)
+
+
+def _shape(text: str) -> str:
+    if _ADDRESS.fullmatch(text):
+        return "address"
+    return re.sub(r"[A-Z]", "A", re.sub(r"\d", "9", text)) if re.fullmatch(r"[A-Z/-]*\d{3}[\dA-Z/-]*", text) else ""
+
+
+def _describes_records(rows: Sequence[Row], index: int) -> bool:
+    """A line such as an account's name and balance. It has values, in more cells than any record below."""
+    row, body = rows[index], _body(rows, index + 1)
+    widths = {len(record.cells) for record in body}
+    is_wider = len(widths) == 1 and reach(row.cells) > max(widths)
+    return is_wider and not row.is_labels and is_value(row.texts[-1]) and _votes(rows, index).header < 2
+
+
+def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
+    """Time series can have rows such as `Unit,%` between their names and the first date. 0 if these have none."""
+    stop = start + 1
+    while stop < len(rows) and re.fullmatch(r"\D+", cell_at(rows[stop].cells, 0)):
+        stop += 1
+    records = [row.cells for row in rows[stop : stop + 3]]
+    if not has_attributes(rows[start:stop]) or len(records) < 3:
+        return 0
+    is_dated = all(look(first := cell_at(cells, 0)) == "date" or _YEAR.fullmatch(first) for cells in records)
+    numbers = [at for at, kind in value_columns(records).items() if at and kind == "number"]
+    looks = Counter(look(cell_at(row.cells, at)) for row in rows[start + 1 : stop] for at in numbers)
+    return stop if is_dated and looks["text"] > max(2, 2 * looks["number"]) else 0
 
 
 def _table_start(rows: Sequence[Row]) -> int:
     """The first row of several cells, unless a later one shows all before it to be titles and metadata."""
-    several = [at for at, row in enumerate(rows) if row.size > 1]
+    several = [at for at, row in enumerate(rows) if row.size > 1 and not row.is_rule]
     if not several:
         used = [at for at, row in enumerate(rows) if row.size]
         return next((at for at in used[:-1] if not rows[at].is_remark), used[0])
@@ -150,7 +227,7 @@ def _table_start(rows: Sequence[Row]) -> int:
 
 
 def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
-    row, above = rows[index], [row for row in rows[start:index] if row.size > 1]
+    row, above = rows[index], [row for row in rows[start:index] if row.size > 1 and not row.is_rule]
     if all(other.is_remark for other in above):
         is_header_too = len(above[-1].cells) == len(row.cells) and above[-1].is_labels and above[-1].size >= row.size
         return not is_header_too or (row.is_labels and _votes(rows, index).is_header)
@@ -163,15 +240,15 @@ def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
     # Keys and values also come in two columns, but with values of all kinds.
     is_mixed = fullest == 2 and len({look(other.texts[1]) for other in above[1:]} - {"empty"}) > 1
     has_header = above[0].is_labels and not is_mixed and _votes(rows[:index], start).is_header
+    is_far_longer = len(_body(rows, index + 1, len(rows))) > 4 * len(above)
     if row.size == fullest:
         # No wider, so only a title or a list of keys and values gives way.
         is_title = len(above) == 1 and (is_apart or not above[0].is_labels or len(above[0].cells) != len(row.cells))
-        return is_header and (is_title or (is_apart and fullest == 2 and not has_header))
+        return is_header and (is_title or (is_apart and fullest == 2 and (is_far_longer or not has_header)))
     if len(above) > 2 and (has_header or fullest > 2):
         # A table in itself. It gives way to a far longer one, or to a bank's transactions under their summary.
         has_dates = ["date" in value_columns([r.cells for r in table]).values() for table in (above[1:], body)]
-        is_longer = len(_body(rows, index + 1, len(rows))) > 4 * len(above)
-        return is_header and (is_longer or has_dates == [False, True])
+        return is_header and (is_far_longer or has_dates == [False, True])
     width = usual_width(body)
     if width == len(above[0].cells) < row.size:
         return False
@@ -181,7 +258,9 @@ def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
     if not row.is_labels:
         return is_header or (is_fuller and not has_header and (is_twice or (is_longer and not above[0].is_labels)))
     is_wordy = width == len(row.cells) and not re.search(r"\d", "".join(row.texts))
-    return is_header or (is_fuller and (is_apart or is_longer)) or (is_twice and is_wordy)
+    words = _category_votes(rows, index)
+    heads_words = is_wordy and not words.data and (is_twice or (is_fuller and words.header > 1 and not has_header))
+    return is_header or (is_fuller and (is_apart or is_longer)) or heads_words
 
 
 def _header_above(rows: Sequence[Row], start: int) -> range:
@@ -212,23 +291,35 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
         return True
     if not row.is_labels or row.texts == upper.texts or not filled(row.cells[1:]):
         return False
-    votes = _votes(rows, index)
-    if votes.data or not votes.header:
+    votes, body = _votes(rows, index), _body(rows, index + 1)
+    if votes.data or not body:
         return False
-    if all(map(_UNIT.fullmatch, row.texts)):
+    if votes.header and (row.is_tags or all(map(_UNIT.fullmatch, row.texts))):
         return True
-    body = _body(rows, index + 1)
     recurs = any(
         cell.strip() and cell == cell_at(other.cells, at) for other in body for at, cell in enumerate(row.cells)
     )
+    first = next(at for at, cell in enumerate(upper.cells) if cell.strip())
+    if not cell_at(row.cells, first) and all(cell_at(record.cells, first) for record in body):
+        # It lacks what every record starts with.
+        is_over_values = votes.header == sum(look(text) != "empty" for text in row.texts) > 0
+        is_as_full = row.size >= median_high(record.size for record in body) - 1 >= upper.size
+        if (is_over_values and not recurs) or (_has_gaps(upper, row) and (votes.header or (is_as_full and not recurs))):
+            return True
     is_units = votes.header == row.size > 2 or not row.cells[0].strip()
-    return not recurs and votes.header > 1 and (is_units or _has_gaps(upper, row))
+    return not recurs and votes.header > 1 and (is_units or _has_gaps(upper, row) or _spells_out(row, upper))
+
+
+def _spells_out(row: Row, upper: Row) -> bool:
+    """Whether a row gives the long forms of the names above it, as `Area name` under `NAME`."""
+    pairs = zip(map(_letters, upper.cells), map(_letters, row.cells), strict=True)
+    return any(len(name) > 3 and name in label for name, label in pairs)
 
 
 def _groups_columns(upper: Row, row: Row) -> bool:
     """Whether the row above a header names groups of its columns, rather than the whole table."""
     first = next(at for at, cell in enumerate(row.cells) if cell.strip())
-    if not filled(upper.cells[first + 1 :]) or upper.is_remark:
+    if not filled(upper.cells[first + 1 :]) or upper.is_remark or upper.is_rule:
         return False
     if cell_at(upper.cells, first) and (abs(len(upper.cells) - len(row.cells)) > 1 or not upper.is_labels):
         return False

@@ -9,8 +9,8 @@ from statistics import median_high
 from rowsift.blocks import REJECT_COLUMNS
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
-from rowsift.reading.cells import cell_at, distinct_names, reach, value_columns
-from rowsift.reading.headers import Row, find_header, header_labels, usual_width
+from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, value_columns
+from rowsift.reading.headers import Row, find_header, has_attributes, header_labels, usual_width
 from rowsift.reading.options import Options
 from rowsift.wording import counted
 
@@ -67,6 +67,10 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
 
     labels = header_labels(header)
     notes = []
+    if has_attributes(header) and options.header_rows is None:
+        labels = header_labels(header[:1])
+        skipped = counted(len(header) - 1, "row")
+        notes.append(f"Skipped {skipped} under the header. If there is data in them, set header_rows to 1.")
     if any(row.size > 1 for row in above) and options.header_line is None:
         skipped = counted(rows[span.start].line - 1, "line")
         notes.append(f"Skipped {skipped} above the table. If there is data in them, set header_line.")
@@ -76,17 +80,20 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         notes.append("The records have more cells than the header has names. Check that the columns line up.")
         if _starts_with_row_numbers(labels, fitting):
             labels.insert(0, "")
-    positions = [
-        at for at in range(width) if cell_at(labels, at) or any(cell_at(row.cells, at) for row in fitting)
-    ] or list(range(width))
-    # Only what lies outside the first and last column in use is a margin.
-    positions = list(range(positions[0], positions[-1] + 1))
+    positions = _between_margins(labels, fitting, width)
+    if width == 1 and len(rows) > 2 and any(all(mark in row.cells[0] for row in rows if row.size) for mark in ",;\t"):
+        notes.append(
+            "Each line is one cell. If quotes enclose whole lines, save the file again with its columns split."
+        )
     shortest = min((len(row.cells) for row in fitting if reach(row.cells) == positions[-1] + 1), default=width)
     if options.pad_short_rows:
         shortest = 1
     elif options.pad_short_rows is None and _leaves_off_empty_cells(fitting, positions[-1] + 1):
         shortest = 1
         notes.append("Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that.")
+    elif options.pad_short_rows is None and _all_are_short(fitting, positions[-1] + 1):
+        shortest = usual_width(fitting)
+        notes.append("The header has more names than the records have cells. Check that the columns line up.")
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
@@ -146,11 +153,25 @@ def _width(labels: list[str], table: list[Row]) -> int:
     return usual if len(longer) >= max(3, 0.9 * len(table)) and not splits_numbers else len(labels)
 
 
+def _between_margins(labels: list[str], table: list[Row], width: int) -> range:
+    """From the first column in use to the last. A note to the left of a table, and below it, makes no column."""
+    end = max((at + 1 for at, row in enumerate(table) if row.size > 1 or is_value(row.texts[0])), default=len(table))
+    rows = [labels, *(row.cells for row in table[:end])]
+    used = [at for at in range(width) if any(cell_at(cells, at) for cells in rows)]
+    return range(used[0], used[-1] + 1) if used else range(width)
+
+
 def _starts_with_row_numbers(labels: list[str], table: list[Row]) -> bool:
     """As R writes them, with no name in the header."""
     counts_up = all(row.cells[0] == str(number) for number, row in enumerate(table, 1))
     is_named = re.search(r"(?i)(id|no|nr|number|index|row|#)\.?$", labels[0])
     return counts_up and not is_named and all(len(row.cells) == len(labels) + 1 for row in table)
+
+
+def _all_are_short(table: list[Row], needed: int) -> bool:
+    """By the same few cells, as when the header names a column that is never written."""
+    widths = [len(row.cells) for row in table if row.size > 1]
+    return len(widths) > 2 and needed / 2 < min(widths) == max(widths) < needed
 
 
 def _leaves_off_empty_cells(table: list[Row], needed: int) -> bool:

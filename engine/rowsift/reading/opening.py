@@ -11,6 +11,7 @@ from rowsift.reading.decoding import Text
 from rowsift.reading.frames import parquet_source
 from rowsift.reading.inputs import Input, data_suffix
 from rowsift.reading.locating import data_members, locate, zip_names
+from rowsift.reading.nested.wrapping import UnwrappedText, lines_above_json
 from rowsift.reading.options import Options
 from rowsift.reading.rejects import without_reject_columns
 
@@ -77,6 +78,9 @@ def _opened_zip(archive: Input, options: Options, depth: int) -> Iterator[Source
 
 def _opened_text(text: Text, options: Options) -> Source:
     head = text.head().lstrip()
+    if options.format != "csv" and (wrapping := lines_above_json(text.head())):
+        text = UnwrappedText(text.origin, options.encoding, wrapping)
+        head = text.head().lstrip()
     if not head and text.is_short:
         raise RowsiftError(f"{text.origin.name} is empty", "Check that the export finished.")
     kind = options.format or _text_format(head, data_suffix(text.origin.name), options)
@@ -87,7 +91,7 @@ def _opened_text(text: Text, options: Options) -> Source:
         return without_reject_columns(table, table.names)
     from rowsift.reading.nested.source import JsonDocumentSource, JsonLinesSource
 
-    source = JsonLinesSource(text) if kind == "jsonl" else JsonDocumentSource(text, options.records)
+    source = JsonLinesSource(text) if kind == "jsonl" else JsonDocumentSource(text, options)
     keys = re.findall(rb'"(_[a-z]+)"\s*:', head) if re.match(rb'[\s[]*\{\s*"_source"', head) else []
     return without_reject_columns(source, [key.decode() for key in keys])
 

@@ -8,6 +8,7 @@ from itertools import zip_longest
 import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
+from rowsift.reading.cells import is_rule
 from rowsift.reading.faults import Fault, broken_frame, stray_cell
 from rowsift.reading.footers import FOOTER_ROWS, IN_ANOTHER_TABLE, OPENING_ROWS, Line, footer, other_header
 from rowsift.reading.layout import PADDING, SIGNATURE_SEPARATOR, Layout
@@ -123,7 +124,10 @@ class _Sieve:
         signatures = suspects.select(
             pl.concat_str(cells, separator=SIGNATURE_SEPARATOR).str.strip_chars_end(SIGNATURE_SEPARATOR)
         ).to_series()
-        blanks, repeats = suspects.filter(signatures == ""), suspects.filter(signatures.is_in(list(layout.repeats)))
+        # A line drawn under the header parts what follows from the table when it comes again, as a blank row does.
+        rules = [repeat for repeat in layout.repeats if is_rule(repeat.split(SIGNATURE_SEPARATOR))]
+        blanks = suspects.filter(signatures.is_in(["", *rules]))
+        repeats = suspects.filter(signatures.is_in(list(layout.repeats.difference(rules))))
         self._repeated_headers += repeats["line"].to_list()
         blank = pl.repeat(False, frame.height, eager=True).scatter(blanks["index"], True)
         frame = frame.with_columns(after_blank=blank.shift(fill_value=self._ends_blank))

@@ -56,6 +56,15 @@ class Dialect:
                 return count, start
         return None
 
+    def split_loosely(self, line: bytes) -> list[str] | None:
+        """The cells of a line with quotations that were written as they are: `"say "hi" now"`, `"Best" mug`."""
+        cells, start = list[str](), 0
+        while field := self._field.match(line, start) or self._field_with_quotation.match(line, start):
+            quoted, bare, _ = field.groups()
+            cells.append(self._unescaped(bare if quoted is None else quoted, quoted is not None))
+            start = field.end()
+        return cells if start == len(line) else None
+
     def spell(self, cells: Sequence[str]) -> str:
         return self.delimiter.join(map(self._spelled, cells))
 
@@ -74,7 +83,7 @@ class Dialect:
         if self.escape and self.escape in text:
             escape, quote = re.escape(self.escape), re.escape(self.quote)
             doubled = f"|{quote}({quote})" if is_quoted else ""
-            pattern = f"{escape}([{escape}{quote}{re.escape(self.delimiter)}]){doubled}"
+            pattern = f"{escape}([{escape}{quote}'{re.escape(self.delimiter)}]){doubled}"
             return re.sub(pattern, lambda match: match[match.lastindex or 0], text)
         return text.replace(self.quote * 2, self.quote) if is_quoted else text
 
@@ -110,6 +119,14 @@ class Dialect:
     @cached_property
     def _open_field(self) -> re.Pattern[bytes]:
         return self._compiled("{pad}{quote}{inside}")
+
+    @cached_property
+    def _field_with_quotation(self) -> re.Pattern[bytes]:
+        # Only pairs that open before a word: in `"a" or "b"`, the outer quotes may be part of the cell.
+        words = r"(?:(?!{quote}|{delimiter})[^\r\n])+"
+        quotation = r"{quote}(?! )" + words + "{quote}"
+        within = "{quote}({unquoted}(?:(?<=[ (])" + quotation + "{unquoted})+){quote}"
+        return self._compiled("{pad}(?:" + within + "|(" + quotation + " " + words + ")){end}")
 
     @cached_property
     def _loose_field(self) -> re.Pattern[bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from rowsift.reading import limits
-from rowsift.reading.cells import is_value
+from rowsift.reading.cells import is_rule, is_value
 from rowsift.reading.decoding import Chunk, Text, is_utf8
 from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.delimited.regular import read_if_all_regular, read_regular, regular_lines
@@ -114,6 +114,8 @@ class Splitter:
             return None, line_end
         if record and record[1] > line_end and self._is_runaway(data[start : record[1]]):
             return bad_quote(_raw(data[start:line_end])), line_end
+        if record is None and (mended := self._dialect.split_loosely(data[start:line_end])):
+            record = (mended, line_end) if len(mended) == self._layout.width else None
         if record is None:
             end = self._bad_quote_end(data, start, last)
             return None if end is None else (bad_quote(_raw(data[start:end])), end)
@@ -123,7 +125,7 @@ class Splitter:
             return bad_encoding(self._text.encoding, raw), end
         if self._layout.shortest <= len(cells) <= self._layout.width:
             return cells, end
-        if (text := signature(cells)) == "":
+        if (text := signature(cells)) == "" or is_rule(cells):
             return [], end
         return (
             cells[: self._layout.width] if text in self._layout.repeats else wrong_width(cells, self._layout.width, raw)

@@ -13,7 +13,9 @@ from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.decoding import Text
 from rowsift.reading.nested.columns import Columns
+from rowsift.reading.nested.rows import header_names, under_header
 from rowsift.reading.nested.values import parse_record, spell
+from rowsift.reading.options import Options
 from rowsift.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -30,6 +32,8 @@ class _Array:
     size: int = 0
     openers: set[bytes] = field(default_factory=set)
     """The brackets that its first elements start with."""
+    start: bytes = b""
+    """Its first elements, one on each line."""
 
 
 def _likeliest(arrays: dict[str, _Array]) -> str | None:
@@ -68,9 +72,9 @@ class JsonLinesSource:
 class JsonDocumentSource(JsonLinesSource):
     """The records are the elements of an array, or else the values at the top level."""
 
-    def __init__(self, text: Text, records: str | None) -> None:
+    def __init__(self, text: Text, options: Options) -> None:
         super().__init__(text)
-        self._path = "" if records == "." else records
+        self._path = "" if options.records == "." else options.records
         arrays, other_keys = self._survey()
         if self._path is None:
             self._path = _likeliest(arrays)
@@ -82,10 +86,19 @@ class JsonDocumentSource(JsonLinesSource):
             self._path = None
         self._objects_only = self._path is None or b"{" in arrays[self._path].openers or not arrays[self._path].size
         self._info = replace(self._info, format="json", records=self._path or None)
+        self._names: dict[str, str] = {}
+        if self._path is not None and not self._objects_only and 0 not in (options.header_line, options.header_rows):
+            self._names = header_names(arrays[self._path].start)
         if self._path is not None:
             self._note_unread([path for path, array in arrays.items() if array.size], other_keys)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
+        return under_header(self._blocks(None), self._names) if self._names else self._blocks(wanted)
+
+    def parse_record(self, raw: str) -> dict[str, str | None]:
+        return {self._names.get(name, name): cell for name, cell in super().parse_record(raw).items()}
+
+    def _blocks(self, wanted: Collection[str] | None) -> Iterator[Block]:
         columns, document = Columns(self._info.path, self._objects_only, wanted), self._document()
         parts, numbers, size, limit = list[bytes](), [pl.Series(dtype=pl.Int64)], 0, limits.first_block_bytes()
 
@@ -134,6 +147,8 @@ class JsonDocumentSource(JsonLinesSource):
                 array = arrays.setdefault(path, _Array())
                 for data, _ in document.elements():
                     array.size += len(data.strip())
+                    if len(array.start) < limits.SAMPLE_BYTES:
+                        array.start += data
                     array.openers.update(re.findall(rb"(?m)^[ \t\r]*([{[])", data[:4096]))
                     if seen_enough():
                         return arrays, document.other_keys
