@@ -89,6 +89,11 @@ def test_one_column_decides_another():
     assert 'probably "Boston"' in rejected[3]
 
 
+def test_a_blank_is_given_the_expected_value_as_a_suggestion():
+    rules = 'columns.city = { required = true, decided_by = "zip", expected = { "02134" = "Boston" } }'
+    assert 'probably "Boston"' in run("zip,city\n02134,\n", rules)[1][2]
+
+
 def test_lookup():
     write("countries.csv", "name,code\nNamibia,NA\nGermany, DE\n")
     clean, rejected = run("k,code\na,NA\nb,DE\nc,XX\n", 'columns.code.lookup = "countries.csv"')

@@ -2,7 +2,9 @@
 
 import pytest
 
+import rowsift
 from rowsift.errors import RowsiftError
+from tests.support import write
 
 # name: the text, the table with `|` between cells, and the kinds of broken records by line.
 LAYOUTS = {
@@ -321,3 +323,14 @@ def test_a_record_is_repaired_in_the_files_own_dialect(read):
     for raw in (";1", ';1;"a', "x;1;a", ";1;a\n;2;b"):
         with pytest.raises(RowsiftError):
             source.parse_record(raw)
+
+
+def test_one_bad_quote_is_damage_and_not_a_dialect():
+    cleaned = rowsift.clean(write("in.csv", 'id,k\n1,a\n2,"say "hi" now"\n3,b\n'), as_text=True)
+    assert cleaned.rejected["_line"].to_list() == [3]
+
+
+@pytest.mark.parametrize("title", ["Staff list for March\n", "Staff\n\n"])
+def test_a_spaced_table_of_text_under_a_title(title):
+    text = title + "name, team, city\nAnn, Sales, Oslo\nBo, Stores, Nice\nCy, Sales, Bonn\n"
+    assert rowsift.clean(write("in.csv", text), as_text=True).clean.columns == ["name", "team", "city"]

@@ -10,7 +10,7 @@ from rowsift.edits import save_edits
 from rowsift.job.export import Export
 from rowsift.reading import limits
 from rowsift.session import Session, editing
-from tests.support import FUZZ, open_session, read_jsonl, write
+from tests.support import FUZZ, open_session, read_jsonl, write, write_csv
 
 TEXT = "id,kind,n\n1,a,5\n2,boks,x\n3,a\n1,a,5\n4,zzz,1\n1,a,5\n5,a,\n"
 RULES = """
@@ -80,6 +80,13 @@ def test_edits_follow_their_record_into_another_file(session):
     summary = rowsift.run("next.csv", session.document.profile, "out.jsonl", edits="edits.jsonl")
     assert [row["id"] for row in read_jsonl("out.jsonl")] == [4, 1, 77]
     assert summary.edits_not_applied == 1
+
+
+@pytest.mark.parametrize("name", ["^a$", "*", "_raw", '"', "a.b"])
+def test_any_name_can_be_edited(name):
+    session = open_session(write_csv("in.csv", [(name, "b"), ("x", "1"), ("y", "1")]), rules="")
+    session.change(editing.set_cells(session, [1], name, "z"), "edit")
+    assert session.evaluate().tables().clean.rows() == [("x", "1"), ("z", "1")]
 
 
 def test_renaming_takes_the_rules_along(session):

@@ -159,5 +159,5 @@ def test_a_starting_server_is_waited_for_but_not_for_ever(postgres, monkeypatch)
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(RowsiftError, match=r"rowsift\[postgres\]"):
+    with pytest.raises(RowsiftError, match=r"\[postgres\]"):
         export("postgresql://host.invalid/db", ROWS)

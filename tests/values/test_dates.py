@@ -42,6 +42,13 @@ def test_the_column_settles_day_or_month_first(table):
     check('type = "date"', table)
 
 
+def test_a_default_order_gives_way_to_the_file():
+    rules = 'type = "date", day_first_by_default = true'
+    check(rules, {"03/04/2026": "2026-04-03"})
+    check(rules, {"03/04/2026": "2026-03-04", "01/28/2026": "2026-01-28"})
+    check(rules, {"03/04/2026": AMBIGUOUS, "01/28/2026": "2026-01-28", "28/01/2026": "2026-01-28"})
+
+
 def test_a_chosen_order_is_final():
     check('type = "date", day_first = true', {"03/04/2026": "2026-04-03", "01/28/2026": NO})
 

@@ -42,7 +42,7 @@ def fingerprints(block: Block) -> tuple[list[str], pl.Series]:
 
 
 def _prints(cells: pl.Series) -> pl.Series:
-    return cells.hash().cast(pl.UInt32, wrap_numerical=True)
+    return cells.alias("").hash().cast(pl.UInt32, wrap_numerical=True)
 
 
 class RecordFinder:

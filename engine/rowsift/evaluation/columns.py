@@ -101,7 +101,7 @@ def judge_column(
     read = partial(_unreadable, bound, scanned, parsed)
     unread, unreadable = memo.get(("read", bound.name), (parsed, scanned.supplied), column.get("on_fail"), read)
     findings = list(unread)
-    subject = Subject(scanned.tidied, parsed.cells, scanned.supplied.unknown, decider)
+    subject = Subject(scanned.tidied, parsed.cells, scanned.supplied.unknown, decider, column)
     for rule in CHECKING:
         value = column.get(rule.key)
         if not rule.fails or value is None or value is False or (rule.types and column.is_off("type")):

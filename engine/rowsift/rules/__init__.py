@@ -69,12 +69,20 @@ _PARSING = (
     Rule(
         "formats",
         replace(VALUES, frozen=lambda value: tuple(map(check_format, VALUES.frozen(value)))),
-        "The spellings to read besides ISO: strftime patterns, excel, excel1904, epoch, epoch_ms, auto (the usual ones)",
+        "Spellings to read besides ISO: strftime patterns, excel, excel1904, epoch, epoch_ms, auto (the usual ones)",
         "auto, excel",
         "parse",
         types=DATE_TYPES,
     ),
     Rule("day_first", FLAG, "Whether 03/04/2026 is in April", "true", "parse", types=("date", "datetime")),
+    Rule(
+        "day_first_by_default",
+        FLAG,
+        "The same, but only for a source whose own dates do not show their order",
+        "true",
+        "parse",
+        types=("date", "datetime"),
+    ),
     Rule(
         "first_year",
         at_most(COUNT, 9900),

@@ -55,6 +55,11 @@ def _reshaped(subject: Subject, pattern: str) -> pl.Series:
     return likely
 
 
+def _expected_if_any(subject: Subject, on: bool) -> pl.Series:
+    pairs = subject.options.get("expected")
+    return _expected(subject, pairs) if pairs else nulls(len(subject.tidied.values))
+
+
 _ORDERED = (*NUMBER_TYPES, *DATE_TYPES)
 
 CHECKING = (
@@ -67,6 +72,7 @@ CHECKING = (
         fails=lambda subject, on: subject.empty,
         problem="empty",
         reason="is required but empty",
+        likely=_expected_if_any,
     ),
     Rule(
         "min",

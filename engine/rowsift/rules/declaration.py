@@ -22,6 +22,7 @@ class Subject:
     """The rows of a derived column that have no value only because an input did not parse."""
     decider: pl.Series | None
     """The tidied text of the column named by `decided_by`."""
+    options: Options
 
     @property
     def text(self) -> pl.Series:
@@ -35,7 +36,7 @@ class Subject:
 
     def take(self, rows: pl.Series) -> "Subject":
         decider = None if self.decider is None else self.decider.gather(rows)
-        return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider)
+        return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider, self.options)
 
 
 @dataclass(frozen=True)

@@ -178,4 +178,7 @@ class Session:
                 if on_progress:
                     on_progress(Progress("Exporting", done, len(result.parts)))
                 delivery.add(result.plan, sifted)
+            if on_progress:
+                # The last chance to cancel.
+                on_progress(Progress("Finishing", 0, None))
             return delivery.commit(result.plan)

@@ -110,7 +110,7 @@ def _judged(trial: Trial, sample: Sample) -> Proposal:
 
 
 def _with_conventions(proposal: Proposal, trial: Trial, sample: Sample) -> Proposal:
-    """Write down only what another file could get wrong unnoticed. The rest each file settles, or else rejects."""
+    """Write down what the next file may not show."""
     if currency := currency_of(trial.evidence):
         proposal = proposal.setting(f"Amounts in any currency but {currency} are rejected.", currency=currency)
     if {settled.mark for settled in trial.conventions} - {None} == {","}:
@@ -118,9 +118,7 @@ def _with_conventions(proposal: Proposal, trial: Trial, sample: Sample) -> Propo
         assumes_point = all(file.numbers != "unknown" for file in sample.files)
         proposal = proposal.setting("A comma starts the fraction.", decimal_mark="," if assumes_point else None)
     if len(orders := {settled.day_first for settled in trial.conventions} - {None}) == 1:
-        first, key = ("day", "true") if orders.pop() else ("month", "false")
-        proposal = proposal.setting(
-            f"The {first} comes first here. A file that does not show its order has its ambiguous dates rejected, "
-            f"unless you add day_first = {key}."
-        )
+        day_first = orders.pop()
+        note = f"The {'day' if day_first else 'month'} comes first, unless a later file shows otherwise."
+        proposal = proposal.setting(note, day_first_by_default=day_first)
     return proposal

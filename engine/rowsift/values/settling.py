@@ -77,6 +77,7 @@ def settle_dates(case: Case, survey: Survey) -> Conventions:
         return replace(conventions, day_first=chosen)
     # One date in the other order shows that the column is mixed, so no order is safe for the rest.
     orders = _orders(own) or _orders(file.typed) or _orders(file.untyped())
+    orders = orders or {case.options.get("day_first_by_default")}
     return replace(conventions, day_first=orders.pop() if len(orders) == 1 else None, year_may_lead=_year_may_lead(own))
 
 

@@ -16,6 +16,8 @@ class Dialect:
     escape: str = ""
     padded: bool = False
     """Spaces before a cell are not part of it."""
+    loose: bool = False
+    """Quotes inside a quoted cell are not doubled."""
 
     def split(self, data: bytes, start: int = 0) -> tuple[list[str], int] | None:
         """The cells of the record at `start` and where it ends, or None if its quotes are wrong.

@@ -114,7 +114,7 @@ class Splitter:
             return None, line_end
         if record and record[1] > line_end and self._is_runaway(data[start : record[1]]):
             return bad_quote(_raw(data[start:line_end])), line_end
-        if record is None and (mended := self._dialect.split_loosely(data[start:line_end])):
+        if record is None and self._dialect.loose and (mended := self._dialect.split_loosely(data[start:line_end])):
             record = (mended, line_end) if len(mended) == self._layout.width else None
         if record is None:
             end = self._bad_quote_end(data, start, last)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, product
 
 from rowsift.errors import UsageError
@@ -51,7 +52,19 @@ def sniff(data: bytes, options: Options) -> Dialect:
     marks = [mark for mark in (dialect.quote, dialect.escape) if mark]
     if any(mark in dialect.delimiter or mark == " " for mark in marks):
         raise UsageError("delimiter, quote and escape must differ, and only the delimiter can be a space")
-    return dialect
+    return replace(dialect, loose=_never_doubles_quotes(data, dialect))
+
+
+def _never_doubles_quotes(data: bytes, dialect: Dialect) -> bool:
+    """One line with undoubled quotes is damaged. Several, and none that doubles them, are the exporter's habit."""
+    quote, undoubled = dialect.quote.encode(), 0
+    for line in islice((line for line in data.split(b"\n") if quote and line.count(quote) > 1), _VOTING_ROWS):
+        if record := dialect.split(line + b"\n"):
+            if quote * 2 in line and any(dialect.quote in cell for cell in record[0]):
+                return False
+        else:
+            undoubled += dialect.split_loosely(line + b"\n") is not None
+    return undoubled > 1
 
 
 def _best(data: bytes, delimiters: list[str], options: Options) -> tuple[float, Dialect, list[Row]]:
@@ -118,7 +131,10 @@ def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
     if len(split) == 1:
         return split[0] < len(rows) - 1 or len(rows[-1].cells) < 3 or dialect.padded
     if dialect.padded and dialect.delimiter == "," and not value_columns([rows[at].cells for at in split]):
-        return True
+        # Names or addresses under their header, unless the first line is evidently a title.
+        is_apart = rows[split[0]].line > rows[split[0] - 1].line + 1
+        is_titled = is_apart or len(" ".join(rows[0].cells).split()) > 3
+        return not (is_titled and rows[split[0]].is_labels and len({len(rows[at].cells) for at in split}) == 1)
     if rows[split[0]].is_labels and value_columns([rows[at].cells for at in split[1:]]):
         return 3 * len(split) < split[-1] - split[0]
     return len(split) < 0.7 * (split[-1] - split[0] + 1) or 3 * len(split) < len(rows) - split[0]
