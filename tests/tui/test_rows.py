@@ -1,5 +1,7 @@
 """Hands-on work, and looking around."""
 
+from textual import events
+
 from tests.support import write
 from tests.tui.driving import orders, workbench
 
@@ -86,8 +88,18 @@ async def test_the_mouse():
         await user.click(grid, 9, 1)
         await user.click(grid, 9, 1)
         assert user.line == 201
+        grid.post_message(events.MouseScrollDown(grid, 9, 5, 0, 1, 0, False, False, False))
         await user.click(grid, 9, 5, times=2)
-        assert user.dialog.startswith("Line 200")
+        assert user.dialog.startswith("Line 197")
+
+
+async def test_pasted_text_is_never_taken_for_keys():
+    async with orders() as user:
+        user.app.post_message(events.Paste("ddd"))
+        await user.press("2 /")
+        user.app.post_message(events.Paste("ink\n"))
+        await user.press("enter")
+        assert user.counts == (3, 3, 0) and user.line == 7
 
 
 async def test_five_hundred_columns():

@@ -129,7 +129,7 @@ class Session:
         if not plan or plan.profile is not document.profile or plan.headers != table.inputs.headers:
             plan = make_plan(document.profile, table.inputs.headers)
         if aside:
-            parts = [replace(part, memo=Memo(part.memo)) for part in parts]
+            parts = [replace(part, memo=Memo(part.memo, keeps=False)) for part in parts]
         else:
             self._plan = plan
         sifter = Sifter(table.inputs.new_evidence, one_dtype=True)
