@@ -74,7 +74,7 @@ def wrapped(line: Line, width: int) -> list[Line]:
     for text, tone in line:
         for word in re.findall(r"[^ ]+ ?| ", safe(text)):
             for piece in chop_cells(word, width):
-                if cell_len(piece.rstrip(" ")) > room:
+                if cell_len(piece.rstrip(" ")) > max(room, 0):
                     lines.append([])
                     room = width
                 lines[-1].append((piece, tone))
