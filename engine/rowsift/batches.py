@@ -6,6 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
+from rowsift.series import Coded
+
 ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
 
 
@@ -16,6 +18,8 @@ class Cells:
     values: pl.Series
     spelled: pl.Series | None = None
     """The text of each value, where the type alone would lose something: a decimal's own digits, a UTC offset."""
+    coded: Coded | None = None
+    """The same values, if they are text and few of them differ."""
 
     @cached_property
     def text(self) -> pl.Series:
@@ -28,6 +32,15 @@ class Cells:
         if dtype == pl.Time:
             return self.values.dt.to_string("%H:%M:%S%.f")
         return self.values.cast(pl.String)
+
+    def changed(self, change: Callable[[pl.Series], pl.Series]) -> "Cells":
+        """The text after a change that treats each cell alone. If nothing changes, the same object."""
+        before = self.coded.distinct if self.coded else self.text
+        if (after := change(before)) is before and self.values.dtype == pl.String:
+            return self
+        if not self.coded:
+            return Cells(after)
+        return Cells(after.gather(self.coded.codes), coded=Coded(after, self.coded.codes))
 
     def take(self, rows: pl.Series) -> "Cells":
         return Cells(self.values.gather(rows), None if self.spelled is None else self.spelled.gather(rows))

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 import polars as pl
 
 # Up to here, a comparison for each value is quicker than a hash set.
 _FEW = 6
+_PROBE_ROWS = 512
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-/:%()$"}
 _WORTH_NUMPY = 1 << 18
 
@@ -75,6 +77,33 @@ def lowest_byte(content: bytes) -> int:
     return int(np.frombuffer(content, np.uint8).min())
 
 
+class Coded(NamedTuple):
+    """A column of few different values, so that work on it can be done once for each."""
+
+    distinct: pl.Series
+    codes: pl.Series
+    """Each row's position in `distinct`."""
+
+
+def coded(text: pl.Series) -> Coded | None:
+    """None if the column has too many different values for that to pay."""
+    usual = text.head(_PROBE_ROWS).drop_nulls().unique()
+    if len(usual) * 8 > min(len(text), _PROBE_ROWS) or usual.is_empty():
+        return None
+    codes = positions_in(usual, text)
+    rare_rows = (codes.is_null() & text.is_not_null()).arg_true()
+    if len(rare_rows) * 8 > len(text):
+        return None
+    # The rare values need not be told apart, so each gets an entry of its own.
+    distinct = pl.concat([usual, nulls(1), text.gather(rare_rows)], rechunk=True)
+    rare_codes = pl.int_range(len(usual) + 1, len(distinct), dtype=pl.UInt32, eager=True)
+    return Coded(distinct, codes.fill_null(len(usual)).scatter(rare_rows, rare_codes))
+
+
+def positions_in(distinct: pl.Series, text: pl.Series) -> pl.Series:
+    return text.cast(pl.Enum(distinct), strict=False).to_physical().cast(pl.UInt32)
+
+
 def per_distinct(
     text: pl.Series,
     describe: Callable[[str], tuple[object, ...] | None],
@@ -86,5 +115,5 @@ def per_distinct(
     table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
     if table.is_empty():
         return table.clear(len(text))
-    positions = text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+    positions = positions_in(distinct, text)
     return pl.DataFrame([column.gather(positions) for column in table])

@@ -33,6 +33,24 @@ def test_fill_down_crosses_blocks(small_blocks):
     assert {row["a"] for row in clean} == {"x"}
 
 
+@pytest.mark.parametrize("output", ["out.jsonl", "out.json", "out.csv"])
+def test_working_once_per_distinct_value_changes_nothing(output, monkeypatch):
+    usual, rare = [" Books", "toys", "", 'say "{hi}"'], ["boks", "\\\t", "N/A", "x" * 99]
+    rows = [(rare[n // 50 % 4] if n % 50 == 49 else usual[n % 4],) * 3 for n in range(1000)]
+    write_csv("in.csv", [("a", "b", "c"), *rows])
+    rules = profile("""
+        columns.a = { case = "lower", nulls = ["N/A"], max_length = 20, misspelt = { boks = "books" } }
+        columns.b = { map = { toys = "" }, default = "none", allowed = ["Books"], on_fail = "null" }
+        columns.c = { required = true, on_fail = "warn" }
+    """)
+    results = []
+    for _ in range(2):
+        rowsift.run("in.csv", rules, output, log="log.csv")
+        results.append([Path(name).read_bytes() for name in (output, "out.rejects.csv", "log.csv")])
+        monkeypatch.setattr("rowsift.evaluation.columns.coded", lambda text: None)
+    assert results[0] == results[1]
+
+
 def test_a_json_key_that_comes_late_can_have_rules(small_blocks):
     clean, _ = run('{"a": 1}\n' * 100 + '{"a": 1, "B": 2}\n', 'columns.b.type = "integer"', "in.jsonl")
     assert (clean[0], clean[-1]) == ({"a": "1", "b": None}, {"a": "1", "b": 2})

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from rowsift.profile.parsing import located
 from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down
-from rowsift.series import any_of, only_where
+from rowsift.series import any_of, coded, only_where
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
 from rowsift.values.words import Finished
@@ -36,14 +36,18 @@ class Supplied:
 @dataclass(frozen=True, eq=False)
 class Scanned:
     supplied: Supplied
-    steps: tuple[tuple[str, pl.Series], ...]
+    steps: tuple[tuple[str, Cells], ...]
     """Each tidying rule that ran, with the text after it."""
     scan: Scan
     filled: Filled | None = None
 
-    @cached_property
+    @property
     def tidied(self) -> Cells:
-        return Cells(self.steps[-1][1]) if self.steps else self.supplied.given
+        return self.steps[-1][1] if self.steps else self.supplied.given
+
+    @property
+    def texts(self) -> list[tuple[str, pl.Series]]:
+        return [(rule, cells.text) for rule, cells in self.steps]
 
     @property
     def text(self) -> pl.Series:
@@ -79,18 +83,32 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
     active = [(rule, value) for rule, value in values if value is not None and value is not False]
     if bound.expression and column.get("type") is None and not active:
         return Scanned(supplied, (), Finished(supplied.given))
-    text, steps, filled = supplied.given.text, [], None
+    cells, steps, filled = supplied.given, [], None
+    if column.type == "text" and bound.is_named and not bound.expression:
+        cells = memo.get(("coded", bound.name), (supplied,), None, lambda: replace(cells, coded=coded(cells.values)))
     for rule, value in active:
         slot = rule.key, bound.name
         if rule.change:
-            text = memo.get(slot, (text,), _settings(column, rule, value), partial(rule.change, text, value, column))
+            cells = memo.get(
+                slot, (cells,), _settings(column, rule, value), partial(_changed, cells, rule, value, column)
+            )
         else:
-            filled = memo.get(slot, (text, supplied), above, partial(fill_down, text, supplied.unknown, above))
-            text = filled.text
-        steps.append((rule.key, text))
+            filled = memo.get(slot, (cells, supplied), above, partial(fill_down, cells.text, supplied.unknown, above))
+            cells = filled.cells
+        steps.append((rule.key, cells))
+
+    def scan() -> Scan:
+        is_text_already = column.type == "text" and cells.values.dtype == pl.String
+        return Finished(cells) if is_text_already else TYPES[column.type].scan(cells.text, column)
+
     parsing = tuple(map(column.get, PARSING_KEYS))
-    scan = memo.get(("scan", bound.name), (text,), parsing, lambda: TYPES[column.type].scan(text, column))
-    return Scanned(supplied, tuple(steps), scan, filled)
+    return Scanned(supplied, tuple(steps), memo.get(("scan", bound.name), (cells,), parsing, scan), filled)
+
+
+def _changed(cells: Cells, rule: Rule, value: object, column: Column) -> Cells:
+    change = rule.change
+    assert change
+    return cells.changed(lambda text: change(text, value, column))
 
 
 def judge_column(
@@ -152,6 +170,9 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> tuple[list[Fi
 
 def _failing(rule: Rule, subject: Subject, argument: object) -> pl.Series:
     assert rule.fails
+    if (few := subject.cells.coded) and subject.decider is None and subject.unknown is None:
+        each = Cells(few.distinct)
+        return _failing(rule, replace(subject, tidied=each, cells=each), argument).gather(few.codes)
     fails = rule.fails(subject, argument)
     return fails.fill_null(False) if fails.has_nulls() else fails
 

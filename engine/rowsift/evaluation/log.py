@@ -56,7 +56,7 @@ def _changes(plan: Plan, sifted: Sifted, judged: Judged, position: int) -> Itera
     ).arg_true()
     if rows.is_empty():
         return
-    stages = [("", before), ("edit", judged.raw), *judged.scanned.steps, ("type", after)]
+    stages = [("", before), ("edit", judged.raw), *judged.scanned.texts, ("type", after)]
     texts = pl.DataFrame([text.gather(rows).alias(str(at)) for at, (_, text) in enumerate(stages)])
     changed = (
         pl.when(pl.nth(at).ne_missing(pl.nth(at - 1))).then(pl.lit(rule)) for at, (rule, _) in enumerate(stages) if at

@@ -18,9 +18,12 @@ _DEPTH = 2
 class Memo:
     """One block's results. A step is the same if its inputs are the same objects and its settings are equal."""
 
-    def __init__(self, parent: "Memo | None" = None) -> None:
-        """Results in `parent` are used but never displaced."""
-        self._parent = parent
+    def __init__(self, parent: "Memo | None" = None, *, keeps: bool = True) -> None:
+        """Results in `parent` are used but never displaced.
+
+        One that is used once should not keep its results: they refer back to it, and so would be freed late.
+        """
+        self._parent, self._keeps = parent, keeps
         self._slots: dict[Hashable, list[tuple[tuple[object, ...], object, Any]]] = {}
 
     def recall(self, slot: Hashable, inputs: tuple[object, ...], settings: object) -> Any:
@@ -37,7 +40,8 @@ class Memo:
         if known is not None:
             return known
         value = compute()
-        self._slots[slot] = [(inputs, settings, value), *self._slots.get(slot, ())][:_DEPTH]
+        if self._keeps:
+            self._slots[slot] = [(inputs, settings, value), *self._slots.get(slot, ())][:_DEPTH]
         return value
 
 

@@ -78,7 +78,7 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
     for judged in sifted.columns:
         # Among the rejects, a row no longer has the one above it to be filled from.
         if judged.bound.is_read and (filled := judged.scanned.filled):
-            cells[judged.bound.headers] = filled.text.zip_with(filled.given, judged.raw)
+            cells[judged.bound.headers] = filled.cells.text.zip_with(filled.given, judged.raw)
     lines = block.lines.gather(rows)
     columns = (
         pl.Series([block.source.path]).new_from_index(0, len(rows)),

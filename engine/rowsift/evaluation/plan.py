@@ -33,6 +33,8 @@ class Bound:
     trimmed: bool = True
     kept: bool = True
     compared: bool = False
+    is_named: bool = True
+    """The profile lists it."""
 
     @property
     def name(self) -> str:
@@ -118,7 +120,7 @@ def _in_output_order(
         for column in profile.columns
         if column.name in named or "derive" in column.settings
     ]
-    columns = ours + [Bound(Column(name), where, kept=keep_extra) for name, where in extra.items()]
+    columns = ours + [Bound(Column(name), where, kept=keep_extra, is_named=False) for name, where in extra.items()]
     if extra and keep_extra:
         places = [{name: position for position, name in enumerate(header.names)} for header in headers]
 

@@ -124,7 +124,7 @@ class _Pass:
                     self.plan.titles,
                     self.plan.as_read,
                 )
-            [sifted] = self.sifter.sift(self.plan, [Part(source, start, edited, Memo())])
+            [sifted] = self.sifter.sift(self.plan, [Part(source, start, edited, Memo(keeps=False))])
             dtypes = [one.cells.values.dtype for one in sifted.columns if self._one_dtype or one.bound.compared]
             first_dtypes = first_dtypes or dtypes
             self._is_void |= dtypes != first_dtypes

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from rowsift.rules.tidying import folded
 from rowsift.series import nulls, only_where
 
+_MOST_REMEMBERED = 10_000
 CASE, PUNCTUATION, SPELLING = "case and spacing", "punctuation, accents or word order", "spelling"
 
 # Comparing every bad value with every choice stops being quick beyond this.
@@ -134,9 +136,19 @@ def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tup
 
 def closest(text: pl.Series, choices: Sequence[str]) -> pl.Series:
     """For each text, the choice that it nearly spells, if there is one."""
-    found = near_misses(text.drop_nulls().unique().to_list(), choices)
-    meant = {value: match.meant for value, match in found.items()}
+    known, values = _closest_so_far(tuple(choices)), text.drop_nulls().unique().to_list()
+    meant = {value: known.get(value, "") for value in values}
+    if new := [value for value in values if meant[value] == ""]:
+        found = near_misses(new, choices)
+        meant |= {value: found[value].meant if value in found else None for value in new}
+        known.update(meant if len(known) < _MOST_REMEMBERED else {})
     return text.replace_strict(meant, default=None, return_dtype=pl.String) if meant else nulls(len(text))
+
+
+@lru_cache(maxsize=16)
+def _closest_so_far(choices: tuple[str, ...]) -> dict[str, str | None]:
+    """The same few misspellings come in every block of a file."""
+    return {}
 
 
 def is_certain(value: str, match: Match) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from rowsift.batches import Cells
 from rowsift.rules.declaration import Rule
 from rowsift.series import all_bytes, blank_to_null, lowest_byte, matches, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
@@ -55,7 +56,7 @@ def _pad(text: pl.Series, width: int, column: Options) -> pl.Series:
 
 
 class Filled(NamedTuple):
-    text: pl.Series
+    cells: Cells
     given: pl.Series
     """The rows that got a value from above."""
     unknown: pl.Series
@@ -69,7 +70,7 @@ def fill_down(text: pl.Series, unknown: pl.Series | None, above: str | None) -> 
     filled = filled if above is None else filled.fill_null(above)
     known = blank_to_null(filled)
     return Filled(
-        known, text.is_null() & known.is_not_null(), filled.eq_missing(""), filled[-1] if len(filled) else above
+        Cells(known), text.is_null() & known.is_not_null(), filled.eq_missing(""), filled[-1] if len(filled) else above
     )
 
 

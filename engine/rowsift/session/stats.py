@@ -104,7 +104,7 @@ def cells_changed(result: Result, column: int) -> Counter[str]:
     """How many of a column's cells each tidying rule changes."""
     changed: Counter[str] = Counter()
     for judged in (sifted.columns[column] for sifted in result.parts):
-        for (_, before), (rule, after) in pairwise([("", judged.raw), *judged.scanned.steps]):
+        for (_, before), (rule, after) in pairwise([("", judged.raw), *judged.scanned.texts]):
             changed[rule] += 0 if before is after else int(before.ne_missing(after).sum())
     return changed
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from rowsift.batches import Batch, Layout
+from rowsift.batches import Batch, Cells, Layout
 from rowsift.errors import RowsiftError
 from rowsift.files import AtomicFile, discard, explaining_write_errors
 from rowsift.sinks.destination import Destination
@@ -137,10 +137,13 @@ def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
     return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])
 
 
-def kept_rows(batch: Batch) -> pl.DataFrame:
+def kept_rows(batch: Batch, *, as_codes: bool = False) -> pl.DataFrame:
     """The kept rows as text, but for the numbers that Polars spells the same way, and faster, as it writes them."""
-    frame = positional(
-        cells.values if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal) else cells.text
-        for cells in batch.columns
-    )
+
+    def column(cells: Cells) -> pl.Series:
+        if as_codes and cells.coded:
+            return cells.coded.codes
+        return cells.values if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal) else cells.text
+
+    frame = positional(map(column, batch.columns))
     return frame if batch.keep is None else frame.filter(batch.keep)

@@ -1,11 +1,12 @@
 """JSON Lines and indented JSON. Polars' own writer would put quotes around decimals, and is slower than a template."""
 
 import json
+from dataclasses import replace
 
 import polars as pl
 
 from rowsift.batches import Batch, Field
-from rowsift.series import all_bytes, lowest_byte
+from rowsift.series import all_bytes, filled, lowest_byte, mask_of
 from rowsift.sinks.base import FileSink, kept_rows
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
@@ -13,46 +14,57 @@ _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", 
 
 class JsonLinesSink(FileSink):
     def _write(self, batch: Batch) -> None:
-        self._write_objects(kept_rows(batch), "{", ",", ":", "}\n")
+        self._write_objects(batch, "{", ",", ":", "}\n")
 
-    def _write_objects(self, frame: pl.DataFrame, start: str, comma: str, colon: str, end: str) -> None:
-        members, values = [], []
-        for field, series in zip(self.fields, frame, strict=True):
-            slot, value = _slot(field, series)
-            members.append(_verbatim(json.dumps(field.name, ensure_ascii=False)) + colon + slot)
-            values.append(value)
-        objects = pl.format(_verbatim(start) + comma.join(members) + _verbatim(end), *values)
-        frame.select(objects).write_csv(self.file, include_header=False, quote_style="never", line_terminator="")
+    def _write_objects(self, batch: Batch, start: str, comma: str, colon: str, end: str) -> None:
+        """Joining costs the same for every piece, so a column of few values takes in the punctuation around it."""
+        keys = [json.dumps(field.name, ensure_ascii=False) + colon for field in self.fields]
+        gaps = [start + keys[0], *(comma + key for key in keys[1:]), end]
+        frame, pieces = kept_rows(batch, as_codes=True), []
+        for at, (field, cells) in enumerate(zip(self.fields, batch.columns, strict=True)):
+            quote, value = _spelled(field, cells.coded.distinct.alias(str(at)) if cells.coded else frame[:, at])
+            gaps[at : at + 2] = gaps[at] + quote, quote + gaps[at + 1]
+            pieces.append(value)
+        for at, cells in enumerate(batch.columns):
+            if cells.coded:
+                each = cells.coded.distinct.to_frame(str(at)).select(
+                    pl.concat_str(pl.lit(gaps[at]), pieces[at], pl.lit(gaps[at + 1]))
+                )
+                frame = frame.with_columns(each.to_series().gather(frame[:, at]).alias(str(at)))
+                pieces[at], gaps[at : at + 2] = pl.col(str(at)), ("", "")
+        objects = pl.format("{}".join(map(_verbatim, gaps)), *pieces)
+        frame.lazy().select(objects).sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
 
 
 class JsonArraySink(JsonLinesSink):
     _is_empty = True
 
     def _write(self, batch: Batch) -> None:
-        frame = kept_rows(batch)
         if self._is_empty:
-            self._write_after("[", frame[:1])
-            frame, self._is_empty = frame[1:], False
-        self._write_after(",", frame)
+            keep = filled(batch.height, True) if batch.keep is None else batch.keep
+            first = mask_of(len(keep), keep.arg_true().head(1))
+            self._write_after("[", replace(batch, keep=first))
+            batch, self._is_empty = replace(batch, keep=keep & ~first), False
+        self._write_after(",", batch)
 
-    def _write_after(self, mark: str, frame: pl.DataFrame) -> None:
-        self._write_objects(frame, mark + "\n  {\n    ", ",\n    ", ": ", "\n  }")
+    def _write_after(self, mark: str, batch: Batch) -> None:
+        self._write_objects(batch, mark + "\n  {\n    ", ",\n    ", ": ", "\n  }")
 
     def _finish(self) -> None:
         self.file.write(b"[]\n" if self._is_empty else b"\n]\n")
         super()._finish()
 
 
-def _slot(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
-    """A column's place in the template and what fills it, with no step that these values do not need."""
-    slot, value = "{}", pl.col(series.name).cast(pl.String)
+def _spelled(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
+    """The quote that goes round every value of a column, if any, and the values, with no step that they do not need."""
+    quote, value = "", pl.col(series.name).cast(pl.String)
     if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
-        slot = '"{}"'
+        quote = '"'
         if field.dtype == pl.String:
             value = _escaped(value, all_bytes(series))
     if not series.has_nulls():
-        return slot, value
-    return "{}", (value if slot == "{}" else pl.format(slot, value)).fill_null("null")
+        return quote, value
+    return "", (pl.format('"{}"', value) if quote else value).fill_null("null")
 
 
 def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:

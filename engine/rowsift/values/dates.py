@@ -5,7 +5,7 @@ from collections import Counter
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import mask_of, matches, narrowed, nulls, only_where, per_distinct, with_rows
+from rowsift.series import mask_of, matches, narrowed, nulls, only_where, per_distinct, positions_in, with_rows
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.moments import take_apart
 from rowsift.values.spellings import spell_offset
@@ -55,7 +55,7 @@ class DateScan:
             parts = take_apart(text, self.options)
         else:
             distinct = text.unique()
-            parts = take_apart(distinct, self.options)[text.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)]
+            parts = take_apart(distinct, self.options)[positions_in(distinct, text)]
         return parts.with_columns(row=rows).drop_nulls("clock")
 
     def _count(self, odd: pl.DataFrame) -> None:
