@@ -15,6 +15,7 @@ from rowsift.errors import RowsiftError
 from rowsift.wording import printable
 
 _TEMPORARY_SUFFIX = ".rowsift-tmp"
+_LARGE_BYTES = 32 << 20
 
 _REMEDIES = {
     errno.ENOENT: "Create its folder first.",
@@ -75,6 +76,12 @@ class AtomicFile:
     def write(self, data: bytes) -> None:
         with explaining_write_errors(self.path):
             self.file.write(data)
+
+    def write_behind(self) -> None:
+        """Starts a large file on its way to the disk, so that `finish` need not wait and its pages can be reused."""
+        if self.temporary and hasattr(os, "posix_fadvise") and self.file.tell() > _LARGE_BYTES:
+            with suppress(OSError):
+                os.posix_fadvise(self.file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def finish(self) -> None:
         """Gets the bytes onto the disk, so that a full one shows now and a power cut leaves no half file."""

@@ -4,6 +4,7 @@ A pass assumes that what it has seen so far holds for the whole file: its column
 That is nearly always so. When the end of the file proves otherwise, nothing is committed and the pass is run again.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -33,6 +34,7 @@ T = TypeVar("T")
 
 # Each pass settles one more link in a chain of derived columns; real profiles need three at the most.
 _MOST_PASSES = 20
+_BLOCKS_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,15 @@ def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Ta
 
 
 def _ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, each next one made in a thread while the caller works on this one."""
-    with ThreadPoolExecutor(1, "rowsift-ahead") as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+    """The same items, the next ones made in a thread while the caller works on this one."""
+    pool = ThreadPoolExecutor(1, "rowsift-ahead")
+    try:
+        coming = deque(pool.submit(next, items, None) for _ in range(_BLOCKS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
             yield item
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 class _Pass:

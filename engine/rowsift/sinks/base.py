@@ -103,6 +103,11 @@ class FileSink(Sink):
         else:
             self.file = self._spool()
 
+    def write(self, batch: Batch) -> None:
+        super().write(batch)
+        if self._output:
+            self._output.write_behind()
+
     def _spool(self) -> BinaryIO:
         """A private file that vanishes even if the run is killed: beside the output, as /tmp may be memory."""
         folder = self._output.temporary.parent if self._output and self._output.temporary else None

@@ -95,6 +95,9 @@ class NumberScan:
         top = self.text.head(200)
         if matches(top, _plain(",")).sum() > matches(top, _plain(".")).sum():
             self.lead = ","
+        scale = self.options.get("scale")
+        if scale and scale != 3 and self._scan_at_scale(scale):
+            return
         self.plain = matches(self.text, _plain(self.lead))
         plain = only_where(self.text, self.plain)
         places = _places(plain, self.lead)
@@ -108,6 +111,16 @@ class NumberScan:
         self.evidence["mark", "", self.lead] = places.count()
         self.evidence["places", "", _largest(places)] = 1
         self.evidence["wide",] = _largest(plain.str.len_bytes()) > DIGITS - MAX_SCALE
+
+    def _scan_at_scale(self, scale: int) -> bool:
+        """If nearly every value has the set number of places, as prices do, there is nothing else to measure."""
+        at_scale = f"(?:0|-?[1-9][0-9]*)[{self.lead}][0-9]{{{scale}}}"
+        if matches(top := self.text.head(200), at_scale).sum() < 0.95 * top.count():
+            return False
+        self.plain = matches(self.text, at_scale)
+        self.evidence["mark", "", self.lead] = int(self.plain.sum())
+        self.places, self.has_even_places = scale * self.plain.any(), True
+        return True
 
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
         if rows.is_empty():

@@ -1,0 +1,1 @@
+"""rowsift and its peers, side by side on the same work."""
