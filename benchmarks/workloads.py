@@ -162,7 +162,7 @@ def events(megabytes: int) -> Path:
     with gzip.open(partial, "wb", compresslevel=6) as file:
         while file.tell() < megabytes * 10**6:
             [kind] = rng.choices(list(payloads), [65, 12, 8, 7, 8])
-            envelope = {"id": str(file.tell()), "type": kind, "actor": entity(2), "repo": entity(1)}
+            envelope = {"id": str(file.tell()), "type": kind, "actor": entity(2), "repo": entity(1) | {"name": text(1)}}
             event = envelope | {"payload": payloads[kind](), "public": True, "created_at": "2024-01-01T15:00:00Z"}
             file.write(json.dumps(event, separators=(",", ":")).encode() + b"\n")
     return partial.rename(path)

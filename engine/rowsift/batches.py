@@ -20,6 +20,8 @@ class Cells:
     """The text of each value, where the type alone would lose something: a decimal's own digits, a UTC offset."""
     coded: Coded | None = None
     """The same values, if they are text and few of them differ."""
+    is_bare: bool = False
+    """The text is known to need neither trimming nor escaping."""
 
     @cached_property
     def text(self) -> pl.Series:
@@ -43,7 +45,9 @@ class Cells:
         return Cells(after.gather(self.coded.codes), coded=Coded(after, self.coded.codes))
 
     def take(self, rows: pl.Series) -> "Cells":
-        return Cells(self.values.gather(rows), None if self.spelled is None else self.spelled.gather(rows))
+        return Cells(
+            self.values.gather(rows), None if self.spelled is None else self.spelled.gather(rows), is_bare=self.is_bare
+        )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import polars as pl
 _FEW = 6
 _PROBE_ROWS = 512
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-/:%()$"}
-_WORTH_NUMPY = 1 << 18
+_WORTH_NUMPY = 1 << 17
 
 
 def nulls(height: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
@@ -69,12 +69,21 @@ def narrowed(text: pl.Series) -> pl.Series:
     return text.str.replace_many(_FULL_WIDTH) if b"\xef\xbc" in all_bytes(text) else text
 
 
-def lowest_byte(content: bytes) -> int:
+def has_byte_below(content: bytes, code: int) -> bool:
     if len(content) < _WORTH_NUMPY:
-        return next((code for code in range(256) if code in content), 255)
+        return bool(content.translate(None, bytes(range(code, 256))))
     import numpy as np
 
-    return int(np.frombuffer(content, np.uint8).min())
+    return bool(np.frombuffer(content, np.uint8).min() < code)
+
+
+def is_bare(text: pl.Series) -> bool:
+    """Whether all is printable ASCII with no space, quote or backslash, so that none needs trimming or escaping."""
+
+    def holds_for(content: bytes) -> bool:
+        return content.isascii() and b'"' not in content and b"\\" not in content and not has_byte_below(content, 33)
+
+    return holds_for("".join(filter(None, text.head(8).to_list())).encode()) and holds_for(all_bytes(text))
 
 
 class Coded(NamedTuple):
@@ -108,9 +117,14 @@ def per_distinct(
     text: pl.Series,
     describe: Callable[[str], tuple[object, ...] | None],
     schema: Mapping[str, pl.DataType | type[pl.DataType]],
+    only: str | None = None,
 ) -> pl.DataFrame:
-    """A row for each text, calling `describe` once per distinct one. Where it gives None, the row is null."""
+    """A row for each text, calling `describe` once per distinct one. Where it gives None, the row is null.
+
+    So it is for text that does not match the pattern `only`, which keeps a column of other things out of Python.
+    """
     distinct = text.drop_nulls().unique()
+    distinct = distinct.filter(matches(distinct, only)) if only else distinct
     nothing = (None,) * len(schema)
     table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
     if table.is_empty():

@@ -1,3 +1,5 @@
+import random
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -53,6 +55,17 @@ def test_two_keys_keep_what_a_plain_loop_keeps(rows, block_bytes):
         in_memory = rowsift.clean("in.csv", rules)
     assert [int(row["n"]) for row in read_jsonl("out.jsonl")] == going_down_the_rows(rows)
     assert in_memory.rejected.to_dicts() == read_jsonl("bad.jsonl")
+
+
+@pytest.mark.parametrize("kind", ["text", "integer", "decimal"])
+def test_keys_that_rise_and_then_scatter(kind, monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 15_000)
+    scattered = random.Random(1).choices(range(10_000, 30_000), k=8000)
+    keys = [*range(12_000, 15_000), *scattered, *range(29_000, 32_000)]
+    clean, _ = run(
+        "id,k\n" + "".join(f"{key},a\n" for key in keys), f'columns.id = {{ type = "{kind}", unique = true }}'
+    )
+    assert [int(row["id"]) for row in clean] == list(dict.fromkeys(keys))
 
 
 def test_the_key_table_grows_and_is_not_fooled_by_equal_hashes(monkeypatch):

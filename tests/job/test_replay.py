@@ -22,6 +22,14 @@ def test_evidence_at_the_end_settles_the_start(small_blocks):
     assert (clean[0], rejected) == ({"day": "2026-04-03", "n": 1234}, {})
 
 
+@pytest.mark.parametrize("later", ["03/04/2026", "01/28/2026"])
+def test_evidence_soon_after_the_start_does_too_unless_the_end_contradicts_it(small_blocks, later):
+    clean, _ = run(
+        "k,day\n" + "a,03/04/2026\n" * 30 + "b,28/01/2026\n" * 500 + f"c,{later}\n", 'columns.day.type = "date"'
+    )
+    assert (len(clean), clean[0]["day"]) == ((531, "2026-04-03") if later == "03/04/2026" else (501, "2026-01-28"))
+
+
 def test_contrary_evidence_at_the_end_unsettles_it(small_blocks):
     text = "k,day\na,28/01/2026\n" + "b,03/04/2026\n" * 100 + "c,01/28/2026\n"
     clean, rejected = run(text, 'columns.day.type = "date"')

@@ -15,7 +15,7 @@ from rowsift.profile.parsing import located
 from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down
-from rowsift.series import any_of, coded, only_where
+from rowsift.series import any_of, coded, is_bare, only_where
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
 from rowsift.values.words import Finished
@@ -84,11 +84,14 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
     if bound.expression and column.get("type") is None and not active:
         return Scanned(supplied, (), Finished(supplied.given))
     cells, steps, filled = supplied.given, [], None
-    if column.type == "text" and bound.is_named and not bound.expression:
-        cells = memo.get(("coded", bound.name), (supplied,), None, lambda: replace(cells, coded=coded(cells.values)))
+    if not bound.expression and (bound.kept or bound.is_named):
+        may_code = column.type == "text" and bound.is_named
+        cells = memo.get(("sized up", bound.name), (supplied,), may_code, partial(_sized_up, cells.values, may_code))
     for rule, value in active:
         slot = rule.key, bound.name
-        if rule.change:
+        if rule.key == "trim" and cells.is_bare:
+            pass
+        elif rule.change:
             cells = memo.get(
                 slot, (cells,), _settings(column, rule, value), partial(_changed, cells, rule, value, column)
             )
@@ -103,6 +106,11 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
 
     parsing = tuple(map(column.get, PARSING_KEYS))
     return Scanned(supplied, tuple(steps), memo.get(("scan", bound.name), (cells,), parsing, scan), filled)
+
+
+def _sized_up(text: pl.Series, may_code: bool) -> Cells:
+    few = coded(text) if may_code else None
+    return Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text))
 
 
 def _changed(cells: Cells, rule: Rule, value: object, column: Column) -> Cells:

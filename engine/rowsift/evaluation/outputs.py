@@ -74,20 +74,29 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
     block, source = sifted.part.edited.block, sifted.part.source
     rows = sifted.rejected.arg_true()
     findings = [one for one in sifted.findings if one.cause.outcome == "reject"]
-    cells = {headers: block.under(headers[source]) for _, headers in plan.as_read}
+    empty = nulls(block.height)
+    cells = {
+        headers: Cells(empty if (text := block.under(headers[source])) is None else text) for _, headers in plan.as_read
+    }
     for judged in sifted.columns:
-        # Among the rejects, a row no longer has the one above it to be filled from.
         if judged.bound.is_read and (filled := judged.scanned.filled):
-            cells[judged.bound.headers] = filled.cells.text.zip_with(filled.given, judged.raw)
+            # Among the rejects, a row no longer has the one above it to be filled from.
+            cells[judged.bound.headers] = Cells(filled.cells.text.zip_with(filled.given, judged.raw))
+        elif judged.bound.is_read and judged.scanned.tidied.values is cells[judged.bound.headers].values:
+            cells[judged.bound.headers] = judged.scanned.tidied
     lines = block.lines.gather(rows)
     columns = (
         pl.Series([block.source.path]).new_from_index(0, len(rows)),
         lines,
         joined_reasons(findings, rows),
         block.raw_texts(rows),
-        *(nulls(len(rows)) if column is None else column.gather(rows) for column in cells.values()),
     )
-    return Batch(tuple(map(Cells, columns)), block.source.path, lines, failing=partial(_failing, plan, findings, rows))
+    return Batch(
+        (*map(Cells, columns), *(column.take(rows) for column in cells.values())),
+        block.source.path,
+        lines,
+        failing=partial(_failing, plan, findings, rows),
+    )
 
 
 def _failing(plan: Plan, findings: list[Finding], rows: pl.Series) -> Iterator[tuple[int, pl.Series]]:

@@ -177,7 +177,8 @@ def _completed(bound: Bound, profile: Profile, names: list[str], visible: list[s
 
 
 def _knowing_its_use(bound: Bound, used: bool) -> Bound:
-    if used or any(bound.column.get(key) is not None for key in ("min", "max", "allowed", "lookup")):
+    has_bounds = any(bound.column.get(key) is not None for key in ("min", "max", "allowed", "lookup"))
+    if used or (has_bounds and bound.column.type == "datetime"):
         return replace(bound, compared=True)
     # Nothing will look at a column that is dropped and has no rules.
     return bound if bound.kept or bound.column.settings else replace(bound, trimmed=False)

@@ -7,10 +7,13 @@ import polars as pl
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.repeats import REPEATS, contenders, key_values, places, removes, repeated, resolve, with_repeats
 from rowsift.evaluation.rows import Sifted
-from rowsift.series import any_of, mask_of, only_where
+from rowsift.series import any_of, filled, mask_of, only_where
 
 if TYPE_CHECKING:
     from rowsift.evaluation.key_table import KeyTable
+
+# Sorting so few costs less than importing NumPy for the hash table.
+_FEW_KEYS = 999
 
 
 class SeenKeys:
@@ -19,36 +22,42 @@ class SeenKeys:
     def __init__(self) -> None:
         self._rising: pl.DataFrame | None = None
         self._others: KeyTable | None = None
+        self._highest = pl.Series()
 
     def holders(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The positions of the keys that were seen, and the places where."""
-        if self._rising is None:
-            return pl.Series(dtype=pl.UInt32), pl.Series(dtype=pl.Int64)
-        known = self._rising["key"]
-        rows = (keys <= known.tail(1)).arg_true()
-        suspects = keys.gather(rows)
-        at = known.search_sorted(suspects)
-        hit = known.gather(at) == suspects
-        found = rows.filter(hit), self._rising["place"].gather(at.filter(hit))
-        if self._others is None:
-            return found
-        positions, holders = self._others.find(suspects)
-        return pl.concat([found[0], rows.gather(positions)]), pl.concat([found[1], holders])
+        rows, holders = [pl.Series(dtype=pl.UInt32)], [pl.Series(dtype=pl.Int64)]
+        suspects = (keys <= self._highest).arg_true() if len(self._highest) else rows[0]
+        if self._rising is not None and len(suspects):
+            known, sought = self._rising["key"], keys.gather(suspects)
+            at = known.search_sorted(sought).clip(upper_bound=len(known) - 1)
+            hit = known.gather(at) == sought
+            rows.append(suspects.filter(hit))
+            holders.append(self._rising["place"].gather(at.filter(hit)))
+        if self._others is not None and len(suspects):
+            positions, found = self._others.find(keys.gather(suspects))
+            rows.append(suspects.gather(positions))
+            holders.append(found)
+        return pl.concat(rows), pl.concat(holders)
 
     def add(self, keys: pl.Series, places: pl.Series) -> None:
         """None of `keys` is null, repeats, or was seen."""
-        new = pl.DataFrame({"key": keys, "place": places})
-        if self._rising is not None:
-            rises = keys > self._rising["key"].tail(1)
-            if not rises.all():
-                from rowsift.evaluation.key_table import KeyTable
+        if keys.is_empty():
+            return
+        new, top = pl.DataFrame({"key": keys, "place": places}), keys.head(1000)
+        rises = keys > self._highest if len(self._highest) else filled(len(keys), True)
+        if (top.tail(-1) < top.head(-1)).sum() * 4 > len(top) > _FEW_KEYS:
+            rises = filled(len(keys), False)
+        if not rises.all():
+            from rowsift.evaluation.key_table import KeyTable
 
-                self._others = self._others or KeyTable()
-                self._others.add(new.filter(~rises))
-                new = new.filter(rises)
-        if not new.is_empty():
+            self._others = self._others or KeyTable()
+            self._others.add(new.filter(~rises))
+        if rises.any():
+            new = new.filter(rises)
             new = new if new["key"].is_sorted() else new.sort("key")
             self._rising = new if self._rising is None else self._rising.vstack(new)
+        self._highest = pl.concat([keys.top_k(1), self._highest.cast(keys.dtype)]).top_k(1)
 
 
 class StreamedKeys:

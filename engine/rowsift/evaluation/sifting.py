@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
@@ -23,18 +24,26 @@ from rowsift.wording import quoted
 _NO_CONVENTIONS = Conventions()
 
 
+class Earlier(NamedTuple):
+    survey: Survey
+    rows: float
+    """How many rows it covers."""
+
+
 class Sifter:
     """One pass over the table, in order. Keys that repeat are not its concern."""
 
-    def __init__(self, files: Callable[[int], FileEvidence], *, one_dtype: bool, earlier: Survey | None = None) -> None:
-        """Conventions are settled by the evidence so far, or by `earlier`, that of a whole pass before."""
+    def __init__(
+        self, files: Callable[[int], FileEvidence], *, one_dtype: bool, earlier: Earlier | None = None
+    ) -> None:
+        """Conventions are settled by the evidence so far, or by that of an earlier pass while it saw more."""
         self.survey = Survey(files)
         self._one_dtype, self._earlier = one_dtype, earlier
         self._above: dict[tuple[int, str], str | None] = {}
         self._settled: list[tuple[Case, Conventions]] = []
 
     def was_right(self) -> bool:
-        """Whether the evidence of the whole pass agrees with the conventions that each block was read by."""
+        """Whether the evidence so far agrees with the conventions that each block was read by."""
         return all(TYPES[case.options.type].settle(case, self.survey) == used for case, used in self._settled)
 
     def sift(self, plan: Plan, parts: Sequence[Part]) -> list[Sifted]:
@@ -81,7 +90,9 @@ class Sifter:
         is_computed = scanned.supplied.given.values.dtype.is_numeric()
         options = bound.column.with_setting("decimal_mark", ".") if is_computed else bound.column
         case = Case(bound.name, options, scanned.scan.evidence, part.source, bound.compared, self._one_dtype)
-        conventions = TYPES[options.type].settle(case, self._earlier or self.survey)
+        conventions = TYPES[options.type].settle(
+            case, self._earlier.survey if self._earlier and part.start < self._earlier.rows else self.survey
+        )
         self._settled.append((case, conventions))
         return conventions
 

@@ -1,9 +1,10 @@
 """Running a profile over sources of any size, a block at a time.
 
 A pass assumes that what it has seen so far holds for the whole file: its columns, its decimal mark, its day order.
-That is nearly always so. When the end of the file proves otherwise, nothing is committed and the pass is run again.
+That is nearly always so. When the rest of the file proves otherwise, nothing is committed and the pass is run again.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,20 +22,20 @@ from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Plan, make_plan
 from rowsift.evaluation.rows import Part, Sifted
 from rowsift.evaluation.seen import StreamedKeys
-from rowsift.evaluation.sifting import Sifter
+from rowsift.evaluation.sifting import Earlier, Sifter
 from rowsift.job.delivery import Delivery
 from rowsift.job.export import Export
 from rowsift.job.summary import Summary
 from rowsift.job.tables import Tables
 from rowsift.profile import Profile
 from rowsift.suggest import draft, revise, sample_of
-from rowsift.values.evidence import Survey
 
 T = TypeVar("T")
 
 # Each pass settles one more link in a chain of derived columns; real profiles need three at the most.
-_MOST_PASSES = 20
+_MOST_PASSES = 40
 _BLOCKS_AHEAD = 2
+_EARLY = 0.3
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Job:
 class _Known:
     """What earlier passes found out."""
 
-    survey: Survey | None = None
+    earlier: Earlier | None = None
     repeats: pl.DataFrame | None = None
 
 
@@ -107,11 +108,12 @@ class _Pass:
     def __init__(self, job: Job, profile: Profile, known: _Known, *, one_dtype: bool, tables: Tables | None) -> None:
         self._job, self._known, self._one_dtype = job, known, one_dtype
         self.plan = make_plan(profile, job.inputs.headers)
-        self.sifter = Sifter(job.inputs.new_evidence, one_dtype=one_dtype, earlier=known.survey)
+        self.sifter = Sifter(job.inputs.new_evidence, one_dtype=one_dtype, earlier=known.earlier)
         self._keys = StreamedKeys(self.plan, known.repeats)
         self._finder = RecordFinder(job.edits.frame["record"])
         self._wanted = tables.headers_needed(self.plan) if tables and job.may_skip_columns and not job.edits else None
         self._is_void = False
+        self._rows_seen: float = math.inf
         # A JSON key may yet come, but a header is complete.
         keyed = {source.info.path for source in job.inputs.sources if source.info.format in ("json", "jsonl")}
         if not all(missing.source in keyed for missing in self.plan.drift.missing) or not self.plan.drift.missing:
@@ -120,6 +122,7 @@ class _Pass:
     def blocks(self) -> Iterator[tuple[Sifted | None, Plan, float]]:
         """Each block judged, or None once the pass is known to be void and goes on only to learn the rest."""
         inputs, start, first_dtypes = self._job.inputs, 0, None
+        look_back_at = self._known.earlier.rows if self._known.earlier else 0
         for source, block in _ahead(inputs.blocks(self._wanted)):
             edited = self._edited(source, block)
             inputs.notice(source, edited.block.names)
@@ -134,16 +137,19 @@ class _Pass:
             first_dtypes = first_dtypes or dtypes
             self._is_void |= dtypes != first_dtypes
             start += block.height
-            yield (
-                None if self._is_void else self._keys.apply(self.plan, sifted),
-                self.plan,
-                inputs.fraction_read(source, block),
-            )
+            fraction = inputs.fraction_read(source, block)
+            # A sorted file shows its day order on the 13th of the first month. Starting again then wastes little.
+            if start > look_back_at and fraction < _EARLY:
+                look_back_at = 2 * start
+                if not self.sifter.was_right():
+                    self._rows_seen = start
+                    return
+            yield None if self._is_void else self._keys.apply(self.plan, sifted), self.plan, fraction
 
     def corrections(self) -> _Known | None:
         """What the next pass must know, unless this one was right."""
         if self._is_void or not self.sifter.was_right():
-            return _Known(self.sifter.survey)
+            return _Known(Earlier(self.sifter.survey, self._rows_seen))
         repeats = self._keys.overruled()
         return None if repeats is None else replace(self._known, repeats=repeats)
 

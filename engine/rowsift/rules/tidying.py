@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.rules.declaration import Rule
-from rowsift.series import all_bytes, blank_to_null, lowest_byte, matches, only_where
+from rowsift.series import all_bytes, blank_to_null, matches, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
 from rowsift.values.evidence import Options
 
@@ -21,8 +21,6 @@ def trimmed(text: pl.Series) -> pl.Series:
     content = all_bytes(text)
     # Every invisible character starts with one of these two bytes, and Polars is quickest with its own white space.
     has_invisible = b"\xe2" in content or b"\xef" in content
-    if not has_invisible and content.isascii() and lowest_byte(content) > ord(" "):
-        return text
     stripped = text.str.strip_chars(SPACES + INVISIBLE if has_invisible else None)
     lengths = stripped.str.len_bytes()
     if lengths.min() == 0:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from rowsift.batches import Batch, Field
-from rowsift.series import all_bytes, filled, lowest_byte, mask_of
+from rowsift.series import all_bytes, filled, has_byte_below, mask_of
 from rowsift.sinks.base import FileSink, kept_rows
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
@@ -22,7 +22,9 @@ class JsonLinesSink(FileSink):
         gaps = [start + keys[0], *(comma + key for key in keys[1:]), end]
         frame, pieces = kept_rows(batch, as_codes=True), []
         for at, (field, cells) in enumerate(zip(self.fields, batch.columns, strict=True)):
-            quote, value = _spelled(field, cells.coded.distinct.alias(str(at)) if cells.coded else frame[:, at])
+            quote, value = _spelled(
+                field, cells.coded.distinct.alias(str(at)) if cells.coded else frame.to_series(at), cells.is_bare
+            )
             gaps[at : at + 2] = gaps[at] + quote, quote + gaps[at + 1]
             pieces.append(value)
         for at, cells in enumerate(batch.columns):
@@ -55,12 +57,12 @@ class JsonArraySink(JsonLinesSink):
         super()._finish()
 
 
-def _spelled(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
+def _spelled(field: Field, series: pl.Series, is_bare: bool) -> tuple[str, pl.Expr]:
     """The quote that goes round every value of a column, if any, and the values, with no step that they do not need."""
     quote, value = "", pl.col(series.name).cast(pl.String)
     if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
         quote = '"'
-        if field.dtype == pl.String:
+        if field.dtype == pl.String and not is_bare:
             value = _escaped(value, all_bytes(series))
     if not series.has_nulls():
         return quote, value
@@ -68,7 +70,7 @@ def _spelled(field: Field, series: pl.Series) -> tuple[str, pl.Expr]:
 
 
 def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:
-    if lowest_byte(content) < 0x20:
+    if has_byte_below(content, 0x20):
         return value.str.replace_many(_ESCAPES)
     for character in ("\\", '"'):
         if character.encode() in content:

@@ -42,7 +42,7 @@ class DateScan:
             text = only_where(text, matches(text, _ISO_DAY))
             values = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
         else:
-            if text.head(20).str.contains(" ", literal=True).any():
+            if text.head(20).str.contains(f"^{_ISO_DAY} ").any():
                 text = text.str.replace(" ", "T", literal=True)
             text = only_where(text, matches(text, f"{_ISO_DAY}T{_ISO_CLOCK}"))
             values = text.str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False, cache=False, time_unit="us")
@@ -53,10 +53,14 @@ class DateScan:
         top = text.head(2000)
         if top.n_unique() > 0.9 * len(top):
             parts = take_apart(text, self.options)
-        else:
-            distinct = text.unique()
-            parts = take_apart(distinct, self.options)[positions_in(distinct, text)]
-        return parts.with_columns(row=rows).drop_nulls("clock")
+            return parts.with_columns(row=rows.gather(parts["row"]))
+        distinct = text.unique()
+        parts = take_apart(distinct, self.options)
+        its_part = with_rows(
+            nulls(len(distinct), pl.UInt32), parts["row"], pl.int_range(len(parts), dtype=pl.UInt32, eager=True)
+        )
+        at = its_part.gather(positions_in(distinct, text))
+        return parts[at.drop_nulls()].with_columns(row=rows.filter(at.is_not_null()))
 
     def _count(self, odd: pl.DataFrame) -> None:
         zoned = int((odd["offset"].is_not_null() | odd["zone"].is_not_null()).sum())
@@ -97,7 +101,10 @@ class DateScan:
             return frame.filter(~mask)
 
         clock, day, offset = pl.col("clock"), pl.col("day"), pl.col("offset")
-        clock_text = clock.cast(pl.Time).dt.to_string(_CLOCK_TEXT)
+        clock_text = pl.col("clock_text")
+        if self.options.type != "date" and len(rows := odd["clock_text"].is_null().arg_true()):
+            spelled = odd["clock"].gather(rows).cast(pl.Time).dt.to_string(_CLOCK_TEXT)
+            odd = odd.with_columns(clock_text=with_rows(odd["clock_text"], rows, spelled))
         if self.options.type == "time":
             odd = odd.filter(offset.is_null() & pl.col("zone").is_null())
             return odd.select("row", value=clock.cast(pl.Time), text=clock_text)
@@ -112,7 +119,7 @@ class DateScan:
         odd = odd.with_columns(day=pl.coalesce(order[conventions.day_first])).drop_nulls("day")
         if self.options.type == "date":
             odd = refuse(odd, clock != 0, "type", "", "has a time of day, so use the type datetime")
-            return odd.select("row", value=day, text=day.cast(pl.String))
+            return odd.select("row", value=day, text=_spelled(odd["day"]))
 
         if conventions.instants != "text":
             odd = refuse(odd, clock % 1000 != 0, "type", "", "is finer than a microsecond, which rules cannot compare")
@@ -124,8 +131,19 @@ class DateScan:
             odd = refuse(odd, offset.is_null() & needs_one, "timezone", "no one instant", reason)
         dtype = pl.Datetime("us", "UTC" if conventions.instants == "zoned" else None)
         value = (pl.col("local") - offset.fill_null(0).cast(pl.Int64) * _MINUTE).cast(dtype)
-        text = pl.concat_str(day.cast(pl.String), pl.lit("T"), clock_text, "spelled", ignore_nulls=True)
+        text = pl.format("{}T{}{}", pl.lit(_spelled(odd["day"])), clock_text, pl.col("spelled").fill_null(""))
         return odd.select("row", value=value, text=text)
+
+
+def _spelled(days: pl.Series) -> pl.Series:
+    """ISO text. Days mostly lie close together, so it is quicker to spell each one in their range once."""
+    numbers = days.to_physical()
+    first, last = numbers.min(), numbers.max()
+    if not isinstance(first, int) or not isinstance(last, int) or last - first > len(days):
+        return days.cast(pl.String)
+    return (
+        pl.int_range(first, last + 1, dtype=pl.Int32, eager=True).cast(pl.Date).cast(pl.String).gather(numbers - first)
+    )
 
 
 def _with_zone_offsets(odd: pl.DataFrame, timezone: str | None) -> pl.DataFrame:

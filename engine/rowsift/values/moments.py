@@ -1,11 +1,12 @@
 """Taking dates and times apart into a day, a clock time and a zone."""
 
 import re
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import polars as pl
 
-from rowsift.series import matches, only_where, per_distinct
+from rowsift.series import matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.evidence import Options
 from rowsift.values.spellings import FIRST_YEAR, read_day, read_suffix
 
@@ -18,10 +19,14 @@ _DAY = {
 }
 _SUFFIX = {"half": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String}
 # `clock` is in nanoseconds since midnight, and null in a row that could not be read.
-PARTS = pl.Schema({**_DAY, "clock": pl.Int64, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String})
+# `clock_text` is its ISO spelling, where that is at hand.
+PARTS = pl.Schema(
+    {**_DAY, "clock": pl.Int64, "clock_text": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String}
+)
 
 _SECOND = 10**9
 _DAY_LENGTH = 86_400 * _SECOND
+_LIKE_A_DAY = r"[^0-9]{0,24}(?:[0-9]{8}|[0-9]{1,4}(?:[^0-9]{1,18}[0-9]{1,4}){1,2})[^0-9]{0,12}"
 _CLOCK = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?"
 # Rare spellings, and the usual ones that say the same.
 _REWRITES = (
@@ -52,44 +57,77 @@ def check_format(spelling: str) -> str:
 
 
 def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
-    """A row of PARTS for each text, by the first of the column's formats that reads it."""
-    parts = PARTS.to_frame().clear(len(text))
+    """The `row` and PARTS of each text that one of the column's formats reads, in order."""
+    rows, found = pl.int_range(len(text), dtype=pl.UInt32, eager=True), []
+    for read in _readers(options):
+        parts = read(text).match_to_schema(
+            PARTS, missing_columns="insert", extra_columns="ignore", integer_cast="upcast"
+        )
+        is_read = parts["clock"].is_not_null()
+        found.append(parts.with_columns(row=rows).filter(is_read))
+        text, rows = text.filter(~is_read), rows.filter(~is_read)
+        if rows.is_empty():
+            break
+    found = [parts for parts in found if len(parts)] or found[:1]
+    return found[0] if len(found) == 1 else pl.concat(found).sort("row")
+
+
+def _readers(options: Options) -> Iterator[Callable[[pl.Series], pl.DataFrame]]:
     for spelling in options.get("formats") or ("auto",):
         if spelling == "auto":
-            parts = _or_else(parts, _usual(only_where(text, parts["clock"].is_null()), options))
-            rest = only_where(text, parts["clock"].is_null())
-            if rest.count():
-                for rare, usual in _REWRITES:
-                    rest = rest.str.replace(rare, usual)
-                parts = _or_else(parts, _usual(rest, options))
+            yield from [partial(_with_plain_clock, options=options)] if options.type == "datetime" else []
+            yield partial(_usual, options=options)
+            yield lambda text: _usual(_rewritten(text), options)
         elif spelling in SERIALS:
-            parts = _or_else(parts, _serial(text, spelling))
+            yield partial(_serial, spelling=spelling)
         else:
-            parts = _or_else(parts, _patterned(text, spelling, options))
-    return parts
+            yield partial(_patterned, spelling=spelling, options=options)
 
 
-def _or_else(parts: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
-    more = more.match_to_schema(PARTS, missing_columns="insert", extra_columns="ignore", integer_cast="upcast")
-    read = parts["clock"].is_not_null()
-    return pl.DataFrame([ours.zip_with(read, more[ours.name]) for ours in parts]) if read.any() else more
+def _rewritten(text: pl.Series) -> pl.Series:
+    """Null where no rewrite applies."""
+    rows = text.str.contains("|".join(f"(?:{rare})" for rare, _ in _REWRITES)).arg_true()
+    rewritten = text.gather(rows)
+    for rare, usual in _REWRITES if len(rows) else ():
+        rewritten = rewritten.str.replace(rare, usual)
+    return with_rows(nulls(len(text)), rows, rewritten)
+
+
+def _days(day: pl.Series, options: Options) -> pl.DataFrame:
+    read = partial(read_day, first_year=options.get("first_year", FIRST_YEAR))
+    return per_distinct(day, read, _DAY, only=_LIKE_A_DAY)
+
+
+def _with_plain_clock(text: pl.Series, options: Options) -> pl.DataFrame:
+    """The commonest case, cut by position: any day, then a time such as 08:05:00 and perhaps a Z."""
+    is_utc = text.head(20).str.ends_with("Z").any()
+    ending = "[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]" + "Z" * is_utc
+    text = only_where(text, text.str.contains(f"{ending}$").fill_null(False))
+    if not text.count():
+        return PARTS.to_frame().clear(len(text))
+    days, clock_text = _days(text.str.head(-9 - is_utc), options), text.str.slice(-8 - is_utc, 8)
+    digits = clock_text.str.replace_all(":", "", literal=True).cast(pl.Int32)
+    seconds = digits - digits // 100 * 40 - digits // 10_000 * 2400
+    clock = only_where(seconds.cast(pl.Int64) * _SECOND, days["ordered"].is_not_null())
+    return _in_utc(days.with_columns(clock=clock, clock_text=clock_text), is_utc)
 
 
 def _usual(text: pl.Series, options: Options) -> pl.DataFrame:
+    if not text.count():
+        return PARTS.to_frame().clear(len(text))
     if options.type == "time":
         return _clock(text, options)
     start = text.str.find(r"[ T_:][0-9]{1,2}:[0-9]{2}")
-    day = text.str.head(start.fill_null(text.str.len_bytes())) if start.count() else text
-    if start.count() and (day.str.len_bytes() != day.str.len_chars()).any():
+    if not start.count():
+        return _days(text, options).with_columns(
+            clock=pl.when(pl.col("ordered").is_not_null()).then(pl.lit(0, pl.Int64))
+        )
+    day = text.str.head(start.fill_null(text.str.len_bytes()))
+    if (day.str.len_bytes() != day.str.len_chars()).any():
         # Positions are found in bytes, and cut in characters.
         day = text.str.replace(r"[ T_:][0-9]{1,2}:[0-9]{2}(?s:.*)", "")
+    days = _days(day, options)
     clock = only_where(text.str.slice(day.str.len_chars() + 1), start.is_not_null()).fill_null("0:00")
-    likely = matches(day, r"[^0-9]{0,24}(?:[0-9]{8}|[0-9]{1,4}(?:[^0-9]{1,18}[0-9]{1,4}){1,2})[^0-9]{0,12}")
-    days = per_distinct(
-        only_where(day, likely), partial(read_day, first_year=options.get("first_year", FIRST_YEAR)), _DAY
-    )
-    if not start.count():
-        return days.with_columns(clock=pl.when(pl.col("ordered").is_not_null()).then(pl.lit(0, pl.Int64)))
     return days.hstack(_clock(only_where(clock, days["ordered"].is_not_null()), options))
 
 
@@ -117,7 +155,11 @@ def _clock(text: pl.Series, options: Options) -> pl.DataFrame:
 def _from_days(days: pl.Series, clock: pl.Series, utc: bool) -> pl.DataFrame:
     day = days.cast(pl.Int32).cast(pl.Date)
     parts = pl.DataFrame({"by_day_first": day, "by_month_first": day, "clock": clock}).with_columns(ordered=False)
-    return parts.with_columns(offset=pl.lit(0, pl.Int32), spelled=pl.lit("Z")) if utc else parts
+    return _in_utc(parts, utc)
+
+
+def _in_utc(parts: pl.DataFrame, is_so: bool) -> pl.DataFrame:
+    return parts.with_columns(offset=pl.lit(0, pl.Int32), spelled=pl.lit("Z")) if is_so else parts
 
 
 def _serial(text: pl.Series, spelling: str) -> pl.DataFrame:
