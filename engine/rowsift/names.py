@@ -13,6 +13,11 @@ def loosely(name: str) -> str:
     return re.sub(r"[\s_\-\u200b\ufeff]+", "", unicodedata.normalize("NFC", name)).casefold() or name
 
 
+def is_nested(name: str) -> bool:
+    """Whether a typed source's column is a path into an object, such as actor.login."""
+    return "." in name.strip(".")
+
+
 def snake_case(name: str) -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFC", name))
     return "_".join(re.findall(r"[^\W_]+", words)).lower() or name

@@ -77,6 +77,15 @@ def test_a_query_reads_only_what_it_needs_but_still_rejects(small_blocks):
     assert rowsift.query("in.jsonl", "SELECT max(late) FROM clean", profile("")).item() == "5"
 
 
+def test_with_no_profile_a_query_sees_the_rows_that_a_run_keeps(small_blocks):
+    events = ['{"type": "a", "n": 1, "payload": {"id": 1, "size": 5}}'] * 50
+    events += ['{"type": "a", "n": 1, "payload": {"id": "x", "late": 7}}', '{"type": "b", "n": "x"}']
+    Path("in.jsonl").write_text("\n".join(events))
+    assert rowsift.run("in.jsonl").counts.clean == 51
+    assert rowsift.query("in.jsonl", "SELECT type, count(*) FROM clean GROUP BY type").rows() == [("a", 51)]
+    assert rowsift.query("in.jsonl", "SELECT sum(payload.size), max(payload.late) FROM clean").rows() == [(250, 7)]
+
+
 RULES = profile("""
     read = { header_line = 1, delimiter = ";" }
     checks = [{ expr = "n < 1000", on_fail = "warn" }]

@@ -1,14 +1,14 @@
 """The sources of one job, opened."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
 import polars as pl
 
-from rowsift.blocks import Block, OnProgress, Source
+from rowsift.blocks import Block, OnProgress, Source, SourceInfo
 from rowsift.errors import UsageError
 from rowsift.evaluation.headers import Header
 from rowsift.reading import open_sources
@@ -54,6 +54,31 @@ class Inputs:
 
     def fraction_read(self, source: int, block: Block) -> float:
         return (source + block.fraction_read) / len(self.sources)
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    """A source of which only some columns are read."""
+
+    whole: Source
+    names: Collection[str]
+
+    @property
+    def info(self) -> SourceInfo:
+        return self.whole.info
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.whole.files
+
+    def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
+        return self.whole.blocks(self.names if wanted is None else wanted)
+
+    def parse_record(self, raw: str) -> dict[str, str | None]:
+        return self.whole.parse_record(raw)
+
+    def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
+        return self.whole.raw_record(names, cells)
 
 
 def open_inputs(sources: Sequence[str | Source], read: Mapping[str, Any], on_progress: OnProgress | None) -> Inputs:

@@ -64,7 +64,8 @@ class _Known:
 def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Tables | None]:
     profile, known = job.profile, _Known()
     if job.suggest:
-        profile = draft(profile, sample_of(job.inputs))
+        # Warnings change no row, so a query has no use for them.
+        profile = draft(profile, sample_of(job.inputs), warnings=job.tables is None)
     may_revise = job.suggest
     for number in range(_MOST_PASSES):
         tables = job.tables and job.tables()

@@ -6,9 +6,9 @@ from rowsift.evaluation.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
 from rowsift.suggest.proposal import Proposal, profile_of
-from rowsift.suggest.types import disproof
+from rowsift.suggest.types import disproof, may_reject
 from rowsift.suggest.words import BARE_NUMBER
-from rowsift.values.evidence import Evidence, Survey, facts
+from rowsift.values.evidence import Survey, facts
 
 # The share of all rows beyond which a warning describes the file rather than its mistakes.
 _NOISY = {
@@ -28,22 +28,23 @@ def revise(drafted: Profile, survey: Survey, tally: Tally) -> Profile:
     for problem in tally.problems():
         failures[problem.cause.column][problem.cause.rule] += problem.count
     proposals = [
-        _revised(Proposal.within(drafted, one), failures[one.name], survey.columns[one.name], tally.counts.read)
+        _revised(Proposal.within(drafted, one), failures[one.name], survey, tally.counts.read)
         for one in drafted.columns
     ]
     revised = profile_of(drafted, proposals)
     return drafted if revised == drafted else revised
 
 
-def _revised(proposal: Proposal, failures: Counter[str], evidence: Evidence, rows: int) -> Proposal:
-    column = proposal.column
+def _revised(proposal: Proposal, failures: Counter[str], survey: Survey, rows: int) -> Proposal:
+    column, evidence = proposal.column, survey.columns[proposal.column.name]
     if column.type != "text":
         faults = {rule: count for rule, count in failures.items() if rule == "type" or rule in SUB_RULES}
         marked = sum(count for kind in ("mark", "ambiguous") for *_, count in facts(evidence, kind))
         if column.type == "integer" and failures["type"] and marked:
             proposal = proposal.setting("Fractions come late in the file.", type="decimal")
             faults["type"] = max(failures["type"] - marked, 0)
-        if disproved := disproof(proposal, faults, evidence, rows):
+        strict = not may_reject(column.name, map(survey.file, range(len(survey.files) or 1)))
+        if disproved := disproof(proposal, faults, evidence, rows, strict=strict):
             return disproved
     for rule, share in _NOISY.items():
         # Units on every number, and blanks that another column fills, are rightly many.

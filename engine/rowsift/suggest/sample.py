@@ -28,7 +28,8 @@ def _quota(sources: int, width: int = 1) -> int:
 
 def sample_of(inputs: Inputs) -> list[tuple[int, Block]]:
     """The top of each source, by its position. It does not depend on the size of the blocks."""
-    rows = _quota(len(inputs.sources))
+    is_keyed = any(source.info.format in _KEYED_FORMATS for source in inputs.sources)
+    rows = _quota(len(inputs.sources), 1 if is_keyed else max(len(header.names) for header in inputs.headers))
     return [(at, block) for at, source in enumerate(inputs.sources) for block in top_of(source, rows)]
 
 

@@ -1,10 +1,11 @@
 """Deciding whether a column's nearest type is evident enough to reject the values that do not fit it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import polars as pl
 
+from rowsift.names import is_nested
 from rowsift.profile import Column
 from rowsift.series import matches
 from rowsift.suggest.candidates import Candidates
@@ -16,7 +17,7 @@ from rowsift.suggest.sample import Sample, Sampled
 from rowsift.suggest.trial import Trial, tidied
 from rowsift.suggest.words import NULL_WORDS, found_in
 from rowsift.values import TYPES
-from rowsift.values.evidence import Evidence
+from rowsift.values.evidence import Evidence, FileEvidence
 from rowsift.wording import listed, quoted
 
 _MOST_MISFITS = 0.1
@@ -38,18 +39,28 @@ def tolerated(cells: int) -> float:
     return max(_MOST_MISFITS * cells, cells >= 5)
 
 
-def disproof(proposal: Proposal, faults: Mapping[str, int], evidence: Evidence, cells: int) -> Proposal | None:
-    """The column as text, if its evidence or the number of values that fail each rule speaks against its type."""
+def may_reject(name: str, files: Iterable[FileEvidence]) -> bool:
+    """What is nested differs by the kind of record, so an odd value there does not make the record wrong."""
+    return not (is_nested(name) and all(file.numbers == "typed" for file in files))
+
+
+def disproof(
+    proposal: Proposal, faults: Mapping[str, int], evidence: Evidence, cells: int, *, strict: bool
+) -> Proposal | None:
+    """The column as text, if its evidence or the number of values that fail each rule speaks against its type.
+
+    If `strict`, one failure does.
+    """
     kind = proposal.column.type
     is_amount = kind == "money" or (kind == "decimal" and "measure" in hints(proposal.column.name))
     if evidence["padded",] and not is_amount:
         return proposal.as_text("a leading zero or plus sign may be part of a code.")
     misfits = faults.get("type", 0) + faults.get("scale", 0)
-    if misfits > (0 if kind == "json" else tolerated(cells)):
+    if misfits > (0 if strict or kind == "json" else tolerated(cells)):
         return proposal.as_text(f"too many values ({misfits:,}) are not {TYPES[kind].noun}.")
     if faults.get("timezone"):
         return proposal.as_text('some times name no one instant. Set type = "datetime" and a timezone.')
-    question = open_question(proposal.column, faults, evidence, _MOST_MISFITS * cells)
+    question = open_question(proposal.column, faults, evidence, 0 if strict else _MOST_MISFITS * cells)
     return proposal.asking(question) if question else None
 
 
@@ -90,11 +101,14 @@ def _judged(trial: Trial, sample: Sample) -> Proposal:
     if not sample.is_whole:
         # The rest of the file may settle these. If it does not, the revision asks.
         faults = {rule: count for rule, count in faults.items() if rule not in AMBIGUITIES}
-    if disproved := disproof(proposal, faults, trial.evidence, trial.text.count()):
+    strict = not may_reject(trial.column.name, sample.files)
+    if disproved := disproof(proposal, faults, trial.evidence, trial.text.count(), strict=strict):
         return disproved
     if trial.misfits and are_deliberate(unread := trial.text.filter(trial.unread), kind):
         return proposal.as_text(f"values such as {quoted(unread[0])} look deliberate.")
     if kind in ("decimal", "float") and trial.text.str.ends_with("%").any():
+        if strict:
+            return proposal.as_text("it holds percentages.")
         plain = ~matches(trial.text.filter(trial.values.is_not_null()), _PERCENTAGE)
         if plain.sum() > _MOST_MISFITS * len(plain):
             return proposal.asking(percent_question(trial.column))
