@@ -1,8 +1,11 @@
 import json
+import os
+import re
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import polars as pl
 import pytest
@@ -10,7 +13,7 @@ import pytest
 import rowsift
 from rowsift.samples import SAMPLES as BUNDLED
 from rowsift.samples import copy_samples
-from tests.support import DATA, SAMPLES, profile, read_csv, read_jsonl
+from tests.support import DATA, SAMPLES, command, profile, read_csv, read_jsonl
 
 
 def run(folder, output=None, **options):
@@ -50,14 +53,19 @@ def test_events():
     ]
 
 
-def test_users(postgres_url):
+def test_users_by_the_steps_of_the_compose_file(postgres_url):
     import psycopg
+
+    folder, url = SAMPLES / "users", urlsplit(postgres_url)
+    loader = re.search("command: (.*)", (folder / "compose.yaml").read_text())[1].split()
+    server = {"PGHOST": url.hostname, "PGPORT": str(url.port), "PGDATABASE": url.path[1:]}
+    env = os.environ | server | {"PGUSER": url.username, "PGPASSWORD": url.password}
 
     with psycopg.connect(postgres_url, autocommit=True) as db:
         db.execute("DROP TABLE IF EXISTS users")
         db.execute((SAMPLES / "users" / "init.sql").read_text())
         for _ in range(2):
-            assert run("users", postgres_url, table="users", if_exists="upsert").counts.rejected == 3
+            assert "3 rejected" in command(*(word.replace("/data", str(folder)) for word in loader), env=env).stderr
         emails = db.execute("SELECT id, email FROM users ORDER BY id").fetchall()
     assert emails == list(enumerate(["ada@example.com", "cy@example.com", "di@example.com", "gus@example.org"], 1))
 

@@ -41,6 +41,12 @@ def test_rules_that_do_not_fit_the_file(rules, words):
         run("id,Total Amount,name,Name\n1,2,x,y\n", rules)
 
 
+def test_an_empty_json_reply_lacks_no_column():
+    assert run("[]", "columns.id.required = true", "in.json") == ([], {})
+    with pytest.raises(RowsiftError, match="has no records"):
+        run("[]", "", "in.json")
+
+
 def test_sources_join_by_name_and_each_settles_its_own_conventions():
     write("us.csv", "Day,Price,Only\n03/04/2026,1.250,u\n01/28/2026,2.5,s\n")
     write("de.csv", "preis;day\n1.250;03/04/2026\n2,5;28/01/2026\nx;\n")

@@ -76,7 +76,7 @@ def match_headers(profile: Profile, headers: Sequence[Header]) -> Matched:
         _missing(column, header, claims, columns)
         for header, claims in zip(headers, found, strict=True)
         for column in columns
-        if column.name not in claims and not column.get("may_be_absent")
+        if header.names and column.name not in claims and not column.get("may_be_absent")
     ]
     order = {(source, name): at for source, header in enumerate(headers) for at, name in enumerate(header.names)}
     first_seen = {

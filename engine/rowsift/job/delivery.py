@@ -7,6 +7,7 @@ from typing import Self
 
 from rowsift.batches import Layout, whole
 from rowsift.edits import Edits
+from rowsift.errors import RowsiftError
 from rowsift.evaluation.inputs import Inputs
 from rowsift.evaluation.log import LOG_LAYOUT, LOG_SCHEMA, log_frame
 from rowsift.evaluation.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
@@ -56,6 +57,8 @@ class Delivery:
     def add(self, plan: Plan, sifted: Sifted) -> None:
         targets = self._targets
         if not self._sinks:
+            if targets.output and not plan.columns:
+                raise RowsiftError(f"{plan.headers[0].source} has no records to export", "Check that it is complete.")
             self._open(targets.output, clean_layout(plan, sifted, self._edits.waived()))
             self._open(targets.rejects, rejects_layout(plan))
             self._open(targets.log, LOG_LAYOUT)

@@ -90,11 +90,6 @@ class View:
     def with_problem(self, cause: Cause) -> "View":
         return self._narrowed(self.result.masks_of(cause))
 
-    def with_values(self, column: int, values: Sequence[str | None], *, raw: bool = False) -> "View":
-        wanted = pl.Series(values, dtype=pl.String).implode()
-        texts = (shown_text(sifted, column, raw) for sifted in self.result.parts)
-        return self._narrowed([text.is_in(wanted, nulls_equal=True) for text in texts])
-
     def with_tidied(self, column: int, value: str | None) -> "View":
         """The rows whose tidied text is `value`, as value counts give it."""
         return self._narrowed([sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts])
