@@ -7,6 +7,8 @@ import random
 import pytest
 
 from rowsift.reading.delimited import records
+from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
+from tests.support import FUZZ
 
 PIECES = ["a", "bc", "é", "東", "1", " x", ",", ";", '"', "\n", "\r\n", "\\", "'", "\u2028", "x^", "#"]
 
@@ -69,6 +71,16 @@ def test_fast_equals_slow_on_any_bytes(read, read_source, block_bytes, monkeypat
     block_bytes(1 << 20)
     monkeypatch.setattr(records, "regular_lines", lambda lines, *_: lines.is_null())
     assert read_source(fast.source) == fast
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", "||", "§", NO_DELIMITER])
+@pytest.mark.parametrize("quote", ['"', ""])
+def test_a_line_splits_as_it_does_field_by_field(delimiter, quote):
+    rng, dialect = random.Random(1), Dialect(delimiter, quote)
+    pieces = [b"a", b" ", b'"', b'"', b'""', b"\r", b"\n", b"\xe2", b"\0", *[delimiter.encode()] * 3]
+    for _ in range(2000 * FUZZ):
+        data = b"".join(rng.choices(pieces, k=rng.randrange(9))) + b"\n"
+        assert dialect.split(data) == dialect._split_by_fields(data, 0), data
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -1,10 +1,14 @@
+import gzip
 import json
 import random
 
 import pytest
 
 from rowsift.errors import RowsiftError
-from rowsift.reading.nested.values import Flattener
+from rowsift.reading import limits
+from rowsift.reading.nested import batches
+from rowsift.reading.nested.columns import Columns
+from tests.support import FUZZ
 
 
 def cells(table):
@@ -137,8 +141,56 @@ def test_it_agrees_with_the_plain_reader(read, block_bytes, seed):
 
 def test_regular_lines_are_never_decoded_one_by_one(read, block_bytes, monkeypatch):
     block_bytes(1 << 20)
-    monkeypatch.delattr(Flattener, "_quickly")
+    monkeypatch.setattr(batches, "_decode", None)
     assert read('{"a":1.0,"b":"x\\"y"}\n{"a":null,"b":"12:30"}\n' * 9, "in.jsonl").rows[:2] == [
         ["1.0", 'x"y'],
         [None, "12:30"],
     ]
+
+
+SCALARS = [
+    *(b'"%b"' % text for text in (b"", b"x", b":", b"a:b", "é".encode(), rb"\"", rb"\\", rb"\":", rb"\u003a", b"null")),
+    *(b"null", b"true", b"0", b"-0", b"-0.0", b"1.50", b"1e5", b"12345678901234567890123"),
+]
+NOISE = [*(bytes([code]) for code in b'"\\:,{}[ \t\r\n\x1f\xff0n'), b"", b'":', rb"\ud83d", rb"\"", b'"id":1,']
+
+
+def damaged_lines(rng, values, noise):
+    shape = rng.choice(
+        [b'{"id":%b,"who":{"id":%b,"n":%b},"z":%b}', b' {"id": %b, "who": {"id": %b},\t"who.n": %b, "z": %b }']
+    )
+    end = rng.choice([b"\n", b"\r\n"])
+    lines = [bytearray(shape % tuple(rng.choices(values, k=4)) + end) for _ in range(150)]
+    for line in rng.choices(lines[5:], k=rng.choice([0, 3, 30, 150])):
+        at = rng.randrange(len(line) + 1)
+        line[at : at + rng.randint(0, 2)] = rng.choice(noise)
+    return b"".join(lines)
+
+
+def one_by_one(monkeypatch):
+    monkeypatch.setattr(Columns, "_template", lambda *_: None)
+    monkeypatch.setattr(batches, "_objects", lambda _: {})
+
+
+@pytest.mark.parametrize("seed", range(60 * FUZZ))
+def test_fast_equals_slow_on_any_bytes(read, read_source, block_bytes, monkeypatch, seed):
+    rng = random.Random(seed)
+    nested = [b"{}", b"[1.0, {}]", b'{"n":1}', b'{"n":1,"n":2}', b'[{"b":1,"b":2}]'] if seed % 3 == 0 else []
+    data = damaged_lines(rng, SCALARS + nested, NOISE)
+    block_bytes(rng.choice([700, 3000, 1 << 20]))
+    monkeypatch.setattr(limits, "BLOCK_CELLS", rng.choice([100, 10_000]))
+    monkeypatch.setattr(batches, "_PIECE_BYTES", rng.choice([200, 10_000]))
+    monkeypatch.setattr("rowsift.reading.nested.template._PIECE_BYTES", rng.choice([100, 10_000]))
+    fast = read(gzip.compress(data) if seed % 2 else data, format="jsonl", encoding="utf-8")
+    wanted = set(rng.sample(["id", "who", "who.id", "who.n", "z", "z.n", "absent"], 2))
+    some = read_source(fast.source, wanted)
+    one_by_one(monkeypatch)
+    assert read_source(fast.source) == fast
+    assert (some.lines, some.broken) == (fast.lines, fast.broken)
+    assert cells(some) == [{name: row[name] for name in wanted if name in row} for row in cells(fast)]
+
+
+def test_faults_in_two_lines_do_not_cancel_out(read, block_bytes):
+    block_bytes(1 << 20)
+    table = read('{"a":"x","b":1}\n' * 5 + '{"a":"x\\","b":1}\n{"a":"x"y","b":1}\n', "in.jsonl")
+    assert table.broken == {6: "bad JSON", 7: "bad JSON"}

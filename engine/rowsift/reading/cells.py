@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal
 
 Look = Literal["empty", "number", "date", "text"]
@@ -50,8 +51,12 @@ def filled(cells: Iterable[str | None]) -> list[str]:
 
 def is_rule(cells: Iterable[str]) -> bool:
     """A line drawn with characters, as under a header or around a table."""
-    texts = filled(cells)
-    return all(map(_RULE.fullmatch, texts)) and any(len(text) > 2 for text in texts)
+    longest = 0
+    for cell in cells:
+        if (text := cell.strip()) and not _RULE.fullmatch(text):
+            return False
+        longest = max(longest, len(text))
+    return longest > 2
 
 
 def reach(cells: Sequence[str]) -> int:
@@ -65,11 +70,8 @@ def cell_at(cells: Sequence[str], index: int) -> str:
 
 def value_columns(rows: Sequence[Sequence[str]]) -> dict[int, Look]:
     """The columns that hold mostly numbers or mostly dates."""
-    looks: dict[int, Counter[Look]] = {}
-    for cells in rows:
-        for index, cell in enumerate(cells):
-            if (kind := look(cell)) != "empty":
-                looks.setdefault(index, Counter())[kind] += 1
+    columns = (Counter(map(look, cells)) for cells in zip_longest(*rows, fillvalue=""))
+    looks = {index: counts for index, counts in enumerate(columns) if counts.pop("empty", 0) < len(rows)}
     return {
         index: "date" if counts["date"] > counts["number"] else "number"
         for index, counts in looks.items()

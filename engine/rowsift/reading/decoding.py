@@ -6,6 +6,7 @@ Bytes that do not decode stay invalid in the chunks, so that a reader can reject
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from rowsift.errors import RowsiftError
@@ -74,20 +75,18 @@ class Text:
 
     def chunks(self, first_size: int | None = None) -> Iterator[Chunk]:
         size, decoder = first_size or limits.first_block_bytes(), None
-        with self.origin.open() as stream:
-            stream.read(len(self._bom))
-            last = False
-            while not last:
-                data = stream.read(size := stream.size_to_line_end(size))
-                last = len(data) < size
+        with (
+            self.origin.open() as stream,
+            closing(stream.pieces(len(self._bom), size, first_size or limits.BLOCK_BYTES)) as pieces,
+        ):
+            for data, fraction, last in pieces:
                 if not self._encoding and not data.isascii():
                     self._encoding = self._encoding_at_first_accent()
                 if self.encoding != "utf-8":
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)("rowsift.mark")
                     with self.origin.guarded():
                         data = _transcoded(data, decoder, last)
-                yield Chunk(data, stream.fraction, last)
-                size = first_size or limits.BLOCK_BYTES
+                yield Chunk(data, fraction, last)
 
     def whole_lines(self, first_size: int | None = None, newline: bytes = b"\n") -> Iterator[Chunk]:
         """Chunks that end with `newline`, the last one too unless it is empty."""
@@ -112,7 +111,11 @@ class Text:
             while (data := stream.read(_EVIDENCE_WINDOW)) and data.isascii():
                 before = data[-200:]
             data = before + data + (more := stream.read(_EVIDENCE_WINDOW))
-        words = _accented_words(data, is_whole=len(more) < _EVIDENCE_WINDOW)
+        is_whole = len(more) < _EVIDENCE_WINDOW
+        with suppress(UnicodeDecodeError):
+            codecs.utf_8_decode(data, "strict", is_whole)
+            return "utf-8"
+        words = _accented_words(data, is_whole)
         return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(words)
 
     def _legacy_encoding(self, words: list[bytes]) -> str:

@@ -1,6 +1,7 @@
 """Why a record did not parse."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -36,8 +37,13 @@ def bad_quote(raw: str) -> Fault:
 
 
 def wrong_width(cells: Sequence[str], width: int, raw: str) -> Fault:
-    kind = "too short" if len(cells) < width else "too long"
-    return Fault(kind, f"has {counted(len(cells), 'cell')} instead of {width}", raw, cells)
+    # The collector stops tracking a tuple of strings, which matters when there are very many.
+    return Fault(*_width_words(len(cells), width), raw, tuple(cells))
+
+
+@lru_cache(maxsize=256)
+def _width_words(count: int, width: int) -> tuple[str, str]:
+    return "too short" if count < width else "too long", f"has {counted(count, 'cell')} instead of {width}"
 
 
 def stray_cell(cells: Sequence[str], position: int, raw: str) -> Fault:

@@ -45,13 +45,13 @@ class Row:
     def is_labels(self) -> bool:
         return self.size > 0 and not any(is_value(text) and not _YEAR.fullmatch(text) for text in self.texts)
 
-    @property
+    @cached_property
     def is_remark(self) -> bool:
         """A comment, or a line of metadata such as `Account:,123`."""
         first = self.texts[0]
         return first.startswith(("# ", "##")) or (first.endswith(":") and not all(t.endswith(":") for t in self.texts))
 
-    @property
+    @cached_property
     def is_rule(self) -> bool:
         return is_rule(self.cells)
 

@@ -3,7 +3,7 @@
 import os
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,7 +115,29 @@ class Stream:
         limits.check_unpacked(self.unpacked, self.file.tell() - self.start, self.origin.name)
         return data
 
-    def size_to_line_end(self, size: int) -> int:
+    def pieces(self, skip: int, first_size: int, size: int) -> Generator[tuple[bytes, float, bool], None, None]:
+        """All but the first `skip` bytes, each piece with the fraction read and whether it is the last."""
+        self.read(skip)
+        yield (piece := self._piece(first_size))
+        if self.content is self.file:
+            while not piece[2]:
+                yield (piece := self._piece(size))
+        elif not piece[2]:
+            from concurrent.futures import ThreadPoolExecutor
+
+            # The next piece is unpacked while the caller works on this one.
+            with ThreadPoolExecutor(1, "rowsift-unpack") as pool:
+                coming = pool.submit(self._piece, size)
+                while not (piece := coming.result())[2]:
+                    coming = pool.submit(self._piece, size)
+                    yield piece
+            yield piece
+
+    def _piece(self, size: int) -> tuple[bytes, float, bool]:
+        data = self.read(size := self._size_to_line_end(size))
+        return data, self.fraction, len(data) < size
+
+    def _size_to_line_end(self, size: int) -> int:
         """`size` or a little more, so that a read ends with a line where it can and need not be copied to cut it."""
         if self.content is not self.file:
             return size

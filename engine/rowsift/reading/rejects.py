@@ -17,10 +17,10 @@ _DIALECTS = [Dialect(delimiter) for delimiter in ",;\t|"]
 
 def without_reject_columns(source: Source, names: Sequence[str]) -> Source:
     """`names` are the first columns of `source`."""
-    return _RejectsSource(source) if tuple(names[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS else source
+    return RejectsSource(source) if tuple(names[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS else source
 
 
-class _RejectsSource:
+class RejectsSource:
     def __init__(self, source: Source) -> None:
         self._source, self.files = source, source.files
         self._names: tuple[str, ...] | None = None
@@ -64,6 +64,11 @@ class _RejectsSource:
                 cells=tuple(columns.get(name, nulls) for name in names),
                 broken=pl.concat([block.broken, broken_frame(list(faults), list(faults.values()))]).sort("row"),
             )
+
+    def reasons(self) -> pl.Series:
+        """Why its rows were rejected."""
+        pieces = (cells for block in self._source.blocks() if (cells := block.under("_reasons")) is not None)
+        return pl.concat([pl.Series(dtype=pl.String), *(cells.alias("").unique() for cells in pieces)])
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
         self._names = self._names or next(self.blocks()).names

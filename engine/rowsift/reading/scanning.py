@@ -41,14 +41,39 @@ def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
     return np.concatenate(found)
 
 
-def count_of(data: bytes, wanted: bytes, stop: int) -> int:
-    """Several times faster than `bytes.count`, and other threads run meanwhile."""
+def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
+    """Several times faster than `bytes.count` on much data, and other threads run meanwhile."""
+    if len(data) < limits.BULK_BYTES:
+        return data.count(wanted, 0, stop)
     import numpy as np
 
-    codes = np.frombuffer(data, np.uint8, stop)
-    return sum(
-        int(np.count_nonzero(codes[start : start + _STRIDE] == ord(wanted))) for start in range(0, stop, _STRIDE)
-    )
+    codes = np.frombuffer(data, np.uint8)[:stop]
+    parts = (codes[start : start + _STRIDE] for start in range(0, len(codes), _STRIDE))
+    return sum(int(np.count_nonzero(part == ord(wanted))) for part in parts)
+
+
+def counts_before(data: bytes, wanted: bytes, positions: "NDArray[Any]") -> "NDArray[Any]":
+    """How often a byte comes before each position. Counting bits is far cheaper than listing where it is."""
+    import numpy as np
+
+    codes, bits = np.frombuffer(data, np.uint8), np.zeros(len(data) // 64 * 8 + 8, np.uint8)
+    for start in range(0, len(data), _STRIDE):
+        packed = np.packbits(codes[start : start + _STRIDE] == ord(wanted), bitorder="little")
+        bits[start // 8 :][: len(packed)] = packed
+    words, at = bits.view("<u8"), positions >> 6
+    later = np.bitwise_count(words[at] >> (positions & 63).astype(np.uint64))
+    counts: NDArray[Any] = np.bitwise_count(words).cumsum(dtype=np.int64)[at] - later
+    return counts
+
+
+def escapes_in(data: bytes) -> "NDArray[Any]":
+    """Where the backslashes are that are not themselves escaped."""
+    import numpy as np
+
+    slashes = positions_of(data, b"\\")
+    run_starts = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, slashes, 0))
+    escapes: NDArray[Any] = slashes[(slashes - run_starts) & 1 == 0]
+    return escapes
 
 
 def line_bounds(data: bytes) -> pl.Series:

@@ -114,7 +114,7 @@ class _Sieve:
             suspect |= key.str.starts_with(start)
         suspects = frame.with_row_index().filter(suspect.fill_null(True))
         if grid.faults:
-            suspects = suspects.filter(~pl.col("line").is_in(list(grid.faults)))
+            suspects = suspects.filter(~pl.col("line").is_in(pl.Series(list(grid.faults), dtype=pl.Int64).implode()))
         if suspects.is_empty():
             after_blank = pl.repeat(False, frame.height, eager=True)
             if self._ends_blank and frame.height:

@@ -1,9 +1,11 @@
 """How one file spells its records, and the exact but slow way to split them."""
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 # Stands for the delimiter of a file with one column.
 NO_DELIMITER = "\0"
@@ -25,9 +27,19 @@ class Dialect:
         `data` ends with a line feed. Bytes that are not UTF-8 come out as U+FFFD.
         """
         end = data.index(b"\n", start) + 1
-        line = data[start:end].decode(errors="replace")
-        if not (self.padded or (self.quote and self.quote in line) or (self.escape and self.escape in line)):
-            return line.rstrip("\r\n").split(self.delimiter), end
+        line = data[start:end].decode(errors="replace").rstrip("\r\n")
+        if not (self.padded or (self.escape and self.escape in line)):
+            # A quote is a character like any other, as in `5" pipe`, unless it opens a cell.
+            if not self.quote or (self.delimiter + self.quote not in line and not line.startswith(self.quote)):
+                return line.split(self.delimiter), end
+            if self._standard and "\r" not in line:
+                try:
+                    return next(csv.reader((line,), self._standard)), end
+                except csv.Error:
+                    pass
+        return self._split_by_fields(data, start)
+
+    def _split_by_fields(self, data: bytes, start: int) -> tuple[list[str], int] | None:
         cells = []
         while field := self._field.match(data, start):
             quoted, bare, line_end = field.groups()
@@ -88,6 +100,16 @@ class Dialect:
             pattern = f"{escape}([{escape}{quote}'{re.escape(self.delimiter)}]){doubled}"
             return re.sub(pattern, lambda match: match[match.lastindex or 0], text)
         return text.replace(self.quote * 2, self.quote) if is_quoted else text
+
+    @cached_property
+    def _standard(self) -> Any:
+        """For the standard library's reader, which is several times quicker on the lines that it accepts."""
+        if len(self.delimiter.encode()) > 1 or self.delimiter in (self.quote, NO_DELIMITER):
+            return None
+        try:
+            return csv.reader((), delimiter=self.delimiter, quotechar=self.quote, strict=True).dialect
+        except ValueError:
+            return None
 
     @cached_property
     def _parts(self) -> dict[str, str]:

@@ -11,12 +11,13 @@ from rowsift.reading.decoding import Chunk, Text, is_utf8
 from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.delimited.regular import read_if_all_regular, read_regular, regular_lines
 from rowsift.reading.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
-from rowsift.reading.layout import Layout, signature
+from rowsift.reading.layout import SIGNATURE_SEPARATOR, Layout, signature
 from rowsift.reading.scanning import line_bounds, split_lines
 from rowsift.reading.tables import Grid, text_columns
 
 # How far a cell with a stray quote is followed in search of its end.
 _LOOSE_BYTES = 8192
+_HASH = ord("#")
 
 
 def named_cells(raw: str, dialect: Dialect, layout: Layout) -> dict[str, str | None]:
@@ -38,6 +39,7 @@ class Splitter:
     def __init__(self, text: Text, dialect: Dialect, layout: Layout) -> None:
         self._text, self._dialect, self._layout = text, dialect, layout
         self._line = layout.first_line
+        self._repeat_starts = {repeat.partition(SIGNATURE_SEPARATOR)[0] for repeat in layout.repeats}
         # The first chunk is small, and reading it line by line spares small files the import of NumPy.
         self._expects_regular = False
 
@@ -72,10 +74,11 @@ class Splitter:
         # In what Polars reads, an empty line keeps the place of each record that is split here.
         pieces, position, odd_lines = list[bytes | memoryview](), 0, 0
         rows, faults, no_record, skipped = dict[int, list[str]](), dict[int, Fault](), list[int](), 0
-        for index, start in zip(irregular.to_list(), bounds.gather(irregular).to_list(), strict=True):
+        starts, ends = bounds.gather(irregular).to_list(), bounds.gather(irregular + 1).to_list()
+        for index, start, line_end in zip(irregular.to_list(), starts, ends, strict=True):
             if start < position:
                 continue
-            if (record := self._record(data, start, last)) is None:
+            if (record := self._record(data, start, line_end, last)) is None:
                 size, line_count, more = start, index, False
                 break
             outcome, end = record
@@ -88,10 +91,12 @@ class Splitter:
                 faults[self._line + index] = outcome
             elif outcome:
                 rows[index - len(no_record)] = outcome
-            if (spanned := data.count(b"\n", start, end)) > 1:
+            if end == line_end:
+                odd_lines += 1
+            else:
+                spanned = data.count(b"\n", start, end)
                 no_record += range(index + 1, index + spanned)
                 size, line_count = max(size, end), max(line_count, index + spanned)
-            odd_lines += spanned == 1
         pieces.append(view[position:size])
         self._expects_regular = odd_lines < 2
 
@@ -106,16 +111,18 @@ class Splitter:
             frame = pl.DataFrame([column.scatter(at, cells) for column, cells in zip(frame, split, strict=True)])
         return Grid(frame.with_columns(line=lines), faults, skipped), size, more and size < len(data)
 
-    def _record(self, data: bytes, start: int, last: bool) -> tuple[list[str] | Fault | None, int] | None:
+    def _record(
+        self, data: bytes, start: int, line_end: int, last: bool
+    ) -> tuple[list[str] | Fault | None, int] | None:
         """What starts here (cells, a fault, or None for a line to skip) and its end. None if that takes more data."""
-        line_end = data.index(b"\n", start) + 1
+        layout = self._layout
         record = self._dialect.split(data, start)
-        if data[start] == ord("#") and self._is_comment(data[start:line_end]):
+        if data[start] == _HASH and self._is_comment(data[start:line_end]):
             return None, line_end
         if record and record[1] > line_end and self._is_runaway(data[start : record[1]]):
             return bad_quote(_raw(data[start:line_end])), line_end
         if record is None and self._dialect.loose and (mended := self._dialect.split_loosely(data[start:line_end])):
-            record = (mended, line_end) if len(mended) == self._layout.width else None
+            record = (mended, line_end) if len(mended) == layout.width else None
         if record is None:
             end = self._bad_quote_end(data, start, last)
             return None if end is None else (bad_quote(_raw(data[start:end])), end)
@@ -123,13 +130,15 @@ class Splitter:
         raw = _raw(data[start:end])
         if "\ufffd" in raw and not is_utf8(data[start:end]):
             return bad_encoding(self._text.encoding, raw), end
-        if self._layout.shortest <= len(cells) <= self._layout.width:
-            return cells, end
-        if (text := signature(cells)) == "" or is_rule(cells):
-            return [], end
-        return (
-            cells[: self._layout.width] if text in self._layout.repeats else wrong_width(cells, self._layout.width, raw)
-        ), end
+        if layout.shortest <= len(cells) <= layout.width:
+            return record
+        # The first cell nearly always shows that it is no blank row, drawn line or repeated header.
+        if not cells[0].isalnum() or cells[0] in self._repeat_starts:
+            if (text := signature(cells)) == "" or is_rule(cells):
+                return [], end
+            if text in layout.repeats:
+                return cells[: layout.width], end
+        return wrong_width(cells, layout.width, raw), end
 
     def _is_comment(self, line: bytes) -> bool:
         """A line that could be a whole record is never taken for a comment."""

@@ -8,7 +8,7 @@ import polars as pl
 from rowsift.reading import limits
 from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.layout import Layout
-from rowsift.reading.scanning import cell_schema, count_of, literal, positions_of, scan_cells
+from rowsift.reading.scanning import cell_schema, count_of, counts_before, literal, positions_of, scan_cells
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -85,8 +85,10 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> tuple[
 
     lines, returns = pl.int_range(line_count, eager=True), positions_of(data, b"\r")
     if frame.height != line_count:
+        if not len(quotes):
+            return None
         breaks = positions_of(data, b"\n")
-        last_lines = np.flatnonzero(np.searchsorted(quotes, breaks) % 2 == 0)
+        last_lines = np.flatnonzero(counts_before(data, dialect.quote.encode(), breaks) & 1 == 0)
         if frame.height != len(last_lines) or _may_swallow_records(data, breaks, last_lines, dialect, layout):
             return None
         lines = pl.Series(np.concatenate(([0], last_lines[:-1] + 1)), dtype=pl.Int64)
@@ -126,6 +128,6 @@ def _may_swallow_records(
 
     spans = np.diff(last_lines, prepend=-1)
     lines, spans = last_lines[spans > 1], spans[spans > 1]
-    counts = np.diff(np.searchsorted(positions_of(data, dialect.delimiter.encode()), breaks), prepend=0)
+    counts = np.diff(counts_before(data, dialect.delimiter.encode(), breaks), prepend=0)
     too_few = np.concatenate(([0], np.cumsum(counts < layout.width - 1)))
     return layout.width > 1 and bool((too_few[lines + 1] == too_few[lines + 1 - spans]).any())

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.decoding import Chunk
-from rowsift.reading.scanning import positions_of
+from rowsift.reading.scanning import escapes_in, positions_of
 
 _TOKEN = re.compile(rb'\s*("[^"\\]*(?:\\.[^"\\]*)*"|[][{}:,]|[^][{}:,"\s]+)', re.DOTALL)
 _LF, _TAB, _COMMA = b"\n\t,"
@@ -154,9 +154,7 @@ def _quote_parities(data: bytes) -> NDArray[np.uint8]:
     """For each byte, 1 if the quotes up to it that are not escaped are odd in number."""
     is_quote = np.zeros(len(data) // 64 * 64 + 64, np.bool_)
     np.equal(np.frombuffer(data, np.uint8), ord('"'), out=is_quote[: len(data)])
-    slashes = positions_of(data, b"\\")
-    run_starts = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, slashes, 0))
-    is_quote[slashes[(slashes - run_starts) % 2 == 0] + 1] = False
+    is_quote[escapes_in(data) + 1] = False
     # A running exclusive or, 64 bytes at a time.
     words = np.packbits(is_quote, bitorder="little").view("<u8")
     for shift in (1, 2, 4, 8, 16, 32):
@@ -170,20 +168,28 @@ def _cuts(data: bytes, in_array: bool) -> tuple[NDArray[Any], bool]:
 
     In an array that is the comma or bracket after the element, and elsewhere the element's own last bracket.
     """
-    codes, marks, breaks = np.frombuffer(data, np.uint8), positions_of(data, b"[]{},"), positions_of(data, b"\n")
-    parities = _quote_parities(data)
-    in_string, open_at_break = parities[marks], parities[breaks]
-    if open_at_break.any():
-        # No string spans lines, so a stray quote spoils only its own.
-        in_string ^= np.insert(open_at_break, 0, 0)[np.searchsorted(breaks, marks)]
-    marks = marks[in_string == 0]
-    kinds = codes[marks]
+    codes, breaks, parities = np.frombuffer(data, np.uint8), positions_of(data, b"\n"), _quote_parities(data)
+    open_at_break = parities[breaks]
+
+    def outside_strings(marks: NDArray[Any]) -> NDArray[Any]:
+        in_string = parities[marks]
+        if open_at_break.any():
+            # No string spans lines, so a stray quote spoils only its own.
+            in_string ^= np.insert(open_at_break, 0, 0)[np.searchsorted(breaks, marks)]
+        outside: NDArray[Any] = marks[in_string == 0]
+        return outside
+
+    brackets = outside_strings(positions_of(data, b"[]{}"))
     steps = np.zeros(256, np.int8)
     steps[list(b"[{")], steps[list(b"]}")] = 1, -1
-    depths = np.cumsum(steps[kinds], dtype=np.int32)
+    depths = np.cumsum(steps[codes[brackets]], dtype=np.int32)
     if not in_array:
-        return marks[(depths == 0) & (kinds != _COMMA)], False
+        return brackets[depths == 0], False
     closing = np.flatnonzero(depths < 0)[:1]
-    stop = closing[0] if len(closing) else len(marks)
-    commas = marks[:stop][(depths[:stop] == 0) & (kinds[:stop] == _COMMA)]
-    return np.concatenate((commas, marks[closing])), len(closing) > 0
+    # Most commas are inside the elements, so only the gaps between their brackets are searched.
+    gaps = np.append(0, np.flatnonzero(depths[: closing[0] if len(closing) else None] == 0) + 1)
+    edges = np.concatenate(([-1], brackets, [len(data)]))
+    sizes = edges[gaps + 1] - edges[gaps] - 1
+    between = np.arange(sizes.sum()) + np.repeat(edges[gaps + 1] - sizes.cumsum(), sizes)
+    commas = outside_strings(between[codes[between] == _COMMA])
+    return np.concatenate((commas, brackets[closing])), len(closing) > 0

@@ -16,7 +16,7 @@ _SAMPLE_ROWS = 40
 def header_names(elements: bytes) -> dict[str, str]:
     """The name for each `column_1`, `column_2`, ..., if the first array is all words and there are values below."""
     lines = elements.split(b"\n", _SAMPLE_ROWS)[:-1]
-    header, *others = [*Flattener("the array", objects_only=False).records(lines, "utf-8")] or [{}]
+    header, *others = [*map(Flattener("the array", objects_only=False).cells, lines)] or [{}]
     if isinstance(header, Fault) or "column_1" not in header:
         return {}
     labels = [cell or "" for cell in header.values()]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -13,14 +13,8 @@ from rowsift.reading.faults import Fault, bad_encoding
 
 Cells = dict[str, str | None]
 
-# Numbers with a point stay as the digits that were written.
-_decode = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
-_encode = msgspec.json.Encoder().encode
-_COPY_NAME = re.compile(r"#\d+$")
-
-
-class _CollisionError(Exception):
-    """Two values of one record want the same column."""
+encode = msgspec.json.Encoder().encode
+COPY_NAME = re.compile(r"#\d+$")
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -30,54 +24,10 @@ class _Pairs(list[tuple[str, Any]]):
 class Flattener:
     """Nested objects become dotted names. Where two values share a name, the last keeps it and the others get `#2`."""
 
-    def __init__(self, path: str, objects_only: bool = True, wanted: Collection[str] | None = None) -> None:
+    def __init__(self, path: str, objects_only: bool = True) -> None:
         self._path, self._objects_only = path, objects_only
-        self._keys: list[str] = []
-        if wanted is not None and objects_only and not any(map(_COPY_NAME.search, wanted)):
-            starts = {name[: dot.start()] for name in wanted or [""] for dot in re.finditer(r"\.|$", name)}
-            self._keys = sorted(starts) if not re.search(r'["\\\x00-\x1f]', "".join(starts)) else []
-        if self._keys:
-            # A struct makes the decoder check the other keys' syntax without building their values.
-            fields = {f"f{at}": key for at, key in enumerate(self._keys)}
-            struct = msgspec.defstruct("Wanted", [(name, Any, msgspec.UNSET) for name in fields], rename=fields)
-            self._decode_wanted = msgspec.json.Decoder(struct, float_hook=msgspec.Raw).decode
 
-    def records(self, lines: Sequence[bytes], encoding: str) -> Iterator[Cells | Fault]:
-        for line in lines:
-            try:
-                yield self._quickly(line)
-            except (ValueError, RecursionError, _CollisionError, msgspec.MsgspecError):
-                yield self.carefully(line, encoding)
-
-    def _quickly(self, line: bytes) -> Cells:
-        if self._keys and is_utf8(line):
-            values = msgspec.structs.astuple(self._decode_wanted(line))
-            record = {key: value for key, value in zip(self._keys, values, strict=True) if value is not msgspec.UNSET}
-        else:
-            record = _decode(line)
-            # A repeated key is lost in decoding, and its colon with it.
-            if type(record) is not dict or _encode(record).count(b":") != _colons(line):
-                raise _CollisionError
-        cells: Cells = {}
-        if self._flatten(record, "", cells, 1) != len(cells):
-            raise _CollisionError
-        return cells
-
-    def _flatten(self, record: dict[str, Any], prefix: str, cells: Cells, depth: int) -> int:
-        if depth > limits.JSON_DEPTH:
-            raise RecursionError
-        count = len(record)
-        for key, value in record.items():
-            kind = type(value)
-            if kind is str or value is None:
-                cells[prefix + key] = value or None
-            elif kind is dict and value:
-                count += self._flatten(value, f"{prefix}{key}.", cells, depth + 1) - 1
-            else:
-                cells[prefix + key] = _encode(value).decode()
-        return count
-
-    def carefully(self, line: bytes, encoding: str) -> Cells | Fault:
+    def cells(self, line: bytes, encoding: str = "utf-8") -> Cells | Fault:
         raw = line.decode(errors="replace").strip()
         if not is_utf8(line):
             return bad_encoding(encoding, raw)
@@ -121,16 +71,12 @@ class Flattener:
                 yield prefix + key, (value or None) if value is None or type(value) is str else _compact(value)
 
 
-def _colons(line: bytes) -> int:
-    return line.count(b":") + (line.count(b"\\u003a") + line.count(b"\\u003A") if b"\\" in line else 0)
-
-
 def _compact(value: object) -> str:
     if isinstance(value, _Pairs):
         return "{" + ",".join(f"{_compact(key)}:{_compact(item)}" for key, item in value) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(_compact, value)) + "]"
-    return _encode(value).decode()
+    return encode(value).decode()
 
 
 def spell(names: Sequence[str], cells: Sequence[str | None]) -> str:
@@ -140,7 +86,7 @@ def spell(names: Sequence[str], cells: Sequence[str | None]) -> str:
 
 def parse_record(raw: str, objects_only: bool = True) -> Cells:
     """One record, as a person repaired it."""
-    record = Flattener("the record", objects_only).carefully(raw.encode(errors="replace"), "utf-8")
+    record = Flattener("the record", objects_only).cells(raw.encode(errors="replace"))
     if isinstance(record, Fault):
         raise record.as_error()
     return record
