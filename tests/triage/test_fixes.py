@@ -4,6 +4,7 @@ import pytest
 
 import rowsift
 from rowsift.profile.writing import profile_text
+from rowsift.rules.shapes import WHOLE_NUMBER
 from rowsift.triage import enforce, fixes_for, preview, with_fixes
 from tests.suggest import tables
 from tests.support import DATA, SAMPLES, open_session, read_csv, read_jsonl, write, write_csv
@@ -98,6 +99,7 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ('type = "integer"', "1|2.5", "fractions", ["1", "2.5"]),
         ('type = "integer"', "1|x", "as text", ["1", "x"]),
         ('type = "money"', "$1|$2|€3|x", "Empty", ["1", "2", None]),
+        ('type = "money"', "5|1.3k|0.3k|-2K|0.25 k|1.2345k", "thousands", ["5", "1300", "300", "-2000", "250"]),
         ('type = "email"', "a at b.org|c@@d.org", "@", ["a@b.org", "c@d.org"]),
         ("required = true", "a|a||b", "default", ["a", "a", "a", "b"]),
         ("required = true", "a|b||c", "above", ["a", "b", "b", "c"]),
@@ -118,6 +120,33 @@ def test_a_chosen_fix(rules, values, label, expected):
     session = session_of(values.split("|"), rules)
     apply(session, label, "type" if label == "Empty" else "decimal_mark" if label == "A point" else None)
     assert clean(session) == expected
+
+
+@pytest.mark.parametrize(("values", "is_offered"), [("$1|$2|€3", False), ("$1|€2|€3", True)])
+def test_another_currency_is_offered_only_if_it_is_the_commoner(values, is_offered):
+    fixes = offered(session_of(values.split("|"), 'type = "money", currency = "$"'))[2]
+    assert any("€" in fix.label for fix in fixes) == is_offered
+
+
+def test_only_a_line_with_one_likely_reading_gets_its_quotes():
+    tidy = '1,"Lee, Ann",Oslo\n2,Bo,"Ann, MI"\n' + "3,Cy,Rome\n" * 9
+    source = write("in.csv", f"id,name,city\n{tidy}4,Lee, Ann,Rome\n5,Lee, Ann, MI\n6,Wu, Li,Rome\n7,Bo,Lee, Ann\n")
+    session = open_session(source, rules="read.header_line = 1")
+    assert str(apply(session, '"Lee, Ann" as one cell')) == "clean 11 → 12 (+1); 3 still fail this"
+    assert clean(session)[-1] == "Lee, Ann"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "problem"),
+    [
+        (r"\d{5}", "not shaped like 12345"),
+        (r"[A-Z]{2}-\d+|\d+\.\d (?:kg|kgs)", "not shaped like AB-123 or 123.1 kg"),
+        (WHOLE_NUMBER, "not a whole number"),
+        (r"a.*b", "off its pattern"),
+    ],
+)
+def test_a_pattern_is_put_in_words(pattern, problem):
+    assert offered(session_of(["x"], f"pattern = '{pattern}'"))[1].problem == problem
 
 
 def test_no_fix_takes_the_type_from_a_column_that_an_expression_needs():

@@ -8,6 +8,7 @@ import polars as pl
 from rowsift.errors import RowsiftError
 from rowsift.rules.declaration import Rule, Subject
 from rowsift.rules.likeness import closest
+from rowsift.rules.shapes import mismatch
 from rowsift.series import among, matches, nulls, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
@@ -71,7 +72,7 @@ CHECKING = (
         "check",
         fails=lambda subject, on: subject.empty,
         problem="empty",
-        reason="is required but empty",
+        worded=lambda on, outcome: ("empty", "" if outcome == "warn" else "is required but empty"),
         likely=_expected_if_any,
     ),
     Rule(
@@ -119,7 +120,8 @@ CHECKING = (
         r"\d{5}",
         "check",
         fails=lambda subject, pattern: ~subject.text.str.contains(rf"\A(?:{pattern})\z"),
-        problem="not of the form {}",
+        problem="off its pattern",
+        worded=lambda pattern, outcome: mismatch(pattern),
         likely=_reshaped,
     ),
     Rule(

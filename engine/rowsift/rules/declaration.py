@@ -55,6 +55,8 @@ class Rule(Setting):
     """What the failing values are, for the problem list; {} stands for the rule's value."""
     reason: str = ""
     """What follows a failing value in a sentence, where "is" and the problem will not do."""
+    worded: Callable[[Any, str], tuple[str, str]] | None = None
+    """The problem and the reason, where they depend on the rule's value or on its outcome."""
     likely: Callable[[Subject, Any], pl.Series] | None = None
     """The value that was probably meant, given a subject of failing rows."""
 

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from rowsift.evaluation.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
+from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.suggest.proposal import Proposal, profile_of
 from rowsift.suggest.types import disproof, may_reject
-from rowsift.suggest.words import BARE_NUMBER
 from rowsift.values.evidence import Survey, facts
 
 # The share of all rows beyond which a warning describes the file rather than its mistakes.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from rowsift.evaluation.findings import LINE, Cause
+from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.session import Document, Result, Session
-from rowsift.suggest.words import BARE_NUMBER
-from rowsift.triage import outcomes, reading, values
+from rowsift.triage import outcomes, reading, repairs, values
 from rowsift.triage.model import Fix, Trouble
 
 Offers = Callable[[Trouble], Iterator[Fix]]
@@ -37,7 +37,8 @@ def fixes_for(session: Session, result: Result, cause: Cause) -> tuple[Fix, ...]
     if not trouble.cells:
         return ()
     if cause.column == LINE and not cause.cells:
-        return tuple(outcomes.broken_line_fixes(trouble))
+        quoting = repairs.quoting_fixes(trouble) if cause.rule == "too long" else ()
+        return (*quoting, *outcomes.broken_line_fixes(trouble))
     offers = _FOR_UNREADABLE if outcomes.is_unreadable(cause) else _BY_RULE.get(cause.rule, ())
     fixes = (fix for offer in (*offers, outcomes.last_resorts) for fix in offer(trouble))
     return tuple(sorted(fixes, key=lambda fix: (fix.exclusive, not fix.safe)))

@@ -62,7 +62,13 @@ def broken_line_fixes(trouble: Trouble) -> Iterator[Fix]:
     def apply(document: Document) -> Document:
         return replace(document, edits=drop(trouble.session, trouble.rows).edits)
 
-    yield Fix("Drop these lines", trouble.cells, trouble.cause.rule in _NOT_RECORDS, True, apply)
+    yield Fix(
+        "Drop this line" if trouble.cells == 1 else "Drop these lines",
+        trouble.cells,
+        trouble.cause.rule in _NOT_RECORDS,
+        True,
+        apply,
+    )
 
 
 def repeat_fixes(trouble: Trouble) -> Iterator[Fix]:
@@ -94,11 +100,7 @@ def last_resorts(trouble: Trouble) -> Iterator[Fix]:
         ticked = cause.outcome == "warn" and cause.rule in _WORTH_ENFORCING and is_few
         enforcing = on_profile(lambda profile: enforce(profile, cause))
         yield Fix("Make it a rule: reject what still fails", cells, ticked, False, enforcing)
-    if is_unreadable(cause):
-        as_text = on_profile(lambda profile: retype(profile, cause.column, "text"))
-        if not trouble.is_computed_with:
-            yield Fix("Allow anything: read the column as text", cells, False, True, as_text)
-    elif cause.rule not in ("derive", "fill_down"):
+    if not is_unreadable(cause) and cause.rule not in ("derive", "fill_down"):
         label = "Dismiss this warning" if cause.outcome == "warn" else "Allow these: remove the rule"
         yield Fix(label, cells, False, True, on_profile(lambda profile: _without_rule(profile, cause)))
         yield from outcome("Warn only", "warn")
@@ -106,3 +108,6 @@ def last_resorts(trouble: Trouble) -> Iterator[Fix]:
         yield from outcome("Empty these cells", "null")
     if cause.rule != "unique":
         yield from outcome("Drop these rows", "drop")
+    if is_unreadable(cause) and not trouble.is_computed_with:
+        as_text = on_profile(lambda profile: retype(profile, cause.column, "text"))
+        yield Fix("Allow anything: read the column as text", cells, False, True, as_text)

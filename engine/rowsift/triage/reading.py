@@ -7,12 +7,13 @@ import polars as pl
 
 from rowsift.profile import Column
 from rowsift.rules import PARSING_KEYS
+from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.series import matches
 from rowsift.settings import FrozenMap
 from rowsift.suggest.hints import hints
 from rowsift.suggest.questions import AMBIGUITIES, Answers, currency_answers, currency_counts, currency_of
 from rowsift.suggest.trial import Trial, attempt
-from rowsift.suggest.words import BARE_NUMBER, WITH_UNIT, unit_named
+from rowsift.suggest.words import WITH_UNIT, unit_named
 from rowsift.triage.model import Fix, Trouble, named, with_settings
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.currencies import accepts, read_affix
@@ -83,7 +84,7 @@ def reading_fixes(trouble: Trouble) -> Iterator[Fix]:
     if rule in AMBIGUITIES:
         yield from _answers(trouble, AMBIGUITIES[rule][1])
     elif rule == "currency":
-        yield from _answers(trouble, currency_answers(trouble.result.survey.columns[column.name]))
+        yield from _currency_fixes(trouble)
     elif rule == "scale":
         scale = min(_tried(trouble, {"scale": None}).conventions[0].scale, MAX_SCALE)
         yield from _offer(trouble, f"Allow {scale} decimal places", {"scale": scale})
@@ -100,6 +101,15 @@ def _answers(trouble: Trouble, answers: Answers) -> Iterator[Fix]:
         yield from _offer(trouble, label, settings, exclusive=True)
 
 
+def _currency_fixes(trouble: Trouble) -> Iterator[Fix]:
+    """A rarer currency than the column's own is no fix: it would reject more rows than it lets in."""
+    evidence, currency = trouble.result.survey.columns[trouble.column.name], trouble.column.get("currency")
+    marks = currency_counts(evidence)
+    kept = sum(count for mark, count in marks.items() if currency and accepts(currency, mark))
+    answers = currency_answers(evidence).items()
+    yield from _answers(trouble, {label: its for label, its in answers if marks[its["currency"]] >= kept})
+
+
 def _number_fixes(trouble: Trouble) -> Iterator[Fix]:
     kind = trouble.column.type
     if kind != "money":
@@ -110,7 +120,15 @@ def _number_fixes(trouble: Trouble) -> Iterator[Fix]:
     if pairs := {value: str(number) for value, number in words.items() if number is not None}:
         label = f"Read number words: {named(f'{value} → {number}' for value, number in pairs.items())}"
         yield Fix(label, trouble.count(pairs), True, False, trouble.mapping(pairs))
+    yield from _thousands_fixes(trouble)
     yield from unit_fixes(trouble)
+
+
+def _thousands_fixes(trouble: Trouble) -> Iterator[Fix]:
+    """Never safe, since 1.3k may have been rounded from 1,340."""
+    fractions = {"()": "000", r"\.([0-9])": "00", r"\.([0-9]{2})": "0"}
+    pairs = {rf"^(-?)(?:0|([0-9]+)){one}\s*[kK]$": "${1}${2}${3}" + zeros for one, zeros in fractions.items()}
+    yield from _offer(trouble, "Read k as thousands: 1.3k is 1300", {"replace_pattern": pairs})
 
 
 def _as_money(trouble: Trouble) -> Iterator[Fix]:

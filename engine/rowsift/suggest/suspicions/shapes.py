@@ -5,17 +5,17 @@ from collections import Counter
 
 import polars as pl
 
+from rowsift.rules.shapes import BARE_NUMBER, UNGARBLED, WHOLE_NUMBER
 from rowsift.series import matches
 from rowsift.suggest.hints import hints
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.observed import Observed, such_as
-from rowsift.suggest.words import BARE_NUMBER, WHOLE_NUMBER, WITH_UNIT, unit_named
+from rowsift.suggest.words import WITH_UNIT, unit_named
 
 _NEARLY_ALL = 0.9
 _USUAL_SHARE, _MOST_SHAPES = 0.05, 3
 _LONGEST = 40
 _RUNS = re.compile(r"[0-9]+|[^\W\d_]+|.", re.DOTALL)
-_UNGARBLED = r"[^\x{FFFD}]*"
 
 Counts = list[tuple[str, int]]
 
@@ -26,7 +26,7 @@ def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched:
         return _warned(proposal, column.counts, WHOLE_NUMBER, "with a fraction", set(), 0.03)
     if column.type != "text":
         return proposal
-    pattern, what = _UNGARBLED, "with a character that was lost in decoding"
+    pattern, what = UNGARBLED, "with a character that was lost in decoding"
     if not proposal.question and not column.is_short_list and (usual := _usual_pattern(column.studied, vouched)):
         pattern, what = "|".join([usual, *map(_escaped, column.placeholders)]), "off the usual shape"
     return _warned(proposal, column.value_counts, pattern, what, flagged, 1 - _NEARLY_ALL)

@@ -1,0 +1,30 @@
+"""Patterns, and the words for values that do not match them."""
+
+import re
+
+BARE_NUMBER = r"[-+]?[0-9.,]*[0-9]"
+WHOLE_NUMBER = r"[-+]?[0-9,]+(?:\.0+)?"
+UNGARBLED = r"[^\x{FFFD}]*"
+
+_NAMED = {BARE_NUMBER: "not a bare number", WHOLE_NUMBER: "not a whole number", UNGARBLED: "garbled by decoding"}
+_DIGITS, _CAPITALS = "1234567890" * 2, "ABCDEFGHIJKLMNOPQRST"
+_CLASSES = {r"\d": _DIGITS, "[0-9]": _DIGITS, r"\p{Lu}": _CAPITALS, "[A-Z]": _CAPITALS, r"\p{L}": _CAPITALS.title()}
+_PIECE = re.compile(
+    rf"(?P<kind>{'|'.join(map(re.escape, _CLASSES))})(?:\{{(?P<count>1?[0-9])\}}|(?P<many>\+))?"
+    r"|\(\?:(?P<word>\w+)[\w|]*\)|\\(?P<escaped>[^\w<>])|(?P<plain>[^\\.+*?()\[\]{}^$])"
+)
+
+
+def _example(piece: re.Match[str]) -> str:
+    if piece["kind"]:
+        return _CLASSES[piece["kind"]][: int(piece["count"] or (3 if piece["many"] else 1))]
+    return " or " if piece["plain"] == "|" else piece["word"] or piece["escaped"] or piece["plain"]
+
+
+def mismatch(pattern: str) -> tuple[str, str]:
+    """A rule's problem and reason. A simple pattern is shown by an example, and any other is quoted in the reason."""
+    if pattern in _NAMED:
+        return _NAMED[pattern], ""
+    if pattern and not _PIECE.sub("", pattern):
+        return f"not shaped like {_PIECE.sub(_example, pattern)}", ""
+    return "off its pattern", f"does not match the pattern {pattern}"
