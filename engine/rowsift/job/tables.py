@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from threading import Event
 
 import polars as pl
 
@@ -59,8 +60,8 @@ class Tables:
     def rejected(self) -> pl.DataFrame:
         return _stacked(self._rejected)
 
-    def query(self, sql: str) -> pl.DataFrame:
-        return run_query(sql, {"clean": self.clean.lazy(), "rejected": self.rejected.lazy()})
+    def query(self, sql: str, stop: Event | None = None) -> pl.DataFrame:
+        return run_query(sql, {"clean": self.clean.lazy(), "rejected": self.rejected.lazy()}, stop)
 
 
 def _stacked(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:

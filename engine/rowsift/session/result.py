@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Event
 
 import polars as pl
 
@@ -170,5 +171,5 @@ class Result:
             tables.add(self.plan, sifted)
         return tables
 
-    def query(self, sql: str) -> pl.DataFrame:
-        return self.tables([sql]).query(sql)
+    def query(self, sql: str, stop: Event | None = None) -> pl.DataFrame:
+        return self.tables([sql]).query(sql, stop)

@@ -1,21 +1,47 @@
 """Answering a query."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from threading import Event, Thread
 
 import polars as pl
 
+from rowsift.errors import CancelledError
 from rowsift.sql.query.guard import checked_tokens, is_named
 from rowsift.sql.tokens import Token
 
+_WATCH_SECONDS = 0.05
 
-def run_query(sql: str, tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
-    """One SELECT over the tables. Only those that it names are collected."""
+
+def run_query(sql: str, tables: Mapping[str, pl.LazyFrame], stop: Event | None = None) -> pl.DataFrame:
+    """One SELECT over the tables. Only those that it names are collected. Setting `stop` cancels it."""
     tokens = checked_tokens(sql, tables)
     frames = {name: table.collect() for name, table in tables.items() if is_named(name, tokens)}
-    return _answer(sql, tokens, {name: frame for name, frame in frames.items() if frame.width})
+    return _answer(sql, tokens, {name: frame for name, frame in frames.items() if frame.width}, stop)
 
 
-def _answer(sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+@contextmanager
+def _interrupted_on(stop: Event, interrupt: Callable[[], None]) -> Iterator[None]:
+    """An interrupt that falls between two statements is lost, so it is repeated until the work ends."""
+    done = Event()
+
+    def watch() -> None:
+        while not done.wait(_WATCH_SECONDS):
+            if stop.is_set():
+                interrupt()
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+        if stop.is_set():
+            raise CancelledError
+
+
+def _answer(sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame], stop: Event | None) -> pl.DataFrame:
     # Importing DuckDB takes longer than most runs that ask no question.
     import duckdb
 
@@ -26,7 +52,7 @@ def _answer(sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame
     names = binding.engine_names(name for frame in tables.values() for name in frame.columns)
     try:
         engine = Engine(_shared_zone(tables))
-        with engine.connection as connection:
+        with engine.connection as connection, _interrupted_on(stop, connection.interrupt) if stop else nullcontext():
             query = engine.parse(sql, tokens)
             binding.check_sources(query, tables)
             binding.bind_columns(query, names, engine)
