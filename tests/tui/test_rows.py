@@ -1,7 +1,11 @@
 """Hands-on work, and looking around."""
 
+import asyncio
+from threading import Event
+
 from textual import events
 
+from rowsift.session import Result
 from tests.support import write
 from tests.tui.driving import orders, workbench
 
@@ -78,6 +82,27 @@ async def test_values_clusters_log_and_sql():
         assert list(user.profile.reports) == ["units"]
         await user.press("ctrl+u", "DROP TABLE clean", "enter")
         assert "✗" in await user.screen()
+
+
+async def test_a_query_that_is_left_stops(monkeypatch):
+    started, ended, query = Event(), Event(), Result.query
+
+    def watched(*arguments):
+        started.set()
+        try:
+            return query(*arguments)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(Result, "query", watched)
+    endless = "SELECT sum(t0.id * t29.id) FROM " + ", ".join(f"clean t{at}" for at in range(30))
+    async with orders() as user:
+        await user.press("Q")
+        user.desk.dialogs[-1].form.current.set(endless)
+        user.app.press("enter")
+        await asyncio.to_thread(started.wait, 60)
+        await user.press("escape")
+        assert await asyncio.to_thread(ended.wait, 60) and not user.dialog
 
 
 async def test_the_mouse():

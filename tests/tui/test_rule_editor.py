@@ -32,9 +32,17 @@ async def test_outcome_switching_off_and_deleting():
         assert dict(user.profile.column("qty").settings) == {"type": "integer"}
 
 
+async def test_a_rule_that_only_warns_shows_its_effect_too():
+    async with orders() as user:
+        await user.press("2 right right r", "max", "enter 2 tab w")
+        assert "No row changes sides; warnings 0 → 2" in await user.screen()
+
+
 async def test_derived_columns_checks_and_keys():
     async with orders() as user:
-        await user.press("=", "total", "tab")
+        await user.press("=", "total")
+        assert "✗" not in await user.screen()
+        await user.press("enter")
         await user.press(text="qty * price", then="enter")
         assert user.desk.panes.column.name == "total"
         await user.command("row check")

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from rowsift.session.autosave import Autosave
+from tests.support import write
 from tests.tui.driving import ORDERS
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals of this kind")
@@ -19,7 +20,9 @@ main()
 """
 
 
-def test_piped_data_leaves_the_keyboard_working_and_a_signal_keeps_the_work():
+@pytest.mark.parametrize("sources", [["-"], [], ["orders.csv"]])
+def test_piped_data_is_never_taken_for_keys_and_a_signal_keeps_the_work(sources):
+    write("orders.csv", ORDERS)
     ours, theirs = os.openpty()
 
     def wait_for(text):
@@ -28,7 +31,7 @@ def test_piped_data_leaves_the_keyboard_working_and_a_signal_keeps_the_work():
             assert select.select([ours], [], [], 60)[0], seen
             seen += os.read(ours, 2**16)
 
-    program = [sys.executable, "-c", _ON_ITS_OWN_TERMINAL, "-", "--as-text"]
+    program = [sys.executable, "-c", _ON_ITS_OWN_TERMINAL, *sources, "--as-text"]
     with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=theirs, stderr=theirs, start_new_session=True) as run:
         try:
             run.stdin.write(ORDERS.encode())
@@ -43,4 +46,4 @@ def test_piped_data_leaves_the_keyboard_working_and_a_signal_keeps_the_work():
             run.kill()
             os.close(ours)
             os.close(theirs)
-    assert len(Autosave(["-"]).left_behind().load().edits) == 1
+    assert len(Autosave(sources or ["-"]).left_behind().load().edits) == 1

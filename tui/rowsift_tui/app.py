@@ -3,18 +3,18 @@
 import gc
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 from rowsift_tui.state.workbench import Start, Workbench
-from rowsift_tui.terminal import piped_input_set_aside
+from rowsift_tui.terminal import has_piped_input, piped_input_set_aside
 
 
 def launch(
     sources: Sequence[str], profile: str | None, as_text: bool, edits: str | None, read: Mapping[str, Any]
 ) -> None:
     start = Start.of(profile, as_text, edits, read)
-    with piped_input_set_aside() if "-" in sources else nullcontext():
+    sources = sources or (["-"] if has_piped_input() else [])
+    with piped_input_set_aside(is_wanted="-" in sources):
         # Imports make much that lasts and no garbage. Frozen, it is also left out of every later collection.
         gc.disable()
         # The source opens on the worker thread while Textual is imported.

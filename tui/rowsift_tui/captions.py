@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from rowsift.evaluation.findings import Cause
+from rowsift.evaluation.findings import LINE, Cause
 from rowsift.evaluation.headers import Missing
 from rowsift.evaluation.tally import Counts
 from rowsift.profile.model import Question
@@ -86,8 +86,8 @@ def empty_pane(scene: Scene, side: int) -> str:
     }[status]
 
 
-def shown_value(value: str | None) -> str:
-    return "(empty)" if value is None else revealed(value, 80)
+def shown_value(value: str | None, limit: int = 80) -> str:
+    return "(empty)" if value is None else revealed(value, limit)
 
 
 def bad_value_lines(values: ValueCounts) -> Sequence[Line]:
@@ -105,24 +105,27 @@ def bad_value_lines(values: ValueCounts) -> Sequence[Line]:
     return aligned(rows, right=[0], widest=24 if any(one.suggestion for one in values.top) else 60)
 
 
-def explanation(entry: Entry) -> Line:
+def explanation(entry: Entry) -> Sequence[Line]:
     """For an entry that has no rows."""
     subject = entry.subject
     if isinstance(subject, Question):
-        return [(f"{subject.text} ", ""), *hint("fixes.offer", "answers")]
+        return [[(subject.text, "")], hint("fixes.offer", "answers")]
     if isinstance(subject, Missing):
-        return [(f"{subject}. The export waits for this. ", ""), *hint("fixes.offer", "maps it to a header")]
-    return [(f"Columns {entry.text}. ", ""), *hint("fixes.offer", "adds them to it, or leaves them out")]
+        return [[(f"{subject}. The export waits for this.", "")], hint("fixes.offer", "maps it to a header")]
+    return [[(f"Columns {entry.text}.", "")], hint("fixes.offer", "adds them to it, or leaves them out")]
 
 
-def problem_hints(cause: Cause, count: int) -> Line:
+def problem_hints(cause: Cause, count: int, *, can_be_accepted: bool) -> Line:
     rows = counted(count, "row")
-    line = [*hint("fixes.offer", "fixes"), *hint("moving.enter_problem", f"the {rows}")]
+    line = [
+        *hint("fixes.offer", "fixes"),
+        *hint("moving.enter_problem", f"{'repair' if cause.column == LINE else 'see'} {rows}"),
+    ]
     if cause.outcome == "warn":
         line += hint("fixes.enforce_warning", "make it a rule")
     if cause.outcome == "drop":
         return line
-    return [*line, *hint("rows.drop", "drop them"), *hint("rows.accept", "accept them")]
+    return [*line, *hint("rows.drop", "drop them"), *(hint("rows.accept", "accept them") if can_be_accepted else ())]
 
 
 def reason_spans(reasons: Sequence[Reason]) -> list[Span]:
@@ -131,7 +134,18 @@ def reason_spans(reasons: Sequence[Reason]) -> list[Span]:
 
 def cell_spans(column: str, as_read: str | None, cleaned: str | None) -> list[Span]:
     line = [(f"{column}: ", "muted"), ("(empty)" if cleaned is None else revealed(cleaned), "")]
-    return line if as_read in (cleaned, None) else [*line, (f"  read as {quoted(revealed(as_read), 200)}", "changed")]
+    return (
+        line
+        if as_read in (cleaned, None)
+        else [*line, (f"  the source has {quoted(revealed(as_read), 200)}", "changed")]
+    )
+
+
+def rule_effect(before: Result, after: Result) -> str:
+    """A rule that only warns moves no row, so its warnings are counted too."""
+    old, new = (sum(one.count for one in it.problems if one.cause.outcome == "warn") for it in (before, after))
+    moved = effect(before.counts, after.counts) or "No row changes sides"
+    return moved if old == new else f"{moved}; warnings {old:,} → {new:,}"
 
 
 def effect(before: Counts | None, after: Counts | None) -> str:

@@ -94,16 +94,9 @@ COMMANDS = (
         ("clustering.merge_variants", "C", "Cluster spelling variants", "Approve each merge in this column"),
     ),
     *_group(
-        "History", "anywhere",
-        ("history.undo", "u ctrl+z", "Undo", "Rules and edits alike, without limit", "undo"),
-        ("history.redo", "R ctrl+y", "Redo", "What was last undone"),
-        ("history.show_history", "H", "History", "What each step did to the counts; go back to any"),
-        needs_table=False,
-    ),
-    *_group(
         "Files", "anywhere",
         ("exporting.export", "x", "Export", "To a file or a database, with the rejects beside it", "export"),
-        ("saving.save_profile", "ctrl+s", "Save the profile", "To a path, or by name", "save"),
+        ("saving.save_work", "ctrl+s", "Save the profile", "To a path or by name, and then any hand edits", "save"),
         ("saving.save_edits", "", "Save the edits", "Hand edits, for rowsift run --edits"),
         ("saving.load_edits", "", "Load edits", "In place of the present ones"),
     ),
@@ -113,6 +106,13 @@ COMMANDS = (
         ("opening.open_next", "o", "Open another file", "With this profile"),
         ("opening.open_afresh", "ctrl+o", "Open a file or a sample afresh", "With suggested rules"),
         ("reading.read_options", "O", "Read options", "Override the encoding, delimiter, header line or sheet"),
+        needs_table=False,
+    ),
+    *_group(
+        "History", "anywhere",
+        ("history.undo", "u ctrl+z", "Undo", "Rules and edits alike, without limit", "undo"),
+        ("history.redo", "R ctrl+y", "Redo", "What was last undone"),
+        ("history.show_history", "H", "History", "What each step did to the counts; go back to any"),
         needs_table=False,
     ),
     *_group(
@@ -163,9 +163,9 @@ COMMANDS = (
     ),
     *_group(
         "General", "anywhere",
-        ("general.palette", ": ctrl+p", "Commands", "Find any command by name", "commands"),
+        ("general.palette", ": ctrl+p", "Commands", "Find any command by name", "menu"),
         ("general.show_help", "? f1", "Help", "Every key, and what the marks mean", "help"),
-        ("general.leave", "q ctrl+q ctrl+c", "Quit", "Asks first if there is unsaved work"),
+        ("general.leave", "q ctrl+q ctrl+c", "Quit", "Asks first if there is unsaved work", "quit"),
         needs_table=False,
     ),
     *_group(

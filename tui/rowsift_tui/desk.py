@@ -63,9 +63,9 @@ class Desk:
         self.redraw()
 
     def say(self, text: str, tone: str = "") -> None:
-        """Only bad news may take more than one line, since that moves the panes."""
+        """Only bad news and what was written to disk may take more than one line, since that moves the panes."""
         line = [(text, tone)]
-        is_cut = text and tone not in ("bad", "warn")
+        is_cut = text and tone not in ("bad", "warn", "good")
         self.board.message.show([clipped(line, max(self.app.size.width - 3, 1)) if is_cut else line])
 
     def _report(self, error: BaseException) -> None:

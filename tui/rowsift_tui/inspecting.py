@@ -24,7 +24,7 @@ def evidence(scene: Scene, width: int) -> tuple[str, str, Sequence[Line]]:
         facts = [f"{counted(len(result.columns), 'column')}.", *([skipped] if result.counts.skipped_lines else [])]
         return "Source", "", [row for one in (*facts, *notes) for row in wrapped([(one, "muted")], width)]
     if entry.cause is None:
-        return entry.column, "", wrapped(captions.explanation(entry), width)
+        return entry.column, "", [row for line in captions.explanation(entry) for row in wrapped(line, width)]
     if (values := bad_values(result, entry.cause)).top:
         subtitle = f"{values.distinct:,} distinct · {key_of('fixes.offer')} fixes"
         return f"Commonest in {entry.column}", subtitle, captions.bad_value_lines(values)
@@ -41,11 +41,16 @@ def evidence(scene: Scene, width: int) -> tuple[str, str, Sequence[Line]]:
 def about_problem(scene: Scene) -> Sequence[Line]:
     entry = scene.entry
     if entry is None or entry.cause is None:
-        return [captions.explanation(entry)] if entry else []
+        return captions.explanation(entry) if entry else []
     line = [(f"{entry.column} ", "strong"), (f"{entry.text}  ", "")]
     for one in bad_values(scene.result, entry.cause, 3).top:
-        line += [(captions.shown_value(one.value)[:20], "bad"), (f" ×{one.count:,}  ", "muted")]
-    return [line, captions.problem_hints(entry.cause, entry.count or 0)]
+        line += [
+            (captions.shown_value(one.value, 24), "bad"),
+            (f" ×{one.count:,}  " if one.count > 1 else "  ", "muted"),
+        ]
+    findings = (one for part in scene.result.parts for one in part.findings if one.cause == entry.cause)
+    can_be_accepted = any(one.can_be_accepted for one in findings)
+    return [line, captions.problem_hints(entry.cause, entry.count or 0, can_be_accepted=can_be_accepted)]
 
 
 def about_row(view: View, position: int, column: int) -> Sequence[Line]:

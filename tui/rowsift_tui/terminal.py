@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -24,20 +25,26 @@ class _Replayed(io.TextIOBase):
         return self._copy
 
 
+def has_piped_input() -> bool:
+    """Neither a terminal nor the null device counts."""
+    return sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
+
+
 @contextmanager
-def piped_input_set_aside() -> Iterator[None]:
-    """Keep what is piped in, and connect the terminal in its place."""
+def piped_input_set_aside(*, is_wanted: bool) -> Iterator[None]:
+    """Connect the terminal in place of what is piped in, which would otherwise be obeyed as keys."""
     piped = sys.stdin
     if piped is None or piped.isatty():
         yield
         return
     with tempfile.TemporaryFile() as copy:
         try:
-            shutil.copyfileobj(piped.buffer, copy)
+            if is_wanted:
+                shutil.copyfileobj(piped.buffer, copy)
             keyboard = os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR)
         except OSError as error:
             raise RowsiftError(
-                f"Cannot take data from standard input here: {error.strerror}", "Save it as a file, and open that."
+                f"Cannot use standard input here: {error.strerror}", "Open a file, with nothing piped in."
             ) from None
         os.dup2(keyboard, piped.fileno())
         os.close(keyboard)

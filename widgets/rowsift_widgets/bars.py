@@ -69,7 +69,7 @@ def _count_line(counts: Counts, width: int) -> Line:
 
 
 class KeyBar(Canvas):
-    """The keys that apply now. When they do not all fit, the last two stay."""
+    """The keys that apply now. When they do not all fit, the last three stay."""
 
     DEFAULT_CSS = "KeyBar { height: 1; padding: 0 1; }"
 
@@ -88,9 +88,12 @@ class KeyBar(Canvas):
         hints: list[tuple[int, Line]] = [
             (at, [(key, "key"), (f" {title}  ", "")]) for at, (key, title) in enumerate(self._hints)
         ]
-        while len(hints) > 2 and sum(width_of(hint) for _, hint in hints) - 2 > self.size.width:
-            del hints[-3]
-        return hints
+        fitting, room = [], self.size.width + 2 - sum(width_of(hint) for _, hint in hints[-3:])
+        for at, hint in hints[:-3]:
+            if width_of(hint) <= room:
+                fitting.append((at, hint))
+                room -= width_of(hint)
+        return [*fitting, *hints[-3:]]
 
     def line(self, y: int, width: int) -> Line:
         return [span for _, hint in self._fitting() for span in hint]

@@ -23,6 +23,8 @@ class Field:
     """Hides secrets, and keeps the length."""
     is_fresh: bool = True
     """The whole text is selected, so typing replaces it."""
+    is_needed: bool = False
+    """While it is empty, the form is unfinished rather than wrong."""
     cursor: int = field(init=False)
 
     def __post_init__(self) -> None:

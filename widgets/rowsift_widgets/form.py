@@ -31,6 +31,10 @@ class Form(Scrolling):
     def values(self) -> dict[str, str]:
         return {field.key: field.text for field in self.fields}
 
+    @property
+    def first_unfilled(self) -> int | None:
+        return next((at for at, field in enumerate(self.fields) if field.is_needed and not field.text.strip()), None)
+
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._rows)
 

@@ -76,7 +76,8 @@ class FormDialog(Dialog[T]):
     async def _show_preview(self) -> None:
         assert self._preview
         self._previewed = ()
-        self._previewed = await self._preview(self.form.values)
+        if self.form.first_unfilled is None:
+            self._previewed = await self._preview(self.form.values)
         self._show_help()
 
     def _show_help(self) -> None:
@@ -90,6 +91,9 @@ class FormDialog(Dialog[T]):
             self.changed()
 
     async def do_accept(self) -> None:
+        if (unfilled := self.form.first_unfilled) is not None and unfilled != self.form.cursor:
+            await self.do_field(str(unfilled - self.form.cursor))
+            return
         self.desk.turns.unfollow(self)
         if (answer := await self._submit(self.form.values)) is not None:
             self.answer.give(answer)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from rowsift import triage
 from rowsift.errors import RowsiftError
 from rowsift.session import View, editing
 from rowsift.session.result import Reason, RowDetails
 from rowsift.session.stats import tidied_value
-from rowsift.wording import counted, quoted
+from rowsift.wording import counted, listed, quoted
 from rowsift_tui.captions import reason_spans, shown_value
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values, prompt
@@ -91,8 +92,13 @@ async def _repair(desk: Desk, details: RowDetails) -> None:
         await desk.change(label, lambda session: editing.repair(session, details.id, values["line"]))
         return True
 
-    field = Field("line", "", details.raw, rows=2, is_fresh=False)
-    await desk.ask(FormDialog(desk, f"Repair line {details.line}", [field], submit, preview=parsed))
+    likely = await desk.work(lambda: next(triage.likely_repairs(result, [details.id]), None))
+    names = [column.name for column in result.columns if column.is_read]
+    intro: Line = [(f"The columns are {listed(names, 12)}.", "muted")]
+    if likely:
+        intro = [(f"Quotes are added around {revealed(likely.value, 40)}, which other rows have as one cell.", "warn")]
+    field = Field("line", "", likely.text if likely else details.raw, rows=2, is_fresh=False)
+    await desk.ask(FormDialog(desk, f"Repair line {details.line}", [field], submit, preview=parsed, intro=[intro]))
 
 
 async def copy(desk: Desk) -> None:

@@ -48,9 +48,9 @@ def _fields(bench: Workbench) -> list[Field]:
         Field("table", "Table", "", "For SQLite and PostgreSQL", source_stem(bench.sources[0])),
         Field(
             "if_exists",
-            "If it exists",
+            "If table exists",
             "fail",
-            "What to do if the table exists. upsert goes by the unique key",
+            "For SQLite and PostgreSQL. upsert goes by the unique key",
             choices=IF_EXISTS,
         ),
         Field("log", "Log", "", "A file with a row for each cell changed, warned about or rejected", "none"),

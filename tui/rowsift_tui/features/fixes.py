@@ -2,7 +2,7 @@
 
 from rowsift import triage
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import Cause
+from rowsift.evaluation.findings import LINE, Cause
 from rowsift.evaluation.headers import Missing
 from rowsift.profile.model import Question
 from rowsift.wording import counted
@@ -45,7 +45,8 @@ async def _offer_fixes(desk: Desk, cause: Cause) -> bool:
     if not (fixes := await desk.work(lambda: triage.fixes_for(session, result, cause))):
         raise RowsiftError("No fix is known for this problem", f"{key_of('rule_editor.open_rules')} opens its rules.")
 
-    leave = triage.Fix("Leave it as it is, and go to the next problem", 0, exclusive=True)
+    state = "rejected" if cause.outcome == "reject" else "as they are"
+    leave = triage.Fix(f"Leave them {state}, and go to the next problem", 0, exclusive=True)
     # Enter alone must never apply a fix that could produce a wrong value.
     fixes = fixes if any(fix.safe for fix in fixes) else (leave, *fixes)
 
@@ -66,11 +67,9 @@ async def _offer_fixes(desk: Desk, cause: Cause) -> bool:
         return False
     if not (ticked := [fixes[at] for at in chosen if fixes[at] is not leave]):
         return True
-    label = (
-        f"{cause.column}: {ticked[0].label}"
-        if len(ticked) == 1
-        else f"Made {counted(len(ticked), 'change')} to {cause.column}"
-    )
+    label = ticked[0].label if cause.column == LINE else f"{cause.column}: {ticked[0].label}"
+    if len(ticked) > 1:
+        label = f"Made {counted(len(ticked), 'change')} to {cause.column}"
     await desk.change(label, lambda _: triage.with_fixes(session, result, cause, ticked))
     return True
 
@@ -89,6 +88,6 @@ async def enforce_warning(desk: Desk) -> None:
     cause = before.entry.cause if before.entry else None
     if cause is None or cause.outcome != "warn":
         raise RowsiftError("Only a warning can be turned into a rule", "Choose a problem that is marked ?.")
-    label = f"Rejected rows where {cause.column} is {cause.problem}"
+    label = f"Now rejecting {cause.column}: {cause.problem}"
     await desk.change(label, lambda session: triage.enforce(session.document.profile, cause))
     await _to_next_problem(desk, before)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from threading import Event
 
 from textual.widget import Widget
 
@@ -81,16 +82,18 @@ class SqlDialog(FormDialog[None]):
         return [self.form, self.grid]
 
     async def _run_query(self, values: Values) -> None:
-        result = self.desk.panes.result
+        result, stop = self.desk.panes.result, Event()
         self.desk.bench.last_typed["sql"] = values
-        self.grid.show(None, empty="Running… esc leaves it.")
+        self.grid.show(None, empty="Running… esc stops it.")
 
         async def answer() -> None:
             try:
-                listing = await on_own_thread(lambda: Listing(result.query(values["sql"])))
+                listing = await on_own_thread(lambda: Listing(result.query(values["sql"], stop)))
             except RowsiftError:
                 self.grid.show(None, empty="Correct the query, and press enter.")
                 raise
+            finally:
+                stop.set()
             self.grid.show(ListingSheet(listing, bars=True), empty="No row matches. Change the query and press enter.")
             self.status.show([(), [(counted(len(listing), "row"), "good")]])
 
@@ -104,7 +107,9 @@ class SqlDialog(FormDialog[None]):
 
     async def do_save(self) -> None:
         desk, sql, result = self.desk, self.form.current.text, self.desk.panes.result
-        await desk.work(lambda: result.query(sql))
+        stop = Event()
+        with desk.turns.interruptible(stop.set, "escape", "ctrl+c"):
+            await desk.work(lambda: result.query(sql, stop))
 
         async def submit(name: str) -> str | None:
             profile = desk.bench.profile

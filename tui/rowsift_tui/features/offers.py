@@ -4,6 +4,7 @@ import os
 
 from rowsift.profile.model import Question
 from rowsift.profile.store import matching_profile
+from rowsift_tui.commands import COMMANDS, key_of
 from rowsift_tui.desk import Desk
 
 _MOST_QUESTIONS = 3
@@ -38,6 +39,8 @@ async def make_offers(desk: Desk) -> None:
             await ask_question(desk, question)
     if is_first("notes") and (scene := desk.panes.shown):
         notes = [*bench.profile.warnings, *(note for one in scene.result.inputs.sources for note in one.info.notes)]
+        if any(one.info.notes for one in scene.result.inputs.sources):
+            notes.append(f"{key_of('reading.read_options')} opens the read options.")
         if missed := scene.result.edits_not_applied:
             notes.append(f"Edits not applied, for want of their records: {missed:,}.")
         if notes:
@@ -78,7 +81,6 @@ async def _offer_named_profile(desk: Desk) -> None:
 
 
 async def _offer_ways_on(desk: Desk) -> None:
-    from rowsift_tui.commands import COMMANDS
     from rowsift_tui.dialogs.lists import choose
 
     ways = ["reading.read_options", "opening.open_next"]

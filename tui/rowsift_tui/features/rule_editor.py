@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
-from rowsift_tui.captions import effect
+from rowsift_tui.captions import rule_effect
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values
 from rowsift_tui.dialogs.lists import Item, ListDialog
@@ -33,11 +33,12 @@ async def edit_rule(desk: Desk, rule: Editable) -> None:
             return ()
         scene = await desk.preview(rule.written(values))
         reveal()
-        return [[(effect(before.counts, scene.result.counts) or "No row changes sides", "strong")]]
+        return [[(rule_effect(before, scene.result), "strong")]]
 
     async def submit(values: Values) -> bool:
         profile, first = rule.written(values), values[fields[0].key]
-        await desk.change(f"{rule.title} = {first}" if first else f"Deleted {rule.title}", lambda _: profile)
+        label = f"Added the {rule.name} {first}" if rule.is_new else f"{rule.title} = {first}"
+        await desk.change(label if first else f"Deleted {rule.title}", lambda _: profile)
         return True
 
     await desk.ask(FormDialog(desk, rule.title, fields, submit, preview=preview))

@@ -14,7 +14,7 @@ from rowsift.rules import OUTCOMES, RULES, SUB_RULES, Rule
 from rowsift.session import Result, editing
 from rowsift.session.stats import cells_changed
 from rowsift.settings import FLAG, TEXT, Setting
-from rowsift.wording import quoted
+from rowsift.wording import listed, quoted
 from rowsift_widgets.fields import Field
 
 Values = Mapping[str, str]
@@ -37,6 +37,11 @@ class Editable:
     hits: str = ""
     removed: Callable[[], Profile] | None = None
     switched: Callable[[], Profile] | None = None
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it adds a column, a check or a key, rather than setting something."""
+        return self.title == f"New {self.name}"
 
 
 def editables(result: Result, position: int) -> list[Editable]:
@@ -135,11 +140,13 @@ def new_derived(result: Result) -> Editable:
         if not name or name in result.plan.positions:
             raise RowsiftError(f"The new column cannot be called {quoted(name)}", "Give it a name that no other has.")
         if not values["derive"].strip():
-            raise RowsiftError("It needs an expression", f"Press tab, and type one such as {rule.example}.")
+            raise RowsiftError("It needs an expression", f"Type one such as {rule.example}.")
         return profile.with_setting(name, "derive", values["derive"])
 
     def form() -> list[Field]:
-        return [Field("name", "name", help="The new column's name", placeholder="such as total"), Field.of(rule)]
+        name = Field("name", "name", help="The new column's name", placeholder="such as total", is_needed=True)
+        help = f"SQL over {listed(list(result.plan.positions), 12)}"
+        return [name, replace(Field.of(rule), label="expression", help=help, is_needed=True)]
 
     return Editable("derived column", "New derived column", rule.help, form, written)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from rowsift.edits import storage
 from rowsift.errors import RowsiftError
 from rowsift.files import same_file
-from rowsift.job.export import source_stem
+from rowsift.job.export import Export, replay_command, source_stem
 from rowsift.profile import Profile, store
 from rowsift.session import Document
 from rowsift.settings import FrozenMap
@@ -60,6 +60,18 @@ def _adopt_file(bench: Workbench, on_disk: Profile) -> None:
     bench.profile_on_disk = on_disk
 
 
+def _replay_on_any_file(profile: str) -> str:
+    return replay_command(["FILE"], profile, Export("clean.jsonl"), None)
+
+
+async def save_work(desk: Desk) -> None:
+    """Hand edits belong to one file and the profile to every file, so they are saved apart."""
+    bench = desk.bench
+    if await save_profile(desk) and bench.has_unsaved_edits and await save_edits(desk):
+        saved = f"Saved {bench.profile.path}, and {counted(len(bench.document.edits), 'edit')} in {bench.edits_path}"
+        desk.say(f"{saved}. To replay the rules: {_replay_on_any_file(profile_name(bench))}", "good")
+
+
 async def save_profile(desk: Desk) -> bool:
     bench = desk.bench
 
@@ -71,8 +83,7 @@ async def save_profile(desk: Desk) -> bool:
             return None
         await desk.work(lambda: _adopt_file(bench, store.save_profile(profile, name, bench.files)))
         await desk.catch_up()
-        edits = " Hand edits are saved apart, from the palette." if bench.has_unsaved_edits else ""
-        desk.say(f"Saved {path}. Replay it with rowsift run FILE -p {name}.{edits}", "good")
+        desk.say(f"Saved {path}. To replay it: {_replay_on_any_file(name)}", "good")
         return True
 
     help = "A path that ends in .toml, or a bare name such as orders, which -p then finds from any folder."
@@ -119,9 +130,8 @@ async def save_edits(desk: Desk) -> bool:
         desk.say(f"Saved {counted(len(edits), 'edit')}. Replay them with rowsift run --edits {path}.", "good")
         return True
 
-    field = Field(
-        "path", "Save as", edits_name(bench), "An edit names its row by content, so it never lands on another."
-    )
+    help = "Edited cells, and repaired, dropped or accepted rows. They are for this file, so the profile omits them."
+    field = Field("path", "Save as", edits_name(bench), help)
     return bool(await prompt(desk, "Save the edits", field, submit, verb="save", position="centre"))
 
 

@@ -108,12 +108,12 @@ def _entries(result: Result) -> tuple[Entry, ...]:
         Entry(one.cause, one.cause.outcome, one.count, one.cause.column, one.cause.problem) for one in result.problems
     ]
     entries += [
-        Entry(question, "question", None, question.column, "is text until you say how to read it")
+        Entry(question, "question", None, question.column, "text until you say how to read it")
         for question in profile.questions
         if question.column in result.plan.positions and "type" not in profile.column(question.column).settings
     ]
     for missing in drift.missing if result.is_complete else ():
-        text = f"is missing; renamed to {missing.renamed_to}?" if missing.renamed_to else "is missing from the source"
+        text = f"missing: now {missing.renamed_to}?" if missing.renamed_to else "missing from the source"
         entries.append(Entry(missing, "missing", None, missing.column, text))
     new = [name for name in drift.new if all(name != one.renamed_to for one in drift.missing)]
     if new and (drift.new_is_fatal or (profile.path and profile.columns and profile.extra_columns == "keep")):
@@ -121,14 +121,12 @@ def _entries(result: Result) -> tuple[Entry, ...]:
         entries.append(
             Entry(Drift(new=tuple(new)), "missing" if drift.new_is_fatal else "new", None, "(columns)", text)
         )
-    return tuple(entries)
+    # A missing column stops the export, and is the cause of many other problems.
+    return tuple(sorted(entries, key=lambda entry: entry.kind != "missing"))
 
 
 def _position(entries: tuple[Entry, ...], outlook: Outlook) -> int:
     subjects = [entry.subject for entry in entries]
     if outlook.subject is not None and outlook.subject in subjects:
         return subjects.index(outlook.subject)
-    if outlook.position is None:
-        # A missing column stops the export, and is the cause of many other problems.
-        return next((at for at, entry in enumerate(entries) if entry.kind == "missing"), 0)
-    return max(min(outlook.position, len(entries) - 1), 0)
+    return max(min(outlook.position or 0, len(entries) - 1), 0)
