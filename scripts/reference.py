@@ -12,6 +12,7 @@ from rowsift.reading import READ_OPTIONS
 from rowsift.rules import RULES
 from rowsift.sql import FUNCTIONS
 from rowsift.values import TYPES
+from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 from rowsift_tui.main import rowsift as program
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -85,7 +86,20 @@ def api(_):
     )
 
 
-PARTS = {part.__name__: part for part in (rules, settings, types, functions, commands, api)}
+def keys(_):
+    sections = {}
+    for command in COMMANDS:
+        is_main = command.where in MAIN_PLACES
+        row = [" ".join(f"`{key}`" for key in command.shown_keys) or "from the menu", command.title, command.help]
+        where = [PLACES[command.where]] if is_main else []
+        sections.setdefault(command.group if is_main else PLACES[command.where], []).append(row + where)
+    return "\n".join(
+        f"## {title}\n\n" + _table(["Keys", "Command", "Notes", "Where"][: len(rows[0])], rows)
+        for title, rows in sections.items()
+    )
+
+
+PARTS = {part.__name__: part for part in (rules, settings, types, functions, commands, api, keys)}
 
 
 def regenerated(text):
