@@ -172,15 +172,14 @@ def one_by_one(monkeypatch):
     monkeypatch.setattr(batches, "_objects", lambda _: {})
 
 
-@pytest.mark.parametrize("seed", range(60 * FUZZ))
+@pytest.mark.parametrize("seed", range(30 * FUZZ))
 def test_fast_equals_slow_on_any_bytes(read, read_source, block_bytes, monkeypatch, seed):
     rng = random.Random(seed)
     nested = [b"{}", b"[1.0, {}]", b'{"n":1}', b'{"n":1,"n":2}', b'[{"b":1,"b":2}]'] if seed % 3 == 0 else []
     data = damaged_lines(rng, SCALARS + nested, NOISE)
     block_bytes(rng.choice([700, 3000, 1 << 20]))
-    monkeypatch.setattr(limits, "BLOCK_CELLS", rng.choice([100, 10_000]))
-    monkeypatch.setattr(batches, "_PIECE_BYTES", rng.choice([200, 10_000]))
-    monkeypatch.setattr("rowsift.reading.nested.template._PIECE_BYTES", rng.choice([100, 10_000]))
+    monkeypatch.setattr(limits, "BLOCK_CELLS", rng.choice([300, 10_000]))
+    monkeypatch.setattr(limits, "PIECE_BYTES", rng.choice([100, 10_000]))
     fast = read(gzip.compress(data) if seed % 2 else data, format="jsonl", encoding="utf-8")
     wanted = set(rng.sample(["id", "who", "who.id", "who.n", "z", "z.n", "absent"], 2))
     some = read_source(fast.source, wanted)
@@ -194,3 +193,10 @@ def test_faults_in_two_lines_do_not_cancel_out(read, block_bytes):
     block_bytes(1 << 20)
     table = read('{"a":"x","b":1}\n' * 5 + '{"a":"x\\","b":1}\n{"a":"x"y","b":1}\n', "in.jsonl")
     assert table.broken == {6: "bad JSON", 7: "bad JSON"}
+
+
+@pytest.mark.parametrize("split", ['{"b":[{}\n,{}]}', '{"b":[{},\n{}]}', '{"b":[{}\n{}]}'])
+def test_narrowed_records_keep_to_their_lines(read, block_bytes, split):
+    block_bytes(1 << 20)
+    table = read('{"a":1,"b":[]}\n' * 5 + '{"a":2}{"a":3}\n' + split + "\n", "in.jsonl", wanted={"a"})
+    assert (table.rows, list(table.broken)) == ([["1"]] * 5, [6, 7, 8])

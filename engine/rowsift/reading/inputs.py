@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +15,8 @@ from rowsift.reading import limits
 from rowsift.wording import printable
 
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+# How far past its size a piece is taken to end with a line.
+_LINE_BYTES = 32 << 10
 
 
 def data_suffix(name: str) -> str:
@@ -118,33 +121,38 @@ class Stream:
     def pieces(self, skip: int, first_size: int, size: int) -> Generator[tuple[bytes, float, bool], None, None]:
         """All but the first `skip` bytes, each piece with the fraction read and whether it is the last."""
         self.read(skip)
-        yield (piece := self._piece(first_size))
         if self.content is self.file:
-            while not piece[2]:
-                yield (piece := self._piece(size))
-        elif not piece[2]:
+            for wanted in chain([first_size], repeat(size)):
+                data = self.read(wanted := self._size_to_line_end(wanted))
+                yield data, self.fraction, len(data) < wanted
+                if len(data) < wanted:
+                    return
+        if not (piece := self._unpacked_piece(first_size))[2]:
             from concurrent.futures import ThreadPoolExecutor
 
-            # The next piece is unpacked while the caller works on this one.
-            with ThreadPoolExecutor(1, "rowsift-unpack") as pool:
-                coming = pool.submit(self._piece, size)
-                while not (piece := coming.result())[2]:
-                    coming = pool.submit(self._piece, size)
-                    yield piece
+            # Whoever wants only the first piece starts no thread. After it, unpacking keeps one piece ahead.
             yield piece
+            with ThreadPoolExecutor(1, "rowsift-unpack") as pool:
+                coming = pool.submit(self._unpacked_piece, size)
+                while not (piece := coming.result())[2]:
+                    coming = pool.submit(self._unpacked_piece, size)
+                    yield piece
+        yield piece
 
-    def _piece(self, size: int) -> tuple[bytes, float, bool]:
-        data = self.read(size := self._size_to_line_end(size))
-        return data, self.fraction, len(data) < size
+    def _unpacked_piece(self, size: int) -> tuple[bytes, float, bool]:
+        data = self.read(size)
+        with self.origin.guarded():
+            line_end = self.content.readline(min(size, _LINE_BYTES))
+        self.unpacked += len(line_end)
+        # Unlike `+`, a large join lets other threads run.
+        return b"".join((data, line_end)), self.fraction, len(data) < size
 
     def _size_to_line_end(self, size: int) -> int:
         """`size` or a little more, so that a read ends with a line where it can and need not be copied to cut it."""
-        if self.content is not self.file:
-            return size
         with self.origin.guarded():
             here = self.file.tell()
             self.file.seek(here + size - 1)
-            extra = self.file.read(min(size, 4096)).find(b"\n")
+            extra = self.file.read(min(size, _LINE_BYTES)).find(b"\n")
             self.file.seek(here)
         return size + max(extra, 0)
 

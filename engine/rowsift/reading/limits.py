@@ -6,6 +6,8 @@ BLOCK_BYTES = 16 << 20
 FIRST_BLOCK_BYTES = 256 << 10
 # Less than this is not worth the import of NumPy.
 BULK_BYTES = 512 << 10
+# Steps that follow one another take this much at a time, which stays in the processor's cache.
+PIECE_BYTES = 384 << 10
 # Short records in a wide table take far more room as cells than as bytes.
 BLOCK_CELLS = 20_000_000
 

@@ -1,6 +1,7 @@
 """Vectorised steps over a chunk of bytes, shared by the CSV and JSON readers."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -24,6 +25,15 @@ def literal(text: str) -> str:
 def cell_schema(width: int) -> dict[str, pl.DataType]:
     """Internal names, since a file's own can be blank, repeated or look like patterns."""
     return {f"c{position}": pl.String() for position in range(width)}
+
+
+def pieces_of(data: bytes) -> Iterator[bytes]:
+    """Whole lines, a few at a time."""
+    start = 0
+    while start < len(data):
+        end = data.find(b"\n", start + limits.PIECE_BYTES) + 1 or len(data)
+        yield data[start:end]
+        start = end
 
 
 def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,17 +10,12 @@ import msgspec
 
 from rowsift.reading import limits
 from rowsift.reading.faults import Fault
-from rowsift.reading.nested.values import COPY_NAME, Flattener, encode
+from rowsift.reading.nested.values import UNDECODABLE, Flattener, encode, encode_lines
 from rowsift.reading.scanning import count_of
 
 # Numbers with a point stay as the digits that were written.
 _decode = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
-_encode_lines = msgspec.json.Encoder().encode_lines
-_UNDECODABLE = (ValueError, RecursionError, msgspec.MsgspecError)
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
-_NARROWED_LEVELS = 3
-# So much is decoded at a time, to be taken apart while it is still in the processor's cache.
-_PIECE_BYTES = 512 << 10
 
 
 class Column(NamedTuple):
@@ -37,24 +32,20 @@ class Batch(NamedTuple):
 
 
 class BatchReader:
-    def __init__(self, path: str, objects_only: bool, wanted: Collection[str] | None) -> None:
-        self._path, self._flattener = path, Flattener(path, objects_only)
-        self._narrow = None
-        is_plain = not any(COPY_NAME.search(name) or re.search(r'["\\\x00-\x1f]', name) for name in wanted or ())
-        if wanted is not None and objects_only and is_plain:
-            self._narrow = msgspec.json.Decoder(_struct(wanted, _NARROWED_LEVELS)).decode
+    def __init__(self, path: str, flattener: Flattener) -> None:
+        self._path, self._flattener = path, flattener
 
-    def read(self, lines: dict[int, bytes], encoding: str) -> Batch:
-        """`lines` are by row, in order."""
-        batch, piece, size = Batch(_no_columns(), {}, []), dict[int, bytes](), 0
-        doubtful = set[int]()
+    def read(self, lines: dict[int, bytes], original: Callable[[int], bytes], encoding: str) -> Batch:
+        """`lines` are by row, in order. They may be narrowed, so one in doubt is read from its `original`."""
+        batch, doubtful = Batch(_no_columns(), {}, []), set[int]()
+        piece, size = dict[int, bytes](), 0
         for row, line in lines.items():
-            piece[row] = narrowed = self._narrowed(line)
-            if (size := size + len(narrowed)) > _PIECE_BYTES:
+            piece[row] = line
+            if (size := size + len(line)) > limits.PIECE_BYTES:
                 doubtful |= self._add(piece, batch.columns)
                 piece, size = {}, 0
         for row in sorted(doubtful | self._add(piece, batch.columns)):
-            line = lines[row]
+            line = original(row)
             if not line.strip():
                 batch.blank_rows.append(row)
             elif isinstance(cells := self._flattener.cells(line, encoding), Fault):
@@ -64,14 +55,6 @@ class BatchReader:
                     batch.columns[name].rows.append(row)
                     batch.columns[name].cells.append(cell)
         return batch
-
-    def _narrowed(self, line: bytes) -> bytes:
-        """The line with only its wanted members. The others have their syntax checked, but are never built."""
-        try:
-            # The decoder does not check the encoding of what it skips.
-            return encode(self._narrow(line if line.isascii() else line.decode())) if self._narrow else line
-        except _UNDECODABLE:
-            return line
 
     def _add(self, lines: dict[int, bytes], columns: defaultdict[str, Column]) -> set[int]:
         """Returns the rows that are left to be read one by one."""
@@ -112,20 +95,6 @@ def _no_columns() -> defaultdict[str, Column]:
     return defaultdict(lambda: Column([], []))
 
 
-def _struct(names: Collection[str], levels: int) -> Any:
-    """A type with just the members that can lead to these dotted names."""
-    below = defaultdict[str, set[str]](set)
-    for name in names:
-        for dot in re.finditer(r"\.|$", name):
-            below[name[: dot.start()]].add(name[dot.end() :])
-    keys = {f"f{at}": key for at, key in enumerate(sorted(below))}
-    fields = [
-        (field, msgspec.Raw if key in names or not levels else _struct(below[key], levels - 1) | None, msgspec.UNSET)
-        for field, key in keys.items()
-    ]
-    return msgspec.defstruct("Wanted", fields, rename=keys, gc=False)
-
-
 def _objects(lines: dict[int, bytes]) -> dict[int, Any]:
     """The object on each line, unless there is none or decoding would lose some of it."""
     records = {}
@@ -133,7 +102,7 @@ def _objects(lines: dict[int, bytes]) -> dict[int, Any]:
         try:
             if type(record := _decode(line)) is dict:
                 records[row] = record
-        except _UNDECODABLE:
+        except UNDECODABLE:
             continue
     if _are_whole(list(records.values()), b"".join(map(lines.__getitem__, records))):
         return records
@@ -179,7 +148,7 @@ def _objects_and_others(values: Column, kinds: set[type]) -> tuple[Column, Colum
 
 def _cells(values: list[Any], kinds: set[type]) -> list[Any]:
     if not kinds & {str, type(None)}:
-        return _encode_lines(values).decode().split("\n")[:-1]
+        return encode_lines(values).decode().split("\n")[:-1]
     if kinds <= {str, type(None)} and "" not in values:
         return values
     return [(value or None) if type(value) is str or value is None else encode(value).decode() for value in values]

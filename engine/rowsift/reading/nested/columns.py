@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,9 @@ from rowsift.blocks import Block, SourceInfo
 from rowsift.reading import limits
 from rowsift.reading.faults import Fault, broken_frame
 from rowsift.reading.nested.batches import Batch, BatchReader
+from rowsift.reading.nested.narrowing import Narrower
 from rowsift.reading.nested.values import Flattener
+from rowsift.reading.scanning import line_bounds
 from rowsift.series import mask_of, nulls
 
 if TYPE_CHECKING:
@@ -26,15 +29,15 @@ class Columns:
     def __init__(self, path: str, objects_only: bool, wanted: Collection[str] | None) -> None:
         self._path, self._wanted = path, None if wanted is None else frozenset(wanted)
         self._flattener = Flattener(path, objects_only)
-        self._reader = BatchReader(path, objects_only, self._wanted)
+        self._reader = BatchReader(path, self._flattener)
+        self._narrower = Narrower.of(wanted) if wanted is not None and objects_only else None
         self._names: dict[str, None] = {}
 
     def blocks(self, data: bytes, lines: pl.Series | int, info: SourceInfo, fraction: float) -> Iterator[Block]:
         """`data` has one record on each line. `lines` is their numbers, or just the first of consecutive ones."""
-        template = self._template(data) if len(data) >= limits.BULK_BYTES else None
-        cut = template.cut(data) if template else None
-        texts = cut.others if cut else dict(enumerate(io.BytesIO(data)))
-        batch = self._reader.read(texts, info.encoding or "")
+        cut, texts = self._split(data)
+        bounds = cache(lambda: line_bounds(data).to_list())
+        batch = self._reader.read(texts, lambda row: data[bounds()[row] : bounds()[row + 1]], info.encoding or "")
         self._add_names(cut, batch, texts)
         height = len(texts) + (len(cut.rows) if cut else 0)
         if isinstance(lines, int):
@@ -50,6 +53,20 @@ class Columns:
             broken = broken_frame(rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32)), list(faults.values()))
             cells = tuple(_at(rows, *column, height) for column in columns)
             yield Block(info, tuple(self._names), cells, lines.gather(rows), broken, len(part) - len(rows), fraction)
+
+    def _split(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
+        """The lines that are cut in bulk, and the others by row."""
+        is_large, narrower = len(data) >= limits.BULK_BYTES, self._narrower
+        template = self._template(data) if is_large else None
+        if narrower and not template:
+            # Records that differ are often alike in what is wanted of them.
+            data, narrower = narrower.narrowed(data), None
+            template = self._template(data) if is_large else None
+        if not (cut := template and template.cut(data)):
+            return None, dict(enumerate(io.BytesIO(narrower.narrowed(data) if narrower else data)))
+        if not narrower:
+            return cut, cut.others
+        return cut, dict(zip(cut.others, io.BytesIO(narrower.narrowed(b"".join(cut.others.values()))), strict=True))
 
     def _template(self, data: bytes) -> "Template | None":
         """A template that most of the first few lines fit."""

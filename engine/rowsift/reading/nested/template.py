@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rowsift.reading.nested.values import COPY_NAME
-from rowsift.reading.scanning import escapes_in, scan_cells
+from rowsift.reading.scanning import escapes_in, pieces_of, scan_cells
 from rowsift.series import mask_of
 
 _UNICODE = (
@@ -25,8 +25,6 @@ _FRACTION, _EXPONENT = r"\.[0-9]+", r"[eE][-+]?[0-9]+"
 _NUMBER = rf"(?:-?[1-9][0-9]*|0)(?:{_FRACTION})?(?:{_EXPONENT})?|-0{_FRACTION}"
 _BARE = f"^(?:{_NUMBER}|true|false)$"
 _SEPARATOR = "\x1f"
-# Small enough to stay in the processor's cache.
-_PIECE_BYTES = 256 << 10
 _QUOTE, _COLON, _LF, _CR, _SPACE = b'":\n\r '
 _NULL = int.from_bytes(b"null", "little")
 
@@ -94,11 +92,8 @@ class Template:
 
     def cut(self, data: bytes) -> Cut | None:
         """None if no line matches, or some cannot be read as UTF-8."""
-        separated, pieces, start = io.BytesIO(bytes(len(data))), [], 0
-        while start < len(data):
-            end = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
-            pieces.append(self._separate(data[start:end], separated))
-            start = end
+        separated = io.BytesIO(bytes(len(data)))
+        pieces = [self._separate(piece, separated) for piece in pieces_of(data)]
         separated.truncate()
         whole = _Piece(*(np.concatenate(parts, axis=-1) for parts in zip(*pieces, strict=True)))
         rows, width = pl.Series(np.flatnonzero(whole.is_alike), dtype=pl.UInt32), 2 * len(self.names) + 1

@@ -14,6 +14,8 @@ from rowsift.reading.faults import Fault, bad_encoding
 Cells = dict[str, str | None]
 
 encode = msgspec.json.Encoder().encode
+encode_lines = msgspec.json.Encoder().encode_lines
+UNDECODABLE = (ValueError, RecursionError, msgspec.MsgspecError)
 COPY_NAME = re.compile(r"#\d+$")
 
 
