@@ -9,8 +9,9 @@ import pytest
 import xlsxwriter
 
 from rowsift.errors import RowsiftError
-from rowsift.reading import frame_source
+from rowsift.reading import frame_source, open_sources
 from rowsift.reading.workbook import parts
+from rowsift.reading.workbook import source as sheets
 
 
 def workbook(fill, **options):
@@ -146,3 +147,22 @@ def test_rows_that_bypass_the_xml_parser_read_the_same(read, monkeypatch):
         parsed = read(workbook(fill, **options))
         monkeypatch.setattr(parts, "_FEED_BYTES", 2000)
         assert read(workbook(fill, **options)) == parsed
+
+
+@pytest.mark.parametrize(("kept_cells", "passes"), [(1000, 1), (30, 2)])
+def test_the_top_of_a_sheet_is_parsed_once(tmp_path, read_source, block_bytes, monkeypatch, kept_cells, passes):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["id", *(f"k{number}" for number in range(200))])
+        sheet.write_column(0, 1, ["n", *range(200)])
+
+    (tmp_path / "in.xlsx").write_bytes(workbook(fill))
+    (source,) = open_sources([str(tmp_path / "in.xlsx")], {"keep_footer": True})
+    block_bytes(1000)
+    calls, sheet_rows = [], sheets.sheet_rows
+    monkeypatch.setattr(sheets, "sheet_rows", lambda *args: calls.append(1) or sheet_rows(*args))
+    monkeypatch.setattr(sheets, "_KEPT_CELLS", kept_cells)
+    next(source.blocks())
+    first, second = read_source(source), read_source(source)
+    assert first.rows == second.rows == [[f"k{number}", str(number)] for number in range(200)]
+    assert len(calls) == passes

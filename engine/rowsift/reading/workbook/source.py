@@ -1,7 +1,9 @@
 """One sheet of a workbook."""
 
+import threading
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import count, islice
 
 import polars as pl
 
@@ -14,7 +16,7 @@ from rowsift.reading.delimited.records import named_cells
 from rowsift.reading.faults import Fault, stray_cell
 from rowsift.reading.headers import Row
 from rowsift.reading.inputs import Input
-from rowsift.reading.layout import find_layout
+from rowsift.reading.layout import Layout, find_layout
 from rowsift.reading.options import Options
 from rowsift.reading.tables import Grid, table_blocks, text_columns
 from rowsift.reading.workbook.parts import Sheet, Workbook
@@ -24,6 +26,7 @@ from rowsift.wording import listed, quoted
 # A row's raw text is its cells as CSV.
 _SPELLING = Dialect()
 _FIRST_ROWS = 500
+_KEPT_CELLS = 2_500_000
 
 
 def _frame(rows: list[list[str]], lines: list[int], width: int) -> pl.DataFrame:
@@ -36,6 +39,8 @@ class SheetSource:
         self._book = Workbook(archive, members)
         self._sheet, rows = self._chosen(options)
         self._layout = find_layout(rows, replace(options, pad_short_rows=True), archive.name)
+        self._top, self._lock = list[Grid](), threading.Lock()
+        self._rest: Iterator[Grid] | None = None
         self.names = self._layout.names
         sheets, notes = tuple(sheet.name for sheet in self._book.sheets), self._layout.notes
         if unread := [quoted(name) for name in sheets if name != self._sheet.name]:
@@ -91,24 +96,44 @@ class SheetSource:
         return [Row(number, cells + [""] * (width - len(cells))) for number, cells in rows]
 
     def _grids(self) -> Iterator[Grid]:
-        width, previous = self._layout.width, self._layout.first_line - 1
-        size = min(_FIRST_ROWS, limits.block_rows(width))
-        rows, lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
-        for number, cells, fraction in sheet_rows(self._book, self._sheet, self._archive.name):
-            if number <= previous:
-                continue
-            if number > previous + 1:
-                rows.append([])
-                lines.append(previous + 1)
-                skipped += number - previous - 2
-            if len(cells) > width and (last := reach(cells)) > width:
-                faults[number] = stray_cell(cells, last - 1, _SPELLING.spell(cells))
-                cells = []
-            del cells[width:]
-            rows.append(cells)
-            lines.append(previous := number)
-            if len(rows) >= size:
-                yield Grid(_frame(rows, lines, width), faults, skipped, fraction)
-                # Python's own strings take several times the room of a block's.
-                rows, lines, faults, skipped, size = [], [], {}, 0, limits.block_rows(width * 4)
-        yield Grid(_frame(rows, lines, width), faults, skipped, last=True)
+        """Parsing is slow and the top of a sheet is read several times, so it is kept, with the place to go on from."""
+        for at in count():
+            self._archive.check_unchanged()
+            with self._lock:
+                if at == len(self._top):
+                    again = islice(_parsed_grids(self._book, self._sheet, self._layout, self._archive.name), at, None)
+                    # It is put back only if it does not fail, so that a failure comes again on the next read.
+                    rest, self._rest = self._rest or again, None
+                    if sum(grid.frame.height for grid in self._top) * self._layout.width >= _KEPT_CELLS:
+                        break
+                    self._top.append(next(rest))
+                    self._rest = rest
+            yield self._top[at]
+            if self._top[at].last:
+                self._rest = None
+                return
+        yield from rest
+
+
+def _parsed_grids(book: Workbook, sheet: Sheet, layout: Layout, path: str) -> Iterator[Grid]:
+    width, previous = layout.width, layout.first_line - 1
+    size = min(_FIRST_ROWS, limits.block_rows(width))
+    rows, lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
+    for number, cells, fraction in sheet_rows(book, sheet, path):
+        if number <= previous:
+            continue
+        if number > previous + 1:
+            rows.append([])
+            lines.append(previous + 1)
+            skipped += number - previous - 2
+        if len(cells) > width and (last := reach(cells)) > width:
+            faults[number] = stray_cell(cells, last - 1, _SPELLING.spell(cells))
+            cells = []
+        del cells[width:]
+        rows.append(cells)
+        lines.append(previous := number)
+        if len(rows) >= size:
+            yield Grid(_frame(rows, lines, width), faults, skipped, fraction)
+            # Python's own strings take several times the room of a block's.
+            rows, lines, faults, skipped, size = [], [], {}, 0, min(8 * size, limits.block_rows(width * 4))
+    yield Grid(_frame(rows, lines, width), faults, skipped, last=True)
