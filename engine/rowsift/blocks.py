@@ -51,6 +51,11 @@ class SourceInfo:
     """What the user should know, such as sheets that were not read."""
 
     @property
+    def is_keyed(self) -> bool:
+        """Whether each record names its own columns, so that one may come late."""
+        return self.format in ("json", "jsonl")
+
+    @property
     def description(self) -> str:
         """How it is read, such as "UTF-8 · comma · header on line 2"."""
         details = [self.format.upper() if self.format != "csv" else None, self.encoding and self.encoding.upper()]

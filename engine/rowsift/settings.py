@@ -1,5 +1,6 @@
 """How a setting is declared, so that its validation, its form field, its flag and its docs all follow."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, time
@@ -131,7 +132,19 @@ def _pattern(value: object) -> str:
 
 
 def _pattern_pairs(value: object) -> FrozenMap[str]:
-    return FrozenMap({_pattern(old): new for old, new in _pairs(value).items()})
+    return FrozenMap({_pattern(old): _replacement(new, old) for old, new in _pairs(value).items()})
+
+
+def _replacement(text: str, pattern: str) -> str:
+    """Polars puts nothing in place of a group that does not exist, and reads $1x as the group called 1x."""
+    if re.search(r"\\[1-9]", text):
+        raise ValueError("Write ${1} for the first group.")
+    names = pl.Series([""]).str.extract_groups(f"(?:{pattern})()").struct.fields[:-1]
+    groups = {*names, *map(str, range(len(names) + 1))}
+    for reference in re.finditer(r"\$(?:\$|\{([^}]*)\}|(\w+))", text, re.ASCII):
+        if reference.lastindex and reference[reference.lastindex] not in groups:
+            raise ValueError(f"There is no group {reference[0]}. Write ${{1}} for the first, and $$ for a dollar sign.")
+    return text
 
 
 def _typed_items(text: str, separator: str = ",") -> list[str]:

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+import rowsift
 from rowsift import RowsiftError
 from tests.support import read_csv, read_jsonl, run, write
 from tests.values.column import NO, Rejected, check
@@ -14,6 +15,11 @@ from tests.values.column import NO, Rejected, check
         ("trim = false", {"a ": "a "}),
         ("collapse_spaces = true", {"a \t b\u00a0c": "a b c"}),
         ('case = "lower"', {"ÉB": "éb"}),
+        ('case = "title"', {"ANN'S 1ST": "Ann's 1st", "o'shea": "O'Shea", "flat 2b": "Flat 2B"}),
+        ('type = "integer", required = true, on_fail = { type = "warn" }', {"x": Rejected("whole number"), "1": "1"}),
+        ('required = true, max_length = 1, on_fail = { max_length = "null" }', {"ab": Rejected("longer"), "a": "a"}),
+        ('required = true, unique = true, on_fail = { unique = "null" }', {"a": "a", "a ": Rejected("repeats")}),
+        ("replace_pattern = { '(?<n>[0-9])' = '$$${n}x$1' }", {"5": "$5x5"}),
         ('case = "upper", off = ["case"]', {"a": "a"}),
         ('replace = { "." = "", "$" = "$1" }', {"a.b": "ab", "$": "$1", ".": None}),
         (r"""replace_pattern = { '(\d+) ?kg' = "${1}" }, type = "integer" """, {"5 kg": "5", "5 g": NO}),
@@ -150,3 +156,16 @@ def test_the_log_has_each_cell_and_its_rule():
         ("3", "a", "boks", "boks", "allowed", "rejected", "books"),
         ("4", "", "short", "", "too short", "rejected", ""),
     ]
+
+
+def test_a_default_leaves_a_derived_column_its_type():
+    rules = 'columns.a.type = "integer"\ncolumns.c = { derive = "a * 1.5", default = 2, min = 2 }'
+    clean, rejected = run("k,a\nx,1\ny,\nz,2\n", rules)
+    assert ([row["c"] for row in clean], list(rejected)) == ([2, 3], [2])
+
+
+def test_a_lookup_with_no_header_keeps_its_first_value():
+    write("codes.txt", "US\nDE\nFR\n")
+    write("p.toml", 'columns.country.lookup = "codes.txt"')
+    cleaned = rowsift.clean(write("in.csv", "k,country\na,US\nb,FR\nc,ES\n"), "p.toml")
+    assert cleaned.clean["country"].to_list() == ["US", "FR"]

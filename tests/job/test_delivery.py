@@ -101,3 +101,31 @@ def test_the_replay_command_has_no_password():
         "rowsift run './-a b.csv' -p orders -o postgresql://ann@db/shop "
         "--table 'my orders' --if-exists upsert --verbatim"
     )
+
+
+@pytest.mark.parametrize("rejects", ["bad.csv", "bad.xlsx", "bad.jsonl"])
+@pytest.mark.parametrize(
+    ("rules", "values", "reason"),
+    [
+        ('type = "money"', ["$1", "$2", "€3"], "is not in $"),
+        ('type = "money"', ["1", "$2", "€3", "€4", "$5"], "mixes currencies"),
+        ('type = "date", day_first_by_default = true', ["13/01/2026", "01/13/2026", "03/04/2026"], "ambiguous"),
+    ],
+)
+def test_rejects_are_judged_again_by_the_whole_table(rules, values, reason, rejects):
+    rules = profile(f"columns.v = {{ {rules} }}")
+    rowsift.run(write("in.csv", "k,v\n" + "".join(f"a,{value}\n" for value in values)), rules, rejects=rejects)
+    again = rowsift.clean(rejects, rules)
+    assert again.clean.is_empty()
+    assert again.rejected["_reasons"].str.contains(reason, literal=True).all()
+
+
+@pytest.mark.parametrize("if_exists", ["append", "upsert"])
+def test_a_file_is_not_replaced_by_someone_who_asked_to_add_to_it(if_exists):
+    with pytest.raises(rowsift.RowsiftError, match="for database tables"):
+        rowsift.run(write("in.csv", "a,b\n1,2\n"), None, write("out.csv", "old\n"), if_exists=if_exists)
+
+
+def test_reports_need_a_folder():
+    with pytest.raises(rowsift.RowsiftError, match="needs a folder"):
+        rowsift.run(write("in.csv", "a,b\n1,2\n"), profile('reports.all = "SELECT * FROM clean"'), reports="in.csv")

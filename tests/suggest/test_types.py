@@ -184,3 +184,10 @@ def test_a_key_that_comes_after_the_sample_is_left_alone(monkeypatch):
 
 def test_a_header_alone_gives_plain_columns():
     assert [one.name for one in rowsift.suggest_profile(write("in.csv", "a,b\n")).columns] == ["a", "b"]
+
+
+@pytest.mark.parametrize("guard", ['="{}"', "'{}"])
+def test_spreadsheet_guards_come_off_codes(guard):
+    codes = ["00123", "10124", "02134"]
+    write_csv("in.csv", [("n", "zip"), *((at, guard.format(code)) for at, code in enumerate(codes))])
+    assert rowsift.clean("in.csv").clean["zip"].to_list() == codes

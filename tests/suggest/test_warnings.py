@@ -83,3 +83,9 @@ def test_the_profile_is_the_same_on_the_screen_and_at_any_block_size(monkeypatch
     monkeypatch.setattr(limits, "BLOCK_BYTES", 5000)
     assert profile_text(rowsift.suggest_profile("in.csv")) == text
     assert profile_text(open_session("in.csv").document.profile) == text
+
+
+def test_the_spelling_meant_is_in_the_usual_case():
+    values = ["books", "grocery", "toys"] * 20 + ["Books", "GROCERY"] * 25
+    write_csv("in.csv", [("n", "kind"), *enumerate(values)])
+    assert rowsift.suggest_profile("in.csv").column("kind").get("misspelt") == {"Books": "books", "GROCERY": "grocery"}

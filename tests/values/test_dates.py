@@ -129,7 +129,7 @@ def test_rules_compare_instants_and_never_guess_a_zone():
         ),
         ('type = "date", formats = ["%y-%m-%d"]', {"26-01-15": "2026-01-15", "60-01-15": "1960-01-15"}),
         ('type = "date", formats = ["%Y-%d-%m"]', {"2026-03-04": "2026-04-03"}),
-        ('type = "datetime", formats = ["%Y%m%d %H%M %z"]', {"20260716 0800 +0200": "2026-07-16T06:00:00Z"}),
+        ('type = "datetime", formats = ["%Y%m%d %H%M %z"]', {"20260716 0800 +0200": "2026-07-16T08:00:00+02:00"}),
         ('type = "time", formats = ["%H%M"]', {"0805": "08:05:00"}),
     ],
 )
@@ -186,3 +186,37 @@ def test_whatever_is_read_is_a_valid_date(values):
     for kind, parse in (("date", date.fromisoformat), ("datetime", datetime.fromisoformat)):
         results = [one for one in read(f'type = "{kind}"', values) if one and not isinstance(one, Reasons)]
         assert all(parse(result).year >= 1000 for result in results)
+
+
+@pytest.mark.parametrize(
+    ("rules", "table"),
+    [
+        (
+            'type = "time", formats = ["%H:%M:%S,%f"]',
+            {"03:04:05,123": "03:04:05.123", "03:04:05,123456": "03:04:05.123456", "03:04:05,1234567": NO},
+        ),
+        ('type = "datetime", formats = ["%Y%m%d%H%M%S%f"]', {"20260102030405123": "2026-01-02T03:04:05.123"}),
+        ('type = "datetime", formats = ["%Y%m%d %H%M%S.%f"]', {"20260102 030405.1234567": NO}),
+        ('type = "date", formats = ["%Y%m%d"]', {"2026111": NO, "20260111": "2026-01-11"}),
+        ('type = "time", formats = ["%H%M"]', {"105": NO, "10:30:00": "10:30:00"}),
+        (
+            'type = "datetime", formats = ["%d/%m/%Y %H:%M%z"]',
+            {"01/02/2026 23:00-05:30": "2026-02-01T23:00:00-05:30", "01/02/2026 23:00Z": "2026-02-01T23:00:00Z"},
+        ),
+        (
+            'type = "datetime", formats = ["%d/%m/%Y %H:%M"], timezone = "Europe/Paris"',
+            {"2026-02-01T10:00:00": "2026-02-01T10:00:00+01:00", "2026-02-01T10:00:00Z": "2026-02-01T10:00:00Z"},
+        ),
+        (
+            'type = "datetime", timezone = "America/New_York", max = 9999-12-31T23:59:59',
+            {"2026-01-01 09:00": "2026-01-01T09:00:00-05:00"},
+        ),
+        ('type = "datetime", min = 2026-01-01T00:00:00Z', {"": None, "2026-02-01 10:00": Rejected("timezone")}),
+        (
+            'type = "datetime", timezone = "Asia/Tokyo", min = "2026-01-01T09:00:00", allowed = [2026-01-01T00:00:00Z]',
+            {"2026-01-01 09:00": "2026-01-01T09:00:00+09:00", "2026-01-01 08:00": Rejected("below")},
+        ),
+    ],
+)
+def test_formats_and_bounds_lose_nothing(rules, table):
+    check(rules, table)

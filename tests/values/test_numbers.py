@@ -141,3 +141,16 @@ def test_no_digit_is_ever_lost_or_invented(values, kind):
         if result is not None and not isinstance(result, Reasons):
             given_digits, kept = ("".join(filter(str.isdigit, text.lower().split("e")[0])) for text in (value, result))
             assert given_digits.strip("0") == kept.strip("0")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"$5": "5", "$6": "6", "C$7": Rejected("is not in $"), "$8": "8", "CAD 9": Rejected("is not in $")},
+        {"C$5": "5", "C$6": "6", "$7": Rejected("is not in C$")},
+        {"USD.50": NO, "USD .50": "0.50", "USD1.50": "1.50"},
+        dict.fromkeys(["CHF 12.-", "$-", "100.00 CR"], Rejected("use replace or map")),
+    ],
+)
+def test_money_that_could_be_misread(table):
+    check('type = "money"', table)

@@ -11,11 +11,10 @@ from rowsift.cli import console
 from rowsift.cli.options import PATH, destination_options, reading_options, rule_options
 from rowsift.cli.report import problem_lines, summary_lines
 from rowsift.errors import UsageError
-from rowsift.job.export import Export, refuse_overwriting, source_stem
+from rowsift.job.export import Export, refuse_overwriting
 from rowsift.job.replay import replay
 from rowsift.job.request import make_job
 from rowsift.job.summary import LimitError
-from rowsift.sinks import Destination
 
 _sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 
@@ -84,7 +83,8 @@ def query(
     from rowsift.cli.results import print_frame
     from rowsift.job.asking import ask, write_frame
 
-    destination = None if output is None else Destination(output, table or source_stem(sources[0]), if_exists, verbatim)
+    export = Export(output, table=table, if_exists=if_exists, verbatim=verbatim)
+    destination = None if output is None else export.destination(output, sources[0])
     with console.progress() as on_progress:
         job = make_job(sources, profile, as_text, read, edits, on_progress=on_progress)
         refuse_overwriting([destination] if destination else [], [*job.inputs.files, *job.also_read], job.profile)

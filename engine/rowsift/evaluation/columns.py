@@ -7,6 +7,7 @@ from functools import partial
 import polars as pl
 
 from rowsift.batches import Cells
+from rowsift.errors import RowsiftError
 from rowsift.evaluation.findings import Cause, Finding, value_then
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Bound
@@ -18,6 +19,7 @@ from rowsift.rules.tidying import Filled, fill_down
 from rowsift.series import any_of, coded, is_bare, only_where
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
+from rowsift.values.literals import exact_literals
 from rowsift.values.words import Finished
 from rowsift.wording import listed
 
@@ -81,8 +83,8 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
     column = bound.column
     values = [(rule, bound.trimmed if rule.key == "trim" else column.get(rule.key)) for rule in TIDYING]
     active = [(rule, value) for rule, value in values if value is not None and value is not False]
-    if bound.expression and column.get("type") is None and not active:
-        return Scanned(supplied, (), Finished(supplied.given))
+    if bound.expression and column.get("type") is None and all(rule.key == "default" for rule, _ in active):
+        return _as_computed(column, supplied)
     cells, steps, filled = supplied.given, [], None
     if not bound.expression and (bound.kept or bound.is_named):
         may_code = column.type == "text" and bound.is_named
@@ -106,6 +108,19 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
 
     parsing = tuple(map(column.get, PARSING_KEYS))
     return Scanned(supplied, tuple(steps), memo.get(("scan", bound.name), (cells,), parsing, scan), filled)
+
+
+def _as_computed(column: Column, supplied: Supplied) -> Scanned:
+    """A derived column in its expression's own type, which a default does not change."""
+    computed = supplied.given
+    if not (default := column.get("default")):
+        return Scanned(supplied, (), Finished(computed))
+    with located(f"columns.{column.name}.default"):
+        if (value := exact_literals((default,), computed.values.dtype)).is_empty():
+            raise RowsiftError(f"the expression's type cannot hold {default}", "Give the column a type.")
+    spelled = None if computed.spelled is None else computed.spelled.fill_null(Cells(value).text)
+    cells = Cells(computed.values.fill_null(value), spelled)
+    return Scanned(supplied, (("default", cells),), Finished(cells))
 
 
 def _sized_up(text: pl.Series, may_code: bool) -> Cells:
@@ -149,9 +164,7 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> tuple[list[Fi
 
     def add(rule: str, problem: str, mask: pl.Series, describe: Callable[[pl.Series], pl.Series]) -> None:
         if mask.any():
-            # A value that cannot be read cannot be kept, so switching one way of failing off empties the cell.
-            outcome = column.outcome(rule).replace("off", "null")
-            cause = Cause(bound.name, rule, outcome, problem, (bound.name,))
+            cause = Cause(bound.name, rule, column.effect(rule, has_value=False), problem, (bound.name,))
             findings.append(Finding(cause, mask, describe, scanned.text, can_be_accepted=False))
 
     if (errors := scanned.supplied.errors) is not None:
@@ -189,7 +202,9 @@ def _finding(bound: Bound, rule: Rule, subject: Subject, argument: object, mask:
     value = bound.column.get(rule.key)
     shown = listed(value) if isinstance(value, tuple) else value
     problem, reason = (words.format(shown, decided_by=bound.decider) for words in (rule.problem, rule.reason))
-    cause = Cause(bound.name, rule.key, bound.column.outcome(rule.key), problem, (bound.name,))
+    if rule.worded:
+        problem, reason = rule.worded(value, bound.column.outcome(rule.key))
+    cause = Cause(bound.name, rule.key, bound.column.effect(rule.key), problem, (bound.name,))
 
     def likely(rows: pl.Series) -> pl.Series:
         assert rule.likely

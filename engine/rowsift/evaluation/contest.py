@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 import polars as pl
 
@@ -40,16 +41,9 @@ class Contest:
             for sifted, keys in zip(parts, zip(*values, strict=True), strict=True)
         ]
         repeats = resolve(pl.concat(rows, rechunk=True), plan.keys)
-        edges = repeats["id"].search_sorted(pl.Series([one.part.start for one in parts], dtype=pl.UInt32)).to_list()
-        ends = [*edges[1:], len(repeats)]
-        return [
-            sifted.part.memo.get(
-                "repeats", (sifted,), (plan.keys, _Same(ours)), partial(with_repeats, plan, sifted, ours)
-            )
-            for sifted, ours in zip(
-                parts, (repeats.slice(a, b - a) for a, b in zip(edges, ends, strict=True)), strict=True
-            )
-        ]
+        starts = pl.Series([sifted.part.start for sifted in parts], dtype=pl.UInt32)
+        edges = pairwise([*repeats["id"].search_sorted(starts), len(repeats)])
+        return [_marked(plan, sifted, repeats[first:last]) for sifted, (first, last) in zip(parts, edges, strict=True)]
 
     def _contested(self, key: Key, blocks: list[pl.Series]) -> pl.Series:
         """The ids of rows whose key occurs twice. After an edit, perhaps a few others too."""
@@ -57,10 +51,17 @@ class Contest:
         changed = [(old, new) for old, new in zip(before, blocks, strict=False) if old is not new]
         if len(before) != len(blocks) or len(changed) > 1 or any(old.dtype != new.dtype for old, new in changed):
             ids = repeated(pl.concat(blocks)).arg_true()
-        elif changed and len(fresh := changed[0][1].filter(changed[0][1].ne_missing(changed[0][0])).drop_nulls()):
-            ids = pl.concat([ids, among(pl.concat(blocks), fresh.unique()).arg_true()]).unique().sort()
+        elif changed:
+            [(old, new)] = changed
+            if len(fresh := new.filter(new.ne_missing(old)).drop_nulls()):
+                ids = pl.concat([ids, among(pl.concat(blocks), fresh.unique()).arg_true()]).unique().sort()
         self._known[key.columns] = blocks, ids
         return ids
+
+
+def _marked(plan: Plan, sifted: Sifted, repeats: pl.DataFrame) -> Sifted:
+    settings = plan.keys, _Same(repeats)
+    return sifted.part.memo.get("repeats", (sifted,), settings, partial(with_repeats, plan, sifted, repeats))
 
 
 def _between(ids: pl.Series, start: int, stop: int) -> pl.Series:

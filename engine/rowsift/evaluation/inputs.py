@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
@@ -14,8 +14,10 @@ from rowsift.evaluation.headers import Header
 from rowsift.reading import open_sources
 from rowsift.values import evidence_of_untyped
 from rowsift.values.evidence import Evidence, FileEvidence
+from rowsift.values.rulings import rulings_in
 
-_TOP_ROWS = 500
+# How far down the columns with no type are read for evidence.
+UNTYPED_ROWS = 500
 
 
 def head(block: Block, rows: int) -> Block:
@@ -23,22 +25,31 @@ def head(block: Block, rows: int) -> Block:
     return replace(block, cells=cells, lines=block.lines.head(rows), broken=block.broken.filter(pl.col("row") < rows))
 
 
+@runtime_checkable
+class _Rejects(Protocol):
+    """A source that holds an earlier run's rejects."""
+
+    def reasons(self) -> pl.Series: ...
+
+
+def _header(source: Source) -> Header:
+    first = next(source.blocks())
+    return Header(source.info.path, first.names)
+
+
 class Inputs:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = tuple(sources)
-        self.headers: tuple[Header, ...] = ()
-        self._untyped = []
-        for source in sources:
-            first = next(source.blocks())
-            self.headers += (Header(source.info.path, first.names),)
-            self._untyped.append(cache(partial(_top_evidence, source)))
+        self.headers = tuple(map(_header, sources))
+        self._untyped = [cache(partial(_top_evidence, source)) for source in sources]
+        self._rulings = [rulings_in(one.reasons()) if isinstance(one, _Rejects) else {} for one in sources]
 
     @property
     def files(self) -> list[str]:
         return [file for source in self.sources for file in source.files]
 
     def new_evidence(self, source: int) -> FileEvidence:
-        return FileEvidence(self.sources[source].info.numbers, self._untyped[source])
+        return FileEvidence(self.sources[source].info.numbers, self._untyped[source], rulings=self._rulings[source])
 
     def notice(self, source: int, names: tuple[str, ...]) -> None:
         """Add columns that were not at the top of the source, such as a JSON key that comes late."""
@@ -100,7 +111,7 @@ def top_of(source: Source, rows: int) -> Iterator[Block]:
 
 
 def _top_evidence(source: Source) -> Evidence:
-    blocks = list(top_of(source, _TOP_ROWS))
+    blocks = list(top_of(source, UNTYPED_ROWS))
     columns = (
         [cells.alias("") for block in blocks if (cells := block.under(name)) is not None] for name in blocks[-1].names
     )

@@ -13,7 +13,6 @@ from rowsift.evaluation.findings import LINE, Finding, joined_reasons
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.names import distinct_names
-from rowsift.rules import SUB_RULES
 from rowsift.series import nulls
 from rowsift.values.literals import literal
 
@@ -43,17 +42,12 @@ def _field(plan: Plan, judged: Judged, waived: Waivers) -> Field:
             return None
         return str(Cells(literal(column.get(rule), dtype, round_up=rule == "min")).text[0])
 
-    # A value that cannot be read is emptied by any outcome that lets its row through.
-    can_be_emptied = any(
-        outcome == "null" or (outcome in ("warn", "off") and rule in ("type", "derive", *SUB_RULES))
-        for rule, outcome in column.settings.get("on_fail", {}).items()
-    )
     return Field(
         plan.titles[column.name],
         dtype,
         is_json=column.type == "json",
         fixed_scale=column.get("scale") is not None,
-        required=holds("required") and not can_be_emptied,
+        required=holds("required") and column.is_never_empty,
         minimum=bound("min"),
         maximum=bound("max"),
     )

@@ -157,15 +157,7 @@ def _completed(bound: Bound, profile: Profile, names: list[str], visible: list[s
     if not column.settings:
         return bound if trimmed else replace(bound, trimmed=False)
     with located(f"columns.{column.name}"):
-        for key in column.settings:
-            types = RULES[key].types
-            takes_its_type = "derive" in column.settings and "type" not in column.settings and RULES[key].can_fail
-            if (
-                types
-                and column.type not in types
-                and not (column.is_off(key) or column.is_off("type") or takes_its_type)
-            ):
-                raise RowsiftError(f"{key} does not apply to {column.type}", f"Set type to one of {listed(types)}.")
+        _check_types(column)
         derive, decider, lookup = column.get("derive"), column.get("decided_by"), column.get("lookup")
         return replace(
             bound,
@@ -174,6 +166,16 @@ def _completed(bound: Bound, profile: Profile, names: list[str], visible: list[s
             decider=decider and _resolved(decider, names),
             listed=lookup_values(profile, column) if lookup else (),
         )
+
+
+def _check_types(column: Column) -> None:
+    """Raise for a rule that does not go with the column's type."""
+    has_computed_type = "derive" in column.settings and "type" not in column.settings
+    for key in column.settings:
+        rule = RULES[key]
+        is_exempt = column.is_off(key) or column.is_off("type") or (has_computed_type and rule.can_fail)
+        if rule.types and column.type not in rule.types and not is_exempt:
+            raise RowsiftError(f"{key} does not apply to {column.type}", f"Set type to one of {listed(rule.types)}.")
 
 
 def _knowing_its_use(bound: Bound, used: bool) -> Bound:
@@ -197,7 +199,7 @@ def _condition(check: Check, visible: list[str]) -> Expression:
 
 
 def _keys(profile: Profile, names: list[str]) -> tuple[Key, ...]:
-    single = [Key((one.name,), on_fail=one.outcome("unique")) for one in profile.columns if one.get("unique")]
+    single = [Key((one.name,), on_fail=one.effect("unique")) for one in profile.columns if one.get("unique")]
     with located("keys"):
         declared = [key for key in (*single, *profile.keys) if key.on_fail != "off"]
         return tuple(

@@ -46,6 +46,7 @@ class SeenKeys:
             return
         new, top = pl.DataFrame({"key": keys, "place": places}), keys.head(1000)
         rises = keys > self._highest if len(self._highest) else filled(len(keys), True)
+        # Keys in no order are all hashed, since the few that rise would each need a sort.
         if (top.tail(-1) < top.head(-1)).sum() * 4 > len(top) > _FEW_KEYS:
             rises = filled(len(keys), False)
         if not rises.all():
@@ -65,7 +66,8 @@ class StreamedKeys:
 
     def __init__(self, plan: Plan, decided: pl.DataFrame | None) -> None:
         """`decided` are the repeats that an earlier pass found."""
-        self._keys, self._decided = plan.keys, decided
+        self._keys = plan.keys
+        self._decided = REPEATS.to_frame() if decided is None else decided
         self._needs_all = any(key.keep != "first" for key in plan.keys)
         self._seen = [SeenKeys() for _ in plan.keys]
         self._all: list[pl.DataFrame] = []
@@ -78,8 +80,8 @@ class StreamedKeys:
             return with_repeats(plan, sifted, self._first_come(sifted, values).sort("id"))
         start, height = sifted.part.start, sifted.part.height
         self._all.append(contenders(sifted, values, pl.int_range(height, dtype=pl.UInt32, eager=True)))
-        decided = REPEATS.to_frame() if self._decided is None else self._decided
-        return with_repeats(plan, sifted, decided.filter(pl.col("id").is_between(start, start + height, closed="left")))
+        is_here = pl.col("id").is_between(start, start + height, closed="left")
+        return with_repeats(plan, sifted, self._decided.filter(is_here))
 
     def overruled(self) -> pl.DataFrame | None:
         """After the last block: the true repeats, if they are not those that this pass went by."""
@@ -88,18 +90,16 @@ class StreamedKeys:
         rows = pl.concat(self._all)
         contested = any_of(len(rows), (repeated(rows[str(at)]) for at in range(len(self._keys))))
         repeats = resolve(rows.filter(contested), self._keys)
-        return None if repeats.equals(REPEATS.to_frame() if self._decided is None else self._decided) else repeats
+        return None if repeats.equals(self._decided) else repeats
 
     def _first_come(self, sifted: Sifted, values: list[pl.Series]) -> pl.DataFrame:
+        """The block's repeats: first of keys from earlier blocks, then among its own rows. The rest are remembered."""
         start, height = sifted.part.start, sifted.part.height
         found, fresh, staying = [], [], sifted.clean
         for at, (key, seen, keys) in enumerate(zip(self._keys, self._seen, values, strict=True)):
             rows, holders = seen.holders(keys)
-            found.append(
-                pl.DataFrame({"id": rows + start, "holder": holders}).insert_column(
-                    1, pl.lit(at, pl.Int32).alias("key")
-                )
-            )
+            key_number = pl.repeat(at, len(rows), dtype=pl.Int32, eager=True)
+            found.append(pl.DataFrame({"id": rows + start, "key": key_number, "holder": holders}))
             is_new = ~mask_of(height, rows)
             fresh.append(only_where(keys, is_new))
             staying = staying & is_new if removes(key) else staying

@@ -49,24 +49,31 @@ class Sifter:
     def sift(self, plan: Plan, parts: Sequence[Part]) -> list[Sifted]:
         done: list[dict[str, Judged]] = [{} for _ in parts]
         for level in plan.levels:
-            cells = [(part, known, bound) for part, known in zip(parts, done, strict=True) for bound in level]
-            scans = run_steps([self._scan_step(part, known, bound) for part, known, bound in cells])
-            texts: dict[tuple[int, str], Scanned] = {}
-            for (part, _, bound), scanned in zip(cells, scans, strict=True):
-                texts[part.start, bound.name] = scanned
-                if scanned.scan.evidence:
-                    self.survey.add(part.source, bound.name, scanned.scan.evidence, derived=bool(bound.expression))
-            steps = []
-            for (part, known, bound), scanned in zip(cells, scans, strict=True):
-                decider = None
-                if bound.decider:
-                    decider = (texts.get((part.start, bound.decider)) or known[bound.decider].scanned).text
-                conventions = self._settle(part, bound, scanned)
-                judge = partial(judge_column, bound, scanned, conventions, decider, part.memo)
-                steps.append(Step(part.memo, ("judged", bound.name), (scanned, decider), (bound, conventions), judge))
-            for (_, known, bound), judged in zip(cells, run_steps(steps), strict=True):
-                known[bound.name] = judged
+            self._sift_level(level, parts, done)
         return run_steps([_verdict_step(plan, part, known) for part, known in zip(parts, done, strict=True)])
+
+    def _sift_level(self, level: Sequence[Bound], parts: Sequence[Part], done: list[dict[str, Judged]]) -> None:
+        """Add these columns to each part's `done`. All are scanned first, so that each has the others' evidence."""
+        work = [(part, known, bound) for part, known in zip(parts, done, strict=True) for bound in level]
+        scans = run_steps([self._scan_step(part, known, bound) for part, known, bound in work])
+        by_place: dict[tuple[int, str], Scanned] = {}
+        for (part, _, bound), scanned in zip(work, scans, strict=True):
+            by_place[part.start, bound.name] = scanned
+            if scanned.scan.evidence:
+                self.survey.add(part.source, bound.name, scanned.scan.evidence, derived=bool(bound.expression))
+        steps = []
+        for (part, known, bound), scanned in zip(work, scans, strict=True):
+            decider = None
+            if bound.decider:
+                decider = (by_place.get((part.start, bound.decider)) or known[bound.decider].scanned).text
+            steps.append(self._judge_step(part, bound, scanned, decider))
+        for (_, known, bound), judged in zip(work, run_steps(steps), strict=True):
+            known[bound.name] = judged
+
+    def _judge_step(self, part: Part, bound: Bound, scanned: Scanned, decider: pl.Series | None) -> Step[Judged]:
+        conventions = self._settle(part, bound, scanned)
+        judge = partial(judge_column, bound, scanned, conventions, decider, part.memo)
+        return Step(part.memo, ("judged", bound.name), (scanned, decider), (bound, conventions), judge)
 
     def _scan_step(self, part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[Scanned]:
         supply = _derive_step(part, known, bound) if bound.expression else _read_step(part, bound)

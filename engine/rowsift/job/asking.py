@@ -28,7 +28,7 @@ def ask(job: Job, sql: str, on_progress: OnProgress | None = None) -> tuple[pl.D
     try:
         return tables.query(sql), summary
     except RowsiftError:
-        if not job.may_skip_columns or not any(source.format.startswith("json") for source in summary.sources):
+        if not job.may_skip_columns or not any(source.is_keyed for source in summary.sources):
             raise
     # The query may name a key that comes late, and so was skipped.
     return ask(replace(job, may_skip_columns=False), sql, on_progress)
@@ -38,7 +38,7 @@ def _only_what_matters(job: Job, sql: str) -> Inputs:
     """A suggested profile rejects no row for a nested value, so those that the query does not name need no reading."""
     inputs = job.inputs
     names = list(dict.fromkeys(name for header in inputs.headers for name in header.names))
-    is_json = all(source.info.format.startswith("json") for source in inputs.sources)
+    is_json = all(source.info.is_keyed for source in inputs.sources)
     if not (job.suggest and job.may_skip_columns and is_json) or job.edits or columns_used(sql, "rejected", names):
         return inputs
     wanted = columns_used(sql, "clean", names) | {name for name in names if not is_nested(name)}

@@ -40,12 +40,21 @@ class Export:
             except RowsiftError as error:
                 raise UsageError(error.cause.replace("max_rejected", "--max-rejected"), error.remedy) from None
         if self.output is not None:
-            Destination(self.output, if_exists=self.if_exists)
+            output = Destination(self.output, if_exists=self.if_exists)
+            if self.if_exists in ("append", "upsert") and output.path and not output.format.is_database:
+                raise UsageError(
+                    f"--if-exists {self.if_exists} is for database tables, and a file would be replaced",
+                    "Write to a .db or to PostgreSQL, or name all of the sources in one run.",
+                )
         for option, target in (("--rejects", self.rejects), ("--log", self.log)):
             if target is not None and Destination(target).format.is_database:
                 raise UsageError(f"{option} cannot go to a database", "Name a file, such as a .csv or an .xlsx.")
         if [self.output, self.rejects, self.log].count("-") > 1:
             raise UsageError("Only one output can go to standard output", "Name a file for the others.")
+
+    def destination(self, target: str | Path, first_source: str) -> Destination:
+        table = self.table or source_stem(first_source)
+        return Destination(os.path.expanduser(target), table, self.if_exists, self.verbatim)  # noqa: PTH111
 
 
 @dataclass(frozen=True)
@@ -71,26 +80,33 @@ def source_stem(path: str) -> str:
 
 def resolve_targets(export: Export, profile: Profile, first_source: str, inputs: Sequence[str]) -> Targets:
     """`inputs` are the files that the job reads. Raises if anything would be written over one of them."""
-    stem = source_stem(first_source)
 
-    def to(target: str | Path | None) -> Destination | None:
-        if target is None:
-            return None
-        return Destination(os.path.expanduser(target), export.table or stem, export.if_exists, export.verbatim)  # noqa: PTH111
+    def to(target: str | None) -> Destination | None:
+        return None if target is None else export.destination(target, first_source)
 
     output, rejects = to(export.output), export.rejects
     if output and rejects is None:
-        beside = output.path.with_suffix("") if output.path else Path(stem)
-        # When last run's corrected rejects are the source, this run's go beside them.
-        names = chain([f"{beside}.rejects.csv"], (f"{beside}.rejects.{number}.csv" for number in count(2)))
-        rejects = next(name for name in names if not any(same_file(name, file) for file in inputs))
-    if export.reports is not None and not profile.reports:
-        raise RowsiftError("--reports was given, but the profile has no reports", "Add a [reports] table to it.")
-    folder = export.reports
-    reports = {name: one for name in profile.reports if folder is not None and (one := to(Path(folder, f"{name}.csv")))}
-    targets = Targets(output, to(rejects), to(export.log), reports)
+        rejects = _default_rejects(output, first_source, inputs)
+    targets = Targets(output, to(rejects), to(export.log), _reports(export, profile, first_source))
     refuse_overwriting(targets.all, inputs, profile)
     return targets
+
+
+def _default_rejects(output: Destination, first_source: str, inputs: Sequence[str]) -> str:
+    beside = output.path.with_suffix("") if output.path else Path(source_stem(first_source))
+    # When last run's corrected rejects are the source, this run's go beside them.
+    names = chain([f"{beside}.rejects.csv"], (f"{beside}.rejects.{number}.csv" for number in count(2)))
+    return next(name for name in names if not any(same_file(name, file) for file in inputs))
+
+
+def _reports(export: Export, profile: Profile, first_source: str) -> dict[str, Destination]:
+    if (folder := export.reports) is None:
+        return {}
+    if not profile.reports:
+        raise RowsiftError("--reports was given, but the profile has no reports", "Add a [reports] table to it.")
+    if Path(folder).expanduser().is_file():
+        raise RowsiftError(f"--reports needs a folder, and {printable(folder)} is a file", "Name a folder.")
+    return {name: export.destination(Path(folder, f"{name}.csv"), first_source) for name in profile.reports}
 
 
 def refuse_overwriting(destinations: Iterable[Destination], inputs: Sequence[str], profile: Profile) -> None:

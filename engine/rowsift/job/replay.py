@@ -116,8 +116,9 @@ class _Pass:
         self._is_void = False
         self._rows_seen: float = math.inf
         # A JSON key may yet come, but a header is complete.
-        keyed = {source.info.path for source in job.inputs.sources if source.info.format in ("json", "jsonl")}
-        if not all(missing.source in keyed for missing in self.plan.drift.missing) or not self.plan.drift.missing:
+        keyed = {source.info.path for source in job.inputs.sources if source.info.is_keyed}
+        missing = self.plan.drift.missing
+        if not (missing and all(one.source in keyed for one in missing)):
             self.plan.drift.check()
 
     def blocks(self) -> Iterator[tuple[Sifted | None, Plan, float]]:
@@ -126,13 +127,8 @@ class _Pass:
         look_back_at = self._known.earlier.rows if self._known.earlier else 0
         for source, block in _ahead(inputs.blocks(self._wanted)):
             edited = self._edited(source, block)
-            inputs.notice(source, edited.block.names)
-            if inputs.headers != self.plan.headers:
-                before, self.plan = self.plan, make_plan(self.plan.profile, inputs.headers)
-                self._is_void |= bool(start) and (before.titles, before.as_read) != (
-                    self.plan.titles,
-                    self.plan.as_read,
-                )
+            if self._widened(source, edited.block.names) and start:
+                self._is_void = True
             [sifted] = self.sifter.sift(self.plan, [Part(source, start, edited, Memo(keeps=False))])
             dtypes = [one.cells.values.dtype for one in sifted.columns if self._one_dtype or one.bound.compared]
             first_dtypes = first_dtypes or dtypes
@@ -153,6 +149,15 @@ class _Pass:
             return _Known(Earlier(self.sifter.survey, self._rows_seen))
         repeats = self._keys.overruled()
         return None if repeats is None else replace(self._known, repeats=repeats)
+
+    def _widened(self, source: int, names: tuple[str, ...]) -> bool:
+        """Plan for any columns that are new. Whether that changes what the outputs hold."""
+        inputs, before = self._job.inputs, self.plan
+        inputs.notice(source, names)
+        if inputs.headers == before.headers:
+            return False
+        self.plan = make_plan(before.profile, inputs.headers)
+        return (before.titles, before.as_read) != (self.plan.titles, self.plan.as_read)
 
     def _edited(self, source: int, block: Block) -> Edited:
         edits = self._job.edits

@@ -42,6 +42,19 @@ class Column:
         on_fail = self.settings.get("on_fail", {})
         return str(on_fail.get(rule) or on_fail.get(SUB_RULES.get(rule)) or "reject")
 
+    @property
+    def is_never_empty(self) -> bool:
+        """Whether every clean row has a value in it."""
+        return bool(self.get("required")) and self.outcome("required") in ("reject", "drop")
+
+    def effect(self, rule: str, *, has_value: bool = True) -> str:
+        """The outcome as it can be carried out: a cell with no value cannot be kept, nor a required one emptied."""
+        outcome = self.outcome(rule)
+        empties = outcome == "null" or (not has_value and outcome in ("warn", "off"))
+        if empties and self.is_never_empty:
+            return self.outcome("required")
+        return "null" if outcome == "off" and not has_value else outcome
+
     def with_setting(self, key: str, value: object) -> "Column":
         """A copy with `key` checked and set. None deletes the rule, and its outcome with it."""
         rule = find_setting(key, RULES)

@@ -8,7 +8,7 @@ from rowsift.rules.declaration import Rule
 from rowsift.rules.tidying import TIDYING
 from rowsift.settings import COUNT, FLAG, PAIRS, TEXT, VALUES, FrozenMap, Kind, at_most, one_of
 from rowsift.values import DATE_TYPES, NUMBER_TYPES, TYPES
-from rowsift.values.moments import check_format
+from rowsift.values.formats import check_format
 from rowsift.values.numbers import MAX_SCALE
 from rowsift.values.spellings import FIRST_YEAR, zone_names
 from rowsift.wording import nearest
@@ -22,6 +22,10 @@ def _timezone(value: object) -> str:
     if TEXT.frozen(value) not in zone_names():
         raise ValueError(f"Did you mean {nearest(str(value), sorted(zone_names()))}?")
     return str(value)
+
+
+def _formats(value: object) -> tuple[str, ...]:
+    return tuple(map(check_format, VALUES.frozen(value)))
 
 
 def _rule_names(value: object) -> tuple[str, ...]:
@@ -68,7 +72,7 @@ _PARSING = (
     Rule("currency", TEXT, "The one currency allowed. By default, the commonest", "EUR", "parse", types=("money",)),
     Rule(
         "formats",
-        replace(VALUES, frozen=lambda value: tuple(map(check_format, VALUES.frozen(value)))),
+        replace(VALUES, name="a list of formats", frozen=_formats),
         "Spellings to read besides ISO: strftime patterns, excel, excel1904, epoch, epoch_ms, auto (the usual ones)",
         "auto, excel",
         "parse",

@@ -15,6 +15,8 @@ from rowsift.values.evidence import Options
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _CASES = {"lower": "to_lowercase", "upper": "to_uppercase", "title": "to_titlecase"}
+# What Polars' title case takes for new words, by what comes before them: Ann's, 1st.
+_WORD_ENDINGS = {r"\w['’]": ("s", "t", "d", "m", "ll", "re", "ve"), "[0-9]": ("st", "nd", "rd", "th")}
 
 
 def trimmed(text: pl.Series) -> pl.Series:
@@ -34,7 +36,12 @@ def _collapse(text: pl.Series, on: bool, column: Options) -> pl.Series:
 
 
 def _recase(text: pl.Series, case: str | None, column: Options) -> pl.Series:
-    return getattr(text.str, _CASES[case])() if case else text
+    recased: pl.Series = getattr(text.str, _CASES[case])() if case else text
+    if case == "title" and recased.str.contains("['’0-9][A-Z]").any():
+        for before, endings in _WORD_ENDINGS.items():
+            for ending in endings:
+                recased = recased.str.replace_all(rf"({before}){ending.title()}\b", "${1}" + ending)
+    return recased
 
 
 def _replace(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.evaluation.headers import Header, match_headers
-from rowsift.evaluation.inputs import Inputs, top_of
+from rowsift.evaluation.inputs import UNTYPED_ROWS, Inputs, top_of
 from rowsift.profile import Profile
 from rowsift.rules.tidying import trimmed
 from rowsift.series import nulls
@@ -18,8 +18,6 @@ from rowsift.values.evidence import Evidence, FileEvidence
 SAMPLE_ROWS = 200_000
 _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 100
-_UNTYPED_ROWS = 500
-_KEYED_FORMATS = ("json", "jsonl")
 
 
 def _quota(sources: int, width: int = 1) -> int:
@@ -28,7 +26,7 @@ def _quota(sources: int, width: int = 1) -> int:
 
 def sample_of(inputs: Inputs) -> list[tuple[int, Block]]:
     """The top of each source, by its position. It does not depend on the size of the blocks."""
-    is_keyed = any(source.info.format in _KEYED_FORMATS for source in inputs.sources)
+    is_keyed = any(source.info.is_keyed for source in inputs.sources)
     rows = _quota(len(inputs.sources), 1 if is_keyed else max(len(header.names) for header in inputs.headers))
     return [(at, block) for at, source in enumerate(inputs.sources) for block in top_of(source, rows)]
 
@@ -68,7 +66,7 @@ class _Top:
         return trimmed(cells.filter(~broken) if broken.any() else cells)
 
     def untyped_evidence(self) -> Evidence:
-        return evidence_of_untyped(cells.head(_UNTYPED_ROWS) for cells in self.columns.values())
+        return evidence_of_untyped(cells.head(UNTYPED_ROWS) for cells in self.columns.values())
 
 
 def _top(blocks: Sequence[Block], quota: int) -> _Top:
@@ -78,7 +76,7 @@ def _top(blocks: Sequence[Block], quota: int) -> _Top:
 
     columns = {name: whole(name) for name in dict.fromkeys(name for block in blocks for name in block.names)}
     top = _Top(blocks[0].source, columns, pl.concat([block.is_broken for block in blocks]))
-    if top.info.format in _KEYED_FORMATS and len(top.is_broken) >= quota:
+    if top.info.is_keyed and len(top.is_broken) >= quota:
         # The last block names keys that come after the sample ends, and which ones depends on its size.
         while columns and not columns[next(reversed(columns))].count():
             columns.popitem()
@@ -95,9 +93,9 @@ def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
 
     def column(name: str, headers: tuple[str | None, ...]) -> Sampled:
         pieces = tuple(top.text(header, rows) for top, header in zip(tops, headers, strict=True))
-        formats = [top.info.format for top in tops]
-        is_sparse = any(kind in _KEYED_FORMATS and text.has_nulls() for kind, text in zip(formats, pieces, strict=True))
-        return Sampled(name, pieces, None in headers or is_sparse, not {"csv", "xlsx"}.issuperset(formats))
+        is_sparse = any(top.info.is_keyed and text.has_nulls() for top, text in zip(tops, pieces, strict=True))
+        may_hold_json = any(top.info.format not in ("csv", "xlsx") for top in tops)
+        return Sampled(name, pieces, None in headers or is_sparse, may_hold_json)
 
     return Sample(
         tuple(column(*placement) for placement in placements),

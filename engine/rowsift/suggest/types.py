@@ -15,7 +15,7 @@ from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
 from rowsift.suggest.sample import Sample, Sampled
 from rowsift.suggest.trial import Trial, tidied
-from rowsift.suggest.words import NULL_WORDS, found_in
+from rowsift.suggest.words import NULL_WORDS, found_in, guards_in
 from rowsift.values import TYPES
 from rowsift.values.evidence import Evidence, FileEvidence
 from rowsift.wording import listed, quoted
@@ -23,6 +23,7 @@ from rowsift.wording import listed, quoted
 _MOST_MISFITS = 0.1
 _ZERO = "[0.,]+"
 _PERCENTAGE = f".*%|{_ZERO}"
+_GUARDS_NOTE = "Takes off what kept a spreadsheet from reading these codes as numbers."
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +90,12 @@ def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typ
         if proposal.column.type != "text":
             return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values)
     text = sampled.text
+    if guards := guards_in(text):
+        proposal = proposal.setting(_GUARDS_NOTE, replace_pattern=guards)
+        text = tidied(proposal.column, text)
     if words := found_in(text, NULL_WORDS):
         proposal = proposal.setting(nulls=words)
-        text = tidied(proposal.column, text)
+        text = tidied(proposal.column, sampled.text)
     return Typed(proposal.setting(may_be_absent=absence), text, text)
 
 

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.series import matches
 
 # Words that mean "no value" in any column.
@@ -15,9 +16,10 @@ TYPED_NULL_WORDS = (
 # Words that also say a little more, so that only a person may take them for empty.
 PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not (?:available|applicable|known)|no data|xxx+)"
 
-BARE_NUMBER = r"[-+]?[0-9.,]*[0-9]"
-WHOLE_NUMBER = r"[-+]?[0-9,]+(?:\.0+)?"
 WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
+
+_GUARDS = ('^="([^"]*)"$', "^'([0-9]{4,})$")
+_GUARD_PROBE = 200
 
 _UNITS = (
     "kg kilo kilogram, g gr gram, mg, lb pound, oz ounce, t ton tonne, l liter litre, ml, cl, gal gallon, "
@@ -32,6 +34,12 @@ def found_in(text: pl.Series, words: str) -> list[str]:
     """The values of `text` that are among these words."""
     found = matches(text, words)
     return sorted(text.filter(found).unique()) if found.any() else []
+
+
+def guards_in(text: pl.Series) -> dict[str, str]:
+    """Replacements that unwrap ="00123" and '02134, for each of these forms that most of the top values have."""
+    top = text.head(_GUARD_PROBE).drop_nulls()
+    return {guard: "${1}" for guard in _GUARDS if top.str.contains(guard).sum() * 2 > len(top)}
 
 
 def unit_named(suffix: str) -> str | None:

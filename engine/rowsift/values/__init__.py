@@ -21,28 +21,31 @@ class ValueType:
     help: str
     scan: Callable[[pl.Series, Options], Scan]
     settle: Callable[[Case, Survey], Conventions] = settle_nothing
+    hint: tuple[str, str] | None = None
+    """A pattern for text that is often meant as this type, and what to add to its reason."""
 
-    @property
-    def hint(self) -> tuple[str, str] | None:
-        """A pattern for text that is often meant as this type, and what to add to its reason."""
-        if self.name in ("date", "datetime"):
-            return r"[1-7][0-9]{4}(?:\.[0-9]+)?", " (if it is a spreadsheet serial, set formats to auto and excel)"
-        if self.name in ("integer", "decimal", "float"):
-            return r".*[0-9] ?\p{Sc}.?|.?\p{Sc} ?-?[0-9].*", " (for amounts, use the type money)"
-        return None
 
+_IF_SERIAL = r"[1-7][0-9]{4}(?:\.[0-9]+)?", " (if it is a spreadsheet serial, set formats to auto and excel)"
+_IF_AMOUNT = r".*[0-9] ?\p{Sc}.?|.?\p{Sc} ?-?[0-9].*", " (for amounts, use the type money)"
+_IF_LEDGER = (
+    r".*[0-9](?:[.,][-–]+| ?[CD][Rr]\b).*|\p{Sc} *[-–]",
+    " (use replace or map to say what its dash, CR or DR means)",
+)
 
 TYPES = {
     declared.name: declared
     for declared in (
         ValueType("text", "text", "Anything, as it is", scan_text),
-        ValueType("integer", "a whole number", "`42`, `1,234`, `7.0`, within 64 bits", NumberScan, settle_numbers),
+        ValueType(
+            "integer", "a whole number", "`42`, `1,234`, `7.0`, within 64 bits", NumberScan, settle_numbers, _IF_AMOUNT
+        ),
         ValueType(
             "decimal",
             "a number",
             "`1234.50`, `1.234,50`, `1 234,5`, `1'234.5`, `12,34,567`, `−5`, `12.5%` (0.125), `1.2e3`; 38 digits",
             NumberScan,
             settle_numbers,
+            _IF_AMOUNT,
         ),
         ValueType(
             "money",
@@ -50,8 +53,11 @@ TYPES = {
             "A number, with or without one currency's sign or code: `$5`, `5,00 €`, `USD 5`, `(5.00)`, `5.00-`",
             NumberScan,
             settle_numbers,
+            _IF_LEDGER,
         ),
-        ValueType("float", "a number", "A number whose digits a 64-bit float can keep", NumberScan, settle_numbers),
+        ValueType(
+            "float", "a number", "A number whose digits a 64-bit float can keep", NumberScan, settle_numbers, _IF_AMOUNT
+        ),
         ValueType("boolean", "true or false", "`true`, `yes`, `y`, `1`, `on` and their opposites", scan_booleans),
         ValueType(
             "date",
@@ -59,6 +65,7 @@ TYPES = {
             "`2026-01-31`, `31/01/2026`, `1.31.26`, `20260131`, `Jan 31st, 2026`, `31-Jan-26`, `31. Januar 2026`",
             DateScan,
             settle_dates,
+            _IF_SERIAL,
         ),
         ValueType(
             "datetime",
@@ -66,6 +73,7 @@ TYPES = {
             "A date, a time, and perhaps `Z`, `+01:00`, `EST` or `Europe/Paris`. A date alone is its midnight",
             DateScan,
             settle_dates,
+            _IF_SERIAL,
         ),
         ValueType("time", "a time of day", "`8:05`, `20:05:30.25`, `8:05 p.m.`, `8pm`", DateScan),
         ValueType("email", "an email address", "`name@example.com`", scan_emails),

@@ -30,8 +30,11 @@ class Affix(NamedTuple):
     negative: bool
     percent: bool
     currency: str
-    eats_point: bool
-    """Letters touch the number, so a leading point ends them (Rs.500) and does not start a fraction."""
+    eats_point: bool | None
+    """Letters touch the number, so a leading point ends them (Rs.500) and does not start a fraction.
+
+    None if they are a code, after which it may do either (USD.50).
+    """
 
 
 @lru_cache(maxsize=4096)
@@ -51,7 +54,9 @@ def read_affix(template: str, money: bool, named: str | None) -> Affix | None:
         return None
     if currency and len(currencies) > 1:
         currency = next((one for one in currencies if one in CODES), currency)
-    return Affix("-" in signs or "(" in signs, False, currency or "", template.partition("#")[0][-1:].isalpha())
+    before = template.partition("#")[0]
+    eats_point = None if before[-3:].upper() in CODES else before[-1:].isalpha()
+    return Affix("-" in signs or "(" in signs, False, currency or "", eats_point)
 
 
 def _currency(word: str, named: str | None) -> str | None:
@@ -66,12 +71,21 @@ def accepts(currency: str | None, mark: str | None) -> bool:
     if not mark or not currency:
         return mark == ""
     code = SIGNS.get(currency, (currency.upper(),))[0]
+    if mark == "$" and currency.endswith("$") and code != "USD":
+        # Whoever writes C$ for one dollar writes $ for another.
+        return False
     return mark in (currency, code) or code in SIGNS.get(mark, ())
 
 
 def commonest(marks: Mapping[str, int]) -> str | None:
-    """The currency that accepts more of these marks than any other does."""
-    groups = {frozenset(mark for mark in marks if accepts(currency, mark)): currency for currency in sorted(marks)}
+    """The currency that more of these marks speak for than for any other."""
+
+    def speaks_for(currency: str, mark: str) -> bool:
+        # One CAD among plain dollars does not make them all Canadian.
+        return accepts(currency, mark) and (mark != "$" or accepts("$", currency))
+
+    groups = {frozenset(mark for mark in marks if speaks_for(currency, mark)): currency for currency in sorted(marks)}
     ranked = Counter({currency: sum(marks[mark] for mark in group) for group, currency in groups.items()})
     best = ranked.most_common(2)
-    return best[0][0] if len(best) == 1 or (best and best[0][1] > best[1][1]) else None
+    is_tie = len(best) == 2 and best[0][1] == best[1][1]
+    return best[0][0] if best and not is_tie else None

@@ -7,10 +7,10 @@ import polars as pl
 from rowsift.batches import Cells
 from rowsift.series import mask_of, matches, narrowed, nulls, only_where, per_distinct, positions_in, with_rows
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
-from rowsift.values.moments import take_apart
+from rowsift.values.moments import ISO_DAY, reads_iso, take_apart
+from rowsift.values.rulings import NO_DAY_ORDER
 from rowsift.values.spellings import spell_offset
 
-_ISO_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _ISO_CLOCK = "[0-9]{2}:[0-9]{2}:[0-5][0-9]"
 _CLOCK_TEXT = "%H:%M:%S%.f"
 _MINUTE = 60 * 10**6
@@ -35,16 +35,15 @@ class DateScan:
         kind = self.options.type
         if kind == "time":
             return nulls(len(text), pl.Time), nulls(len(text))
-        own_formats = any("%Y-%d" in spelling for spelling in self.options.get("formats", ()))
-        if own_formats or (kind == "datetime" and self.options.get("timezone")):
+        if not reads_iso(self.options) or (kind == "datetime" and self.options.get("timezone")):
             text = nulls(len(text))
         if kind == "date":
-            text = only_where(text, matches(text, _ISO_DAY))
+            text = only_where(text, matches(text, ISO_DAY))
             values = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
         else:
-            if text.head(20).str.contains(f"^{_ISO_DAY} ").any():
+            if text.head(20).str.contains(f"^{ISO_DAY} ").any():
                 text = text.str.replace(" ", "T", literal=True)
-            text = only_where(text, matches(text, f"{_ISO_DAY}T{_ISO_CLOCK}"))
+            text = only_where(text, matches(text, f"{ISO_DAY}T{_ISO_CLOCK}"))
             values = text.str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False, cache=False, time_unit="us")
         return values, text
 
@@ -112,9 +111,8 @@ class DateScan:
             reason = "is ambiguous: its year may come first, so set formats (as in %y-%m-%d) or day_first"
             odd = refuse(odd, pl.col("leading").is_not_null(), "formats", "year first or last?", reason)
         if conventions.day_first is None:
-            reason = "is ambiguous: set day_first to true or false to say whether the day or the month comes first"
             two_readings = pl.col("by_day_first") != pl.col("by_month_first")
-            odd = refuse(odd, two_readings, "day_first", "day or month first?", reason)
+            odd = refuse(odd, two_readings, "day_first", "day or month first?", NO_DAY_ORDER)
         order = {None: ["by_day_first", "by_month_first"], True: ["by_day_first"], False: ["by_month_first"]}
         odd = odd.with_columns(day=pl.coalesce(order[conventions.day_first])).drop_nulls("day")
         if self.options.type == "date":

@@ -52,6 +52,8 @@ class FileEvidence:
     untyped: Callable[[], Evidence]
     """Facts from the top of every column, whatever its type. It costs time, so it is asked last."""
     typed: Evidence = field(default_factory=Counter)
+    rulings: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
+    """For a rejects file, what the whole table had settled, by column and key. None if it could not be settled."""
     columns: defaultdict[str, Evidence] = field(default_factory=lambda: defaultdict(Counter))
 
 

@@ -1,6 +1,5 @@
 """Taking dates and times apart into a day, a clock time and a zone."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -8,6 +7,7 @@ import polars as pl
 
 from rowsift.series import matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.evidence import Options
+from rowsift.values.formats import SECOND, SERIALS, in_utc, read_pattern, read_serial
 from rowsift.values.spellings import FIRST_YEAR, read_day, read_suffix
 
 _DAY = {
@@ -24,8 +24,9 @@ PARTS = pl.Schema(
     {**_DAY, "clock": pl.Int64, "clock_text": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String}
 )
 
-_SECOND = 10**9
-_DAY_LENGTH = 86_400 * _SECOND
+ISO_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
+_ISO_CLOCK = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
+_ISO = {"time": _ISO_CLOCK, "datetime": f"{ISO_DAY}[T ]{_ISO_CLOCK}(?:Z|[-+][0-9]{{2}}:[0-9]{{2}})?"}
 _LIKE_A_DAY = r"[^0-9]{0,24}(?:[0-9]{8}|[0-9]{1,4}(?:[^0-9]{1,18}[0-9]{1,4}){1,2})[^0-9]{0,12}"
 _CLOCK = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?"
 # Rare spellings, and the usual ones that say the same.
@@ -37,23 +38,6 @@ _REWRITES = (
     (r"(?i)([0-9] [0-9]{1,2})[.]([0-9]{2})[.]([0-9]{2}(?:[.][0-9]+)?(?: ?[ap]m\b.*)?)$", "${1}:${2}:${3}"),
     (r"(?i) (?:at|um|à|-|@) ", " "),
 )
-# Where counting starts, in days from 1970; the unit in nanoseconds; the range of counts that are taken for dates.
-SERIALS = {
-    "excel": (-25_569, _DAY_LENGTH, 61, 2_958_465),
-    "excel1904": (-24_107, _DAY_LENGTH, 0, 2_957_003),
-    "epoch": (0, _SECOND, -9 * 10**9, 9 * 10**9),
-    "epoch_ms": (0, _SECOND // 1000, -9 * 10**12, 9 * 10**12),
-}
-
-
-def check_format(spelling: str) -> str:
-    if spelling in SERIALS or spelling == "auto":
-        return spelling
-    if "%Z" in spelling:
-        raise ValueError("Zone names cannot be read by %Z; use %z, or auto.")
-    if "%" not in spelling or re.search("%(?![-_.:#]?[0-9]?[aAbBdDeFfHIjklmMpPRSTyYz%])", spelling):
-        raise ValueError(f"Use a pattern such as %d/%m/%Y, or one of auto, {', '.join(SERIALS)}.")
-    return spelling
 
 
 def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
@@ -73,15 +57,24 @@ def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
 
 
 def _readers(options: Options) -> Iterator[Callable[[pl.Series], pl.DataFrame]]:
-    for spelling in options.get("formats") or ("auto",):
+    formats = options.get("formats") or ("auto",)
+    for spelling in formats:
         if spelling == "auto":
-            yield from [partial(_with_plain_clock, options=options)] if options.type == "datetime" else []
+            if options.type == "datetime":
+                yield partial(_with_plain_clock, options=options)
             yield partial(_usual, options=options)
             yield lambda text: _usual(_rewritten(text), options)
         elif spelling in SERIALS:
-            yield partial(_serial, spelling=spelling)
+            yield partial(read_serial, spelling=spelling)
         else:
-            yield partial(_patterned, spelling=spelling, options=options)
+            yield partial(read_pattern, spelling=spelling, options=options)
+    if "auto" not in formats and options.type in _ISO and reads_iso(options):
+        yield lambda text: _usual(only_where(text, matches(text, _ISO[options.type])), options)
+
+
+def reads_iso(options: Options) -> bool:
+    """ISO 8601 is read besides a column's own formats, unless one of them gives it another meaning."""
+    return not any("%Y-%d" in spelling for spelling in options.get("formats", ()))
 
 
 def _rewritten(text: pl.Series) -> pl.Series:
@@ -107,9 +100,11 @@ def _with_plain_clock(text: pl.Series, options: Options) -> pl.DataFrame:
         return PARTS.to_frame().clear(len(text))
     days, clock_text = _days(text.str.head(-9 - is_utc), options), text.str.slice(-8 - is_utc, 8)
     digits = clock_text.str.replace_all(":", "", literal=True).cast(pl.Int32)
+    # From hhmmss as one number: each minute was counted 40 seconds too long, and each hour 40 minutes.
     seconds = digits - digits // 100 * 40 - digits // 10_000 * 2400
-    clock = only_where(seconds.cast(pl.Int64) * _SECOND, days["ordered"].is_not_null())
-    return _in_utc(days.with_columns(clock=clock, clock_text=clock_text), is_utc)
+    clock = only_where(seconds.cast(pl.Int64) * SECOND, days["ordered"].is_not_null())
+    parts = days.with_columns(clock=clock, clock_text=clock_text)
+    return in_utc(parts) if is_utc else parts
 
 
 def _usual(text: pl.Series, options: Options) -> pl.DataFrame:
@@ -148,43 +143,5 @@ def _clock(text: pl.Series, options: Options) -> pl.DataFrame:
         fraction = text_at(9).str.pad_end(9, "0").cast(pl.Int64)
     valid = pl.col("ok") & pl.when(half.is_null()).then(hour < 24).otherwise(hour.is_between(1, 12))
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int64))
-    clock = pl.when(valid).then(((hour * 60 + minute) * 60 + second) * _SECOND + fraction)
+    clock = pl.when(valid).then(((hour * 60 + minute) * 60 + second) * SECOND + fraction)
     return frame.select("offset", "spelled", "zone", clock=clock)
-
-
-def _from_days(days: pl.Series, clock: pl.Series, utc: bool) -> pl.DataFrame:
-    day = days.cast(pl.Int32).cast(pl.Date)
-    parts = pl.DataFrame({"by_day_first": day, "by_month_first": day, "clock": clock}).with_columns(ordered=False)
-    return _in_utc(parts, utc)
-
-
-def _in_utc(parts: pl.DataFrame, is_so: bool) -> pl.DataFrame:
-    return parts.with_columns(offset=pl.lit(0, pl.Int32), spelled=pl.lit("Z")) if is_so else parts
-
-
-def _serial(text: pl.Series, spelling: str) -> pl.DataFrame:
-    origin, unit, low, high = SERIALS[spelling]
-    places = 20 if unit == _DAY_LENGTH else len(str(unit)) - 1
-    counts = only_where(text, matches(text, rf"-?[0-9]{{1,13}}(?:\.[0-9]{{1,{places}}})?")).cast(pl.Decimal(38, places))
-    counts = only_where(counts, counts.is_between(low, high).fill_null(False))
-    if unit == _DAY_LENGTH:
-        # A spreadsheet keeps a time as a binary fraction of a day, good to the millisecond.
-        milliseconds = (counts.cast(pl.Float64) * 86_400_000).round().cast(pl.Int64)
-        return _from_days(milliseconds // 86_400_000 + origin, milliseconds % 86_400_000 * 10**6, utc=False)
-    nanoseconds = counts.to_physical().cast(pl.Int64)
-    return _from_days(nanoseconds // _DAY_LENGTH, nanoseconds % _DAY_LENGTH, utc=True)
-
-
-def _patterned(text: pl.Series, spelling: str, options: Options) -> pl.DataFrame:
-    spelling = spelling.replace(".%f", "%.f").replace("%z", "%#z")
-    if options.type == "time":
-        text, spelling = "2000-01-01 " + text, "%Y-%m-%d " + spelling
-    # Beyond these, Polars drops digits and rolls a leap second over.
-    text = only_where(text, ~text.str.contains(r":[0-9]{2}\.[0-9]{6}0*[1-9]|:[0-9]{2}:60").fill_null(True))
-    moments = text.str.to_datetime(spelling, strict=False, time_unit="us").dt.replace_time_zone(None)
-    if "%y" in spelling or "%D" in spelling:
-        first_year, year = options.get("first_year", FIRST_YEAR), moments.dt.year()
-        moments = moments.dt.offset_by((first_year + (year - first_year) % 100 - year).cast(pl.String) + "y")
-    microseconds = only_where(moments, moments.dt.year().is_between(1000, 9999).fill_null(False)).cast(pl.Int64)
-    per_day = _DAY_LENGTH // 1000
-    return _from_days(microseconds // per_day, microseconds % per_day * 1000, utc="z" in spelling)

@@ -10,6 +10,7 @@ from rowsift.batches import Cells
 from rowsift.series import filled, mask_of, matches, narrowed, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts, read_affix
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
+from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN
 
 DIGITS = 38
 MAX_SCALE = 24
@@ -139,6 +140,7 @@ class NumberScan:
         body = pl.when("eats_point").then(pl.col("body").str.strip_prefix(".")).otherwise("body")
         # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
         allowed = ~pl.col("percent") if kind in ("integer", "money") else pl.lit(True)
+        allowed &= pl.col("eats_point").is_not_null() | ~pl.col("body").str.starts_with(".")
         readings = {mark: body.str.contains(f"^{_grouped(mark, kind != 'integer')}$") & allowed for mark in ".,"}
         odd = odd.with_columns(body=body, **readings).filter(pl.col(".") | pl.col(","))
         both, marked = pl.col(".") & pl.col(","), pl.col("body").str.contains_any([".", ","])
@@ -212,7 +214,7 @@ class NumberScan:
         def fault(mask: pl.Series, problem: str, reason: str) -> Fault:
             return Fault(mask_of(len(self.text), odd["row"].filter(mask)), problem, reason)
 
-        foreign = f"is not in {currency}" if currency else "is ambiguous: the column mixes currencies, so set currency"
+        foreign = f"{NOT_IN} {currency}" if currency else MIXED_CURRENCIES
         faults = {
             "currency": fault(~ours, "another currency", foreign),
             "decimal_mark": fault(

@@ -1,5 +1,6 @@
 """From a file's evidence to the conventions by which its values are read."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from rowsift.values.numbers import MAX_SCALE
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
+_ENDS_IN_OFFSET = re.compile(r"[T ].*(?:Z|[-+][0-9:]+)$")
 
 
 def settle_nothing(case: Case, survey: Survey) -> Conventions:
@@ -16,8 +18,9 @@ def settle_nothing(case: Case, survey: Survey) -> Conventions:
 
 
 def settle_numbers(case: Case, survey: Survey) -> Conventions:
-    overall, file = survey.columns[case.name], survey.file(case.source)
-    currency = case.options.get("currency") or commonest(dict(facts(overall, "currency")))
+    file = survey.file(case.source)
+    usual = commonest(dict(facts(survey.columns[case.name], "currency")))
+    currency = case.options.get("currency") or file.rulings.get((case.name, "currency"), usual)
     conventions = Conventions(
         currency=currency if any(facts(case.here, "currency")) else None, scale=_scale(case, survey, currency)
     )
@@ -75,6 +78,8 @@ def settle_dates(case: Case, survey: Survey) -> Conventions:
         return conventions
     if (chosen := case.options.get("day_first")) is not None:
         return replace(conventions, day_first=chosen)
+    if (case.name, "day_first") in file.rulings:
+        return conventions
     # One date in the other order shows that the column is mixed, so no order is safe for the rest.
     orders = _orders(own) or _orders(file.typed) or _orders(file.untyped())
     orders = orders or {case.options.get("day_first_by_default")}
@@ -97,6 +102,8 @@ def _instants(case: Case, survey: Survey) -> str:
         return "naive"
     evidence = survey.columns[case.name] if case.one_dtype or case.compared else case.here
     given = case.options.get("timezone")
-    if not case.compared and (evidence["nanoseconds",] or (evidence["zoned",] and evidence["naive",] and not given)):
+    is_mixed = evidence["zoned",] and evidence["naive",] and not given
+    if not case.compared and (evidence["nanoseconds",] or is_mixed):
         return "text"
-    return "zoned" if given or evidence["zoned",] else "naive"
+    bound_has_offset = any(_ENDS_IN_OFFSET.search(case.options.get(key, "")) for key in ("min", "max"))
+    return "zoned" if given or evidence["zoned",] or bound_has_offset else "naive"

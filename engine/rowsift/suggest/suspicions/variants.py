@@ -1,5 +1,6 @@
 """Rare spellings of common values."""
 
+from collections.abc import Callable
 from statistics import median
 
 import polars as pl
@@ -16,6 +17,8 @@ _COMMON_COUNT = 4
 _MOST_NOT_ALLOWED = 0.25
 # How many times commoner a value must be than its variant.
 _RARER_BY = {CASE: 1, PUNCTUATION: 4, SPELLING: 6}
+# A spelling that is fewer times rarer than this may be the right one.
+_RIVAL = 4
 _SPREAD = 10
 _SHORT = 4
 _LONG = 12
@@ -38,7 +41,24 @@ def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, 
     if not _is_closed(found, rare_counts, common):
         found = {value: match for value, match in found.items() if _is_plain_anywhere(value, match, rare_counts[value])}
     variants = {value: match.meant for value, match in found.items()} | slips
-    return {value: meant for value, meant in variants.items() if meant not in variants}
+    return _in_usual_case({value: meant for value, meant in variants.items() if meant not in variants}, common)
+
+
+def _in_usual_case(variants: dict[str, str], common: dict[str, int]) -> dict[str, str]:
+    """Where a word is common in several cases, the one meant is in the case that most of the column's words have."""
+    case = max((str.lower, str.title, str.upper), key=lambda one: _usage(one, common))
+    if _usage(case, common)[0] * 2 <= len({value.lower() for value in common}):
+        return variants
+    rivals = {meant: case(meant) for meant in variants.values() if variants.get(case(meant)) == meant}
+    swaps = {meant: rival for meant, rival in rivals.items() if common.get(rival, 0) * _RIVAL > common.get(meant, 0)}
+    kept = {value: swaps.get(meant, meant) for value, meant in variants.items() if value not in swaps.values()}
+    return kept | swaps
+
+
+def _usage(case: Callable[[str], str], common: dict[str, int]) -> tuple[int, int]:
+    """The numbers of values and of rows that are in this case."""
+    counts = [count for value, count in common.items() if case(value) == value]
+    return len(counts), sum(counts)
 
 
 def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
