@@ -13,6 +13,7 @@ from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.parsing import located
 from rowsift.rules import RULES
 from rowsift.sql import Expression, parse_expression
+from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import listed, nearest, quoted
 
 PROVENANCE = ("_source", "_format", "_line")
@@ -49,10 +50,12 @@ class Bound:
     def can_affect_rows(self) -> bool:
         """Whether a row's fate or another column's value may depend on it."""
         column = self.column
-        failable = (
-            key for key in column.settings if RULES[key].can_fail and column.get(key) not in (None, False, "text")
-        )
-        return self.compared or any(column.outcome(key) in ("reject", "drop") for key in failable)
+        # Numbers and dates are evidence for how the other columns are read.
+        if self.compared or column.type in (*NUMBER_TYPES, *DATE_TYPES):
+            return True
+        in_force = (key for key in column.settings if column.get(key) is not None and column.get(key) is not False)
+        failable = (key for key in in_force if RULES[key].can_fail and (key, column.type) != ("type", "text"))
+        return any(column.effect(key, has_value=False) in ("reject", "drop") for key in failable)
 
 
 @dataclass(frozen=True, eq=False)

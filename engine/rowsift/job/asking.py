@@ -21,9 +21,11 @@ _BATCH_ROWS = 200_000
 
 def ask(job: Job, sql: str, on_progress: OnProgress | None = None) -> tuple[pl.DataFrame, Summary]:
     check_query(sql)
-    summary, tables = replay(
-        replace(job, inputs=_only_what_matters(job, sql), tables=partial(Tables, [sql])), on_progress
-    )
+    inputs = _only_what_matters(job, sql)
+    summary, tables = replay(replace(job, inputs=inputs, tables=partial(Tables, [sql])), on_progress)
+    if inputs is not job.inputs and summary.profile.questions:
+        # The columns that were left out may settle how the others are read.
+        return ask(replace(job, may_skip_columns=False), sql, on_progress)
     assert tables
     try:
         return tables.query(sql), summary
