@@ -16,7 +16,7 @@ from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 from rowsift_tui.main import rowsift as program
 
 DOCS = Path(__file__).parent.parent / "docs"
-_GENERATED = re.compile(r"(<!-- generated: (\w+) ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_GENERATED = re.compile(r"(<!-- generated: (\w+) ?([\w ]*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def _table(headings, rows):

@@ -64,6 +64,12 @@ def test_profiles_by_name():
         load_profile("order")
 
 
+def test_a_url_given_by_mistake_is_not_echoed():
+    with pytest.raises(RowsiftError, match="not a URL") as caught:
+        load_profile("postgresql://ann:secret@db/shop")
+    assert "secret" not in str(caught.value)
+
+
 def test_a_saved_profile_takes_its_lookup_along():
     write("codes.csv", "code\na\n")
     Path("elsewhere").mkdir()

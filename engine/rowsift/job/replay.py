@@ -17,6 +17,7 @@ from rowsift.blocks import Block, OnProgress, Progress
 from rowsift.edits import Edited, Edits, RecordFinder, apply_edits
 from rowsift.edits.model import IDENTITY
 from rowsift.errors import RowsiftError
+from rowsift.evaluation.headers import Header
 from rowsift.evaluation.inputs import Inputs
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Plan, make_plan
@@ -113,6 +114,9 @@ class _Pass:
         self._keys = StreamedKeys(self.plan, known.repeats)
         self._finder = RecordFinder(job.edits.frame["record"])
         self._wanted = tables.headers_needed(self.plan) if tables and job.may_skip_columns and not job.edits else None
+        self._named = {header for bound in self.plan.columns if bound.is_named for header in bound.headers}
+        if self._wanted is not None:
+            self.plan = make_plan(profile, self._headers())
         self._is_void = False
         self._rows_seen: float = math.inf
         # A JSON key may yet come, but a header is complete.
@@ -154,10 +158,19 @@ class _Pass:
         """Plan for any columns that are new. Whether that changes what the outputs hold."""
         inputs, before = self._job.inputs, self.plan
         inputs.notice(source, names)
-        if inputs.headers == before.headers:
+        if (headers := self._headers()) == before.headers:
             return False
-        self.plan = make_plan(before.profile, inputs.headers)
+        self.plan = make_plan(before.profile, headers)
         return (before.titles, before.as_read) != (self.plan.titles, self.plan.as_read)
+
+    def _headers(self) -> tuple[Header, ...]:
+        """Without the columns that neither a query nor the profile names."""
+        if self._wanted is None:
+            return self._job.inputs.headers
+        kept = self._wanted | self._named
+        return tuple(
+            replace(one, names=tuple(filter(kept.__contains__, one.names))) for one in self._job.inputs.headers
+        )
 
     def _edited(self, source: int, block: Block) -> Edited:
         edits = self._job.edits

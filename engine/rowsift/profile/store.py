@@ -34,6 +34,8 @@ def profile_path(name: str | Path) -> Path:
 
 def load_profile(name: str | Path) -> Profile:
     """A TOML profile, or a Frictionless Table Schema. What a schema cannot carry over is in `warnings`."""
+    if "://" in str(name):
+        raise RowsiftError("A profile is a file or a saved name, not a URL", "A database's URL goes after -o.")
     path = Path(name) if Path(name).is_file() else profile_path(name)
     if not path.exists():
         known = f" Saved by name: {listed(names)}." if (names := named_profiles()) else ""
