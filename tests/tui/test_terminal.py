@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import sys
 
@@ -20,30 +21,52 @@ main()
 """
 
 
+def wait_for(terminal, text):
+    painted = b""
+    while text not in painted:
+        assert select.select([terminal], [], [], 60)[0], painted
+        painted += os.read(terminal, 1 << 16)
+
+
 @pytest.mark.parametrize("sources", [["-"], [], ["orders.csv"]])
 def test_piped_data_is_never_taken_for_keys_and_a_signal_keeps_the_work(sources):
     write("orders.csv", ORDERS)
     ours, theirs = os.openpty()
-
-    def wait_for(text):
-        seen = b""
-        while text not in seen:
-            assert select.select([ours], [], [], 60)[0], seen
-            seen += os.read(ours, 2**16)
 
     program = [sys.executable, "-c", _ON_ITS_OWN_TERMINAL, *sources, "--as-text"]
     with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=theirs, stderr=theirs, start_new_session=True) as run:
         try:
             run.stdin.write(ORDERS.encode())
             run.stdin.close()
-            wait_for(b"1 rejected")
+            wait_for(ours, b"1 rejected")
             os.write(ours, b"2d")
-            wait_for(b"1 dropped")
+            wait_for(ours, b"1 dropped")
             run.terminate()
-            wait_for(b"\x1b[?1049l")
+            wait_for(ours, b"\x1b[?1049l")
             assert run.wait(60) == 143
         finally:
             run.kill()
             os.close(ours)
             os.close(theirs)
     assert len(Autosave(sources or ["-"]).left_behind().load().edits) == 1
+
+
+def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
+    write("in.csv", "k,n\na,1\nb,2\n")
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "rowsift_tui.main", "in.csv"]
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "120", "LINES": "35"}
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as process:
+        try:
+            os.close(theirs)
+            wait_for(ours, b"2 clean")
+            os.write(ours, b"2d")
+            wait_for(ours, b"1 dropped")
+            # Keys that are still being drawn when the terminal goes.
+            os.write(ours, b"v" * 200)
+            os.close(ours)
+            process.send_signal(signal.SIGHUP)
+            assert process.wait(60) == 128 + signal.SIGHUP
+        finally:
+            process.kill()
+    assert len(Autosave(["in.csv"]).left_behind().load().edits) == 1

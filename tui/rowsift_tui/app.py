@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rowsift_tui.state.workbench import Start, Workbench
-from rowsift_tui.terminal import has_piped_input, piped_input_set_aside
+from rowsift_tui.terminal import has_piped_input, leave_on_hangup, piped_input_set_aside
 
 
 def launch(
@@ -24,6 +24,7 @@ def launch(
         from rowsift_tui.shell import RowsiftApp
 
         app = RowsiftApp(bench)
+        leave_on_hangup(lambda: app.desk.bench.close())
         gc.freeze()
         gc.enable()
         try:

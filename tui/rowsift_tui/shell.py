@@ -41,7 +41,7 @@ class RowsiftApp(App[None], inherit_bindings=False):
         return self.desk.board
 
     def on_mount(self) -> None:
-        for name in ("SIGHUP", "SIGTERM", "SIGINT") if not self.is_headless else ():
+        for name in ("SIGTERM", "SIGINT") if not self.is_headless else ():
             with suppress(AttributeError, NotImplementedError):
                 number = getattr(signal, name)
                 asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))

@@ -1,12 +1,14 @@
-"""Sharing standard input between piped data and the keyboard."""
+"""The terminal itself: sharing standard input between piped data and the keyboard, and losing the window."""
 
+import atexit
 import io
 import os
 import shutil
+import signal
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -23,6 +25,21 @@ class _Replayed(io.TextIOBase):
     def buffer(self) -> IO[bytes]:
         self._copy.seek(0)
         return self._copy
+
+
+def leave_on_hangup(keep_work: Callable[[], None]) -> None:
+    """With its terminal gone, Textual waits for ever to draw, even to shut down. So the process ends without it."""
+
+    def leave(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)
+        try:
+            keep_work()
+            atexit._run_exitfuncs()  # Private copies of piped and unpacked sources are deleted at exit.
+        finally:
+            os._exit(128 + number)
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, leave)
 
 
 def has_piped_input() -> bool:
