@@ -45,9 +45,9 @@ class Cells:
         return Cells(after.gather(self.coded.codes), coded=Coded(after, self.coded.codes))
 
     def take(self, rows: pl.Series) -> "Cells":
-        return Cells(
-            self.values.gather(rows), None if self.spelled is None else self.spelled.gather(rows), is_bare=self.is_bare
-        )
+        spelled = None if self.spelled is None else self.spelled.gather(rows)
+        few = self.coded and Coded(self.coded.distinct, self.coded.codes.gather(rows))
+        return Cells(self.values.gather(rows), spelled, few, self.is_bare)
 
 
 @dataclass(frozen=True)

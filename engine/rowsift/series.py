@@ -39,7 +39,13 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
     """A copy with `values` at the ascending positions `rows`."""
     if rows.is_empty():
         return series
-    return values if len(rows) == len(series) else series.clone().scatter(rows, values)
+    if len(rows) == len(series):
+        return values
+    if series.null_count() == len(series):
+        # Gathering copies no text.
+        positions = pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
+        return values.gather(nulls(len(series), pl.UInt32).scatter(rows, positions))
+    return series.clone().scatter(rows, values)
 
 
 def matches(text: pl.Series, pattern: str) -> pl.Series:
@@ -64,7 +70,7 @@ def all_bytes(text: pl.Series) -> bytes:
     return bytes(text.str.join("").cast(pl.Binary).item())
 
 
-def narrowed(text: pl.Series) -> pl.Series:
+def half_width(text: pl.Series) -> pl.Series:
     """Full-width digits and signs, as East Asian keyboards type them, turned into ASCII."""
     return text.str.replace_many(_FULL_WIDTH) if b"\xef\xbc" in all_bytes(text) else text
 

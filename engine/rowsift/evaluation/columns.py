@@ -16,7 +16,7 @@ from rowsift.profile.parsing import located
 from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down
-from rowsift.series import any_of, coded, is_bare, only_where
+from rowsift.series import any_of, only_where
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
 from rowsift.values.literals import exact_literals
@@ -86,9 +86,6 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
     if bound.expression and column.get("type") is None and all(rule.key == "default" for rule, _ in active):
         return _as_computed(column, supplied)
     cells, steps, filled = supplied.given, [], None
-    if not bound.expression and (bound.kept or bound.is_named):
-        may_code = column.type == "text" and bound.is_named
-        cells = memo.get(("sized up", bound.name), (supplied,), may_code, partial(_sized_up, cells.values, may_code))
     for rule, value in active:
         slot = rule.key, bound.name
         if rule.key == "trim" and cells.is_bare:
@@ -121,11 +118,6 @@ def _as_computed(column: Column, supplied: Supplied) -> Scanned:
     spelled = None if computed.spelled is None else computed.spelled.fill_null(Cells(value).text)
     cells = Cells(computed.values.fill_null(value), spelled)
     return Scanned(supplied, (("default", cells),), Finished(cells))
-
-
-def _sized_up(text: pl.Series, may_code: bool) -> Cells:
-    few = coded(text) if may_code else None
-    return Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text))
 
 
 def _changed(cells: Cells, rule: Rule, value: object, column: Column) -> Cells:

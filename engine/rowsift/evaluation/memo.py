@@ -1,13 +1,11 @@
 """Remembering each step's result, so that a change recomputes only what follows from it."""
 
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from operator import is_
 from typing import Any, Generic, TypeVar
 
-import polars as pl
+from rowsift.threads import side_by_side
 
 T = TypeVar("T")
 
@@ -57,16 +55,11 @@ class Step(Generic[T]):
         return self.memo.get(self.slot, self.inputs, self.settings, self.compute)
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(pl.thread_pool_size(), "rowsift")
-
-
 def run_steps(steps: Sequence[Step[T]]) -> list[T]:
     """The results, those that are not remembered being computed side by side."""
     results = [step.memo.recall(step.slot, step.inputs, step.settings) for step in steps]
     unknown = [position for position, result in enumerate(results) if result is None]
-    each = _pool().map if len(unknown) > 1 else map
-    for position, result in zip(unknown, each(Step.run, [steps[position] for position in unknown]), strict=True):
+    computed = side_by_side(Step.run, [steps[position] for position in unknown])
+    for position, result in zip(unknown, computed, strict=True):
         results[position] = result
     return results

@@ -13,7 +13,7 @@ from rowsift.evaluation.findings import LINE, Finding, joined_reasons
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.names import distinct_names
-from rowsift.series import nulls
+from rowsift.series import Coded
 from rowsift.values.literals import literal
 
 Waivers = Collection[tuple[str, str]]
@@ -65,28 +65,24 @@ def rejects_layout(plan: Plan) -> Layout:
 
 
 def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
-    block, source = sifted.part.edited.block, sifted.part.source
+    block = sifted.part.edited.block
     rows = sifted.rejected.arg_true()
     findings = [one for one in sifted.findings if one.cause.outcome == "reject"]
-    empty = nulls(block.height)
-    cells = {
-        headers: Cells(empty if (text := block.under(headers[source])) is None else text) for _, headers in plan.as_read
-    }
-    for judged in sifted.columns:
-        if judged.bound.is_read and (filled := judged.scanned.filled):
+    read = [judged for judged in sifted.columns if judged.bound.is_read]
+    cells = {judged.bound.headers: judged.scanned.supplied.given for judged in read}
+    for judged in read:
+        if filled := judged.scanned.filled:
             # Among the rejects, a row no longer has the one above it to be filled from.
             cells[judged.bound.headers] = Cells(filled.cells.text.zip_with(filled.given, judged.raw))
-        elif judged.bound.is_read and judged.scanned.tidied.values is cells[judged.bound.headers].values:
-            cells[judged.bound.headers] = judged.scanned.tidied
     lines = block.lines.gather(rows)
-    columns = (
-        pl.Series([block.source.path]).new_from_index(0, len(rows)),
-        lines,
-        joined_reasons(findings, rows),
-        block.raw_texts(rows),
-    )
+    path = Coded(pl.Series([block.source.path]), pl.zeros(len(rows), pl.UInt32, eager=True))
+    columns = (lines, joined_reasons(findings, rows), block.raw_texts(rows))
     return Batch(
-        (*map(Cells, columns), *(column.take(rows) for column in cells.values())),
+        (
+            Cells(path.distinct.gather(path.codes), coded=path),
+            *map(Cells, columns),
+            *(cells[headers].take(rows) for _, headers in plan.as_read),
+        ),
         block.source.path,
         lines,
         failing=partial(_failing, plan, findings, rows),

@@ -44,7 +44,7 @@ class Bound:
     @property
     def is_read(self) -> bool:
         """Whether a source holds its cells, so that they can be edited."""
-        return self.split is None and any(self.headers)
+        return self.split is None and any(header is not None for header in self.headers)
 
     @property
     def can_affect_rows(self) -> bool:

@@ -15,7 +15,7 @@ from rowsift.evaluation.rows import Part, Sifted, check_finding, sifted_from
 from rowsift.profile import Check, Column
 from rowsift.profile.parsing import located
 from rowsift.rules.tidying import trimmed
-from rowsift.series import any_of, blank_to_null, nulls, only_where
+from rowsift.series import any_of, blank_to_null, coded, is_bare, nulls, only_where
 from rowsift.sql import Evaluated, Expression
 from rowsift.values import TYPES
 from rowsift.values.evidence import Case, Conventions, FileEvidence, Survey
@@ -108,12 +108,15 @@ def _read_step(part: Part, bound: Bound) -> Step[Supplied]:
     block = part.edited.block
     cells = block.under(bound.headers[part.source] if bound.headers else None)
     broken = block.is_broken if bound.column.get("fill_down") else None
+    may_code = bound.is_named and bound.column.type == "text"
 
     def supply() -> Supplied:
         text = nulls(part.height) if cells is None else cells
-        return Supplied(Cells(_part_of(text, *bound.split) if bound.split else text), unknown=broken)
+        text = _part_of(text, *bound.split) if bound.split else text
+        few = coded(text) if may_code else None
+        return Supplied(Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text)), unknown=broken)
 
-    return Step(part.memo, ("supplied", bound.name), (cells, broken), bound.split, supply)
+    return Step(part.memo, ("supplied", bound.name), (cells, broken), (bound.split, may_code), supply)
 
 
 def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -21,6 +22,7 @@ from rowsift.job.tables import Tables
 from rowsift.profile import Profile
 from rowsift.profile.parsing import located
 from rowsift.sinks import Destination, Sink, open_sink
+from rowsift.threads import alongside
 from rowsift.wording import counted
 
 _TEXT_FORMATS = ("jsonl", "json", "csv", "tsv", "stdout")
@@ -62,11 +64,15 @@ class Delivery:
             self._open(targets.output, clean_layout(plan, sifted, self._edits.waived()))
             self._open(targets.rejects, rejects_layout(plan))
             self._open(targets.log, LOG_LAYOUT)
+        with alongside(partial(self._account_for, plan, sifted)):
+            if targets.output:
+                self._sinks[targets.output].write(clean_batch(sifted))
+
+    def _account_for(self, plan: Plan, sifted: Sifted) -> None:
+        targets = self._targets
         self.tally.add(sifted)
         self._sampler.add(sifted)
         self._applied += sifted.part.edited.applied
-        if targets.output:
-            self._sinks[targets.output].write(clean_batch(sifted))
         if targets.rejects and sifted.rejected.any():
             self._sinks[targets.rejects].write(rejects_batch(plan, sifted))
         if targets.log:

@@ -5,11 +5,8 @@ That is nearly always so. When the rest of the file proves otherwise, nothing is
 """
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import polars as pl
 
@@ -30,12 +27,10 @@ from rowsift.job.summary import Summary
 from rowsift.job.tables import Tables
 from rowsift.profile import Profile
 from rowsift.suggest import draft, revise, sample_of
-
-T = TypeVar("T")
+from rowsift.threads import ahead
 
 # Each pass settles one more link in a chain of derived columns; real profiles need three at the most.
 _MOST_PASSES = 40
-_BLOCKS_AHEAD = 2
 _EARLY = 0.3
 
 
@@ -72,7 +67,7 @@ def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Ta
         tables = job.tables and job.tables()
         with Delivery(job.export, job.inputs, profile, job.edits, job.also_read) as delivery:
             run = _Pass(job, profile, known, one_dtype=delivery.needs_one_dtype or tables is not None, tables=tables)
-            for sifted, plan, fraction in _ahead(run.blocks()):
+            for sifted, plan, fraction in ahead(run.blocks()):
                 if sifted:
                     delivery.add(plan, sifted)
                     if tables:
@@ -92,18 +87,6 @@ def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Ta
     raise RowsiftError(
         "The way to read the values never settled", "Set decimal_mark, day_first and scale in the profile."
     )
-
-
-def _ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, the next ones made in a thread while the caller works on this one."""
-    pool = ThreadPoolExecutor(1, "rowsift-ahead")
-    try:
-        coming = deque(pool.submit(next, items, None) for _ in range(_BLOCKS_AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, items, None))
-            yield item
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 class _Pass:
@@ -129,7 +112,7 @@ class _Pass:
         """Each block judged, or None once the pass is known to be void and goes on only to learn the rest."""
         inputs, start, first_dtypes = self._job.inputs, 0, None
         look_back_at = self._known.earlier.rows if self._known.earlier else 0
-        for source, block in _ahead(inputs.blocks(self._wanted)):
+        for source, block in ahead(inputs.blocks(self._wanted)):
             edited = self._edited(source, block)
             if self._widened(source, edited.block.names) and start:
                 self._is_void = True
@@ -141,7 +124,7 @@ class _Pass:
             fraction = inputs.fraction_read(source, block)
             # A sorted file shows its day order on the 13th of the first month. Starting again then wastes little.
             if start > look_back_at and fraction < _EARLY:
-                look_back_at = 2 * start
+                look_back_at = 1.25 * start
                 if not self.sifter.was_right():
                     self._rows_seen = start
                     return

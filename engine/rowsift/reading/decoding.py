@@ -73,11 +73,11 @@ class Text:
     def encoding(self) -> str:
         return self._encoding or "utf-8"
 
-    def chunks(self, first_size: int | None = None) -> Iterator[Chunk]:
+    def chunks(self, first_size: int | None = None, *, scale: float = 1) -> Iterator[Chunk]:
         size, decoder = first_size or limits.first_block_bytes(), None
         with (
             self.origin.open() as stream,
-            closing(stream.pieces(len(self._bom), size, first_size or limits.BLOCK_BYTES)) as pieces,
+            closing(stream.pieces(len(self._bom), size, first_size or int(scale * limits.BLOCK_BYTES))) as pieces,
         ):
             for data, fraction, last in pieces:
                 if not self._encoding and not data.isascii():
@@ -88,10 +88,12 @@ class Text:
                         data = _transcoded(data, decoder, last)
                 yield Chunk(data, fraction, last)
 
-    def whole_lines(self, first_size: int | None = None, newline: bytes = b"\n") -> Iterator[Chunk]:
+    def whole_lines(
+        self, first_size: int | None = None, newline: bytes = b"\n", *, scale: float = 1
+    ) -> Iterator[Chunk]:
         """Chunks that end with `newline`, the last one too unless it is empty."""
         rest = bytearray()
-        for data, fraction, last in self.chunks(first_size):
+        for data, fraction, last in self.chunks(first_size, scale=scale):
             limits.check_record_size(len(rest) + (data.find(newline) + 1 or len(data)), self.origin.name)
             if last and (rest or data) and not data.endswith(newline):
                 data += newline

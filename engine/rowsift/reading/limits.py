@@ -2,7 +2,7 @@
 
 from rowsift.errors import RowsiftError
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 18 << 20
 FIRST_BLOCK_BYTES = 256 << 10
 # Less than this is not worth the import of NumPy.
 BULK_BYTES = 512 << 10

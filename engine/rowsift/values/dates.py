@@ -5,7 +5,7 @@ from collections import Counter
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import mask_of, matches, narrowed, nulls, only_where, per_distinct, positions_in, with_rows
+from rowsift.series import mask_of, matches, nulls, only_where, per_distinct, positions_in, with_rows
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.moments import ISO_DAY, reads_iso, take_apart
 from rowsift.values.rulings import NO_DAY_ORDER
@@ -48,7 +48,7 @@ class DateScan:
         return values, text
 
     def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
-        text = narrowed(self.text.gather(rows))
+        text = self.text.gather(rows)
         top = text.head(2000)
         if top.n_unique() > 0.9 * len(top):
             parts = take_apart(text, self.options)
@@ -129,7 +129,8 @@ class DateScan:
             odd = refuse(odd, offset.is_null() & needs_one, "timezone", "no one instant", reason)
         dtype = pl.Datetime("us", "UTC" if conventions.instants == "zoned" else None)
         value = (pl.col("local") - offset.fill_null(0).cast(pl.Int64) * _MINUTE).cast(dtype)
-        text = pl.format("{}T{}{}", pl.lit(_spelled(odd["day"])), clock_text, pl.col("spelled").fill_null(""))
+        zone = [pl.col("spelled").fill_null("")] if odd["spelled"].count() else []
+        text = pl.format("{}T{}" + "{}" * len(zone), pl.lit(_spelled(odd["day"])), clock_text, *zone)
         return odd.select("row", value=value, text=text)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from rowsift.series import matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import half_width, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.evidence import Options
 from rowsift.values.formats import SECOND, SERIALS, in_utc, read_pattern, read_serial
 from rowsift.values.spellings import FIRST_YEAR, read_day, read_suffix
@@ -64,6 +64,7 @@ def _readers(options: Options) -> Iterator[Callable[[pl.Series], pl.DataFrame]]:
                 yield partial(_with_plain_clock, options=options)
             yield partial(_usual, options=options)
             yield lambda text: _usual(_rewritten(text), options)
+            yield lambda text: _usual(only_where(narrow := half_width(text), narrow != text), options)
         elif spelling in SERIALS:
             yield partial(read_serial, spelling=spelling)
         else:

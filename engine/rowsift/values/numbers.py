@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import filled, mask_of, matches, narrowed, nulls, only_where, per_distinct, with_rows
+from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts, read_affix
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN
@@ -126,7 +126,7 @@ class NumberScan:
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
         if rows.is_empty():
             return None
-        text = narrowed(self.text.gather(rows))
+        text = half_width(self.text.gather(rows))
         likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
         if not likely.any():
             return None

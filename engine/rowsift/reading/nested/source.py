@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # An array still open after this much of a document is taken for its records.
 _SURVEY_BYTES = 1 << 20
+# Keys take up room, so it takes more bytes of JSON than of CSV to fill a block.
+_BULKIER = 1.7
 _NO_RECORDS = ("errors", "warnings", "links", "included", "columns", "fields")
 _USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
 
@@ -57,7 +59,7 @@ class JsonLinesSource:
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         columns, line = Columns(self._info.path, self._objects_only, wanted), 1
-        for data, fraction, _ in self._text.whole_lines():
+        for data, fraction, _ in self._text.whole_lines(scale=_BULKIER):
             for block in columns.blocks(data, line, self.info, fraction):
                 line += block.height + block.skipped_lines
                 yield block

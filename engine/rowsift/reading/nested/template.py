@@ -1,6 +1,5 @@
 """The fast way to read JSON records: those spelled just like a first one are cut in bulk, digit for digit."""
 
-import io
 import json
 import re
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from rowsift.reading.nested.values import COPY_NAME
 from rowsift.reading.scanning import escapes_in, pieces_of, scan_cells
 from rowsift.series import mask_of
+from rowsift.threads import side_by_side
 
 _UNICODE = (
     r"\\u(?:[0-9a-cA-CefEF][0-9a-fA-F]|[dD][0-7])[0-9a-fA-F]{2}"
@@ -88,17 +88,15 @@ class Template:
         return cls(names, (*glue, line[position:].removesuffix("\r")))
 
     def count_alike(self, data: bytes) -> int:
-        return int(self._separate(data, io.BytesIO()).is_alike.sum())
+        return int(self._separate(data)[0].is_alike.sum())
 
     def cut(self, data: bytes) -> Cut | None:
         """None if no line matches, or some cannot be read as UTF-8."""
-        separated = io.BytesIO(bytes(len(data)))
-        pieces = [self._separate(piece, separated) for piece in pieces_of(data)]
-        separated.truncate()
+        pieces, separated = zip(*side_by_side(self._separate, list(pieces_of(data))), strict=True)
         whole = _Piece(*(np.concatenate(parts, axis=-1) for parts in zip(*pieces, strict=True)))
         rows, width = pl.Series(np.flatnonzero(whole.is_alike), dtype=pl.UInt32), 2 * len(self.names) + 1
         try:
-            values = scan_cells(separated.getvalue(), width, _SEPARATOR, "", False).select(pl.nth(range(1, width, 2)))
+            values = scan_cells(b"".join(separated), width, _SEPARATOR, "", False).select(pl.nth(range(1, width, 2)))
             columns = values.collect().rechunk().get_columns()
         except pl.exceptions.PolarsError:
             return None
@@ -112,8 +110,8 @@ class Template:
         others = {row: data[end - size : end] for row, end, size in bounds}
         return Cut(rows, dict(zip(self.names, columns, strict=True)), others) if len(rows) else None
 
-    def _separate(self, data: bytes, out: io.BytesIO) -> _Piece:
-        """Writes the lines that are alike, with a separator over the byte on each side of each value.
+    def _separate(self, data: bytes) -> tuple[_Piece, memoryview]:
+        """Also gives the lines that are alike, with a separator over the byte on each side of each value.
 
         A line is alike if it has the template's glue, and no quotes or control characters but those of the glue and
         those around strings. Only a key may end in `":`, since that is how the glue is found.
@@ -157,8 +155,8 @@ class Template:
         is_alike[lines] = True
         escapes = escapes if is_alike.all() else escapes[is_alike[np.searchsorted(breaks, escapes)]]
         is_escaped.T.flat[np.searchsorted(starts.T.ravel(), escapes, "right") - 1] = True
-        out.write(codes.data if is_alike.all() else codes[is_alike.repeat(sizes)].data)
-        return _Piece(sizes, is_alike, is_bare, is_escaped)
+        alike = codes if is_alike.all() else codes[is_alike.repeat(sizes)]
+        return _Piece(sizes, is_alike, is_bare, is_escaped), alike.data
 
     @cached_property
     def _measures(self) -> _Measures:

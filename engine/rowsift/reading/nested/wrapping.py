@@ -41,9 +41,9 @@ class UnwrappedText(Text):
         self._lines_above = lines_above
         self.notes += (f"Skipped {counted(lines_above, 'line')} of text above the JSON.",)
 
-    def chunks(self, first_size: int | None = None) -> Iterator[Chunk]:
+    def chunks(self, first_size: int | None = None, *, scale: float = 1) -> Iterator[Chunk]:
         left, held = self._lines_above, b""
-        for data, fraction, last in super().chunks(first_size):
+        for data, fraction, last in super().chunks(first_size, scale=scale):
             *above, rest = data.split(b"\n", left)
             left -= len(above)
             data = held + b"\n" * len(above) + (b"" if left else rest)

@@ -1,0 +1,47 @@
+"""Keeping every core busy. Polars and NumPy let other threads run while they work."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ITEMS_AHEAD = 2
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), "rowsift")
+
+
+def side_by_side(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """The results in order. `work` may not itself call this."""
+    return list(_pool().map(work, items) if len(items) > 1 else map(work, items))
+
+
+@contextmanager
+def alongside(work: Callable[[], object]) -> Iterator[None]:
+    """Do `work` in a thread meanwhile. However the body ends, it has ended too."""
+    done = _pool().submit(work)
+    try:
+        yield
+    finally:
+        wait([done])
+    done.result()
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, the next ones made in a thread while the caller works on this one."""
+    pool = ThreadPoolExecutor(1, "rowsift-ahead")
+    try:
+        coming = deque(pool.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item
+    finally:
+        pool.shutdown(cancel_futures=True)
