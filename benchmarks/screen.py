@@ -17,7 +17,7 @@ from benchmarks import workloads
 from benchmarks.measuring import ROWSIFT, peer, peers_environment, row, side_by_side, table
 
 _ESCAPE_CODE = re.compile(rb"\x1b\[[0-9;?]*[a-zA-Z]")
-_PATIENCE = 180
+_PATIENCE = 60
 _CURSOR = "▸"
 # A column, the rule to pick from its list, and the keys that lead to the one that is timed.
 _RULE_CHANGES = (
@@ -77,12 +77,13 @@ def first_rows(options):
     table("Launch to first rows, in milliseconds", "Rows", "With a profile", "With none", "dataframe-textual", "Ratios")
     for rows in (options.rows // 10_000, options.rows // 10, options.rows):
         source, profile, _ = workloads.orders("orders", rows, options.seed)
-        commands = [(ROWSIFT, source, "-p", profile), (ROWSIFT, source), (peers_environment() / "dv", source)]
+        # dataframe-textual cannot open this file unless -I turns its type inference off.
+        commands = [(ROWSIFT, source, "-p", profile), (ROWSIFT, source), (peers_environment() / "dv", source, "-I")]
         times = [[] for _ in commands]
         for _ in range(options.repeats * 2 - 1):
             for its_times, command in zip(times, commands, strict=True):
                 with terminal(*command) as screen:
-                    its_times.append(screen.until("10000[1-3]", screen.started))
+                    its_times.append(screen.until("@example|refunded", screen.started))
         *ours, theirs = medians = list(map(statistics.median, times))
         row(f"{rows:,}", *(f"{one:.0f}" for one in medians), ", ".join(f"{theirs / one:.2f}x" for one in ours))
 

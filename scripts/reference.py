@@ -13,7 +13,7 @@ from rowsift.rules import RULES
 from rowsift.sql import FUNCTIONS
 from rowsift.values import TYPES
 from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
-from rowsift_tui.main import rowsift as program
+from rowsift_tui.command_line import rowsift as program
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = re.compile(r"(<!-- generated: (\w+) ?([\w ]*?) -->\n).*?(<!-- end -->)", re.DOTALL)

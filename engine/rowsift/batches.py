@@ -44,6 +44,12 @@ class Cells:
             return Cells(after)
         return Cells(after.gather(self.coded.codes), coded=Coded(after, self.coded.codes))
 
+    def text_at(self, rows: pl.Series | None) -> pl.Series:
+        """Of these rows alone, or of all."""
+        if rows is None:
+            return self.text
+        return Cells(self.values.gather(rows)).text if self.spelled is None else self.spelled.gather(rows)
+
     def take(self, rows: pl.Series) -> "Cells":
         spelled = None if self.spelled is None else self.spelled.gather(rows)
         few = self.coded and Coded(self.coded.distinct, self.coded.codes.gather(rows))

@@ -1,7 +1,7 @@
 """Operations on series that Polars lacks."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -14,12 +14,18 @@ _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456
 _WORTH_NUMPY = 1 << 17
 
 
+@cache
+def _one(value: bool | None, dtype: pl.DataType | type[pl.DataType]) -> pl.Series:
+    """Making a series from Python costs many times more than repeating one."""
+    return pl.Series([value], dtype=dtype)
+
+
 def nulls(height: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-    return pl.Series([None], dtype=dtype).new_from_index(0, height)
+    return _one(None, dtype).new_from_index(0, height)
 
 
 def filled(height: int, value: bool) -> pl.Series:
-    return pl.Series([value]).new_from_index(0, height)
+    return _one(value, pl.Boolean).new_from_index(0, height)
 
 
 def mask_of(height: int, rows: pl.Series) -> pl.Series:

@@ -15,7 +15,7 @@ def launch(
     start = Start.of(profile, as_text, edits, read)
     sources = sources or (["-"] if has_piped_input() else [])
     with piped_input_set_aside(is_wanted="-" in sources):
-        # Imports make much that lasts and no garbage. Frozen, it is also left out of every later collection.
+        # As in main, for the screen's own imports.
         gc.disable()
         # The source opens on the worker thread while Textual is imported.
         bench = Workbench(sources, start)

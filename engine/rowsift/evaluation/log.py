@@ -79,7 +79,7 @@ def _failures(plan: Plan, sifted: Sifted, finding: Finding) -> pl.DataFrame:
     if len(cause.cells) == 1:
         position = plan.positions[cause.cells[0]]
         judged = sifted.columns[position]
-        before, after = as_read(sifted, judged).gather(rows), judged.cells.take(rows).text
+        before, after = as_read(sifted, judged).gather(rows), judged.cells.text_at(rows)
     return _entries(
         rows,
         position,

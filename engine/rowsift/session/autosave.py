@@ -17,7 +17,6 @@ from rowsift.edits.storage import edits_text, parse_edits
 from rowsift.errors import RowsiftError
 from rowsift.files import explaining_write_errors, write_atomically
 from rowsift.profile import parse_profile
-from rowsift.profile.writing import profile_text
 from rowsift.session.history import Document
 from rowsift.wording import printable
 
@@ -57,6 +56,8 @@ class Autosave:
         return next(ours, None)
 
     def write(self, document: Document) -> None:
+        from rowsift.profile.writing import profile_text
+
         path = document.profile.path
         text = edits_text(
             document.edits, profile=profile_text(document.profile), profile_path=path and str(path.resolve())

@@ -33,12 +33,11 @@ def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = 
     if raw and not judged.bound.expression:
         text = as_read(sifted, judged)
         return text if rows is None else text.gather(rows)
-    cells, tidied, unreadable = judged.cells, judged.scanned.tidied, judged.unreadable
-    if rows is not None:
-        cells, tidied = cells.take(rows), tidied.take(rows)
-    if unreadable is None:
-        return cells.text
-    return tidied.text.zip_with(unreadable if rows is None else unreadable.gather(rows), cells.text)
+    text = judged.cells.text_at(rows)
+    unreadable = judged.unreadable if rows is None or judged.unreadable is None else judged.unreadable.gather(rows)
+    if unreadable is None or not unreadable.any():
+        return text
+    return judged.scanned.tidied.text_at(rows).zip_with(unreadable, text)
 
 
 def rows_of(sifted: Sifted, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:

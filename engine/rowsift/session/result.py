@@ -154,7 +154,7 @@ class Result:
         cells = tuple(
             (None, None, cleaned) if one.bound.expression else (as_read(sifted, one)[at], one.raw[at], cleaned)
             for one in sifted.columns
-            for cleaned in one.cells.take(rows).text
+            for cleaned in one.cells.text_at(rows)
         )
         status = "dropped" if sifted.dropped[at] else "rejected" if sifted.rejected[at] else "clean"
         return RowDetails(

@@ -21,6 +21,8 @@ def by_part(starts: Sequence[int], ids: pl.Series) -> list[tuple[int, pl.Series]
     if ids.is_empty():
         return []
     first, last = (bisect_right(starts, ids[end]) - 1 for end in (0, -1))
+    if first == last:
+        return [(first, ids - starts[first])]
     edges = [0, *ids.search_sorted(pl.Series(starts[first + 1 : last + 1], dtype=ids.dtype)), len(ids)]
     spans = zip(range(first, last + 1), edges, edges[1:], strict=False)
     return [(at, ids.slice(begin, end - begin) - starts[at]) for at, begin, end in spans if end > begin]
@@ -37,6 +39,7 @@ class Table:
         self._bytes = 0
         self._found, self._sought = FOUND.to_frame(), pl.Series(dtype=pl.String)
         self._edited: dict[int, tuple[pl.DataFrame, Part]] = {}
+        self._last_edited: tuple[Edits, list[Part]] | None = None
 
     def read_block(self) -> None:
         if (coming := next(self._coming, None)) is None:
@@ -68,6 +71,8 @@ class Table:
         parts = list(self.parts)
         if not edits:
             return parts
+        if self._last_edited and self._last_edited[0] is edits and len(self._last_edited[1]) == len(parts):
+            return self._last_edited[1]
         self._seek(edits.frame["record"])
         placed = self._found.join(edits.frame, on=IDENTITY).drop(IDENTITY).sort("row", "action", "column", "value")
         offset = 0
@@ -80,6 +85,7 @@ class Table:
                 self._edited[at] = ours, edited
                 self.inputs.notice(edited.source, edited.edited.block.names)
             parts[at] = edited
+        self._last_edited = edits, parts
         return parts
 
     def _seek(self, records: pl.Series) -> None:
