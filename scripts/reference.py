@@ -12,8 +12,8 @@ from rowsift.reading import READ_OPTIONS
 from rowsift.rules import RULES
 from rowsift.sql import FUNCTIONS
 from rowsift.values import TYPES
-from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 from rowsift_tui.command_line import rowsift as program
+from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = re.compile(r"(<!-- generated: (\w+) ?([\w ]*?) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -23,8 +23,8 @@ _LAST_COLUMN = 16_384
 _LAST_ROW = 1 << 24
 # A token starts a row or is a cell: row number, column letters, style, type, stored value, inline text, anything else.
 _PLAIN_TOKEN = re.compile(
-    r'<row r="(\d+)"[^<>]*>|(?:<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
-    rf"(?:/>|>(?:<f[^<>]*(?:/>|>[^<]*</f>))?(?:<v>(?!<)({PLAIN_TEXT})</v>|<is>{PLAIN_STRING}</is>)</c>))|</row>|(.)",
+    r'\s*(?:<row r="(\d+)"[^<>]*>|(?:<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
+    rf"(?:/>|>(?:<f[^<>]*(?:/>|>[^<]*</f>))?(?:<v>(?!<)({PLAIN_TEXT})</v>|<is>{PLAIN_STRING}</is>)</c>))|</row>|(.))",
     re.DOTALL,
 )
 _NEXT = "next"
