@@ -25,8 +25,6 @@ from rowsift.sinks import Destination, Sink, open_sink
 from rowsift.threads import alongside
 from rowsift.wording import counted
 
-_TEXT_FORMATS = ("jsonl", "json", "csv", "tsv", "stdout")
-
 
 class Delivery:
     """Call `add` with every block, then `commit`. Leaving without a commit changes nothing."""
@@ -54,7 +52,7 @@ class Delivery:
     def needs_one_dtype(self) -> bool:
         """Whether a column's type matters, and not only its text."""
         output = self._targets.output
-        return bool(self._reported or (output and output.format.name not in _TEXT_FORMATS))
+        return bool(self._reported or (output and not output.format.is_text))
 
     def add(self, plan: Plan, sifted: Sifted) -> None:
         targets = self._targets

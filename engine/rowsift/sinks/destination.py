@@ -17,18 +17,20 @@ class Format:
     sink: str
     """Its `module:class` in this package, which is imported on first use."""
     extensions: tuple[str, ...] = ()
+    is_text: bool = False
+    """It holds only the values' spelling, so batches may differ in type."""
     is_database: bool = False
     fixed_scale: bool = False
     """Every batch must have the layout's exact decimal scales."""
 
 
-STANDARD_OUTPUT = Format("stdout", "json:JsonLinesSink")
+STANDARD_OUTPUT = Format("stdout", "json:JsonLinesSink", is_text=True)
 POSTGRESQL = Format("postgresql", "postgres:PostgresSink", is_database=True)
 FORMATS = (
-    Format("jsonl", "json:JsonLinesSink", (".jsonl", ".ndjson")),
-    Format("json", "json:JsonArraySink", (".json",)),
-    Format("csv", "delimited:CsvSink", (".csv",)),
-    Format("tsv", "delimited:TsvSink", (".tsv",)),
+    Format("jsonl", "json:JsonLinesSink", (".jsonl", ".ndjson"), is_text=True),
+    Format("json", "json:JsonArraySink", (".json",), is_text=True),
+    Format("csv", "delimited:CsvSink", (".csv",), is_text=True),
+    Format("tsv", "delimited:TsvSink", (".tsv",), is_text=True),
     Format("parquet", "parquet:ParquetSink", (".parquet",), fixed_scale=True),
     Format("xlsx", "xlsx:XlsxSink", (".xlsx",)),
     Format("sqlite", "sqlite:SqliteSink", (".db", ".sqlite", ".sqlite3"), is_database=True),
