@@ -12,6 +12,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _ITEMS_AHEAD = 2
+_GRACE_SECONDS = 10
 
 
 @cache
@@ -26,12 +27,13 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 @contextmanager
 def alongside(work: Callable[[], object]) -> Iterator[None]:
-    """Do `work` in a thread meanwhile. However the body ends, it has ended too."""
+    """Do `work` in a thread meanwhile. If the body fails, it is given time to end."""
     done = _pool().submit(work)
     try:
         yield
-    finally:
-        wait([done])
+    except BaseException:
+        wait([done], _GRACE_SECONDS)
+        raise
     done.result()
 
 
@@ -44,4 +46,5 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
             coming.append(pool.submit(next, items, None))
             yield item
     finally:
-        pool.shutdown(cancel_futures=True)
+        # Ctrl-C during an import can leave its lock held, and the thread waiting on it for ever.
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -85,7 +85,10 @@ def test_a_run_that_is_stopped_leaves_the_old_output(name):
         while len(list(Path().iterdir())) < 3 and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(getattr(signal, name))
-        assert b"Traceback" not in process.stderr.read()
+        try:
+            assert b"Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert Path("out.jsonl").read_text() == "old\n"
     assert name == "SIGKILL" or sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.jsonl"]
 

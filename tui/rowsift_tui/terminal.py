@@ -1,6 +1,5 @@
 """The terminal itself: sharing standard input between piped data and the keyboard, and losing the window."""
 
-import atexit
 import io
 import os
 import shutil
@@ -12,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from rowsift.cli.console import leave_now
 from rowsift.errors import RowsiftError
 
 
@@ -34,9 +34,8 @@ def leave_on_hangup(keep_work: Callable[[], None]) -> None:
         signal.signal(number, signal.SIG_IGN)
         try:
             keep_work()
-            atexit._run_exitfuncs()  # Private copies of piped and unpacked sources are deleted at exit.
         finally:
-            os._exit(128 + number)
+            leave_now(128 + number)
 
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, leave)

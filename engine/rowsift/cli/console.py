@@ -1,12 +1,13 @@
 """The one place that writes to standard error and decides the exit status."""
 
+import atexit
 import os
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 from click.shell_completion import shell_complete
@@ -64,6 +65,14 @@ def progress() -> Iterator[OnProgress]:
         yield show
 
 
+def leave_now(status: int) -> NoReturn:
+    """End without waiting for other threads, which may be stuck."""
+    try:
+        atexit._run_exitfuncs()  # Private copies of piped and unpacked sources are deleted at exit.
+    finally:
+        os._exit(status)
+
+
 def exit_status(command: click.Command) -> int:
     """Run a command, turning every way it can end into a status and at most one line."""
     # Being told to stop should clean up as Ctrl-C does.
@@ -83,7 +92,7 @@ def exit_status(command: click.Command) -> int:
         return 3 if isinstance(error, LimitError) else 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         tell("rowsift: Stopped. No output was left half written.")
-        return _INTERRUPTED
+        leave_now(_INTERRUPTED)
     except BrokenPipeError:
         # Python would otherwise complain when it flushes the pipe at exit.
         with suppress(OSError):
