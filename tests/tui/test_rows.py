@@ -26,6 +26,19 @@ async def test_drop_restore_accept_and_history():
         assert user.counts == (3, 3, 0)
 
 
+async def test_slow_work_gives_the_message_back():
+    async with orders() as user:
+        await user.press("3 d")
+        said, finish = user.message, Event()
+        work = asyncio.create_task(user.desk.work(finish.wait))
+        while user.message == said:
+            await user.pilot.pause()
+        assert user.message == "Working…"
+        finish.set()
+        await work
+        assert "+1 dropped" in said and user.message == said
+
+
 async def test_editing_a_cell_and_repairing_a_line():
     async with orders() as user:
         await user.press("3 down ! E", "2", "enter")

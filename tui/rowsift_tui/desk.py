@@ -1,7 +1,7 @@
 """What every feature works with: the workbench, the panes, and ways to ask and to tell."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -21,13 +21,14 @@ from rowsift_tui.state.scene import Outlook, Scene, scene_of
 from rowsift_tui.state.turns import Turns
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.canvas import set_titles
-from rowsift_widgets.text import clipped
+from rowsift_widgets.text import Line, clipped
 
 if TYPE_CHECKING:
     from rowsift_tui.dialogs.base import Dialog
 
 T = TypeVar("T")
 _SLOW_SECONDS = 0.25
+_WORKING = [[("Working…", "accent")]]
 # What can wait is started a frame late, so that the counts are painted first.
 _FRAME_SECONDS = 0.02
 
@@ -42,6 +43,7 @@ class Desk:
         self.outlook = Outlook()
         self.dialogs: list[Dialog[Any]] = []
         self._explained: Scene | None = None
+        self._said: Sequence[Line] = ()
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -66,7 +68,8 @@ class Desk:
         """Only bad news and what was written to disk may take more than one line, since that moves the panes."""
         line = [(text, tone)]
         is_cut = text and tone not in ("bad", "warn", "good")
-        self.board.message.show([clipped(line, max(self.app.size.width - 3, 1)) if is_cut else line])
+        self._said = [clipped(line, max(self.app.size.width - 3, 1)) if is_cut else line]
+        self.board.message.show(self._said)
 
     def _report(self, error: BaseException) -> None:
         if isinstance(error, RowsiftError):
@@ -91,14 +94,12 @@ class Desk:
 
     @contextmanager
     def _showing_delay(self) -> Iterator[None]:
-        working = [[("Working…", "accent")]]
-        timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, self.board.message.show, working)
+        timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, self.board.message.show, _WORKING)
         try:
             yield
         finally:
             timer.cancel()
-            if self.board.message.lines is working:
-                self.say("")
+            self.board.message.show(self._said)
 
     async def work(self, job: Callable[[], T]) -> T:
         """Do it on the session's thread."""
