@@ -125,6 +125,23 @@ def positions_in(distinct: pl.Series, text: pl.Series) -> pl.Series:
     return text.cast(pl.Enum(distinct), strict=False).to_physical().cast(pl.UInt32)
 
 
+def deduplicated(text: pl.Series) -> Coded:
+    """Each different text once. A null's code is null."""
+    top = text.head(_PROBE_ROWS)
+    if len(text) > _PROBE_ROWS and (top.tail(-1) != top.head(-1)).sum() * 8 < len(top):
+        # In a sorted column, only the first of each run needs hashing.
+        runs = text.rle_id()
+        firsts = text.gather(runs.search_sorted(pl.int_range(runs[-1] + 1, dtype=runs.dtype, eager=True)))
+        distinct = firsts.drop_nulls().unique()
+        return Coded(distinct, positions_in(distinct, firsts).gather(runs))
+    distinct = text.drop_nulls().unique()
+    return Coded(distinct, positions_in(distinct, text))
+
+
+def empty_rows(height: int, schema: Mapping[str, pl.DataType | type[pl.DataType]]) -> pl.DataFrame:
+    return pl.DataFrame([nulls(height, dtype).alias(name) for name, dtype in schema.items()])
+
+
 def per_distinct(
     text: pl.Series,
     describe: Callable[[str], tuple[object, ...] | None],
@@ -135,11 +152,16 @@ def per_distinct(
 
     So it is for text that does not match the pattern `only`, which keeps a column of other things out of Python.
     """
-    distinct = text.drop_nulls().unique()
-    distinct = distinct.filter(matches(distinct, only)) if only else distinct
+    distinct, positions = deduplicated(text)
+    if only and not (is_wanted := matches(distinct, only)).all():
+        distinct, positions = (
+            distinct.filter(is_wanted),
+            only_where(is_wanted.cum_sum() - 1, is_wanted).gather(positions),
+        )
+    if distinct.is_empty():
+        return empty_rows(len(text), schema)
     nothing = (None,) * len(schema)
     table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
-    if table.is_empty():
-        return table.clear(len(text))
-    positions = positions_in(distinct, text)
-    return pl.DataFrame([column.gather(positions) for column in table])
+    return pl.DataFrame(
+        [one.gather(positions) if one.count() else nulls(len(text), one.dtype).alias(one.name) for one in table]
+    )

@@ -5,13 +5,14 @@ from collections import Counter
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import mask_of, matches, nulls, only_where, per_distinct, positions_in, with_rows
+from rowsift.series import deduplicated, mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.values.clocks import plain_seconds
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.moments import ISO_DAY, reads_iso, take_apart
 from rowsift.values.rulings import NO_DAY_ORDER
 from rowsift.values.spellings import spell_offset
 
-_ISO_CLOCK = "[0-9]{2}:[0-9]{2}:[0-5][0-9]"
+_PROBE_ROWS = 200
 _CLOCK_TEXT = "%H:%M:%S%.f"
 _MINUTE = 60 * 10**6
 
@@ -38,27 +39,28 @@ class DateScan:
         if not reads_iso(self.options) or (kind == "datetime" and self.options.get("timezone")):
             text = nulls(len(text))
         if kind == "date":
-            text = only_where(text, matches(text, ISO_DAY))
-            values = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
-        else:
-            if text.head(20).str.contains(f"^{ISO_DAY} ").any():
-                text = text.str.replace(" ", "T", literal=True)
-            text = only_where(text, matches(text, f"{ISO_DAY}T{_ISO_CLOCK}"))
-            values = text.str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False, cache=False, time_unit="us")
-        return values, text
+            return _iso_days(text, "")
+        top = text.head(_PROBE_ROWS)
+        if not matches(top, f"{ISO_DAY}[T ].{{8}}").any():
+            return nulls(len(text), pl.Datetime("us")), nulls(len(text))
+        if top.str.contains(f"^{ISO_DAY} ").any():
+            text = text.str.replace(" ", "T", literal=True)
+        (days, in_iso_form), seconds = _iso_days(text.str.head(11), "T"), plain_seconds(text.str.slice(11))
+        values = ((days.cast(pl.Int64) * 86_400 + seconds) * 10**6).cast(pl.Datetime("us"))
+        return values, only_where(text, in_iso_form.is_not_null() & seconds.is_not_null())
 
     def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
-        text = self.text.gather(rows)
+        text = self.text if len(rows) == len(self.text) else self.text.gather(rows)
         top = text.head(2000)
         if top.n_unique() > 0.9 * len(top):
             parts = take_apart(text, self.options)
             return parts.with_columns(row=rows.gather(parts["row"]))
-        distinct = text.unique()
+        distinct, codes = deduplicated(text)
         parts = take_apart(distinct, self.options)
         its_part = with_rows(
             nulls(len(distinct), pl.UInt32), parts["row"], pl.int_range(len(parts), dtype=pl.UInt32, eager=True)
         )
-        at = its_part.gather(positions_in(distinct, text))
+        at = its_part.gather(codes)
         return parts[at.drop_nulls()].with_columns(row=rows.filter(at.is_not_null()))
 
     def _count(self, odd: pl.DataFrame) -> None:
@@ -132,6 +134,14 @@ class DateScan:
         zone = [pl.col("spelled").fill_null("")] if odd["spelled"].count() else []
         text = pl.format("{}T{}" + "{}" * len(zone), pl.lit(_spelled(odd["day"])), clock_text, *zone)
         return odd.select("row", value=value, text=text)
+
+
+def _iso_days(text: pl.Series, ending: str) -> tuple[pl.Series, pl.Series]:
+    """The dates, and the texts that have their form."""
+    distinct, codes = deduplicated(text)
+    has_form = matches(distinct, ISO_DAY + ending)
+    days = only_where(distinct, has_form).str.to_date(f"%Y-%m-%d{ending}", strict=False, cache=False)
+    return days.gather(codes), text if has_form.all() else only_where(text, has_form.gather(codes).eq_missing(True))
 
 
 def _spelled(days: pl.Series) -> pl.Series:

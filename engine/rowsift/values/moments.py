@@ -5,7 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from rowsift.series import half_width, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import empty_rows, half_width, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.values.clocks import plain_seconds
 from rowsift.values.evidence import Options
 from rowsift.values.formats import SECOND, SERIALS, in_utc, read_pattern, read_serial
 from rowsift.values.spellings import FIRST_YEAR, read_day, read_suffix
@@ -23,6 +24,7 @@ _SUFFIX = {"half": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": 
 PARTS = pl.Schema(
     {**_DAY, "clock": pl.Int64, "clock_text": pl.String, "offset": pl.Int32, "spelled": pl.String, "zone": pl.String}
 )
+_PLACED_PARTS = {**PARTS, "row": pl.UInt32()}
 
 ISO_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _ISO_CLOCK = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
@@ -44,16 +46,25 @@ def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
     """The `row` and PARTS of each text that one of the column's formats reads, in order."""
     rows, found = pl.int_range(len(text), dtype=pl.UInt32, eager=True), []
     for read in _readers(options):
-        parts = read(text).match_to_schema(
-            PARTS, missing_columns="insert", extra_columns="ignore", integer_cast="upcast"
-        )
+        parts = read(text)
         is_read = parts["clock"].is_not_null()
-        found.append(parts.with_columns(row=rows).filter(is_read))
+        if is_read.any():
+            found.append(_as_parts(parts.hstack([rows.alias("row")]), is_read))
         text, rows = text.filter(~is_read), rows.filter(~is_read)
         if rows.is_empty():
             break
-    found = [parts for parts in found if len(parts)] or found[:1]
-    return found[0] if len(found) == 1 else pl.concat(found).sort("row")
+    return pl.concat(found).sort("row") if len(found) > 1 else found[0] if found else empty_rows(0, _PLACED_PARTS)
+
+
+def _as_parts(parts: pl.DataFrame, keep: pl.Series) -> pl.DataFrame:
+    """The kept rows, with nulls for what their reader does not tell."""
+    parts = parts if keep.all() else parts.filter(keep)
+    return pl.DataFrame(
+        [
+            parts[name].cast(dtype) if name in parts.columns else nulls(len(parts), dtype).alias(name)
+            for name, dtype in _PLACED_PARTS.items()
+        ]
+    )
 
 
 def _readers(options: Options) -> Iterator[Callable[[pl.Series], pl.DataFrame]]:
@@ -87,30 +98,34 @@ def _rewritten(text: pl.Series) -> pl.Series:
     return with_rows(nulls(len(text)), rows, rewritten)
 
 
+def _day_reader(options: Options) -> Callable[[str], tuple[object, ...] | None]:
+    return partial(read_day, first_year=options.get("first_year", FIRST_YEAR))
+
+
 def _days(day: pl.Series, options: Options) -> pl.DataFrame:
-    read = partial(read_day, first_year=options.get("first_year", FIRST_YEAR))
-    return per_distinct(day, read, _DAY, only=_LIKE_A_DAY)
+    return per_distinct(day, _day_reader(options), _DAY, only=_LIKE_A_DAY)
 
 
 def _with_plain_clock(text: pl.Series, options: Options) -> pl.DataFrame:
     """The commonest case, cut by position: any day, then a time such as 08:05:00 and perhaps a Z."""
     is_utc = text.head(20).str.ends_with("Z").any()
-    ending = "[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]" + "Z" * is_utc
-    text = only_where(text, text.str.contains(f"{ending}$").fill_null(False))
-    if not text.count():
-        return PARTS.to_frame().clear(len(text))
-    days, clock_text = _days(text.str.head(-9 - is_utc), options), text.str.slice(-8 - is_utc, 8)
-    digits = clock_text.str.replace_all(":", "", literal=True).cast(pl.Int32)
-    # From hhmmss as one number: each minute was counted 40 seconds too long, and each hour 40 minutes.
-    seconds = digits - digits // 100 * 40 - digits // 10_000 * 2400
-    clock = only_where(seconds.cast(pl.Int64) * SECOND, days["ordered"].is_not_null())
+    clock_text = (
+        only_where(text, text.str.ends_with("Z").eq_missing(True)).str.slice(-9, 8) if is_utc else text.str.tail(8)
+    )
+    seconds = plain_seconds(clock_text)
+    if not seconds.count():
+        return empty_rows(len(text), PARTS)
+    read = _day_reader(options)
+    with_gap = only_where(text.str.head(-8 - is_utc), seconds.is_not_null())
+    days = per_distinct(with_gap, lambda day: read(day[:-1]), _DAY, only=f"{_LIKE_A_DAY}[ T]")
+    clock = only_where(seconds * SECOND, days["ordered"].is_not_null())
     parts = days.with_columns(clock=clock, clock_text=clock_text)
     return in_utc(parts) if is_utc else parts
 
 
 def _usual(text: pl.Series, options: Options) -> pl.DataFrame:
     if not text.count():
-        return PARTS.to_frame().clear(len(text))
+        return empty_rows(len(text), PARTS)
     if options.type == "time":
         return _clock(text, options)
     start = text.str.find(r"[ T_:][0-9]{1,2}:[0-9]{2}")
