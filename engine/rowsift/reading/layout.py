@@ -10,8 +10,9 @@ from rowsift.blocks import REJECT_COLUMNS
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, value_columns
-from rowsift.reading.headers import Row, find_header, has_attributes, header_labels, usual_width
+from rowsift.reading.headers import find_header, has_attributes, header_labels
 from rowsift.reading.options import Options
+from rowsift.reading.rows import Row, usual_width
 from rowsift.wording import counted
 
 SIGNATURE_SEPARATOR = "\x1f"

@@ -9,8 +9,8 @@ from itertools import islice, product
 from rowsift.errors import UsageError
 from rowsift.reading.cells import is_value, value_columns
 from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
-from rowsift.reading.headers import Row, usual_width
 from rowsift.reading.options import Options
+from rowsift.reading.rows import Row, usual_width
 
 _USUAL = ",;\t|"
 # These are also ordinary text, so they count only where they give a perfect table.

@@ -11,9 +11,9 @@ from rowsift.reading.decoding import Chunk, Text
 from rowsift.reading.delimited.dialect import NO_DELIMITER
 from rowsift.reading.delimited.records import Splitter, named_cells
 from rowsift.reading.delimited.sniffing import SEPARATOR_LINE, sample_rows, sniff
-from rowsift.reading.headers import Row
 from rowsift.reading.layout import find_layout
 from rowsift.reading.options import Options
+from rowsift.reading.rows import Row
 from rowsift.reading.tables import Grid, table_blocks
 
 _SWAP_LINE_ENDS = bytes.maketrans(b"\r\n", b"\n\r")

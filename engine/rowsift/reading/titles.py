@@ -1,0 +1,61 @@
+"""Where titles and metadata end and the table starts."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_high
+
+from rowsift.reading.cells import look, value_columns
+from rowsift.reading.rows import Row, body_from, usual_width
+from rowsift.reading.votes import category_votes, value_votes
+
+_MOST_METADATA_ROWS = 100
+
+
+def table_start(rows: Sequence[Row]) -> int:
+    """The first row of several cells, unless a later one shows all before it to be titles and metadata."""
+    several = [at for at, row in enumerate(rows) if row.size > 1 and not row.is_rule]
+    if not several:
+        used = [at for at, row in enumerate(rows) if row.size]
+        return next((at for at in used[:-1] if not rows[at].is_remark), used[0])
+    start = several[0]
+    for at in several[1:_MOST_METADATA_ROWS]:
+        if rows[at].texts != rows[start].texts and _outranks(rows, at, start):
+            start = at
+    return start
+
+
+def _outranks(rows: Sequence[Row], index: int, start: int) -> bool:
+    row, above = rows[index], [row for row in rows[start:index] if row.size > 1 and not row.is_rule]
+    if all(other.is_remark for other in above):
+        is_header_too = len(above[-1].cells) == len(row.cells) and above[-1].is_labels and above[-1].size >= row.size
+        return not is_header_too or (row.is_labels and value_votes(rows, index).is_header)
+    fullest = max((other.size for other in above if not other.is_remark), default=0)
+    is_apart = not rows[index - 1].size
+    may_start = row.size > fullest or (row.size == fullest and row.is_labels and (is_apart or len(above) == 1))
+    if not may_start or not (body := body_from(rows, index + 1)):
+        return False
+    is_header = value_votes(rows, index).is_header
+    # Keys and values also come in two columns, but with values of all kinds.
+    is_mixed = fullest == 2 and len({look(other.texts[1]) for other in above[1:]} - {"empty"}) > 1
+    has_header = above[0].is_labels and not is_mixed and value_votes(rows[:index], start).is_header
+    is_far_longer = len(body_from(rows, index + 1, len(rows))) > 4 * len(above)
+    if row.size == fullest:
+        # No wider, so only a title or a list of keys and values gives way.
+        is_title = len(above) == 1 and (is_apart or not above[0].is_labels or len(above[0].cells) != len(row.cells))
+        return is_header and (is_title or (is_apart and fullest == 2 and (is_far_longer or not has_header)))
+    if len(above) > 2 and (has_header or fullest > 2):
+        # A table in itself. It gives way to a far longer one, or to a bank's transactions under their summary.
+        has_dates = ["date" in value_columns([r.cells for r in table]).values() for table in (above[1:], body)]
+        return is_header and (is_far_longer or has_dates == [False, True])
+    width = usual_width(body)
+    if width == len(above[0].cells) < row.size:
+        return False
+    is_fuller = median_high(record.size for record in body) > fullest
+    is_longer = width == len(row.cells) > max(len(other.cells) for other in above)
+    is_twice = 2 * fullest <= row.size
+    if not row.is_labels:
+        return is_header or (is_fuller and not has_header and (is_twice or (is_longer and not above[0].is_labels)))
+    is_wordy = width == len(row.cells) and not re.search(r"\d", "".join(row.texts))
+    words = category_votes(rows, index)
+    heads_words = is_wordy and not words.data and (is_twice or (is_fuller and words.header > 1 and not has_header))
+    return is_header or (is_fuller and (is_apart or is_longer)) or heads_words
