@@ -97,11 +97,11 @@ def test_a_stored_number_never_takes_a_decimal_comma():
 
 def test_money():
     check(
-        'type = "money", currency = "$"',
+        'type = "money", currency = "USD"',
         {
             **{"$1,338.93": "1338.93", "($2,121.90)": "-2121.90", "$(3.00)": "-3.00", "7.50-": "-7.50", "-$4": "-4"},
             **{"$-4": "-4", "USD 5": "5", "5 usd": "5", "US$5": "5", "$5 USD": "5", "$.50": "0.50", "$1,234": "1234"},
-            **dict.fromkeys(["301,29 €", "5 CAD", "£5", "A$5", "$5 CAD"], Rejected("is not in $")),
+            **dict.fromkeys(["301,29 €", "5 CAD", "£5", "A$5", "$5 CAD"], Rejected("is not in USD")),
             **dict.fromkeys(["(-5)", "(5", "-5-", "$1.3k", "5 CR", "5 pcs", "5%", "$5 €", "$", "$1-$5"], NO),
         },
     )
@@ -149,7 +149,9 @@ def test_no_digit_is_ever_lost_or_invented(values, kind):
         {"$5": "5", "$6": "6", "C$7": Rejected("is not in $"), "$8": "8", "CAD 9": Rejected("is not in $")},
         {"C$5": "5", "C$6": "6", "$7": Rejected("is not in C$")},
         {"USD.50": NO, "USD .50": "0.50", "USD1.50": "1.50"},
-        dict.fromkeys(["CHF 12.-", "$-", "100.00 CR"], Rejected("use replace or map")),
+        dict.fromkeys(["100.00 CR", "12.50 DR", "$12.50CR", "-12.50 Dr"], Rejected("CR or DR")),
+        {"Fr. -.50": NO, "CHF –.50": NO, "12 Fr.-": NO, "Fr. -0.50": "-0.50", "Fr. 12.50-": "-12.50"},
+        {"-,50 €": NO, "-0,50 €": "-0.50"},
     ],
 )
 def test_money_that_could_be_misread(table):

@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
-from rowsift.values.currencies import accepts, read_affix
+from rowsift.values.currencies import DASH_FOR_ZERO, accepts, read_affix
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN
 
@@ -17,7 +17,13 @@ MAX_SCALE = 24
 _GAPS = " '’\u00a0\u202f\u2009"
 _BODY = r"[.,]?[0-9](?:.*[0-9])?(?:\.$)?"
 _SHORT_AFFIX = "[^0-9]{0,9}"
-_AFFIX = {"negative": pl.Boolean, "percent": pl.Boolean, "currency": pl.String, "eats_point": pl.Boolean}
+_AFFIX = {
+    "negative": pl.Boolean,
+    "percent": pl.Boolean,
+    "currency": pl.String,
+    "eats_point": pl.Boolean,
+    "last_mark": pl.String,
+}
 
 
 def other_mark(mark: str) -> str:
@@ -128,19 +134,25 @@ class NumberScan:
             return None
         text = half_width(self.text.gather(rows))
         likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
+        kind = self.options.type
+        if kind == "money" and not likely.all():
+            zeros = (~likely & text.str.contains(DASH_FOR_ZERO)).arg_true()
+            text = with_rows(text, zeros, text.gather(zeros).str.replace(DASH_FOR_ZERO, "${before}0${after}"))
+            likely |= mask_of(len(text), zeros)
         if not likely.any():
             return None
         rows, text = rows.filter(likely), text.filter(likely)
-        kind = self.options.type
         read = partial(read_affix, money=kind == "money", named=self.options.get("currency"))
         odd = per_distinct(text.str.replace(_BODY, "#"), read, _AFFIX)
         odd = odd.with_columns(row=rows, body=text.str.extract(_BODY, 0)).drop_nulls("currency")
         if odd.is_empty():
             return None
+        if odd["last_mark"].count():
+            odd = odd.with_columns(body=pl.col("body") + pl.col("last_mark").fill_null(""))
         body = pl.when("eats_point").then(pl.col("body").str.strip_prefix(".")).otherwise("body")
         # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
         allowed = ~pl.col("percent") if kind in ("integer", "money") else pl.lit(True)
-        allowed &= pl.col("eats_point").is_not_null() | ~pl.col("body").str.starts_with(".")
+        allowed &= pl.col("eats_point").is_not_null() | (pl.col("body") >= "0")
         readings = {mark: body.str.contains(f"^{_grouped(mark, kind != 'integer')}$") & allowed for mark in ".,"}
         odd = odd.with_columns(body=body, **readings).filter(pl.col(".") | pl.col(","))
         both, marked = pl.col(".") & pl.col(","), pl.col("body").str.contains_any([".", ","])

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
+from weakref import WeakKeyDictionary
 
 from rowsift.values.currencies import accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
@@ -10,6 +12,8 @@ from rowsift.values.numbers import MAX_SCALE
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
+# For each survey, and each way of reading a column: how many files were searched for thousandths, and whether any had.
+_SEARCHED: WeakKeyDictionary[Survey, dict[tuple[str | None, ...], tuple[int, bool]]] = WeakKeyDictionary()
 _ENDS_IN_OFFSET = re.compile(r"[T ].*(?:Z|[-+][0-9:]+)$")
 
 
@@ -62,12 +66,31 @@ def _scale(case: Case, survey: Survey, currency: str | None) -> int:
     everywhere = case.one_dtype or case.compared or case.here["wide",]
     evidence = survey.columns[case.name] if everywhere else case.here
     scale = max((places for mark, places, _ in facts(evidence, "places") if accepts(currency, mark)), default=0)
-    if scale < 3 and any(facts(evidence, "ambiguous")):
-        for file in survey.files.values() if everywhere else [survey.file(case.source)]:
-            marks = {mark for _, mark, _ in facts(file.columns[case.name] if everywhere else case.here, "ambiguous")}
-            if marks and _mark(case, file, currency)[0] in marks:
-                return 3
-    return min(scale, MAX_SCALE)
+    if scale >= 3 or not any(facts(evidence, "ambiguous")):
+        return min(scale, MAX_SCALE)
+    if everywhere:
+        return 3 if _any_file_has_thousandths(case, survey, currency) else scale
+    return 3 if _has_thousandths(case, survey.file(case.source), case.here, currency) else scale
+
+
+def _has_thousandths(case: Case, file: FileEvidence, evidence: Evidence, currency: str | None) -> bool:
+    """Whether a value like "1.234" is a fraction in this file."""
+    marks = {mark for _, mark, _ in facts(evidence, "ambiguous")}
+    return bool(marks) and _mark(case, file, currency)[0] in marks
+
+
+def _any_file_has_thousandths(case: Case, survey: Survey, currency: str | None) -> bool:
+    """Every block asks this. Files are surveyed in order, so of those searched only the latest can have changed."""
+
+    def has_them(file: FileEvidence) -> bool:
+        return _has_thousandths(case, file, file.columns[case.name], currency)
+
+    searches, key = _SEARCHED.setdefault(survey, {}), (case.name, currency, case.options.get("decimal_mark"))
+    searched, found = searches.get(key, (0, False))
+    latest, *finished = islice(reversed(survey.files.values()), len(survey.files) - searched)
+    found = found or any(map(has_them, finished))
+    searches[key] = len(survey.files) - 1, found
+    return found or has_them(latest)
 
 
 def settle_dates(case: Case, survey: Survey) -> Conventions:

@@ -7,21 +7,26 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-# English, German, French, Spanish, Italian, Dutch and Portuguese. Any unambiguous beginning of a name will do.
+# English, German, French, Spanish, Italian, Dutch and Portuguese; then Polish, Czech, Russian and Turkish, with the
+# genitives that follow a day. They are spelled without accents, and any unambiguous beginning of a name will do.
 _MONTH_NAMES = (
-    "january januar janner janvier enero gennaio januari janeiro",
-    "february februar fevrier febrero febbraio februari fevereiro",
-    "march marz maerz mrz mars marzo maart mrt marco",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
+    "january januar janner janvier enero gennaio januari janeiro styczen stycznia leden ledna январь января ocak",
+    "february februar fevrier febrero febbraio februari fevereiro luty lutego unor unora февраль февраля subat",
+    "march marz maerz mrz mars marzo maart mrt marco marzec marca brezen brezna март марта mart",
+    "april avril abril aprile kwiecien kwietnia duben dubna апрель апреля nisan",
+    "may mai mayo maggio mei maio maj maja kveten kvetna маи мая mayis",
+    "june juni juin junio giugno junho czerwiec czerwca cerven cervna cvn июнь июня haziran",
+    "july juli juillet julio luglio julho lipiec lipca cervenec cervence cvc июль июля temmuz",
+    "august aout agosto augustus sierpien sierpnia srpen srpna август августа agustos",
+    "september septembre septiembre settembre setembro wrzesien wrzesnia zari сентябрь сентября eylul",
+    "october oktober octobre octubre ottobre outubro pazdziernik pazdziernika rijen rijna октябрь октября ekim",
+    "november novembre noviembre novembro listopad listopada listopadu ноябрь ноября kasim",
+    "december dezember decembre diciembre dicembre dezembro grudzien grudnia prosinec prosince декабрь декабря aralik",
 )
+# In Croatian each of these is the month before. Its dates have a point after the day, and Polish ones have none.
+_MAY_BE_CROATIAN = re.compile(r"[0-9]\.\s*(?:lip|srp|lis|list|listopada?)\b")
+# The word for "year", which follows one in Polish and Russian.
+_YEAR_WORD = re.compile(r"(?<=[0-9]{4})\s*(?:r|roku|г|года?)\b\.?")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FILLER = {"of", "the", "de", "del", "st", "nd", "rd", "th", "er", "年", "月", "日", "년", "월", "일"}
 _ZONE_HOURS = {
@@ -58,8 +63,11 @@ def full_year(two_digits: int, first_year: int) -> int:
     return first_year + (two_digits - first_year) % 100
 
 
+@lru_cache(maxsize=1024)
 def _month(word: str) -> int | None:
-    months = {n for n, names in enumerate(_MONTH_NAMES, 1) if any(name.startswith(word) for name in names.split())}
+    names = [(name, number) for number, its in enumerate(_MONTH_NAMES, 1) for name in its.split()]
+    # The Czech June is the beginning of its July.
+    months = {n for name, n in names if name == word} or {n for name, n in names if name.startswith(word)}
     return months.pop() if len(word) >= 3 and len(months) == 1 else None
 
 
@@ -76,8 +84,8 @@ def _date(year: str, month: str | int, day: str, first_year: int, weekday: int |
 @lru_cache(maxsize=2**17)
 def read_day(text: str, first_year: int) -> Day | None:
     plain = "".join(c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c))
-    plain = unicodedata.normalize("NFC", plain)
-    if not plain[:1].isalnum():
+    plain = _YEAR_WORD.sub(" ", unicodedata.normalize("NFC", plain).replace("ı", "i"))
+    if not plain[:1].isalnum() or _MAY_BE_CROATIAN.search(plain):
         return None
     parts = [part for part in re.findall(r"[0-9]+|[^\W\d_]+|[^\s./,'’-]", plain) if part not in _FILLER]
     weekday = next((n for n, name in enumerate(_WEEKDAYS) if parts and name.startswith(parts[0].ljust(3))), None)
