@@ -42,18 +42,18 @@ class Cells:
             return self
         if not self.coded:
             return Cells(after)
-        return Cells(after.gather(self.coded.codes), coded=Coded(after, self.coded.codes))
+        return Cells(after[self.coded.codes], coded=Coded(after, self.coded.codes))
 
     def text_at(self, rows: pl.Series | None) -> pl.Series:
         """Of these rows alone, or of all."""
         if rows is None:
             return self.text
-        return Cells(self.values.gather(rows)).text if self.spelled is None else self.spelled.gather(rows)
+        return Cells(self.values[rows]).text if self.spelled is None else self.spelled[rows]
 
     def take(self, rows: pl.Series) -> "Cells":
-        spelled = None if self.spelled is None else self.spelled.gather(rows)
-        few = self.coded and Coded(self.coded.distinct, self.coded.codes.gather(rows))
-        return Cells(self.values.gather(rows), spelled, few, self.is_bare)
+        spelled = None if self.spelled is None else self.spelled[rows]
+        few = self.coded and Coded(self.coded.distinct, self.coded.codes[rows])
+        return Cells(self.values[rows], spelled, few, self.is_bare)
 
 
 @dataclass(frozen=True)

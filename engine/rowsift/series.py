@@ -28,6 +28,10 @@ def filled(height: int, value: bool) -> pl.Series:
     return _one(value, pl.Boolean).new_from_index(0, height)
 
 
+def row_numbers(height: int) -> pl.Series:
+    return pl.int_range(height, dtype=pl.UInt32, eager=True)
+
+
 def mask_of(height: int, rows: pl.Series) -> pl.Series:
     return filled(height, False).scatter(rows, True)
 
@@ -49,14 +53,14 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
         return values
     if series.null_count() == len(series):
         # Gathering copies no text.
-        positions = pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
-        return values.gather(nulls(len(series), pl.UInt32).scatter(rows, positions))
+        return values[nulls(len(series), pl.UInt32).scatter(rows, row_numbers(len(rows)))]
     return series.clone().scatter(rows, values)
 
 
 def matches(text: pl.Series, pattern: str) -> pl.Series:
     """Whether the whole of each text matches. A null does not."""
-    return text.str.contains(f"^(?:{pattern})$").eq_missing(True)
+    found = text.str.contains(f"^(?:{pattern})$")
+    return found.eq_missing(True) if found.has_nulls() else found
 
 
 def blank_to_null(text: pl.Series) -> pl.Series:
@@ -73,7 +77,7 @@ def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
 
 def all_bytes(text: pl.Series) -> bytes:
     """The values end to end. Looking for a rare character here costs a fifth of searching each value."""
-    return bytes(text.str.join("").cast(pl.Binary).item())
+    return bytes(text.str.join("").cast(pl.Binary)[0])
 
 
 def half_width(text: pl.Series) -> pl.Series:
@@ -112,11 +116,13 @@ def coded(text: pl.Series) -> Coded | None:
     if len(usual) * 8 > min(len(text), _PROBE_ROWS) or usual.is_empty():
         return None
     codes = positions_in(usual, text)
+    if codes.null_count() == text.null_count():
+        return Coded(pl.concat([usual, nulls(1)], rechunk=True), codes.fill_null(len(usual)))
     rare_rows = (codes.is_null() & text.is_not_null()).arg_true()
     if len(rare_rows) * 8 > len(text):
         return None
     # The rare values need not be told apart, so each gets an entry of its own.
-    distinct = pl.concat([usual, nulls(1), text.gather(rare_rows)], rechunk=True)
+    distinct = pl.concat([usual, nulls(1), text[rare_rows]], rechunk=True)
     rare_codes = pl.int_range(len(usual) + 1, len(distinct), dtype=pl.UInt32, eager=True)
     return Coded(distinct, codes.fill_null(len(usual)).scatter(rare_rows, rare_codes))
 
@@ -131,9 +137,9 @@ def deduplicated(text: pl.Series) -> Coded:
     if len(text) > _PROBE_ROWS and (top.tail(-1) != top.head(-1)).sum() * 8 < len(top):
         # In a sorted column, only the first of each run needs hashing.
         runs = text.rle_id()
-        firsts = text.gather(runs.search_sorted(pl.int_range(runs[-1] + 1, dtype=runs.dtype, eager=True)))
+        firsts = text[runs.search_sorted(row_numbers(runs[-1] + 1))]
         distinct = firsts.drop_nulls().unique()
-        return Coded(distinct, positions_in(distinct, firsts).gather(runs))
+        return Coded(distinct, positions_in(distinct, firsts)[runs])
     distinct = text.drop_nulls().unique()
     return Coded(distinct, positions_in(distinct, text))
 
@@ -156,12 +162,12 @@ def per_distinct(
     if only and not (is_wanted := matches(distinct, only)).all():
         distinct, positions = (
             distinct.filter(is_wanted),
-            only_where(is_wanted.cum_sum() - 1, is_wanted).gather(positions),
+            only_where(is_wanted.cum_sum() - 1, is_wanted)[positions],
         )
     if distinct.is_empty():
         return empty_rows(len(text), schema)
     nothing = (None,) * len(schema)
     table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
     return pl.DataFrame(
-        [one.gather(positions) if one.count() else nulls(len(text), one.dtype).alias(one.name) for one in table]
+        [one[positions] if one.count() else nulls(len(text), one.dtype).alias(one.name) for one in table]
     )

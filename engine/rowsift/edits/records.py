@@ -19,7 +19,7 @@ _FINGERPRINTS: WeakKeyDictionary[Block, tuple[list[str], pl.Series]] = WeakKeyDi
 def record_texts(block: Block, rows: pl.Series) -> pl.Series:
     """Each record as a JSON object of its non-empty cells, sorted by name, or of its raw text if it is broken."""
     named = sorted(zip(block.names, block.cells, strict=True), key=lambda pair: pair[0])
-    named = [(_RAW, block.raw_texts(rows)), *((name, cells.gather(rows)) for name, cells in named)]
+    named = [(_RAW, block.raw_texts(rows)), *((name, cells[rows]) for name, cells in named)]
     frame = pl.DataFrame([cells.alias(str(position)) for position, (_, cells) in enumerate(named)])
     members = [_member(str(position), name) for position, (name, cells) in enumerate(named) if cells.count()]
     if not members:
@@ -81,6 +81,6 @@ class RecordFinder:
         rows = among(prints, self._prints_under(first)).arg_true()
         for name in others:
             if len(rows) > _FEW:
-                cells = block.cells[block.names.index(name)].gather(rows)
+                cells = block.cells[block.names.index(name)][rows]
                 rows = rows.filter(among(_prints(cells), self._prints_under(name)))
         return rows

@@ -1,6 +1,5 @@
 """One column of one block: tidy, parse, check."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import Cause, Finding, value_then
+from rowsift.evaluation.findings import Cause, Describe, Finding, value_then
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Bound
 from rowsift.profile import Column
@@ -154,13 +153,13 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> tuple[list[Fi
     column, findings = bound.column, []
     not_of_type = f"not {TYPES[column.type].noun}"
 
-    def add(rule: str, problem: str, mask: pl.Series, describe: Callable[[pl.Series], pl.Series]) -> None:
+    def add(rule: str, problem: str, mask: pl.Series, describe: Describe) -> None:
         if mask.any():
             cause = Cause(bound.name, rule, column.effect(rule, has_value=False), problem, (bound.name,))
             findings.append(Finding(cause, mask, describe, scanned.text, can_be_accepted=False))
 
     if (errors := scanned.supplied.errors) is not None:
-        add("derive", "could not be computed", errors.is_not_null(), errors.gather)
+        add("derive", "could not be computed", errors.is_not_null(), lambda rows, opening: opening + errors[rows])
     if scanned.filled:
         reason = "cannot be filled down, because a line above it is broken"
         add("fill_down", "below a broken line", scanned.filled.unknown, value_then(None, reason))
@@ -170,12 +169,8 @@ def _unreadable(bound: Bound, scanned: Scanned, parsed: Parsed) -> tuple[list[Fi
         for rule, fault in parsed.faults.items():
             add(rule, fault.problem or not_of_type, fault.mask, value_then(text, fault.reason))
         explained = any_of(len(text), (fault.mask for fault in parsed.faults.values()))
-        add(
-            "type",
-            not_of_type,
-            text.is_not_null() & values.is_null() & ~explained,
-            value_then(text, f"is {not_of_type}", TYPES[column.type].hint),
-        )
+        unexplained = text.is_not_null() & values.is_null() & ~explained
+        add("type", not_of_type, unexplained, value_then(text, f"is {not_of_type}", TYPES[column.type].hint))
     masks = [one.mask for one in findings if one.cause.outcome == "reject"]
     masks += [] if scanned.supplied.unknown is None else [scanned.supplied.unknown]
     return findings, any_of(len(values), masks) if masks else None
@@ -185,7 +180,7 @@ def _failing(rule: Rule, subject: Subject, argument: object) -> pl.Series:
     assert rule.fails
     if (few := subject.cells.coded) and subject.decider is None and subject.unknown is None:
         each = Cells(few.distinct)
-        return _failing(rule, replace(subject, tidied=each, cells=each), argument).gather(few.codes)
+        return _failing(rule, replace(subject, tidied=each, cells=each), argument)[few.codes]
     fails = rule.fails(subject, argument)
     return fails.fill_null(False) if fails.has_nulls() else fails
 

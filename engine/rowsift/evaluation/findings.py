@@ -6,10 +6,13 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.series import matches, nulls
+from rowsift.series import matches, nulls, row_numbers
 
 LINE = "(line)"
 _LONGEST_QUOTE = 80
+
+# Gives the reason in each of some rows, after some opening words.
+Describe = Callable[[pl.Series, str], pl.Series]
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,7 @@ class Finding:
     cause: Cause
     mask: pl.Series
     """Boolean, with no nulls."""
-    describe: Callable[[pl.Series], pl.Series]
-    """The reason in each of the given rows, without the column's name."""
+    describe: Describe
     text: pl.Series | None = None
     """The values that the rule looked at."""
     likely: Callable[[pl.Series], pl.Series] | None = None
@@ -55,37 +57,36 @@ class Finding:
         return self.likely(rows) if self.likely else nulls(len(rows))
 
     def reasons(self, rows: pl.Series) -> pl.Series:
-        sentences = self.describe(rows)
-        if self.likely:
-            sentences += (' (probably "' + self.likely(rows) + '")').fill_null("")
-        return sentences if self.cause.column == LINE else f"{self.cause.column}: " + sentences
+        sentences = self.describe(rows, "" if self.cause.column == LINE else f"{self.cause.column}: ")
+        if self.likely and (likely := self.likely(rows)).count():
+            sentences += (' (probably "' + likely + '")').fill_null("")
+        return sentences
 
 
-def value_then(
-    text: pl.Series | None, words: str, hint: tuple[str, str] | None = None
-) -> Callable[[pl.Series], pl.Series]:
+def value_then(text: pl.Series | None, words: str, hint: tuple[str, str] | None = None) -> Describe:
     """A description that quotes each row's value, if it has one, and goes on with `words`.
 
     `hint` is a pattern, and more words for the values that match it.
     """
 
-    def describe(rows: pl.Series) -> pl.Series:
-        values = nulls(len(rows)) if text is None else text.gather(rows)
-        if (is_long := values.str.len_chars() > _LONGEST_QUOTE).any():
-            values = (values.str.head(_LONGEST_QUOTE) + "…").zip_with(is_long, values)
-        sentences = '"' + values + f'" {words}'
+    def describe(rows: pl.Series, opening: str) -> pl.Series:
+        if text is None or not (values := text[rows]).count():
+            return pl.Series([opening + words]).new_from_index(0, len(rows))
+        if (values.str.len_bytes() > _LONGEST_QUOTE).any():
+            values = (values.str.head(_LONGEST_QUOTE) + "…").zip_with(values.str.len_chars() > _LONGEST_QUOTE, values)
+        sentences = pl.Series([f'{opening}"']) + values + f'" {words}'
         if hint:
             sentences = (sentences + hint[1]).zip_with(matches(values, hint[0]), sentences)
-        return sentences.fill_null(words) if sentences.has_nulls() else sentences
+        return sentences.fill_null(opening + words) if sentences.has_nulls() else sentences
 
     return describe
 
 
 def joined_reasons(findings: Iterable[Finding], rows: pl.Series) -> pl.Series:
     """For each of the rows, the reasons of those findings that touch it, or null."""
-    joined = nulls(len(rows))
+    joined, positions = nulls(len(rows)), row_numbers(len(rows))
     for finding in findings:
-        if len(hits := finding.mask.gather(rows).arg_true()):
-            reasons, earlier = finding.reasons(rows.gather(hits)), joined.gather(hits)
+        if len(hits := positions.filter(finding.mask[rows])):
+            reasons, earlier = finding.reasons(rows[hits]), joined[hits]
             joined = joined.scatter(hits, (earlier + "; ").fill_null("") + reasons if earlier.count() else reasons)
     return joined

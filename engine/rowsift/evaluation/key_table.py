@@ -32,13 +32,13 @@ class KeyTable:
             alike = np.flatnonzero(going_on & (slots >> _ENTRY_BITS == tags))
             if len(alike):
                 numbers = ((slots[alike] & _ENTRY_MASK) - np.uint64(1)).astype(np.uint32)
-                same = (self._entries["key"].gather(numbers) == keys.gather(rows[alike])).to_numpy()
+                same = (self._entries["key"][numbers] == keys[rows[alike]]).to_numpy()
                 found.append(rows[alike[same]])
                 entries.append(numbers[same])
                 going_on[alike[same]] = False
             left = np.flatnonzero(going_on)
             rows, tags, at = rows[left], tags[left], self._next(at[left])
-        return pl.Series(np.concatenate(found)), self._entries["place"].gather(np.concatenate(entries))
+        return pl.Series(np.concatenate(found)), self._entries["place"][np.concatenate(entries)]
 
     def add(self, new: pl.DataFrame) -> None:
         """`new` has the columns key and place, and no key that is in the table."""

@@ -28,7 +28,7 @@ def log_frame(plan: Plan, sifted: Sifted) -> pl.DataFrame:
         entries += _changes(plan, sifted, judged, position)
     entries += [_failures(plan, sifted, finding) for finding in sifted.findings]
     log = pl.concat([entry.cast(entries[0].schema) for entry in entries]).sort("row", "position", maintain_order=True)
-    log = log.with_columns(source=pl.lit(block.source.path), line=block.lines.gather(log["row"]))
+    log = log.with_columns(source=pl.lit(block.source.path), line=block.lines[log["row"]])
     return log.select(*LOG_SCHEMA, row=pl.col("row") + sifted.part.start)
 
 
@@ -57,7 +57,7 @@ def _changes(plan: Plan, sifted: Sifted, judged: Judged, position: int) -> Itera
     if rows.is_empty():
         return
     stages = [("", before), ("edit", judged.raw), *judged.scanned.texts, ("type", after)]
-    texts = pl.DataFrame([text.gather(rows).alias(str(at)) for at, (_, text) in enumerate(stages)])
+    texts = pl.DataFrame([text[rows].alias(str(at)) for at, (_, text) in enumerate(stages)])
     changed = (
         pl.when(pl.nth(at).ne_missing(pl.nth(at - 1))).then(pl.lit(rule)) for at, (rule, _) in enumerate(stages) if at
     )
@@ -79,7 +79,7 @@ def _failures(plan: Plan, sifted: Sifted, finding: Finding) -> pl.DataFrame:
     if len(cause.cells) == 1:
         position = plan.positions[cause.cells[0]]
         judged = sifted.columns[position]
-        before, after = as_read(sifted, judged).gather(rows), judged.cells.text_at(rows)
+        before, after = as_read(sifted, judged)[rows], judged.cells.text_at(rows)
     return _entries(
         rows,
         position,

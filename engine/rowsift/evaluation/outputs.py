@@ -74,12 +74,12 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
         if filled := judged.scanned.filled:
             # Among the rejects, a row no longer has the one above it to be filled from.
             cells[judged.bound.headers] = Cells(filled.cells.text.zip_with(filled.given, judged.raw))
-    lines = block.lines.gather(rows)
+    lines = block.lines[rows]
     path = Coded(pl.Series([block.source.path]), pl.zeros(len(rows), pl.UInt32, eager=True))
     columns = (lines, joined_reasons(findings, rows), block.raw_texts(rows))
     return Batch(
         (
-            Cells(path.distinct.gather(path.codes), coded=path),
+            Cells(path.distinct[path.codes], coded=path),
             *map(Cells, columns),
             *(cells[headers].take(rows) for _, headers in plan.as_read),
         ),

@@ -52,7 +52,7 @@ def places(sifted: Sifted) -> pl.Series:
 def contenders(sifted: Sifted, keys: Sequence[pl.Series], rows: pl.Series) -> pl.DataFrame:
     """The given rows of a block, in the form that `resolve` takes."""
     columns = {"place": places(sifted), "eligible": sifted.clean, **{str(at): key for at, key in enumerate(keys)}}
-    return pl.DataFrame({"id": rows + sifted.part.start, **{name: one.gather(rows) for name, one in columns.items()}})
+    return pl.DataFrame({"id": rows + sifted.part.start, **{name: one[rows] for name, one in columns.items()}})
 
 
 def repeated(values: pl.Series) -> pl.Series:
@@ -65,9 +65,11 @@ def repeated(values: pl.Series) -> pl.Series:
             if suspects.is_empty():
                 return filled(len(values), False)
             rows = among(values, suspects.unique()).arg_true()
-            return mask_of(len(values), rows.filter(values.gather(rows).is_duplicated()))
+            return mask_of(len(values), rows.filter(values[rows].is_duplicated()))
     # Numbers are quicker to compare than text, and rows whose hashes merely collide are cleared by `resolve`.
-    return (values.hash() if values.dtype == pl.String else values).is_duplicated() & values.is_not_null()
+    numbers = only_where(values.hash(), values.is_not_null()) if values.dtype == pl.String else values
+    ordered = numbers.drop_nulls().sort()
+    return among(numbers, ordered.tail(-1).filter(ordered.tail(-1) == ordered.head(-1)).unique())
 
 
 def resolve(rows: pl.DataFrame, keys: Sequence[Key]) -> pl.DataFrame:
@@ -116,7 +118,7 @@ def _losers(rows: pl.DataFrame, key: str, keep: str) -> pl.DataFrame:
     sides = list(ends) if keep == "none" else [keep]
     holder = pl.coalesce(pl.when(beaten[side]).then(side) for side in sides)
     losers = rows.select("id", "position", **{side: ends[side] for side in sides}).select("id", at=holder).drop_nulls()
-    return losers.select("id", holder=rows["place"].gather(losers["at"]))
+    return losers.select("id", holder=rows["place"][losers["at"]])
 
 
 def with_repeats(plan: Plan, sifted: Sifted, repeats: pl.DataFrame) -> Sifted:
@@ -141,13 +143,19 @@ def with_repeats(plan: Plan, sifted: Sifted, repeats: pl.DataFrame) -> Sifted:
 
 
 def _describe(
-    key: Key, texts: list[pl.Series], losers: pl.Series, holders: pl.Series, sources: Mapping[int, str], rows: pl.Series
+    key: Key,
+    texts: list[pl.Series],
+    losers: pl.Series,
+    holders: pl.Series,
+    sources: Mapping[int, str],
+    rows: pl.Series,
+    opening: str,
 ) -> pl.Series:
-    frame = pl.DataFrame([text.gather(rows).alias(str(at)) for at, text in enumerate(texts)])
-    holder = pl.lit(holders.gather(losers.search_sorted(rows)))
+    frame = pl.DataFrame([text[rows].alias(str(at)) for at, text in enumerate(texts)])
+    holder = pl.lit(holders[losers.search_sorted(rows)])
     verb = {"first": "repeats", "last": "comes again on", "none": "is also on"}[key.keep]
     words = [
-        '"' + pl.concat_str(pl.all().str.head(80), separator='", "') + f'" {verb} line ',
+        f'{opening}"' + pl.concat_str(pl.all().str.head(80), separator='", "') + f'" {verb} line ',
         holder % _LINES_PER_SOURCE,
     ]
     if len(sources) > 1:

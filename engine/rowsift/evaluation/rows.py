@@ -84,8 +84,8 @@ def sifted_from(part: Part, columns: Sequence[Judged], checks: Sequence[Finding]
 
 
 def _broken(broken: pl.DataFrame, height: int) -> list[Finding]:
-    def describe(rows: pl.Series) -> pl.Series:
-        return broken["reason"].gather(broken["row"].search_sorted(rows))
+    def describe(rows: pl.Series, opening: str) -> pl.Series:
+        return opening + broken["reason"][broken["row"].search_sorted(rows)]
 
     return [
         Finding(Cause(LINE, kind, "reject", kind), mask_of(height, group["row"]), describe, can_be_accepted=False)
@@ -101,10 +101,10 @@ def check_finding(check: Check, columns: tuple[str, ...], result: Evaluated) -> 
     stated = value_then(None, problem)
     errors = result.errors
 
-    def describe(rows: pl.Series) -> pl.Series:
+    def describe(rows: pl.Series, opening: str) -> pl.Series:
         if errors is None:
-            return stated(rows)
-        return (f"{check.expr} could not be computed: " + errors.gather(rows)).fill_null(problem)
+            return stated(rows, opening)
+        return (f"{opening}{check.expr} could not be computed: " + errors[rows]).fill_null(opening + problem)
 
     uncomputed = filled(len(fails), False) if errors is None else errors.is_not_null()
     cause = Cause(", ".join(columns) or "(row)", "check", check.on_fail, problem, columns)

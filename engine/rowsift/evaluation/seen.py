@@ -29,14 +29,14 @@ class SeenKeys:
         rows, holders = [pl.Series(dtype=pl.UInt32)], [pl.Series(dtype=pl.Int64)]
         suspects = (keys <= self._highest).arg_true() if len(self._highest) else rows[0]
         if self._rising is not None and len(suspects):
-            known, sought = self._rising["key"], keys.gather(suspects)
+            known, sought = self._rising["key"], keys[suspects]
             at = known.search_sorted(sought).clip(upper_bound=len(known) - 1)
-            hit = known.gather(at) == sought
+            hit = known[at] == sought
             rows.append(suspects.filter(hit))
-            holders.append(self._rising["place"].gather(at.filter(hit)))
+            holders.append(self._rising["place"][at.filter(hit)])
         if self._others is not None and len(suspects):
-            positions, found = self._others.find(keys.gather(suspects))
-            rows.append(suspects.gather(positions))
+            positions, found = self._others.find(keys[suspects])
+            rows.append(suspects[positions])
             holders.append(found)
         return pl.concat(rows), pl.concat(holders)
 
@@ -105,9 +105,7 @@ class StreamedKeys:
             staying = staying & is_new if removes(key) else staying
         contested = any_of(height, map(repeated, fresh)).arg_true()
         if len(contested):
-            within = resolve(
-                contenders(sifted, fresh, contested).with_columns(eligible=staying.gather(contested)), self._keys
-            )
+            within = resolve(contenders(sifted, fresh, contested).with_columns(eligible=staying[contested]), self._keys)
             found.append(within)
             for at, key in enumerate(self._keys):
                 keeps = ~mask_of(height, within["id"].filter(within["key"] == at) - start)

@@ -47,7 +47,7 @@ class Sampler:
 def _commonest(finding: Finding) -> dict[tuple[str, str | None], int]:
     assert finding.text is not None
     rows = finding.mask.arg_true()
-    values = rows.to_frame("row").with_columns(value=finding.text.gather(rows))
+    values = rows.to_frame("row").with_columns(value=finding.text[rows])
     top = (
         values.group_by("value").agg(pl.len(), pl.first("row")).sort(-pl.col("len").cast(int), "row").head(_MOST_VALUES)
     )

@@ -27,7 +27,8 @@ class Subject:
     @property
     def text(self) -> pl.Series:
         """Null where the cell is empty or did not parse."""
-        return only_where(self.tidied.text, self.cells.values.is_not_null())
+        text, values = self.tidied.text, self.cells.values
+        return text if values is text or not values.has_nulls() else only_where(text, values.is_not_null())
 
     @property
     def empty(self) -> pl.Series:
@@ -35,7 +36,7 @@ class Subject:
         return empty if self.unknown is None else empty & ~self.unknown
 
     def take(self, rows: pl.Series) -> "Subject":
-        decider = None if self.decider is None else self.decider.gather(rows)
+        decider = None if self.decider is None else self.decider[rows]
         return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider, self.options)
 
 

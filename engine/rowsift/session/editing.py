@@ -37,7 +37,7 @@ def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series
     headers = []
     for at, local in by_part(result.starts, changes["row"].sort()):
         part = result.parts[at].part
-        if part.edited.block.is_broken.gather(local).any():
+        if part.edited.block.is_broken[local].any():
             raise RowsiftError("A line that did not parse has no cells", "Repair the line first.")
         if (header := bound.headers[part.source]) is None:
             raise RowsiftError(f"This row's source has no column {quoted(column)}", "Give the column a default.")
@@ -77,12 +77,12 @@ def accept(session: Session, rows: Rows) -> tuple[Document, int]:
     for at, local in by_part(result.starts, pl.Series(rows, dtype=pl.UInt32).unique().sort()):
         sifted = result.parts[at]
         blocking = (one.mask for one in sifted.findings if not one.can_be_accepted and one.cause.outcome == "reject")
-        hopeless = any_of(sifted.part.height, blocking).gather(local)
+        hopeless = any_of(sifted.part.height, blocking)[local]
         refused += int(hopeless.sum())
         local = local.filter(~hopeless)
         for finding in sifted.findings:
             if finding.can_be_accepted and finding.cause.outcome != "null":
-                hit = local.filter(finding.mask.gather(local))
+                hit = local.filter(finding.mask[local])
                 excused.setdefault(finding.cause.waiver, []).append(hit + sifted.part.start)
     for (column, rule), ids in excused.items():
         edits = edits.adding(session.identify(pl.concat(ids)), "accept", column, rule)

@@ -32,9 +32,9 @@ def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = 
     judged = sifted.columns[column]
     if raw and not judged.bound.expression:
         text = as_read(sifted, judged)
-        return text if rows is None else text.gather(rows)
+        return text if rows is None else text[rows]
     text = judged.cells.text_at(rows)
-    unreadable = judged.unreadable if rows is None or judged.unreadable is None else judged.unreadable.gather(rows)
+    unreadable = judged.unreadable if rows is None or judged.unreadable is None else judged.unreadable[rows]
     if unreadable is None or not unreadable.any():
         return text
     return judged.scanned.tidied.text_at(rows).zip_with(unreadable, text)
@@ -43,11 +43,11 @@ def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = 
 def rows_of(sifted: Sifted, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
     causes: list[list[Cause]] = [[] for _ in range(len(rows))]
     for finding in sorted(sifted.findings, key=lambda one: one.cause.outcome != "reject"):
-        for at in finding.mask.gather(rows).arg_true():
+        for at in finding.mask[rows].arg_true():
             causes[at].append(finding.cause)
     cells = [_cells(sifted, column, raw, rows, causes) for column in columns]
     part, block = sifted.part, sifted.part.edited.block
-    facts = zip(rows, block.lines.gather(rows), causes, block.raw_texts(rows), strict=True)
+    facts = zip(rows, block.lines[rows], causes, block.raw_texts(rows), strict=True)
     return [
         Row(part.start + row, part.source, line, tuple(its_causes), broken, tuple(column[at] for column in cells))
         for at, (row, line, its_causes, broken) in enumerate(facts)

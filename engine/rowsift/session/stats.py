@@ -69,7 +69,7 @@ def value_counts(view: View, column: int, limit: int = 5000) -> ValueCounts:
 def bad_values(result: Result, cause: Cause, limit: int = 50) -> ValueCounts:
     """The commonest values that have a problem. There are none for a broken line or a check on several columns."""
     found = [
-        rows.to_frame("row").with_columns(pl.col("row") + sifted.part.start, value=one.text.gather(rows))
+        rows.to_frame("row").with_columns(pl.col("row") + sifted.part.start, value=one.text[rows])
         for sifted in result.parts
         for one in sifted.findings
         if one.cause == cause and one.text is not None and len(rows := one.mask.arg_true())
@@ -126,7 +126,7 @@ def column_summary(view: View, column: int, bins: int = 12) -> ColumnSummary:
     is_text = present.dtype == pl.String
     measured = present.str.len_chars().cast(pl.Int64) if is_text else present
     ordered = measured.sort()
-    low, middle, high = Cells(ordered.gather([0, (len(ordered) - 1) // 2, len(ordered) - 1])).text
+    low, middle, high = Cells(ordered[[0, (len(ordered) - 1) // 2, len(ordered) - 1]]).text
     names = ("shortest", "median length", "longest") if is_text else ("smallest", "median", "largest")
     facts += zip(names, (low, middle, high), strict=True)
     if present.dtype.is_numeric():

@@ -83,9 +83,7 @@ class View:
 
     def _narrowed(self, masks: Sequence[pl.Series]) -> "View":
         masks = [ours & theirs for ours, theirs in zip(self.masks, masks, strict=True)]
-        return View(
-            self.result, masks, None if self.order is None else self.order.filter(pl.concat(masks).gather(self.order))
-        )
+        return View(self.result, masks, None if self.order is None else self.order.filter(pl.concat(masks)[self.order]))
 
     def with_problem(self, cause: Cause) -> "View":
         return self._narrowed(self.result.masks_of(cause))
@@ -113,10 +111,10 @@ class View:
         values = pl.concat([one.cells.values.filter(mask).alias("") for one, mask in judged], rechunk=True)
         ids = replace(self, order=None).ids()
         if not values.has_nulls():
-            return replace(self, order=ids.gather(values.arg_sort(descending=descending)))
+            return replace(self, order=ids[values.arg_sort(descending=descending)])
         text = pl.concat([one.scanned.text.filter(mask & one.cells.values.is_null()).alias("") for one, mask in judged])
-        valued = ids.filter(values.is_not_null()).gather(values.drop_nulls().arg_sort(descending=descending))
-        others = ids.filter(values.is_null()).gather(text.arg_sort(descending=descending, nulls_last=True))
+        valued = ids.filter(values.is_not_null())[values.drop_nulls().arg_sort(descending=descending)]
+        others = ids.filter(values.is_null())[text.arg_sort(descending=descending, nulls_last=True)]
         return replace(self, order=pl.concat([valued, others], rechunk=True))
 
     def find(
@@ -146,7 +144,7 @@ class View:
             rank = pl.zeros(self.result.counts.read, pl.Int64, eager=True).scatter(
                 self.order, pl.int_range(len(self), eager=True)
             )
-            cell = _next(rank.gather(found // width) * width + found % width, here, backward, wrap=True)
+            cell = _next(rank[found // width] * width + found % width, here, backward, wrap=True)
             return None if cell is None else divmod(cell, width)
         row = self.id_at(min(after[0], len(self) - 1))
         first = bisect_right(self.result.starts, row) - 1

@@ -20,22 +20,22 @@ class JsonLinesSink(FileSink):
         """Joining costs the same for every piece, so a column of few values takes in the punctuation around it."""
         keys = [json.dumps(field.name, ensure_ascii=False) + colon for field in self.fields]
         gaps = [start + keys[0], *(comma + key for key in keys[1:]), end]
-        frame, pieces = kept_rows(batch, as_codes=True), []
+        columns, pieces = kept_rows(batch, as_codes=True).get_columns(), []
         for at, (field, cells) in enumerate(zip(self.fields, batch.columns, strict=True)):
             quote, value = _spelled(
-                field, cells.coded.distinct.alias(str(at)) if cells.coded else frame.to_series(at), cells.is_bare
+                field, cells.coded.distinct.alias(str(at)) if cells.coded else columns[at], cells.is_bare
             )
             gaps[at : at + 2] = gaps[at] + quote, quote + gaps[at + 1]
             pieces.append(value)
         for at, cells in enumerate(batch.columns):
             if cells.coded:
-                each = cells.coded.distinct.to_frame(str(at)).select(
-                    pl.concat_str(pl.lit(gaps[at]), pieces[at], pl.lit(gaps[at + 1]))
-                )
-                frame = frame.with_columns(each.to_series().gather(frame[:, at]).alias(str(at)))
+                each = cells.coded.distinct.to_frame(str(at)).select(pieces[at]).to_series()
+                columns[at] = (pl.Series(str(at), [gaps[at]]) + each + gaps[at + 1])[columns[at]]
                 pieces[at], gaps[at : at + 2] = pl.col(str(at)), ("", "")
         objects = pl.format("{}".join(map(_verbatim, gaps)), *pieces)
-        frame.lazy().select(objects).sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
+        pl.LazyFrame(columns).select(objects).sink_csv(
+            self.file, include_header=False, quote_style="never", line_terminator=""
+        )
 
 
 class JsonArraySink(JsonLinesSink):

@@ -37,7 +37,7 @@ def clusters(view: View, column: int) -> list[Cluster]:
     keys = counts.group_by("key", maintain_order=True).agg(pl.col("count").sum(), pl.col("value").first())
     keys = keys.sort("count", descending=True, maintain_order=True).head(_MOST_COMPARED)
     joins = _joins(keys["value"].str.to_lowercase())
-    leaders = counts["key"].replace(keys["key"].gather(list(joins)), keys["key"].gather(list(joins.values())))
+    leaders = counts["key"].replace(keys["key"][list(joins)], keys["key"][list(joins.values())])
     grouped = counts.with_columns(leader=leaders if joins else "key").filter(pl.col("leader").is_duplicated())
     groups = grouped.group_by("leader", maintain_order=True).agg(
         "value",
@@ -62,7 +62,7 @@ def _joins(text: pl.Series) -> dict[int, int]:
     pairs = pl.concat(_blocked_pairs(frame)).unique()
     if pairs.is_empty():
         return {}
-    rare, common = (text.gather(pairs[side]) for side in ("rare", "common"))
+    rare, common = (text[pairs[side]] for side in ("rare", "common"))
     edits = process.cpdist(rare.to_list(), common.to_list(), scorer=OSA.distance, score_cutoff=3)
     near = pairs.with_columns(value=rare, meant=common, edits=pl.Series(edits)).filter(pl.col("edits") <= 3)
     joins: dict[int, int] = {}

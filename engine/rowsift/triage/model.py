@@ -92,7 +92,7 @@ class Trouble:
     @cached_property
     def bad(self) -> pl.DataFrame:
         """Each failing value and its count, the commonest first."""
-        counts = self.text.gather(self.rows).drop_nulls().value_counts(name="count")
+        counts = self.text[self.rows].drop_nulls().value_counts(name="count")
         return counts.sort("count", "value", descending=[True, False])
 
     @cached_property
@@ -105,8 +105,8 @@ class Trouble:
         likely = pl.concat([one.suggestions(one.mask.arg_true()).alias("") for _, one in self.findings])
         if self.cause.rule == "required" and (pairs := self.column.get("expected")):
             decider = self._text_of(str(self.result.plan.bound(self.cause.column).decider))
-            likely = decider.gather(self.rows).replace_strict(dict(pairs), default=None, return_dtype=pl.String)
-        cells = pl.DataFrame({"row": self.rows, "value": self.text.gather(self.rows), "likely": likely})
+            likely = decider[self.rows].replace_strict(dict(pairs), default=None, return_dtype=pl.String)
+        cells = pl.DataFrame({"row": self.rows, "value": self.text[self.rows], "likely": likely})
         return cells.drop_nulls("likely")
 
     def count(self, values: Iterable[str]) -> int:

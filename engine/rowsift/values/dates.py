@@ -50,17 +50,17 @@ class DateScan:
         return values, only_where(text, in_iso_form.is_not_null() & seconds.is_not_null())
 
     def _take_apart(self, rows: pl.Series) -> pl.DataFrame:
-        text = self.text if len(rows) == len(self.text) else self.text.gather(rows)
+        text = self.text if len(rows) == len(self.text) else self.text[rows]
         top = text.head(2000)
         if top.n_unique() > 0.9 * len(top):
             parts = take_apart(text, self.options)
-            return parts.with_columns(row=rows.gather(parts["row"]))
+            return parts.with_columns(row=rows[parts["row"]])
         distinct, codes = deduplicated(text)
         parts = take_apart(distinct, self.options)
         its_part = with_rows(
             nulls(len(distinct), pl.UInt32), parts["row"], pl.int_range(len(parts), dtype=pl.UInt32, eager=True)
         )
-        at = its_part.gather(codes)
+        at = its_part[codes]
         return parts[at.drop_nulls()].with_columns(row=rows.filter(at.is_not_null()))
 
     def _count(self, odd: pl.DataFrame) -> None:
@@ -104,7 +104,7 @@ class DateScan:
         clock, day, offset = pl.col("clock"), pl.col("day"), pl.col("offset")
         clock_text = pl.col("clock_text")
         if self.options.type != "date" and len(rows := odd["clock_text"].is_null().arg_true()):
-            spelled = odd["clock"].gather(rows).cast(pl.Time).dt.to_string(_CLOCK_TEXT)
+            spelled = odd["clock"][rows].cast(pl.Time).dt.to_string(_CLOCK_TEXT)
             odd = odd.with_columns(clock_text=with_rows(odd["clock_text"], rows, spelled))
         if self.options.type == "time":
             odd = odd.filter(offset.is_null() & pl.col("zone").is_null())
@@ -141,7 +141,7 @@ def _iso_days(text: pl.Series, ending: str) -> tuple[pl.Series, pl.Series]:
     distinct, codes = deduplicated(text)
     has_form = matches(distinct, ISO_DAY + ending)
     days = only_where(distinct, has_form).str.to_date(f"%Y-%m-%d{ending}", strict=False, cache=False)
-    return days.gather(codes), text if has_form.all() else only_where(text, has_form.gather(codes).eq_missing(True))
+    return days[codes], text if has_form.all() else only_where(text, has_form[codes].eq_missing(True))
 
 
 def _spelled(days: pl.Series) -> pl.Series:
@@ -151,7 +151,7 @@ def _spelled(days: pl.Series) -> pl.Series:
     if not isinstance(first, int) or not isinstance(last, int) or last - first > len(days):
         return days.cast(pl.String)
     return (
-        pl.int_range(first, last + 1, dtype=pl.Int32, eager=True).cast(pl.Date).cast(pl.String).gather(numbers - first)
+        pl.int_range(first, last + 1, dtype=pl.Int32, eager=True).cast(pl.Date).cast(pl.String)[numbers - first]
     )
 
 

@@ -92,7 +92,7 @@ def reads_iso(options: Options) -> bool:
 def _rewritten(text: pl.Series) -> pl.Series:
     """Null where no rewrite applies."""
     rows = text.str.contains("|".join(f"(?:{rare})" for rare, _ in _REWRITES)).arg_true()
-    rewritten = text.gather(rows)
+    rewritten = text[rows]
     for rare, usual in _REWRITES if len(rows) else ():
         rewritten = rewritten.str.replace(rare, usual)
     return with_rows(nulls(len(text)), rows, rewritten)

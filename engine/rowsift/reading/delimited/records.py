@@ -74,7 +74,7 @@ class Splitter:
         # In what Polars reads, an empty line keeps the place of each record that is split here.
         pieces, position, odd_lines = list[bytes | memoryview](), 0, 0
         rows, faults, no_record, skipped = dict[int, list[str]](), dict[int, Fault](), list[int](), 0
-        starts, ends = bounds.gather(irregular).to_list(), bounds.gather(irregular + 1).to_list()
+        starts, ends = bounds[irregular].to_list(), bounds[irregular + 1].to_list()
         for index, start, line_end in zip(irregular.to_list(), starts, ends, strict=True):
             if start < position:
                 continue

@@ -52,7 +52,7 @@ class Columns:
             faults = {row: fault for row, fault in batch.faults.items() if start <= row < start + step}
             broken = broken_frame(rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32)), list(faults.values()))
             cells = tuple(_at(rows, *column, height) for column in columns)
-            yield Block(info, tuple(self._names), cells, lines.gather(rows), broken, len(part) - len(rows), fraction)
+            yield Block(info, tuple(self._names), cells, lines[rows], broken, len(part) - len(rows), fraction)
 
     def _split(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
         """The lines that are cut in bulk, and the others by row."""
@@ -125,4 +125,4 @@ def _at(wanted: pl.Series, rows: pl.Series, cells: pl.Series, height: int) -> pl
         inside = (rows >= first) & (rows < stop)
         rows, cells = rows.filter(inside) - first, cells.filter(inside)
     positions = nulls(stop - first, pl.UInt32).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True))
-    return cells.gather(positions if len(wanted) == len(positions) else positions.gather(wanted - first))
+    return cells[positions if len(wanted) == len(positions) else positions[wanted - first]]

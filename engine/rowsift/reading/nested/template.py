@@ -102,7 +102,7 @@ class Template:
             return None
         wrong = [_finish(*column) for column in zip(columns, whole.is_bare, whole.is_escaped, strict=True)]
         if len(wrong_rows := pl.concat(wrong).unique().sort()):
-            whole.is_alike[rows.gather(wrong_rows).to_numpy()] = False
+            whole.is_alike[rows[wrong_rows].to_numpy()] = False
             is_right = ~mask_of(len(rows), wrong_rows)
             rows, columns = rows.filter(is_right), [column.filter(is_right) for column in columns]
         other_rows = np.flatnonzero(~whole.is_alike)
@@ -185,7 +185,7 @@ def _finish(column: pl.Series, is_bare: NDArray[Any], is_escaped: NDArray[Any]) 
         wrong = (pl.Series(is_bare) & ~column.str.contains(_BARE)).arg_true()
     if is_escaped.any():
         rows = pl.Series(is_escaped).arg_true()
-        texts = column.gather(rows)
+        texts = column[rows]
         wrong.append(rows.filter(~texts.str.contains(_WELL_ESCAPED)))
         column.scatter(rows, _unescaped(texts))
     return wrong
