@@ -18,6 +18,14 @@ def is_nested(name: str) -> bool:
     return "." in name.strip(".")
 
 
+class WithTopLevel(frozenset[str]):
+    """These columns, and every other that is not nested and has none of them inside it."""
+
+    def __contains__(self, name: object) -> bool:
+        is_top_level = not is_nested(str(name)) and not any(one.startswith(f"{name}.") for one in self)
+        return is_top_level or super().__contains__(name)
+
+
 def snake_case(name: str) -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFC", name))
     return "_".join(re.findall(r"[^\W_]+", words)).lower() or name

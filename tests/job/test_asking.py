@@ -3,6 +3,7 @@
 import pytest
 
 import rowsift
+from rowsift.reading import limits
 from tests.support import profile, write
 
 RECORDS = """{"k":"x","day":"03/04/2026","n":{"day":"13/01/2026"}}
@@ -22,3 +23,13 @@ RECORDS = """{"k":"x","day":"03/04/2026","n":{"day":"13/01/2026"}}
 def test_the_columns_that_a_query_skips_change_nothing(rules):
     source, rules, sql = write("in.jsonl", RECORDS), rules and profile(rules), "SELECT day FROM clean"
     assert rowsift.query(source, sql, rules).rows() == rowsift.clean(source, rules).query(sql).rows()
+
+
+@pytest.mark.parametrize("late", ['"qty":{}', '"n":{}'], ids=["a new key", "a key that held objects"])
+def test_a_key_that_comes_late_rejects_the_same_rows(late, monkeypatch):
+    monkeypatch.setattr(limits, "FIRST_BLOCK_BYTES", 100)
+    monkeypatch.setattr(limits, "BULK_BYTES", 1000)
+    early = '{"k":"x","n":{"a":1}}\n' * 9
+    lines = ['{"k":"y",' + late.format(value) + "}\n" for value in (*range(200), '"many"')]
+    source, sql = write("in.jsonl", early + "".join(lines)), "SELECT k, count(*) FROM clean GROUP BY k ORDER BY k"
+    assert rowsift.query(source, sql).rows() == rowsift.clean(source).query(sql).rows() == [("x", 9), ("y", 200)]

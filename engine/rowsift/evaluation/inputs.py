@@ -1,14 +1,14 @@
 """The sources of one job, opened."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
-from rowsift.blocks import Block, OnProgress, Source, SourceInfo
+from rowsift.blocks import Block, OnProgress, Source
 from rowsift.errors import UsageError
 from rowsift.evaluation.headers import Header
 from rowsift.reading import open_sources
@@ -57,39 +57,16 @@ class Inputs:
         if names != header.names and len(merged := tuple(dict.fromkeys(header.names + names))) > len(header.names):
             self.headers = (*self.headers[:source], replace(header, names=merged), *self.headers[source + 1 :])
 
-    def blocks(self, wanted: set[str] | None = None) -> Iterator[tuple[int, Block]]:
-        """Every block, with its source's position."""
+    def blocks(
+        self, wanted: set[str] | None = None, first: Iterator[Block] | None = None
+    ) -> Iterator[tuple[int, Block]]:
+        """Every block, with its source's position. `first` gives those of the first source, if it is being read."""
         for position, source in enumerate(self.sources):
-            for block in source.blocks(wanted):
+            for block in first if first and not position else source.blocks(wanted):
                 yield position, block
 
     def fraction_read(self, source: int, block: Block) -> float:
         return (source + block.fraction_read) / len(self.sources)
-
-
-@dataclass(frozen=True)
-class Narrowed:
-    """A source of which only some columns are read."""
-
-    whole: Source
-    names: Collection[str]
-
-    @property
-    def info(self) -> SourceInfo:
-        return self.whole.info
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return self.whole.files
-
-    def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
-        return self.whole.blocks(self.names if wanted is None else wanted)
-
-    def parse_record(self, raw: str) -> dict[str, str | None]:
-        return self.whole.parse_record(raw)
-
-    def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
-        return self.whole.raw_record(names, cells)
 
 
 def open_inputs(sources: Sequence[str | Source], read: Mapping[str, Any], on_progress: OnProgress | None) -> Inputs:
@@ -102,16 +79,16 @@ def open_inputs(sources: Sequence[str | Source], read: Mapping[str, Any], on_pro
     return Inputs(opened)
 
 
-def top_of(source: Source, rows: int) -> Iterator[Block]:
-    """The blocks that hold the source's first rows."""
-    for block in source.blocks():
+def top_of(blocks: Iterable[Block], rows: int) -> Iterator[Block]:
+    """The blocks that hold the first rows."""
+    for block in blocks:
         yield head(block, rows)
         if (rows := rows - block.height) <= 0:
             return
 
 
 def _top_evidence(source: Source) -> Evidence:
-    blocks = list(top_of(source, UNTYPED_ROWS))
+    blocks = list(top_of(source.blocks(), UNTYPED_ROWS))
     columns = (
         [cells.alias("") for block in blocks if (cells := block.under(name)) is not None] for name in blocks[-1].names
     )

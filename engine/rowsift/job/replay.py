@@ -5,8 +5,10 @@ That is nearly always so. When the rest of the file proves otherwise, nothing is
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import polars as pl
 
@@ -58,16 +60,13 @@ class _Known:
 
 
 def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Tables | None]:
-    profile, known = job.profile, _Known()
-    if job.suggest:
-        # Warnings change no row, so a query has no use for them.
-        profile = draft(profile, sample_of(job.inputs), warnings=job.tables is None)
-    may_revise = job.suggest
+    profile, begun = _drafted(job) if job.suggest else (job.profile, None)
+    known, may_revise = _Known(), job.suggest
     for number in range(_MOST_PASSES):
         tables = job.tables and job.tables()
         with Delivery(job.export, job.inputs, profile, job.edits, job.also_read) as delivery:
             run = _Pass(job, profile, known, one_dtype=delivery.needs_one_dtype or tables is not None, tables=tables)
-            for sifted, plan, fraction in ahead(run.blocks()):
+            for sifted, plan, fraction in ahead(run.blocks(None if number else begun)):
                 if sifted:
                     delivery.add(plan, sifted)
                     if tables:
@@ -89,6 +88,23 @@ def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Ta
     )
 
 
+def _drafted(job: Job) -> tuple[Profile, Iterator[Block]]:
+    """The suggested profile, and the first source's blocks, so that its top need not be read again."""
+    sources, wanted = job.inputs.sources, None
+    if job.tables and job.may_skip_columns and not job.edits and all(source.info.is_keyed for source in sources):
+        wanted = job.tables().headers_to_suggest_for(job.inputs.headers)
+    rest, top = sources[0].blocks(wanted), deque[Block]()
+
+    def blocks_of(source: int) -> Iterator[Block]:
+        for block in sources[source].blocks(wanted) if source else rest:
+            top.extend([] if source else [block])
+            yield block
+
+    # Warnings change no row, so a query has no use for them.
+    profile = draft(job.profile, sample_of(job.inputs, blocks_of), warnings=job.tables is None)
+    return profile, chain((top.popleft() for _ in range(len(top))), rest)
+
+
 class _Pass:
     def __init__(self, job: Job, profile: Profile, known: _Known, *, one_dtype: bool, tables: Tables | None) -> None:
         self._job, self._known, self._one_dtype = job, known, one_dtype
@@ -108,11 +124,11 @@ class _Pass:
         if not (missing and all(one.source in keyed for one in missing)):
             self.plan.drift.check()
 
-    def blocks(self) -> Iterator[tuple[Sifted | None, Plan, float]]:
+    def blocks(self, begun: Iterator[Block] | None) -> Iterator[tuple[Sifted | None, Plan, float]]:
         """Each block judged, or None once the pass is known to be void and goes on only to learn the rest."""
         inputs, start, first_dtypes = self._job.inputs, 0, None
         look_back_at = self._known.earlier.rows if self._known.earlier else 0
-        for source, block in ahead(inputs.blocks(self._wanted)):
+        for source, block in ahead(inputs.blocks(self._wanted, begun)):
             edited = self._edited(source, block)
             if self._widened(source, edited.block.names) and start:
                 self._is_void = True

@@ -7,9 +7,11 @@ from threading import Event
 import polars as pl
 
 from rowsift.blocks import REJECT_COLUMNS
+from rowsift.evaluation.headers import Header
 from rowsift.evaluation.outputs import clean_batch, rejects_batch, rejects_layout
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
+from rowsift.names import WithTopLevel, is_nested
 from rowsift.sql import columns_used, run_query
 
 
@@ -25,6 +27,12 @@ class Tables:
         if self.queries is None:
             return set(names)
         return set().union(*(columns_used(sql, table, names) for sql in self.queries))
+
+    def headers_to_suggest_for(self, headers: Iterable[Header]) -> WithTopLevel | None:
+        """A suggested profile rejects no row for a nested JSON value, so those that no query names need no reading."""
+        names = list(dict.fromkeys(name for header in headers for name in header.names))
+        wanted = self.used("clean", names) | {name for name in names if not is_nested(name)}
+        return None if len(wanted) == len(names) or self.used("rejected", names) else WithTopLevel(wanted)
 
     def headers_needed(self, plan: Plan) -> set[str] | None:
         """The source columns that the queries or a rule can touch, or None if that may be any of them."""

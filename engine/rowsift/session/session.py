@@ -73,7 +73,7 @@ class Session:
                 raise
             self._is_settled = self.table.is_complete and not self._suggests
         elif not self._is_settled:
-            drafted = draft(Profile(read=self._read), sample_of(self.table.inputs))
+            drafted = draft(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
             result = self.evaluate(Document(drafted))
             self._adopt(revise(drafted, result.survey, result.tally))
             self._is_settled = True

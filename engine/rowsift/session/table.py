@@ -1,8 +1,9 @@
 """The sources' blocks, kept in memory, and where the edits fall in them."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 
 import polars as pl
 
@@ -57,6 +58,11 @@ class Table:
         self.parts = [*self.parts, Part(source, start, Edited(block, block), Memo())]
         self.progress = Progress("Reading", round(fraction * 1000), 1000)
         self._found, self._sought = self._found.clear(), self._sought.clear()
+
+    def blocks_of(self, source: int) -> Iterator[Block]:
+        first = bisect_left(self.parts, source, key=lambda part: part.source)
+        parts = takewhile(lambda part: part.source == source, islice(self.parts, first, None))
+        return (part.edited.original for part in parts)
 
     def identify(self, ids: pl.Series) -> pl.DataFrame:
         """The row, record and occurrence of each of these rows."""

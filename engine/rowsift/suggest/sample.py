@@ -1,6 +1,6 @@
 """The top of the sources, as one table of trimmed text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -24,11 +24,15 @@ def _quota(sources: int, width: int = 1) -> int:
     return max(min(SAMPLE_ROWS, _MOST_CELLS // max(width, 1)) // sources, _FEWEST_ROWS)
 
 
-def sample_of(inputs: Inputs) -> list[tuple[int, Block]]:
-    """The top of each source, by its position. It does not depend on the size of the blocks."""
+def sample_of(inputs: Inputs, blocks_of: Callable[[int], Iterable[Block]] | None = None) -> list[tuple[int, Block]]:
+    """The top of each source, by its position. It does not depend on the size of the blocks.
+
+    `blocks_of` gives a source's blocks, for a caller that has them or wants to keep them.
+    """
     is_keyed = any(source.info.is_keyed for source in inputs.sources)
     rows = _quota(len(inputs.sources), 1 if is_keyed else max(len(header.names) for header in inputs.headers))
-    return [(at, block) for at, source in enumerate(inputs.sources) for block in top_of(source, rows)]
+    blocks_of = blocks_of or (lambda at: inputs.sources[at].blocks())
+    return [(at, block) for at in range(len(inputs.sources)) for block in top_of(blocks_of(at), rows)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,11 +27,12 @@ class Columns:
     """One pass over a source, which remembers the names seen so far."""
 
     def __init__(self, path: str, objects_only: bool, wanted: Collection[str] | None) -> None:
-        self._path, self._wanted = path, None if wanted is None else frozenset(wanted)
+        self._path, self._wanted = path, wanted
         self._flattener = Flattener(path, objects_only)
         self._reader = BatchReader(path, self._flattener)
         self._narrower = Narrower.of(wanted) if wanted is not None and objects_only else None
         self._names: dict[str, None] = {}
+        self._records_differ = False
 
     def blocks(self, data: bytes, lines: pl.Series | int, info: SourceInfo, fraction: float) -> Iterator[Block]:
         """`data` has one record on each line. `lines` is their numbers, or just the first of consecutive ones."""
@@ -57,9 +58,10 @@ class Columns:
     def _split(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
         """The lines that are cut in bulk, and the others by row."""
         is_large, narrower = len(data) >= limits.BULK_BYTES, self._narrower
-        template = self._template(data) if is_large else None
+        template = self._template(data) if is_large and not self._records_differ else None
         if narrower and not template:
             # Records that differ are often alike in what is wanted of them.
+            self._records_differ |= is_large
             data, narrower = narrower.narrowed(data), None
             template = self._template(data) if is_large else None
         if not (cut := template and template.cut(data)):
@@ -86,7 +88,7 @@ class Columns:
         bulk = cut.cells if cut else {}
         seen = {*bulk, *batch.columns}
         limits.check_columns(len(seen), self._path)
-        new = (seen if self._wanted is None else seen & self._wanted).difference(self._names)
+        new = {name for name in seen.difference(self._names) if self._wanted is None or name in self._wanted}
         if not new:
             return
         # A null in place of an object is no column of its own.
