@@ -10,7 +10,7 @@ import xlsxwriter
 
 from rowsift.errors import RowsiftError
 from rowsift.reading import frame_source, open_sources
-from rowsift.reading.workbook import parts
+from rowsift.reading.workbook import children, grids
 from rowsift.reading.workbook import source as sheets
 
 
@@ -45,9 +45,10 @@ CELLS = [
 
 @pytest.mark.parametrize("options", [{}, {"date_1904": True}, {"constant_memory": True}])
 @pytest.mark.parametrize("feed", [20, 700, 1 << 20])
-def test_cells(read, monkeypatch, options, feed):
-    """The size of a feed decides which rows go through the XML parser."""
-    monkeypatch.setattr(parts, "_FEED_BYTES", feed)
+def test_cells(read, monkeypatch, block_bytes, options, feed):
+    """The size of the first run decides which rows go through the XML parser."""
+    block_bytes(1 << 20)
+    monkeypatch.setattr(children, "_FIRST_BYTES", feed)
 
     def fill(book):
         sheet = book.add_worksheet()
@@ -92,6 +93,26 @@ def test_a_table_away_from_the_corner_of_a_later_sheet(read, read_source, block_
         read(workbook(fill), "in.xlsx", sheet="Stok")
 
 
+def test_a_value_beside_the_table_breaks_its_row_and_spaces_there_do_not(read, block_bytes):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["id", *(f"k{number}" for number in range(700))])
+        sheet.write_column(0, 1, ["n", *range(700)])
+        sheet.write(600, 16_383, "note")
+        sheet.write(601, 3, " ")
+
+    for size in (1 << 20, 500):
+        block_bytes(size)
+        table = read(workbook(fill))
+        assert (table.broken, len(table.rows)) == ({601: "too long"}, 699)
+        assert table.raws == ["k599,599" + "," * 16_382 + "note"]
+
+
+def test_a_sheet_with_only_a_header(read):
+    table = read(workbook(lambda book: book.add_worksheet().write_row(0, 0, ["id", "name"])))
+    assert (table.names, table.rows) == (["id", "name"], [])
+
+
 COLUMNS = {
     "*": ([1, None], ["1", None]),
     "float": ([1e-7, 2.0], ["0.0000001", "2"]),
@@ -134,7 +155,9 @@ def test_a_frame_that_fails_is_an_error_of_ours(read_source):
         read_source(frame_source(pl.LazyFrame({"a": ["x"]}).cast(pl.Int64)))
 
 
-def test_rows_that_bypass_the_xml_parser_read_the_same(read, monkeypatch):
+def test_rows_that_bypass_the_xml_parser_read_the_same(read, monkeypatch, block_bytes):
+    block_bytes(1 << 20)
+
     def fill(book):
         sheet, day = book.add_worksheet(), book.add_format({"num_format": "d/m/yy"})
         for row in range(300):
@@ -143,9 +166,9 @@ def test_rows_that_bypass_the_xml_parser_read_the_same(read, monkeypatch):
             sheet.write_formula(row, 5, '="<"&A1', None, "<&amp;")
 
     for options in ({}, {"constant_memory": True}):
-        monkeypatch.setattr(parts, "_FEED_BYTES", 1 << 20)
+        monkeypatch.setattr(children, "_FIRST_BYTES", 1 << 20)
         parsed = read(workbook(fill, **options))
-        monkeypatch.setattr(parts, "_FEED_BYTES", 2000)
+        monkeypatch.setattr(children, "_FIRST_BYTES", 2000)
         assert read(workbook(fill, **options)) == parsed
 
 
@@ -159,8 +182,8 @@ def test_the_top_of_a_sheet_is_parsed_once(tmp_path, read_source, block_bytes, m
     (tmp_path / "in.xlsx").write_bytes(workbook(fill))
     (source,) = open_sources([str(tmp_path / "in.xlsx")], {"keep_footer": True})
     block_bytes(1000)
-    calls, sheet_rows = [], sheets.sheet_rows
-    monkeypatch.setattr(sheets, "sheet_rows", lambda *args: calls.append(1) or sheet_rows(*args))
+    calls, sheet_cells = [], grids.sheet_cells
+    monkeypatch.setattr(grids, "sheet_cells", lambda *args: calls.append(1) or sheet_cells(*args))
     monkeypatch.setattr(sheets, "_KEPT_CELLS", kept_cells)
     next(source.blocks())
     first, second = read_source(source), read_source(source)

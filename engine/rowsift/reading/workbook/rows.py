@@ -1,108 +1,88 @@
-"""A sheet's rows as text."""
+"""A sheet's cells as text."""
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import cache
-from xml.etree.ElementTree import Element
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import polars as pl
 
 from rowsift.errors import RowsiftError
 from rowsift.reading.inputs import reading
-from rowsift.reading.workbook.numbers import plain
-from rowsift.reading.workbook.parts import (
-    PLAIN_STRING,
-    PLAIN_TEXT,
-    Sheet,
-    Workbook,
-    children,
-    rich_text,
-    unescaped,
-    without_entities,
-)
+from rowsift.reading.workbook.children import read_children
+from rowsift.reading.workbook.numbers import NumberFormat, spell_numbers
+from rowsift.reading.workbook.parts import Sheet, Workbook
+from rowsift.reading.workbook.strings import unescaped
+from rowsift.reading.workbook.tokens import BOOLEAN, FORMULA, NOTHING, NUMBER, ROW, SHARED, SheetTokens
+from rowsift.series import among, nulls
 
-_LAST_COLUMN = 16_384
+# The filled cells of whole rows, in order. `column` counts from 0.
+CELLS = pl.Schema({"line": pl.Int64, "column": pl.Int64, "text": pl.String})
 _LAST_ROW = 1 << 24
-# A token starts a row or is a cell: row number, column letters, style, type, stored value, inline text, anything else.
-_PLAIN_TOKEN = re.compile(
-    r'\s*(?:<row r="(\d+)"[^<>]*>|(?:<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
-    rf"(?:/>|>(?:<f[^<>]*(?:/>|>[^<]*</f>))?(?:<v>(?!<)({PLAIN_TEXT})</v>|<is>{PLAIN_STRING}</is>)</c>))|</row>|(.))",
-    re.DOTALL,
-)
-_NEXT = "next"
 
 
-def sheet_rows(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[int, list[str], float]]:
-    """Each row that has a value: its number, its cells up to the last filled one, and the share read so far."""
+def sheet_cells(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.DataFrame, float]]:
+    """Frames of CELLS, each with the share read so far."""
     if (part := book.part(sheet.part)) is None:
         raise RowsiftError(f"{path} is damaged: a sheet is missing", "Export or download it again.")
-    number = 0
-    for elements, matches, fraction in children(part, "sheetData", b"</row>", _PLAIN_TOKEN):
+    forms = list(dict.fromkeys([NumberFormat(), *book.formats.values()]))
+    reader, line = SheetTokens({style: forms.index(form) for style, form in book.formats.items()}), 0
+    for tokens, fraction in read_children(part, reader):
+        if tokens.is_empty():
+            continue
         with reading(path):
-            rows = _rows(matches or _tokens(elements), book, number, has_entities=bool(matches))
-        for number, cells in rows:
-            if cells:
-                yield number, cells, fraction
+            is_row = tokens["way"] == ROW
+            lines = _lines(tokens["place"].filter(is_row), line)
+            columns = _counted_on(tokens["place"].scatter(is_row.arg_true(), 0)) - 1
+            cells = pl.DataFrame([lines.gather(is_row.cum_sum() - 1), columns, _texts(tokens, book, forms)], CELLS)
+        line = lines[-1]
+        yield _in_order(cells.filter(cells["text"] != "")), fraction
 
 
-def _rows(
-    tokens: Iterable[tuple[str, ...]], book: Workbook, number: int, has_entities: bool
-) -> list[tuple[int, list[str]]]:
-    rows, cells, position = [], list[str](), -1
-    strings, spellers = book.strings, book.spellers
-    for row, letters, style, kind, stored, text, _ in tokens:
-        if not letters:
-            if row:
-                previous, number = number, number + 1 if row == _NEXT else int(row)
-                if not previous < number < _LAST_ROW:
-                    raise ValueError(f"row {number} is out of order")
-                cells, position = [], -1
-                rows.append((number, cells))
-            continue
-        position = position + 1 if letters == _NEXT else _position(letters)
-        if stored and kind == "s":
-            text = strings[stored]
-        elif stored and kind in ("", "n"):
-            try:
-                text = spellers.get(style, plain)(stored)
-            except (ValueError, ArithmeticError):
-                text = stored.strip()
-        elif stored and kind == "b":
-            text = "true" if stored in ("1", "true") else "false"
+def as_rows(cells: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:
+    """Each row's number, and its cells up to the last filled one."""
+    for line, its_cells in groupby(cells.iter_rows(), itemgetter(0)):
+        row: list[str] = []
+        for _, column, text in its_cells:
+            row += [""] * (column - len(row)) + [text]
+        yield line, row
+
+
+def _counted_on(places: pl.Series) -> pl.Series:
+    """Each missing place is the one after the last."""
+    if not places.has_nulls():
+        return places
+    steps = pl.int_range(len(places), eager=True)
+    return (places - steps).forward_fill() + steps
+
+
+def _lines(places: pl.Series, previous: int) -> pl.Series:
+    lines = _counted_on(pl.Series([previous]).extend(places))
+    if (is_wrong := (lines.diff() <= 0) | (lines >= _LAST_ROW)).any():
+        raise ValueError(f"row {lines.filter(is_wrong)[0]} is out of order")
+    return lines[1:]
+
+
+def _texts(tokens: pl.DataFrame, book: Workbook, forms: Sequence[NumberFormat]) -> pl.Series:
+    """Each token's text. All the values that are read in one way are read together."""
+    ways, texts = tokens["way"], [nulls(1)]
+    order = pl.zeros(len(ways), pl.UInt32, eager=True)
+    for way in set(ways.unique()) - {ROW, NOTHING}:
+        rows, start = (ways == way).arg_true(), sum(map(len, texts))
+        order.scatter(rows, pl.int_range(start, start + len(rows), dtype=pl.UInt32, eager=True))
+        values = tokens["value"].gather(rows)
+        if way >= NUMBER:
+            texts.append(spell_numbers(values, forms[way - NUMBER], book.from_1904))
+        elif way == SHARED:
+            texts.append(book.strings.at(values))
+        elif way == BOOLEAN:
+            texts.append(among(values, pl.Series(["1", "true"])).cast(pl.String))
         else:
-            text = unescaped(without_entities(stored or text) if has_entities else stored or text)
-        if not text:
-            continue
-        if position == len(cells):
-            cells.append(text)
-        else:
-            cells += [""] * (position + 1 - len(cells))
-            cells[position] = text
-    return rows
+            texts.append(unescaped("=" + values if way == FORMULA else values))
+    return pl.concat(texts, rechunk=True).gather(order)
 
 
-def _tokens(rows: list[Element]) -> Iterator[tuple[str, ...]]:
-    for row in rows:
-        yield row.get("r") or _NEXT, "", "", "", "", "", ""
-        namespace = row.tag.removesuffix("row")
-        for cell in row.findall(namespace + "c"):
-            letters, kind = cell.get("r", "").rstrip("0123456789") or _NEXT, cell.get("t", "")
-            stored = cell.findtext(namespace + "v") or ""
-            text = "" if stored else _without_value(cell, kind, namespace)
-            yield "", letters, cell.get("s", ""), kind, stored, text, ""
-
-
-def _without_value(cell: Element, kind: str, namespace: str) -> str:
-    if (inline := cell.find(namespace + "is")) is not None:
-        return rich_text(inline)
-    # A formula that was never calculated must not pass for an empty cell.
-    formula = cell.findtext(namespace + "f")
-    return f"={formula}" if formula is not None and kind != "str" else ""
-
-
-@cache
-def _position(letters: str) -> int:
-    number = 0
-    for letter in letters.upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    if not letters.isalpha() or not 0 < number <= _LAST_COLUMN:
-        raise ValueError(f"there is no column {letters}")
-    return number - 1
+def _in_order(cells: pl.DataFrame) -> pl.DataFrame:
+    """A row may name its cells in any order. Of two in one place, the later counts."""
+    if not ((cells["column"].diff() <= 0) & (cells["line"].diff() == 0)).any():
+        return cells
+    return cells.unique(["line", "column"], keep="last").sort("line", "column")

@@ -5,32 +5,21 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count, islice
 
-import polars as pl
-
 from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
-from rowsift.reading.cells import reach
-from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.delimited.records import named_cells
-from rowsift.reading.faults import Fault, stray_cell
 from rowsift.reading.headers import Row
 from rowsift.reading.inputs import Input
-from rowsift.reading.layout import Layout, find_layout
+from rowsift.reading.layout import find_layout
 from rowsift.reading.options import Options
-from rowsift.reading.tables import Grid, table_blocks, text_columns
+from rowsift.reading.tables import Grid, table_blocks
+from rowsift.reading.workbook.grids import FIRST_ROWS, SPELLING, sheet_grids
 from rowsift.reading.workbook.parts import Sheet, Workbook
-from rowsift.reading.workbook.rows import sheet_rows
+from rowsift.reading.workbook.rows import as_rows, sheet_cells
 from rowsift.wording import listed, quoted
 
-# A row's raw text is its cells as CSV.
-_SPELLING = Dialect()
-_FIRST_ROWS = 500
 _KEPT_CELLS = 2_500_000
-
-
-def _frame(rows: list[list[str]], lines: list[int], width: int) -> pl.DataFrame:
-    return pl.DataFrame([*text_columns(rows, width), pl.Series("line", lines, pl.Int64)])
 
 
 class SheetSource:
@@ -56,13 +45,13 @@ class SheetSource:
         )
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
-        return table_blocks(self._grids(), self._layout, lambda: self.info, _SPELLING.spell)
+        return table_blocks(self._grids(), self._layout, lambda: self.info, SPELLING.spell)
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
-        return named_cells(raw, _SPELLING, self._layout)
+        return named_cells(raw, SPELLING, self._layout)
 
     def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
-        return _SPELLING.spell(self._layout.spread(names, cells))
+        return SPELLING.spell(self._layout.spread(names, cells))
 
     def _chosen(self, options: Options) -> tuple[Sheet, list[Row]]:
         """The sheet that is named, or else the first visible one with a table on it."""
@@ -71,7 +60,7 @@ class SheetSource:
             fallback = None
             for sheet in sorted(sheets, key=lambda sheet: sheet.is_hidden):
                 rows = self._first_rows(sheet, options)
-                if sum(row.size > 1 for row in rows) > 1 or len(rows) > _FIRST_ROWS // 10:
+                if sum(row.size > 1 for row in rows) > 1 or len(rows) > FIRST_ROWS // 10:
                     return fallback if fallback and sheet.is_hidden else (sheet, rows)
                 fallback = fallback or ((sheet, rows) if rows else None)
             return fallback or (sheets[0], [])
@@ -86,7 +75,8 @@ class SheetSource:
         """All of one length. One blank row stands for each run of them."""
         rows: list[tuple[int, list[str]]] = []
         wanted = limits.SAMPLE_ROWS
-        for number, cells, _ in sheet_rows(self._book, sheet, self._archive.name):
+        runs = sheet_cells(self._book, sheet, self._archive.name)
+        for number, cells in (row for run, _ in runs for row in as_rows(run)):
             if number > (following := rows[-1][0] + 1 if rows else 1):
                 rows.append((following, []))
             rows.append((number, cells))
@@ -101,7 +91,7 @@ class SheetSource:
             self._archive.check_unchanged()
             with self._lock:
                 if at == len(self._top):
-                    again = islice(_parsed_grids(self._book, self._sheet, self._layout, self._archive.name), at, None)
+                    again = islice(sheet_grids(self._book, self._sheet, self._layout, self._archive.name), at, None)
                     # It is put back only if it does not fail, so that a failure comes again on the next read.
                     rest, self._rest = self._rest or again, None
                     if sum(grid.frame.height for grid in self._top) * self._layout.width >= _KEPT_CELLS:
@@ -113,27 +103,3 @@ class SheetSource:
                 self._rest = None
                 return
         yield from rest
-
-
-def _parsed_grids(book: Workbook, sheet: Sheet, layout: Layout, path: str) -> Iterator[Grid]:
-    width, previous = layout.width, layout.first_line - 1
-    size = min(_FIRST_ROWS, limits.block_rows(width))
-    rows, lines, faults, skipped = list[list[str]](), list[int](), dict[int, Fault](), 0
-    for number, cells, fraction in sheet_rows(book, sheet, path):
-        if number <= previous:
-            continue
-        if number > previous + 1:
-            rows.append([])
-            lines.append(previous + 1)
-            skipped += number - previous - 2
-        if len(cells) > width and (last := reach(cells)) > width:
-            faults[number] = stray_cell(cells, last - 1, _SPELLING.spell(cells))
-            cells = []
-        del cells[width:]
-        rows.append(cells)
-        lines.append(previous := number)
-        if len(rows) >= size:
-            yield Grid(_frame(rows, lines, width), faults, skipped, fraction)
-            # Python's own strings take several times the room of a block's.
-            rows, lines, faults, skipped, size = [], [], {}, 0, min(8 * size, limits.block_rows(width * 4))
-    yield Grid(_frame(rows, lines, width), faults, skipped, last=True)
