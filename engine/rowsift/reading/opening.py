@@ -11,6 +11,7 @@ from rowsift.reading.decoding import Text
 from rowsift.reading.frames import parquet_source
 from rowsift.reading.inputs import Input, data_suffix
 from rowsift.reading.locating import data_members, locate, zip_names
+from rowsift.reading.nested.envelopes import has_metadata_first, may_be_page
 from rowsift.reading.nested.wrapping import UnwrappedText, lines_above_json
 from rowsift.reading.options import Options
 from rowsift.reading.rejects import without_reject_columns
@@ -28,6 +29,7 @@ _UNREADABLE = {
 }
 _DEEPEST_ARCHIVE = 2
 _SAMPLE_LINES = 50
+_ARRAY_OF_OBJECTS = re.compile(rb"\[\s*(?:\{.*\}\s*)?\]")
 _JSON_START = re.compile(rb'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[][{"]|$)')
 
 
@@ -89,9 +91,15 @@ def _opened_text(text: Text, options: Options) -> Source:
 
         table = DelimitedSource(text, options)
         return without_reject_columns(table, table.names)
-    from rowsift.reading.nested.source import JsonDocumentSource, JsonLinesSource
+    from rowsift.reading.nested.source import JsonDocumentSource, JsonLinesSource, lines_or_pages
 
-    source = JsonLinesSource(text) if kind == "jsonl" else JsonDocumentSource(text, options)
+    source: JsonLinesSource
+    if kind == "json" or options.records not in (None, "."):
+        source = JsonDocumentSource(text, options)
+    elif options.format is None and options.records is None and _starts_like_page(head):
+        source = lines_or_pages(text, options)
+    else:
+        source = JsonLinesSource(text)
     keys = re.findall(rb'"(_[a-z]+)"\s*:', head) if re.match(rb'[\s[]*\{\s*"_source"', head) else []
     return without_reject_columns(source, [key.decode() for key in keys])
 
@@ -103,7 +111,7 @@ def _text_format(head: bytes, suffix: str, options: Options) -> str:
     if not _JSON_START.match(head) and not (head.startswith((b"{", b"[")) and (named_lines or suffix == ".json")):
         # JSON lines can start with a broken one.
         return "jsonl" if 2 * whole > len(lines) or (whole and named_lines) else "csv"
-    if options.records not in (None, "."):
+    if options.records not in (None, ".") or has_metadata_first(head) or all(map(_ARRAY_OF_OBJECTS.fullmatch, lines)):
         return "json"
     if len(lines) == 1:
         return "jsonl" if named_lines and not head.startswith(b"[{") else "json"
@@ -111,6 +119,11 @@ def _text_format(head: bytes, suffix: str, options: Options) -> str:
     has_commas = head.startswith(b"[") or any(line.endswith(b"},") for line in lines) or lines[-1].startswith(b"]")
     is_lines = _is_json(lines[0]) or (whole > 0 and not has_commas and (named_lines or 2 * whole >= len(lines)))
     return "jsonl" if is_lines else "json"
+
+
+def _starts_like_page(head: bytes) -> bool:
+    first, is_whole, _ = head.partition(b"\n")
+    return may_be_page(first) and (not is_whole or _is_json(first))
 
 
 def _is_json(line: bytes) -> bool:

@@ -28,8 +28,9 @@ class Records(NamedTuple):
 class Document:
     """A cursor that moves forwards only."""
 
-    def __init__(self, chunks: Iterator[Chunk], path: str) -> None:
-        self._chunks, self._path = chunks, path
+    def __init__(self, chunks: Iterator[Chunk], path: str, enters_outer_array: bool = False) -> None:
+        """Where the outermost array is entered, the positions in it, from 0, take the place of keys."""
+        self._chunks, self._path, self._enters_outer_array = chunks, path, enters_outer_array
         self._data, self._at, self._last = b"", 0, False
         self.line, self.fraction, self.bytes_read = 1, 0.0, 0
         self.top_level_values = 0
@@ -44,9 +45,18 @@ class Document:
             self.top_level_values += not keys
             if until():
                 return
-            if token == b"[":
+            if self._enters_outer_array and token == b"[" and not keys:
+                keys.append("0")
+            elif self._enters_outer_array and len(keys) == 1 and token not in (b"[", b"{"):
+                if token == b",":
+                    keys[0] = str(int(keys[0]) + 1)
+                elif token == b"]":
+                    keys.pop()
+                else:
+                    self._note_key(keys)
+            elif token == b"[":
                 yield ".".join(keys)
-            elif token == b"{":
+            elif token == b"{" and (keys or not self._enters_outer_array):
                 keys.append("")
                 limits.check_depth(len(keys), self._path)
             elif not keys:
@@ -58,8 +68,7 @@ class Document:
             elif token not in (b":", b","):
                 if previous != b":":
                     raise self._invalid()
-                if len(self.other_keys) < 100:
-                    self.other_keys[".".join(keys)] = None
+                self._note_key(keys)
             previous = token
         if keys:
             raise self._cut_short()
@@ -87,6 +96,10 @@ class Document:
                 self._at = len(self._data)
                 return
             window = min(window * 32, max(2 * len(self._data), _FIRST_WINDOW))
+
+    def _note_key(self, keys: list[str]) -> None:
+        if len(self.other_keys) < 100:
+            self.other_keys[".".join(keys)] = None
 
     def _records(self, data: bytes, cuts: NDArray[Any], replace_cuts: bool) -> Records:
         codes, breaks = np.frombuffer(data, np.uint8).copy(), positions_of(data, b"\n")

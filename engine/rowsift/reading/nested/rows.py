@@ -1,5 +1,7 @@
-"""A JSON array of arrays whose first one is a header, as spreadsheet and statistics services reply."""
+"""A JSON array of arrays with a header, in it or beside it, as spreadsheet and statistics services reply."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -8,9 +10,35 @@ import polars as pl
 from rowsift.blocks import Block
 from rowsift.reading.cells import distinct_names, look, value_columns
 from rowsift.reading.faults import Fault
+from rowsift.reading.nested.envelopes import Array, last_key
 from rowsift.reading.nested.values import Flattener
 
 _SAMPLE_ROWS = 40
+_LIST_OF_NAMES = re.compile(r"(?i)(?:col(?:umn)?_?)?(?:names|headers?)|columns|cols|fields")
+_NAME_KEYS = ("name", "id", "label", "title")
+
+
+def listed_names(arrays: Mapping[str, Array], records: str) -> tuple[str | None, dict[str, str]]:
+    """The path of an array such as `columns` that has a name for each cell of the first record, and those names."""
+    first = Flattener("the array", objects_only=False).cells(arrays[records].start.partition(b"\n")[0])
+    for path, array in arrays.items():
+        if path != records and _LIST_OF_NAMES.fullmatch(last_key(path)) and not isinstance(first, Fault):
+            labels = [_label(line) for line in array.start.split(b"\n")[:-1]]
+            # An object in a cell makes several dotted columns.
+            cells = list(dict.fromkeys(name.partition(".")[0] for name in first))
+            if len(labels) == len(cells) and any(labels):
+                return path, dict(zip(cells, distinct_names(dict(enumerate(labels))), strict=True))
+    return None, {}
+
+
+def _label(element: bytes) -> str:
+    try:
+        value = json.loads(element, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return ""
+    if isinstance(value, dict):
+        value = next((value[key] for key in _NAME_KEYS if key in value), None)
+    return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
 
 
 def header_names(elements: bytes) -> dict[str, str]:
@@ -26,9 +54,9 @@ def header_names(elements: bytes) -> dict[str, str]:
     return dict(zip(header, distinct_names(dict(enumerate(labels))), strict=True))
 
 
-def under_header(blocks: Iterable[Block], names: Mapping[str, str]) -> Iterator[Block]:
-    """The blocks without their first record, and with its names."""
-    is_first = True
+def under_header(blocks: Iterable[Block], names: Mapping[str, str], drops_first: bool) -> Iterator[Block]:
+    """The blocks with these names, and without their first record if that is the header."""
+    is_first = drops_first
     for block in blocks:
         if is_first and block.height:
             is_first = False

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -13,7 +13,8 @@ from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.decoding import Text
 from rowsift.reading.nested.columns import Columns
-from rowsift.reading.nested.rows import header_names, under_header
+from rowsift.reading.nested.envelopes import Array, has_metadata_first, is_page, likeliest
+from rowsift.reading.nested.rows import header_names, listed_names, under_header
 from rowsift.reading.nested.values import parse_record, spell
 from rowsift.reading.options import Options
 from rowsift.wording import listed, quoted
@@ -25,32 +26,12 @@ if TYPE_CHECKING:
 _SURVEY_BYTES = 1 << 20
 # Keys take up room, so it takes more bytes of JSON than of CSV to fill a block.
 _BULKIER = 1.7
-_NO_RECORDS = ("errors", "warnings", "links", "included", "columns", "fields")
-_USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
-
-
-@dataclass
-class _Array:
-    size: int = 0
-    openers: set[bytes] = field(default_factory=set)
-    """The brackets that its first elements start with."""
-    start: bytes = b""
-    """Its first elements, one on each line."""
-
-
-def _likeliest(arrays: dict[str, _Array]) -> str | None:
-    """The largest array of objects or arrays. Under a usual name, even an empty one holds the records."""
-    return max(
-        (path for path, array in arrays.items() if array.openers or path in _USUAL_PATHS),
-        key=lambda path: (path.rpartition(".")[2] not in _NO_RECORDS, bool(arrays[path].openers), arrays[path].size),
-        default=None,
-    )
 
 
 class JsonLinesSource:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, notes: tuple[str, ...] = ()) -> None:
         self._text, self.files = text, text.origin.files
-        self._info = SourceInfo(text.origin.name, "jsonl", numbers="typed")
+        self._info = SourceInfo(text.origin.name, "jsonl", numbers="typed", notes=notes)
         self._objects_only = re.search(rb"(?m)^\s*\{", text.head()) is not None
 
     @property
@@ -77,9 +58,13 @@ class JsonDocumentSource(JsonLinesSource):
     def __init__(self, text: Text, options: Options) -> None:
         super().__init__(text)
         self._path = "" if options.records == "." else options.records
-        arrays, other_keys = self._survey()
+        self._enters_outer_array = self._path != "" and has_metadata_first(text.head())
+        arrays, other_keys, is_sequence = self._survey()
+        self.is_paged = is_page(arrays, other_keys)
+        self.inner_records = likeliest(arrays)
         if self._path is None:
-            self._path = _likeliest(arrays)
+            # Several objects in a row are records themselves, unless they are pages.
+            self._path = None if is_sequence and not self.is_paged else self.inner_records
         elif self._path not in arrays:
             if self._path:
                 known = listed([quoted(path or ".") for path in arrays])
@@ -89,13 +74,17 @@ class JsonDocumentSource(JsonLinesSource):
         self._objects_only = self._path is None or b"{" in arrays[self._path].openers or not arrays[self._path].size
         self._info = replace(self._info, format="json", records=self._path or None)
         self._names: dict[str, str] = {}
+        self._names_path: str | None = None
         if self._path is not None and not self._objects_only and 0 not in (options.header_line, options.header_rows):
-            self._names = header_names(arrays[self._path].start)
+            self._names_path, self._names = listed_names(arrays, self._path)
+            self._names = self._names or header_names(arrays[self._path].start)
         if self._path is not None:
             self._note_unread([path for path, array in arrays.items() if array.size], other_keys)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
-        return under_header(self._blocks(None), self._names) if self._names else self._blocks(wanted)
+        if not self._names:
+            return self._blocks(wanted)
+        return under_header(self._blocks(None), self._names, drops_first=self._names_path is None)
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
         return {self._names.get(name, name): cell for name, cell in super().parse_record(raw).items()}
@@ -120,7 +109,7 @@ class JsonDocumentSource(JsonLinesSource):
     def _document(self, chunk_size: int | None = None) -> "Document":
         from rowsift.reading.nested.document import Document
 
-        return Document(self._text.chunks(chunk_size), self._info.path)
+        return Document(self._text.chunks(chunk_size), self._info.path, self._enters_outer_array)
 
     def _records(self, document: "Document") -> Iterator[tuple[bytes, pl.Series]]:
         if self._path is None:
@@ -135,9 +124,9 @@ class JsonDocumentSource(JsonLinesSource):
                     unread[path] = None
         self._note_unread(list(unread), document.other_keys)
 
-    def _survey(self) -> tuple[dict[str, _Array], Collection[str]]:
-        """The arrays near the start of the document, by path, and the other keys."""
-        arrays, document = dict[str, _Array](), self._document(limits.SAMPLE_BYTES)
+    def _survey(self) -> tuple[dict[str, Array], Collection[str], bool]:
+        """The arrays near the start of the document, by path, the other keys, and whether more objects follow."""
+        arrays, document = dict[str, Array](), self._document(limits.SAMPLE_BYTES)
 
         def seen_enough() -> bool:
             is_far = document.bytes_read > _SURVEY_BYTES or document.top_level_values > 1
@@ -146,23 +135,32 @@ class JsonDocumentSource(JsonLinesSource):
         # Damage is reported when the records are read, with their lines.
         with nullcontext() if self._path else suppress(RowsiftError):
             for path in document.arrays(until=seen_enough):
-                array = arrays.setdefault(path, _Array())
+                array = arrays.setdefault(path, Array())
                 for data, _ in document.elements():
                     array.size += len(data.strip())
                     if len(array.start) < limits.SAMPLE_BYTES:
                         array.start += data
                     array.openers.update(re.findall(rb"(?m)^[ \t\r]*([{[])", data[:4096]))
                     if seen_enough():
-                        return arrays, document.other_keys
-        # Several objects in a row are records themselves.
-        is_sequence = self._path is None and document.top_level_values > 1 and "" not in arrays
-        return {} if is_sequence else arrays, document.other_keys
+                        return arrays, document.other_keys, False
+        starts_with_array = "" in arrays or self._enters_outer_array
+        return arrays, document.other_keys, document.top_level_values > 1 and not starts_with_array
 
     def _note_unread(self, arrays: list[str], other_keys: Collection[str]) -> None:
         notes = []
-        if unread := [quoted(path or ".") for path in arrays if path != self._path]:
+        if unread := [quoted(path or ".") for path in arrays if path not in (self._path, self._names_path)]:
             notes.append(f"Arrays not read: {listed(unread)}. Set records to read one.")
         if other_keys:
             keys = listed([quoted(key) for key in other_keys])
             notes.append(f'Keys outside the records, not read: {keys}. Set records to "." to read the whole as one.')
         self._info = replace(self._info, notes=tuple(notes))
+
+
+def lines_or_pages(text: Text, options: Options) -> JsonLinesSource:
+    """For JSON lines that hold arrays of objects: either the lines are the records, or those objects are."""
+    pages = JsonDocumentSource(text, options)
+    if pages.is_paged:
+        return pages
+    path = pages.inner_records
+    notes = (f"Each line is one record. Set records to {quoted(path)} to read that array instead.",) if path else ()
+    return JsonLinesSource(text, notes)
