@@ -156,7 +156,7 @@ LAYOUTS = {
     "closing balance": (
         "d;t;a;c\n01.01.2026;x;1,00;EUR\n02.01.2026;y;2,00;EUR\n\nSaldo;;3,00;\n",
         "d|t|a|c\n01.01.2026|x|1,00|EUR\n02.01.2026|y|2,00|EUR",
-        {5: "footnote"},
+        {5: "total"},
     ),
     "second table": (
         "id,n\n1,2\n3,4\n\nStaff\nname,age\nAnn,30\nBo,40\nCy,50\n",

@@ -121,8 +121,8 @@ class Text:
         return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(words)
 
     def _legacy_encoding(self, words: list[bytes]) -> str:
-        # A word says no more for being repeated.
-        evidence = b" ".join(dict.fromkeys(words))
+        # A word says no more for being repeated. After a space, chardet would take each `£` for a Cyrillic initial.
+        evidence = b"\n".join(dict.fromkeys(words))
         name, confidence = _detected(evidence, _LEGACY_ENCODINGS)
         if confidence >= _LEAST_CONFIDENCE:
             return name

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from rowsift.reading.cells import cell_at, filled, is_value, look
 from rowsift.reading.layout import Layout
+from rowsift.reading.vocabulary import BALANCE, PLAIN_TOTAL, TOTAL
 
 # How many rows a footer can have, and how many it takes to recognise another table.
 FOOTER_ROWS = 60
 OPENING_ROWS = 6
 
-_TOTAL = re.compile(
-    r"(?i)\W*(?:\w+[ -]|sub)?"
-    r"(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего|合計|合计)\b"
-)
+_TOTAL, _PLAIN_TOTAL = re.compile(TOTAL), re.compile(PLAIN_TOTAL)
 _MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|(?:foot)?notes?|quelle|end of|generated)\b|[^:]+:$")
 _NOTES_HEADING = re.compile(r"(?i)(?:foot)?notes?\W*|(?:key|legend|symbols?)\W*")
 _PROSE = re.compile(r"(?:\S+ +){4}")
@@ -23,6 +21,7 @@ _A_TOTAL, _A_NOTE = "looks like a row of totals", "looks like a note below the t
 IN_ANOTHER_TABLE = "is in another table, below the first"
 NOT_A_RECORD = (_A_TOTAL, _A_NOTE, IN_ANOTHER_TABLE)
 _READ_THEM = "set keep_footer to read it as a record"
+A_TOTAL = ("total", f"{_A_TOTAL}; {_READ_THEM}")
 
 
 class Line(NamedTuple):
@@ -30,6 +29,7 @@ class Line(NamedTuple):
     cells: Sequence[str]
     after_blank: bool
     is_broken: bool
+    is_subtotal: bool
 
 
 def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
@@ -37,9 +37,10 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     start = _notes_start(lines)
     totals = []
     while start:
-        if _is_total(lines[start - 1], layout) or _sums_up(lines[start - 1], lines[: start - 1], layout):
-            totals.append(lines[start - 1])
-        elif not _is_sparse(lines[start - 1], layout):
+        *above, line = lines[:start]
+        if line.is_subtotal or any(test(line, above, layout) for test in (_is_total, _sums_up, _is_balance)):
+            totals.append(line)
+        elif not _is_sparse(line, layout):
             break
         start -= 1
     run = lines[start:]
@@ -51,10 +52,7 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     if layout.value_positions and any(_is_prose(line) for line in run[:apart]):
         apart = 0
     return {
-        line.number: ("total", f"{_A_TOTAL}; {_READ_THEM}")
-        if line in totals
-        else ("footnote", f"{_A_NOTE}; {_READ_THEM}")
-        for line in run[apart:]
+        line.number: A_TOTAL if line in totals else ("footnote", f"{_A_NOTE}; {_READ_THEM}") for line in run[apart:]
     }
 
 
@@ -79,22 +77,54 @@ def _is_prose(line: Line) -> bool:
     return _PROSE.match(first) is not None and (line.is_broken or not others)
 
 
-def _is_total(line: Line, layout: Layout) -> bool:
+def _is_total(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     texts = filled(line.cells)
     words = [text for text in texts if look(text) == "text"]
     mostly_empty = 2 * len(texts) <= len(layout.names) + 1 or line.after_blank or line.is_broken
-    label = _total_label(words)
-    return label is not None and (mostly_empty or label.string[label.end() :].startswith(":"))
+    if (label := _total_label(words)) is None:
+        return False
+    is_doubtful = not (_PLAIN_TOTAL.search(words[0]) or line.after_blank or line.is_broken)
+    if is_doubtful and _is_too_small(line, above, layout):
+        return False
+    return mostly_empty or words[0][label.end() :].startswith(":")
+
+
+def _is_too_small(line: Line, above: Sequence[Line], layout: Layout) -> bool:
+    """Whether each of its amounts falls short of those above together, as that of a firm named Total would."""
+    for at in layout.amount_positions:
+        amounts = [_amount(cell_at(other.cells, at)) for other in above if not (other.is_broken or other.is_subtotal)]
+        is_mixed = min(amounts, default=0) < 0 < max(amounts, default=0)
+        # Rounded figures add up only roughly.
+        if (own := _amount(cell_at(line.cells, at))) and (
+            is_mixed or 100 * abs(own) >= 99 * abs(sum(amounts, Decimal(0)))
+        ):
+            return False
+    return bool(layout.amount_positions)
+
+
+def _is_balance(line: Line, above: Sequence[Line], layout: Layout) -> bool:
+    """An opening or closing balance that a blank row parts from the transactions. It may be dated as they are."""
+    rows = [*above, line]
+    start = next((at for at in reversed(range(len(rows))) if rows[at].after_blank), 0)
+    is_apart = start > 0 and not rows[start - 1].after_blank and len(filled(line.cells)) < layout.usual_size
+    return is_apart and all(any(map(BALANCE.match, row.cells)) for row in rows[start:])
+
+
+def opens_with_total(lines: Sequence[Line], layout: Layout) -> bool:
+    """Whether the first of a table's lines is the total of the others, as analytics services put it."""
+    first, *below = lines
+    has_gaps = any(not cell_at(first.cells, at) for at in layout.filled_positions)
+    return has_gaps and any(map(_PLAIN_TOTAL.search, first.cells)) and _sums_up(first, below, layout)
 
 
 def _total_label(words: Sequence[str]) -> re.Match[str] | None:
-    return _TOTAL.match(words[0]) if len(words) == 1 and len(words[0]) < 40 else None
+    return _TOTAL.search(words[0]) if len(words) == 1 and len(words[0]) < 40 else None
 
 
 def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     """Whether a row with no label, or a full one named Total, holds the sum of a column above it."""
     words = [text for text in filled(line.cells) if look(text) == "text"]
-    records = [other.cells for other in above if not other.is_broken]
+    records = [other.cells for other in above if not (other.is_broken or other.is_subtotal)]
     first = layout.positions[0]
     is_nameless = not words and not cell_at(line.cells, first) and all(cell_at(cells, first) for cells in records)
     is_dated = any(look(cell) == "date" and ":" not in cell for cell in line.cells)

@@ -7,7 +7,7 @@ from statistics import median_high
 
 from rowsift.reading.cells import cell_at, filled, is_value, look, reach, value_columns
 from rowsift.reading.rows import YEAR, Row, body_from
-from rowsift.reading.titles import table_start
+from rowsift.reading.titles import is_subtitle, table_start
 from rowsift.reading.votes import is_record, value_votes
 
 __all__ = ["Row", "find_header", "has_attributes", "header_labels"]
@@ -19,7 +19,7 @@ _MOST_HEADER_ROWS = 4
 def find_header(rows: Sequence[Row]) -> range:
     """The positions of the header's rows. With no header, an empty range at the first record."""
     start = table_start(rows)
-    if is_record(rows, start):
+    if is_record(rows, start) or _is_under_names(rows, start):
         return _header_above(rows, start)
     if _describes_records(rows, start):
         return range(start + 1, start + 1)
@@ -38,7 +38,7 @@ def has_attributes(header: Sequence[Row]) -> bool:
 
 def header_labels(header: Sequence[Row]) -> list[str]:
     """One label per column. A label in an upper row covers the blanks to its right, as a merged cell does."""
-    header = [row for row in header if not (row.is_rule or row.is_tags)] or header
+    header = [row for row in header if not (row.is_rule or row.is_tags or _only_numbers(row, header))] or header
     parts: list[list[str]] = [[] for _ in range(max((len(row.cells) for row in header), default=0))]
     group_starts: set[int] = set()
     for depth, row in enumerate(header):
@@ -56,8 +56,22 @@ def header_labels(header: Sequence[Row]) -> list[str]:
     return [" ".join(column) for column in parts]
 
 
+def _only_numbers(row: Row, header: Sequence[Row]) -> bool:
+    """Whether a row just numbers columns that the other rows name."""
+    others = [other.cells for other in header if other is not row]
+    numbered = [at for at, cell in enumerate(row.cells) if cell.strip()]
+    return row.is_counters and all(any(cell_at(cells, at) for cells in others) for at in numbered)
+
+
 def _letters(label: str) -> str:
     return re.sub(r"[\s_]", "", label).casefold()
+
+
+def _is_under_names(rows: Sequence[Row], index: int) -> bool:
+    """Whether the one cell above is no title, but the name of one of two columns."""
+    if not index or rows[index].is_names or value_votes(rows, index).header:
+        return False
+    return rows[index - 1].is_names and len(rows[index - 1].cells) == len(rows[index].cells) == 2
 
 
 def _describes_records(rows: Sequence[Row], index: int) -> bool:
@@ -71,12 +85,12 @@ def _describes_records(rows: Sequence[Row], index: int) -> bool:
 def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
     """Time series can have rows such as `Unit,%` between their names and the first date. 0 if these have none."""
     stop = start + 1
-    while stop < len(rows) and re.fullmatch(r"\D+", cell_at(rows[stop].cells, 0)):
+    while stop < len(rows) and re.fullmatch(r"\D*", cell_at(rows[stop].cells, 0)):
         stop += 1
     records = [row.cells for row in rows[stop : stop + 3]]
     if not has_attributes(rows[start:stop]) or len(records) < 3:
         return 0
-    is_dated = all(look(first := cell_at(cells, 0)) == "date" or YEAR.fullmatch(first) for cells in records)
+    is_dated = all(look(first := cell_at(cells, 0)) == "date" or YEAR.search(first) for cells in records)
     numbers = [at for at, kind in value_columns(records).items() if at and kind == "number"]
     looks = Counter(look(cell_at(row.cells, at)) for row in rows[start + 1 : stop] for at in numbers)
     return stop if is_dated and looks["text"] > max(2, 2 * looks["number"]) else 0
@@ -87,7 +101,8 @@ def _header_above(rows: Sequence[Row], start: int) -> range:
     while start and rows[start - 1].size and not rows[start - 1].is_remark:
         above, votes = rows[start - 1], value_votes(rows, start - 1)
         is_aligned = len(above.cells) == len(rows[start].cells)
-        if is_aligned and filled(above.cells[1:]) and above.is_labels and votes.header >= votes.data:
+        is_no_title = filled(above.cells[1:]) or (above.is_names and len(above.cells) == 2)
+        if is_aligned and is_no_title and above.is_labels and votes.header >= votes.data:
             return range(start - 1, start)
         if votes.header or not (votes.data and (is_aligned or is_value(above.texts[0]))):
             break
@@ -108,6 +123,13 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
     row, upper = rows[index], rows[index - 1]
     if row.is_rule:
         return True
+    if row.is_counters:
+        # Small numbers make a record too, unless one stands over a column of words.
+        records = [record.cells for record in body_from(rows, index + 1)]
+        numeric = [at for at, kind in value_columns(records).items() if kind == "number"]
+        is_first_of_many = bool(records) and filled(records[0])[0] == "2"
+        is_over_words = len(numeric) < row.size == reach(upper.cells)
+        return is_over_words and not is_first_of_many and value_votes(rows, index).is_header
     if not row.is_labels or row.texts == upper.texts or not filled(row.cells[1:]):
         return False
     votes, body = value_votes(rows, index), body_from(rows, index + 1)
@@ -138,7 +160,7 @@ def _spells_out(row: Row, upper: Row) -> bool:
 def _groups_columns(upper: Row, row: Row) -> bool:
     """Whether the row above a header names groups of its columns, rather than the whole table."""
     first = next(at for at, cell in enumerate(row.cells) if cell.strip())
-    if not filled(upper.cells[first + 1 :]) or upper.is_remark or upper.is_rule:
+    if not filled(upper.cells[first + 1 :]) or upper.is_remark or upper.is_rule or is_subtitle(upper, row):
         return False
     if cell_at(upper.cells, first) and (abs(len(upper.cells) - len(row.cells)) > 1 or not upper.is_labels):
         return False

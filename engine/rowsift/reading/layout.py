@@ -13,11 +13,15 @@ from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, valu
 from rowsift.reading.headers import find_header, has_attributes, header_labels
 from rowsift.reading.options import Options
 from rowsift.reading.rows import Row, usual_width
+from rowsift.reading.vocabulary import TOTAL
 from rowsift.wording import counted
 
 SIGNATURE_SEPARATOR = "\x1f"
 # A second file's byte order mark ends up in its header when files are concatenated.
 PADDING = " \t\r\n\xa0\ufeff"
+# A title that comes again on each page differs only in this.
+PAGE_NUMBER = r"(?i)\b(?:page|seite|pagina|página)\W*\d+"
+_TOTAL = re.compile(TOTAL)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Layout:
     repeats: frozenset[str]
     """Signatures of the header and titles, which are skipped when they come again."""
     value_positions: tuple[int, ...]
+    amount_positions: tuple[int, ...]
+    """Those of them that hold numbers."""
+    filled_positions: tuple[int, ...]
+    """The cells that a record hardly ever leaves empty."""
+    has_totals: bool
+    """Whether any of the first rows is labelled as a total."""
     usual_size: int
     """How many cells a record usually fills."""
     has_comments: bool
@@ -51,7 +61,8 @@ class Layout:
 
 
 def signature(cells: Sequence[str]) -> str:
-    return SIGNATURE_SEPARATOR.join([cell.strip(PADDING) for cell in cells]).rstrip(SIGNATURE_SEPARATOR)
+    joined = SIGNATURE_SEPARATOR.join([cell.strip(PADDING) for cell in cells]).rstrip(SIGNATURE_SEPARATOR)
+    return re.sub(PAGE_NUMBER, "#", joined)
 
 
 def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
@@ -95,6 +106,10 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     elif options.pad_short_rows is None and _all_are_short(fitting, positions[-1] + 1):
         shortest = usual_width(fitting)
         notes.append("The header has more names than the records have cells. Check that the columns line up.")
+    values = {at: kind for at, kind in value_columns([row.cells for row in fitting[:50]]).items() if at in positions}
+    usual_size = median_high([row.size for row in fitting] or [len(positions)])
+    unlabelled = [row for row in fitting if not any(map(_TOTAL.search, row.texts))]
+    typical = [row for row in unlabelled[:50] if row.size >= max(usual_size, 2)]
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
@@ -104,8 +119,13 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         width=width,
         shortest=shortest,
         repeats=repeats if len(positions) > 1 else frozenset(),
-        value_positions=tuple(at for at in value_columns([row.cells for row in fitting[:50]]) if at in positions),
-        usual_size=median_high([row.size for row in fitting] or [len(positions)]),
+        value_positions=tuple(values),
+        amount_positions=tuple(at for at, kind in values.items() if kind == "number"),
+        filled_positions=tuple(
+            at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)
+        ),
+        has_totals=len(unlabelled) < len(fitting),
+        usual_size=usual_size,
         has_comments=width > 1 and not any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in fitting),
         finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
         notes=tuple(notes),

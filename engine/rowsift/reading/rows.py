@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from rowsift.reading.cells import filled, is_rule, is_value
+from rowsift.reading.vocabulary import COLUMN_NAME
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 # Meant for programs, as in the rows that survey tools and humanitarian data put under their names.
@@ -34,10 +35,22 @@ class Row:
         return self.size > 0 and not any(is_value(text) and not YEAR.fullmatch(text) for text in self.texts)
 
     @cached_property
+    def is_names(self) -> bool:
+        """Whether most of its cells are words that columns are often called."""
+        return 2 * sum(COLUMN_NAME.fullmatch(text) is not None for text in self.texts) > self.size
+
+    @cached_property
+    def is_counters(self) -> bool:
+        """Whether it numbers the columns: `1,2,3` or `(1),(2),(3)`."""
+        numbers = [text.strip("()") for text in self.texts]
+        return self.size > 2 and any(numbers == [str(first + at) for at in range(self.size)] for first in (0, 1))
+
+    @cached_property
     def is_remark(self) -> bool:
         """A comment, or a line of metadata such as `Account:,123`."""
         first = self.texts[0]
-        return first.startswith(("# ", "##")) or (first.endswith(":") and not all(t.endswith(":") for t in self.texts))
+        is_comment = first.startswith(("# ", "##")) or self.texts == ["#"]
+        return is_comment or (first.endswith(":") and not all(t.endswith(":") for t in self.texts))
 
     @cached_property
     def is_rule(self) -> bool:

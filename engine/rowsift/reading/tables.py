@@ -10,9 +10,19 @@ import polars as pl
 from rowsift.blocks import Block, SourceInfo
 from rowsift.reading.cells import is_rule
 from rowsift.reading.faults import Fault, broken_frame, stray_cell
-from rowsift.reading.footers import FOOTER_ROWS, IN_ANOTHER_TABLE, OPENING_ROWS, Line, footer, other_header
-from rowsift.reading.layout import PADDING, SIGNATURE_SEPARATOR, Layout
+from rowsift.reading.footers import (
+    A_TOTAL,
+    FOOTER_ROWS,
+    IN_ANOTHER_TABLE,
+    OPENING_ROWS,
+    Line,
+    footer,
+    opens_with_total,
+    other_header,
+)
+from rowsift.reading.layout import PADDING, PAGE_NUMBER, SIGNATURE_SEPARATOR, Layout
 from rowsift.reading.scanning import cell_schema
+from rowsift.reading.subtotals import Subtotals
 
 
 @dataclass
@@ -63,6 +73,8 @@ class _Sieve:
         self._repeated_headers: list[int] = []
         self._others: list[_OtherTable] = []
         self._searched_to = 0
+        self._subtotals, self._total_lines = Subtotals(layout, FOOTER_ROWS), set[int]()
+        self._is_at_top = layout.finds_footer
 
     def add(self, grid: Grid) -> None:
         self._faults |= grid.faults
@@ -73,12 +85,18 @@ class _Sieve:
                 for line in self._lines(rows.filter(pl.nth(position).str.strip_chars(PADDING) != "")):
                     self._faults.setdefault(line.number, stray_cell(line.cells, position, self._spell(line.cells)))
         self._rows = self._rows.vstack(rows) if self._rows.width else rows
+        if self._layout.finds_footer:
+            self._total_lines.update(self._subtotals.among(rows))
 
     def settled(self, last: bool) -> int:
         """Marks the footers that can be told by now, and says how many rows will not change any more."""
         height = self._rows.height
         if not self._layout.finds_footer:
             return height
+        if self._is_at_top and height > (0 if last else FOOTER_ROWS):
+            self._is_at_top, top = False, self._lines(self._rows.head(FOOTER_ROWS))
+            if opens_with_total(top, self._layout):
+                self._total_lines.add(top[0].number)
         self._find_other_tables(height if last else max(0, height - OPENING_ROWS))
         if last and not self._in_other_table(math.inf):
             self._mark_footer(height)
@@ -87,11 +105,15 @@ class _Sieve:
     def take(self, count: int, info: SourceInfo, fraction: float) -> Block:
         rows, self._rows = self._rows.head(count), self._rows.slice(count)
         lines = rows["line"].rechunk()
+        end = lines[-1] if count else 0
+        if totals := [number for number in self._total_lines if number <= end]:
+            for line in self._lines(rows.filter(lines.is_in(totals))):
+                self._set_aside(line, *A_TOTAL)
+            self._total_lines.difference_update(totals)
         for other in self._others:
             reason = f"{IN_ANOTHER_TABLE}; set header_line to {other.header} to read that one"
             for line in self._lines(rows.filter((lines >= other.start) & (lines < other.stop))):
                 self._set_aside(line, "second table", reason)
-        end = lines[-1] if count else 0
         self._others = [other for other in self._others if other.stop > end]
         numbers = sorted(number for number in self._faults if number <= end)
         faults = [self._faults.pop(number) for number in numbers]
@@ -124,6 +146,7 @@ class _Sieve:
         signatures = suspects.select(
             pl.concat_str(cells, separator=SIGNATURE_SEPARATOR).str.strip_chars_end(SIGNATURE_SEPARATOR)
         ).to_series()
+        signatures = signatures.str.replace_all(PAGE_NUMBER, "#")
         # A line drawn under the header parts what follows from the table when it comes again, as a blank row does.
         rules = [repeat for repeat in layout.repeats if is_rule(repeat.split(SIGNATURE_SEPARATOR))]
         blanks = suspects.filter(signatures.is_in(["", *rules]))
@@ -178,8 +201,8 @@ class _Sieve:
 
     def _lines(self, rows: pl.DataFrame) -> list[Line]:
         return [
-            Line(number, fault.cells, after_blank, True)
+            Line(number, fault.cells, after_blank, True, False)
             if (fault := self._faults.get(number))
-            else Line(number, [cell or "" for cell in cells], after_blank, False)
+            else Line(number, [cell or "" for cell in cells], after_blank, False, number in self._total_lines)
             for *cells, number, after_blank in rows.iter_rows()
         ]

@@ -42,6 +42,8 @@ def value_votes(rows: Sequence[Row], index: int) -> Votes:
     steps = {int(b) - int(a) for a, b in pairwise(numbers)} if all(map(str.isdecimal, numbers)) else set()
     in_order = bool(steps) and (steps <= set(range(1, 11)) or steps <= set(range(-10, 0)))
     counts_up = steps == {1} and len(numbers) > (2 if numbers[0] == "0" else 5)
+    if _numbers_columns(cells, records):
+        return Votes(len(filled(cells)), 0)
     header = 0
     for at, kind in columns.items():
         below = [cell_at(record, at) for record in records]
@@ -64,6 +66,16 @@ def category_votes(rows: Sequence[Row], index: int) -> Votes:
         data += counts[cell.strip()] >= max(2, len(body) / 4)
         header += bool(cell.strip()) and cell.strip() not in counts and 0 < 2 * len(counts) <= counts.total()
     return Votes(header, data)
+
+
+def _numbers_columns(cells: Sequence[str], records: Sequence[Sequence[str]]) -> bool:
+    """Whether it counts `1,2,3`, perhaps after a name, over columns that mostly hold nothing of the kind."""
+    counters = {at: text for at, cell in enumerate(cells) if is_value(text := cell.strip())}
+    if not records or not Row(0, list(counters.values())).is_counters:
+        return False
+    unlike = sum(not any(re.fullmatch(r"\d", cell_at(record, at)) for record in records) for at in counters)
+    lacks_corner = not cells[0].strip() and all(cell_at(record, 0) for record in records)
+    return lacks_corner or 2 * unlike > len(counters)
 
 
 def _is_scale(numbers: Sequence[str]) -> bool:

@@ -88,7 +88,7 @@ class Dialect:
         if not self.quote:
             return cell.replace(self.delimiter, self.escape + self.delimiter)
         needs_quotes = any(mark in cell for mark in (self.delimiter, self.quote, "\r", "\n"))
-        if needs_quotes or (self.padded and cell.startswith(" ")) or (self.delimiter == " " and not cell):
+        if needs_quotes or (self.padded and cell.startswith(" ")) or not (cell or self.delimiter.strip(" ")):
             return self.quote + cell.replace(self.quote, (self.escape or self.quote) + self.quote) + self.quote
         return cell
 
@@ -114,7 +114,7 @@ class Dialect:
     @cached_property
     def _parts(self) -> dict[str, str]:
         delimiter, quote, escape = map(re.escape, (self.delimiter, self.quote, self.escape))
-        spaced = self.delimiter == " "
+        spaced = not self.delimiter.strip(" ")
         if len(self.delimiter.encode()) == 1:
             plain = rf"[^{delimiter}{escape}\r\n]*+"
         else:

@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import dropwhile, islice, product
 
 from rowsift.errors import UsageError
 from rowsift.reading.cells import is_value, value_columns
 from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
+from rowsift.reading.delimited.spaced import with_titles_whole
 from rowsift.reading.options import Options
 from rowsift.reading.rows import Row, usual_width
 
 _USUAL = ",;\t|"
 # These are also ordinary text, so they count only where they give a perfect table.
-_UNUSUAL = " :~^\x01\x1f"
+_UNUSUAL = (" ", "  ", *":~^\x01\x1f")
 _VOTING_ROWS = 200
 _UNTIDY = re.compile(r"""[;\t|]|,[^\s\d]|[^\s\d],\d|^\s*"|^\s*'.*'$|\\"|\\$""")
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
@@ -90,7 +91,10 @@ def _variants(data: bytes, delimiter: str, options: Options) -> Iterator[Dialect
     if options.escape is None and any(b"\\" + escaped in data for escaped in (b'"', b"'", mark)):
         escapes.append("\\")
     spaced = data.count(mark + b" ")
-    if delimiter == " " or spaced > 0.9 * (data.count(mark) - data.count(mark + b"\n") - data.count(mark + b"\r")) > 0:
+    if (
+        not delimiter.strip(" ")
+        or spaced > 0.9 * (data.count(mark) - data.count(mark + b"\n") - data.count(mark + b"\r")) > 0
+    ):
         paddings = [True]
     else:
         paddings = [False, True] if spaced and re.search(re.escape(mark) + rb" +[\"']", data) else [False]
@@ -141,6 +145,8 @@ def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
 
 
 def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
+    if dialect.delimiter == " ":
+        rows = list(dropwhile(lambda row: len(row.cells) == 1, with_titles_whole(rows))) or rows
     width = usual_width(rows[1:])
     fitting = [row.cells for row in rows[1:] if len(row.cells) == width]
     if width < 2 or len(fitting) < 0.9 * (len(rows) - 1) or not max(2, width - 1) <= len(rows[0].cells) <= width:
@@ -148,7 +154,9 @@ def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
     if not dialect.delimiter.isprintable():
         return True
     is_one_value = any(is_value(dialect.delimiter.join(cells)) for cells in fitting)
-    is_quoted = dialect.delimiter == " " and any(" " in cell for cells in fitting for cell in cells)
+    has_phrases = dialect.delimiter.isspace() and any(" " in cell for cells in fitting for cell in cells)
+    # Names and addresses seldom all have as many words as their header.
+    is_even = width > 2 and len(rows) > 4 and all(len(row.cells) == width for row in rows) and rows[0].is_names
     values = value_columns(fitting)
     names_values = rows[0].is_labels or len(values) > 1
-    return not is_one_value and (is_quoted or (bool(values) and names_values))
+    return not is_one_value and (has_phrases or is_even or (bool(values) and names_values))

@@ -11,6 +11,7 @@ from rowsift.reading.decoding import Chunk, Text
 from rowsift.reading.delimited.dialect import NO_DELIMITER
 from rowsift.reading.delimited.records import Splitter, named_cells
 from rowsift.reading.delimited.sniffing import SEPARATOR_LINE, sample_rows, sniff
+from rowsift.reading.delimited.spaced import with_titles_whole
 from rowsift.reading.layout import find_layout
 from rowsift.reading.options import Options
 from rowsift.reading.rows import Row
@@ -93,6 +94,8 @@ class DelimitedSource:
             wanted -= row.size > 0 and row.line > (options.header_line or 0)
             if not wanted:
                 break
+        if self._dialect.delimiter == " " and options.header_line is None:
+            rows = with_titles_whole(rows)
         # A closing blank row tells the layout where a header of several lines ends.
         return rows if not wanted else [*rows, Row(start.count(b"\n") + 1, [""])]
 

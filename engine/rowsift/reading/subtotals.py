@@ -1,0 +1,117 @@
+"""Rows among the records that only add up those above them, and would double every sum."""
+
+import polars as pl
+
+from rowsift.reading.layout import Layout
+from rowsift.reading.vocabulary import BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL
+
+# Of a longer group only the end is at hand, so there a total is a number that outweighs all of that.
+_GROUP_ROWS = 1000
+_NO_WORD = r"^[^\p{L}]*(?:[A-Z]{1,3}|kr\.?|zł|Kč)?[^\p{L}]*$"
+
+
+class Subtotals:
+    """Sees each row of a table once, in order.
+
+    A sum can match by chance, so the less a row's wording and gaps say, the more is asked of its numbers.
+    """
+
+    def __init__(self, layout: Layout, held_rows: int) -> None:
+        """The caller can still change its verdict on the last `held_rows` rows."""
+        self._layout, self._held_rows = layout, held_rows
+        self._cells = [pl.col(f"c{at}") for at in layout.positions]
+        self._gaps = pl.sum_horizontal(0, *(pl.col(f"c{at}").is_null() for at in layout.filled_positions))
+        self._above, self._seen = pl.DataFrame(), 0
+        self._last_total: int | None = None
+        self._doubtful: tuple[int, int, str | None] | None = None
+
+    def among(self, new: pl.DataFrame) -> list[int]:
+        """The lines of the totals that these rows bring to light."""
+        rows = self._above.vstack(new) if self._above.width else new
+        first, offset = self._above.height, self._seen - self._above.height
+        self._above, self._seen = rows.tail(_GROUP_ROWS + 2), self._seen + new.height
+        if not self._layout.amount_positions or (suspects := self._suspects(rows)) is None:
+            return []
+        lines = []
+        for row in self._weighed(rows, suspects).filter(pl.col("index") >= first).iter_rows(named=True):
+            index, is_habit = row["index"] + offset, self._last_total is not None
+            is_of_totals = row["outweighs"] and self._last_total == index - 1
+            if row["is_sure"] or is_of_totals or (is_habit and (row["adds_up"] or row["says_so"])):
+                found = [row["line"]]
+            elif not row["adds_up"]:
+                continue
+            else:
+                # One such row may be chance. A category of a statistics table would keep its label.
+                before, self._doubtful = self._doubtful, (index, row["line"], row["label"])
+                if not before or index - before[0] > self._held_rows or (row["label"] or "") == before[2]:
+                    continue
+                found = [before[1], row["line"]]
+            lines += found
+            self._last_total = index
+        return lines
+
+    def _suspects(self, rows: pl.DataFrame) -> pl.DataFrame | None:
+        """Rows with a total's label or none, that otherwise hold only numbers and the keys of the row above."""
+        layout, cells = self._layout, self._cells
+        if not layout.has_totals and not any(rows[:, at].has_nulls() for at in layout.filled_positions):
+            return None
+        is_nameless = cells[0].is_null() & (self._gaps > 1)
+        label = pl.coalesce(pl.when(cell.str.contains(TOTAL)).then(cell) for cell in cells)
+        found = rows.with_row_index().filter(layout.has_totals | (self._gaps > 0))
+        found = found.with_columns(label=label, has_gaps=self._gaps > 0).filter(pl.col("index") > 0)
+        found = found.filter(pl.col("label").is_not_null() | is_nameless)
+        if found.is_empty():
+            return None
+        above, label, has_gaps = rows[found["index"] - 1], pl.col("label"), pl.col("has_gaps")
+        only_sums, names_group = pl.lit(True), pl.lit(False)
+        for at, cell in zip(layout.positions, cells, strict=True):
+            upper = pl.lit(above[:, at])
+            is_figure = cell.str.contains(_NO_WORD if at in layout.amount_positions else r"^\W*$")
+            only_sums &= cell.is_null() | is_figure | cell.eq_missing(label) | cell.eq_missing(upper)
+            is_named = label.str.ends_with(" " + upper) | label.str.starts_with(upper + " ")
+            names_group |= is_named.fill_null(False)
+        is_subtotal = label.str.contains(SUBTOTAL).fill_null(False)
+        is_plain = (label.str.contains(PLAIN_TOTAL).fill_null(False) & has_gaps) | is_subtotal | names_group
+        # With all its cells filled, a row that is simply called Total is a category.
+        is_category = label.str.contains(BARE_TOTAL).fill_null(False) & ~has_gaps
+        found = found.with_columns(is_plain=is_plain, is_subtotal=is_subtotal, is_suspect=only_sums & ~is_category)
+        return found.filter("is_suspect") if found["is_suspect"].any() else None
+
+    def _weighed(self, rows: pl.DataFrame, suspects: pl.DataFrame) -> pl.DataFrame:
+        """Those that may be totals, going by the sums of the rows since the suspect before."""
+        stops = suspects["index"].cast(pl.Int64)
+        sizes = stops - stops.shift(fill_value=-1) - 1
+        starts = stops - sizes.clip(1, _GROUP_ROWS)
+        amounts = rows[starts[0] : stops[-1] + 1].select(_cents(f"c{at}") for at in self._layout.amount_positions)
+        own = amounts[stops - starts[0]]
+        running = amounts.select(pl.all().cum_sum() - pl.all())
+        sums = running[stops - starts[0]] - running[starts - starts[0]]
+        pairs = list(zip(own, sums, strict=True))
+        stated = pl.sum_horizontal(total != 0 for total in own)
+        equal = pl.sum_horizontal((total != 0) & (total == added) for total, added in pairs)
+        larger = pl.sum_horizontal((total != 0) & (total.abs() >= added.abs()) for total, added in pairs)
+        size, is_plain, has_gaps = pl.lit(sizes), pl.col("is_plain"), pl.col("has_gaps")
+        is_marked = has_gaps & pl.col("label").is_not_null()
+        adds_up = (size > 1) & (equal > 0) & (equal == stated)
+        outweighs = is_marked & (larger > 0) & (larger == stated)
+        return suspects.select(
+            "index",
+            "line",
+            "label",
+            adds_up=adds_up,
+            outweighs=outweighs,
+            says_so=is_plain & has_gaps,
+            is_sure=(is_plain & (size > 0) & (equal > 0))
+            | (is_marked & adds_up)
+            | (is_plain & outweighs & (size > _GROUP_ROWS))
+            | (pl.col("is_subtotal") & has_gaps),
+        ).filter(pl.any_horizontal("adds_up", "outweighs", "says_so", "is_sure"))
+
+
+def _cents(column: str) -> pl.Expr:
+    """Near enough to check a sum: a mark before one or two last digits is taken to start the fraction."""
+    text = pl.col(column)
+    decimals = text.str.extract(r"[.,](\d\d?)\D*$").str.len_bytes().fill_null(0)
+    digits = text.str.replace_all(r"\D", "").cast(pl.Int64, strict=False).fill_null(0).cast(pl.Int128)
+    sign = pl.when(text.str.contains(r"[-−(]")).then(-1).otherwise(1)
+    return digits * sign * decimals.replace_strict({0: 100, 1: 10, 2: 1}, return_dtype=pl.Int64)

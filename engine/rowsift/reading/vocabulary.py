@@ -1,0 +1,29 @@
+"""Words that tell what a row is where its shape cannot: the usual names of columns, totals and balances.
+
+The patterns for totals suit both `re` and Polars.
+"""
+
+import re
+
+_COLUMN = (
+    "(?:first|last|sur|user|file)?name|id|code|no|number|ref|reference|key|value|label|title|description|text|type|kind"
+    "|category|class|group|status|date|time|day|month|year|period|amount|price|cost|quantity|qty|unit|currency|address"
+    "|street|city|town|county|state|region|country|postcode|zip|location|e-?mail|phone|url|website|company|supplier"
+    "|organi[sz]ation|customer|product|item|department|team|role|grade|owner|author|purpose|notes?|comments?|from|to"
+    "|vorname|nachname|datum|betrag|ort|stadt|land|bezeichnung|beschreibung|nummer|nom|prénom|ville|pays|libellé"
+    "|montant|adresse|nombre|fecha|importe|ciudad|país|descripción|nome|data|naam|plaats|omschrijving|bedrag"
+)
+COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_COLUMN})(?: of .+)?[\W\d_]*")
+
+_TOTAL = (
+    "(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\\w*|insgesamt|razem|celkem|итого|всего"
+    "|合計|合计)"
+)
+_SUBTOTAL = r"(?:(?:sub|sous)[ -]?tota(?:ls?|al|le)|zwischensumme|delsumma|小計|小计)"
+SUBTOTAL = rf"(?i)\b{_SUBTOTAL}\b"
+TOTAL = rf"(?i)^\W*(?:\w+[ -])?(?:{_TOTAL}|{_SUBTOTAL})\b|\s(?:{_TOTAL}|{_SUBTOTAL})\W*$"
+BARE_TOTAL = rf"(?i)^\W*{_TOTAL}\W*$"
+# `Total for North` and `North total` can only be totals. `Total North` is worded just as `Total Energies` is.
+PLAIN_TOTAL = rf"(?i)\b{_TOTAL}(?:\W*$|\s*:| (?:for|of|all|général|general)\b)|\b{_SUBTOTAL}\b"
+
+BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")

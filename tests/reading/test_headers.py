@@ -1,0 +1,100 @@
+"""Headers that are hard to tell from titles and from records."""
+
+import pytest
+
+# name: the text, the names with `|` between them, and the lines of the records.
+TABLES = {
+    "counters over decimals": ("1,2,3,4\n0.5,1.2,3.5,7.7\n0.7,1.5,2.5,6.2\n", "1|2|3|4", [2, 3]),
+    "counters over all kinds": ("1,2,3,4\n1,Ann,Oslo,3.50\n2,Bo,Rome,4.25\n", "1|2|3|4", [2, 3]),
+    "counters after a name": ("Shop,1,2,3\nLeeds,120,135,150\nYork,80,95,70\n", "Shop|1|2|3", [2, 3]),
+    "counters after a blank corner": (",1,2,3\n1,50,2,0\n2,3,47,1\n", "column_1|1|2|3", [2, 3]),
+    "counters in a group": (",Week,,\n,1,2,3\nYork,80,95,70\nHull,10,25,30\n", "column_1|1|2|3", [3, 4]),
+    "counters that are data": ("1,2,3\n4,5,6\n7,8,9\n", "column_1|column_2|column_3", [1, 2, 3]),
+    "counters under names": ("State,Men,Women\n(1),(2),(3)\nGoa,350,340\nAssam,425,410\n", "State|Men|Women", [3, 4]),
+    "a small first record": ("a,b,c\n1,2,3\n40,50,60\n70,80,90\n", "a|b|c", [2, 3, 4]),
+    "a phrase as subtitle": ("Quarter one,April to June,\nWho,With,Why\nAnn,Acme,Trade\n", "Who|With|Why", [3]),
+    "words as subtitle": ("Region,North,\nName,Role,Town\nAnn,Clerk,Leeds\n", "Name|Role|Town", [3]),
+    "a subtitle as wide as the table": ("Staff,March 2026\nName,Team\nAnn,Sales\n", "Name|Team", [3]),
+    "a subtitle and a unit": ("Wales,,Thousands\n,2024,2025\nMen,18,17\nWomen,91,92\n", "column_1|2024|2025", [3, 4]),
+    "last names missing": ("fruit,hue,,\nfig,red,a,b\nlime,green,c,d\n", "fruit|hue|column_3|column_4", [2, 3]),
+    "first names missing": (",,team,city\nAnn,Lee,a,Oslo\nBo,Park,b,Rome\n", "column_1|column_2|team|city", [2, 3]),
+    "one name of two": ("name,\nAnn,Oslo\nBo,Rome\n", "name|column_2", [2, 3]),
+    "one name of two over numbers": ("id,\n1,Oslo\n2,Rome\n", "id|column_2", [2, 3]),
+    "names missing over a bad record": (
+        "date,amount,,\nsoon,n/a,Shop,card\n2026-01-02,5,Bus,card\n2026-01-03,6,Tea,cash\n",
+        "date|amount|column_3|column_4",
+        [2, 3, 4],
+    ),
+    "records that are names of columns": ("Field,Meaning\nName,Type\nDate,Status\n", "Field|Meaning", [2, 3]),
+    "a place above its series": (
+        "lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,heat,rain\n" + "2026-03-01,4.1,0\n" * 3,
+        "day|heat|rain",
+        [5, 6, 7],
+    ),
+    "a place as wide as its series": (
+        "Source,Lat,Lon\nSky,39.7,-104.9\nYear,Hour,Sun\n2020,0,0\n2020,1,0\n2020,2,5\n",
+        "Year|Hour|Sun",
+        [4, 5, 6],
+    ),
+    "a logger's line": ("LOG,North,1234,v2,Hourly\nday,heat\n" + "2026-03-01,4.1\n" * 3, "day|heat", [3, 4, 5]),
+    "a title on each page": ("Stock,,Page 1\nk,n,m\na,4,1\nStock,,Page 2\nk,n,m\nb,2,3\n", "k|n|m", [3, 6]),
+    "spaces under titles": (
+        "Oxford\nThe station is 63 metres above the sea.\n yyyy mm  rain\n" + " 2025  1  80.2\n" * 3,
+        "yyyy|mm|rain",
+        [4, 5, 6],
+    ),
+    "spaces under a commented header": ("# A note.\n#\n# year ppm\n" + "2025 42.8\n" * 3, "year|ppm", [4, 5, 6]),
+    "a first record that counts": ("id,wing,room\n1,2,3\n2,A,17\n3,B,25\n", "id|wing|room", [2, 3, 4]),
+    "a first record with words for columns": (
+        "Who,Topic,\nAnn,Data,Team name\nBo,Tax,Late\n",
+        "Who|Topic|column_3",
+        [2, 3],
+    ),
+    "a list of series above them": (
+        "id,label,about\nFX,USD,Daily rate\n\nValues\nday,FX\n" + "2026-03-02,1.37\n" * 3,
+        "day|FX",
+        [6, 7, 8],
+    ),
+    "attributes above months": (
+        ",Jobs,Pay\n,All,All\nUnit,000,000\nKind,Trend,Trend\nEvery,Month,Month\n" + "Jan-2026,14.1,5\n" * 3,
+        "column_1|Jobs|Pay",
+        [6, 7, 8],
+    ),
+    "spaces in a log": (
+        "#Version: 1.0\n#Fields: date path status\n" + "2026-03-01 /a 200\n" * 3,
+        "date|path|status",
+        [3, 4, 5],
+    ),
+    "spaces between words": ("name city team\n" + "Ann Oslo red\nBo Rome blue\n" * 2, "name|city|team", [2, 3, 4, 5]),
+    "aligned phrases": (
+        "Full name   City       Paid\nAnn Lee     New York   10.50  \nBo          Rome        7.00\n",
+        "Full name|City|Paid",
+        [2, 3],
+    ),
+    "a list of names": ("Full legal name\n" + "Ann Mary Lee\nBo Jun Park\n" * 3, "Full legal name", [2, 3, 4, 5, 6, 7]),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_header(read, read_source, block_bytes, name):
+    text, names, lines = TABLES[name]
+    table = read(text)
+    assert ("|".join(table.names), table.lines, table.broken) == (names, lines, {})
+    block_bytes(7)
+    assert read_source(table.source) == table
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        ("cp1252", ["£1200.50", "£3.20", "£45.00"]),
+        ("cp1252", ["Nestlé", "…", "£000s", "Children’s"]),
+        ("cp1251", ["Дата", "Сумма"]),
+        ("cp1253", ["Ημερομηνία", "Ποσό"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk", "Płatność"]),
+        ("gb18030", ["交易时间", "金额", "交易对方"]),
+    ],
+)
+def test_a_few_accented_cells_name_the_encoding(read, encoding, cells):
+    text = "id,k\n" + "".join(f"1,{cell}\n" for cell in cells)
+    assert [cell for _, cell in read(text.encode(encoding)).rows] == cells
