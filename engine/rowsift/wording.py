@@ -9,7 +9,7 @@ _VISIBLE |= dict.fromkeys([*range(0x80, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x
 
 def printable(text: str) -> str:
     """The text on one line, with nothing left in it that a terminal would obey."""
-    return text.translate(_VISIBLE)
+    return text if text.isprintable() else text.translate(_VISIBLE)
 
 
 def quoted(text: str, limit: int = 60) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widget import Widget
 
 from rowsift_widgets.bars import KeyBar, Masthead
-from rowsift_widgets.canvas import Prose
+from rowsift_widgets.canvas import Box, Prose
 from rowsift_widgets.grid import Grid
 from rowsift_widgets.menu import Menu
 
@@ -30,9 +29,9 @@ class Board(Screen[None]):
         self.inspector = Prose(id="inspector")
         self.message = Prose(id="message")
         self.key_bar = KeyBar()
-        self.top = Horizontal(self.problems, self.evidence, id="top")
-        self.panes = Horizontal(*self.grids, id="panes")
-        self._content = Vertical(self.masthead, self.top, self.panes, self.inspector, self.message, id="body")
+        self.top = Box(self.problems, self.evidence, id="top")
+        self.panes = Box(*self.grids, id="panes")
+        self._content = Box(self.masthead, self.top, self.panes, self.inspector, self.message, id="body")
 
     def compose(self) -> ComposeResult:
         yield self._content

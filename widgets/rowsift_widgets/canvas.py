@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from rich.segment import Segment
 from rich.style import Style
@@ -9,6 +11,7 @@ from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -23,20 +26,35 @@ def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
     widget.border_subtitle = Content(safe(subtitle))
 
 
-class Canvas(Widget):
+class Box(Widget):
+    """A widget that Textual never scrolls, so a new size needs no second layout and painting."""
+
+    virtual_size = Reactive(Size(0, 0), repaint=False)
+
+
+class Canvas(Box):
     ALLOW_SELECT = False
     _base = Style()
+    _painted_size = Size(0, 0)
 
     def line(self, y: int, width: int) -> Line:
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._base = self.rich_style
+        if self._painted_size != (size := self.size):
+            self._painted_size = size
+            self.fit_size()
         return super().render_lines(crop)
 
+    def fit_size(self) -> None:
+        """Called before the first painting at a new size."""
+
     def render_line(self, y: int) -> Strip:
-        theme, base, width = self.app.theme, self._base, self.size.width
-        segments = [Segment(safe(text), style_of(theme, base, tone)) for text, tone in self.line(y, width) if text]
+        theme, base, width = self.app.theme, self._base, self._painted_size.width
+        # Textual's cost is by the segment.
+        runs = groupby((span for span in self.line(y, width) if span[0]), itemgetter(1))
+        segments = [Segment(safe("".join(text for text, _ in run)), style_of(theme, base, tone)) for tone, run in runs]
         return Strip(segments).adjust_cell_length(width, base)
 
 
@@ -54,6 +72,7 @@ class Scrolling(Canvas):
     top = 0
     cursor = 0
     is_active = True
+    _thumb: range | None = None
 
     @property
     def count(self) -> int:
@@ -74,10 +93,16 @@ class Scrolling(Canvas):
 
     def go_to(self, row: int) -> None:
         self.cursor = max(min(row, self.count - 1), 0)
-        self.scroll_rows(min(max(self.top, self.cursor - self.page_height + 1), self.cursor) - self.top)
+        self.scroll_rows(self._top_with_cursor() - self.top)
+
+    def _top_with_cursor(self) -> int:
+        return min(max(self.top, self.cursor - self.page_height + 1), self.cursor)
+
+    def _within_rows(self, top: int) -> int:
+        return max(min(top, self.count - self.page_height), 0) if self.size.height else 0
 
     def scroll_rows(self, by: int) -> None:
-        self.top = max(min(self.top + by, self.count - self.page_height), 0) if self.size.height else 0
+        self.top = self._within_rows(self.top + by)
         self.refresh()
 
     def activate(self, is_active: bool) -> None:
@@ -86,17 +111,21 @@ class Scrolling(Canvas):
             self.refresh()
         self.set_class(is_active, "active")
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._thumb = None
+        return super().render_lines(crop)
+
     def scroll_mark(self, y: int) -> Span:
         """One cell of the scroll bar."""
-        page, count = self.page_height, self.count
-        if count <= page:
-            return " ", ""
-        thumb = max(page * page // count, 1)
-        start = round(self.top / (count - page) * (page - thumb))
-        return ("▐", "muted") if start <= y < start + thumb else (" ", "")
+        if self._thumb is None:
+            page, count = self.page_height, self.count
+            size = max(page * page // count, 1) if count > page else 0
+            start = round(self.top / (count - page) * (page - size)) if size else 0
+            self._thumb = range(start, start + size)
+        return ("▐", "muted") if y in self._thumb else (" ", "")
 
-    def on_resize(self) -> None:
-        self.go_to(self.cursor)
+    def fit_size(self) -> None:
+        self.top = self._within_rows(self._top_with_cursor())
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()

@@ -68,6 +68,10 @@ class Grid(Scrolling):
         self._placed = None
         super().scroll_rows(by)
 
+    def fit_size(self) -> None:
+        self._placed = None
+        super().fit_size()
+
     def move(self, step: str) -> None:
         count = self._column_count
         if by := {"left": -1, "right": 1, "leftmost": -count, "rightmost": count}.get(step):
@@ -144,9 +148,10 @@ class Grid(Scrolling):
         return [*placed, (last, min(self._full_width(last), width + spare))]
 
     def line(self, y: int, width: int) -> Line:
-        if self.sheet is not None and y < self._header_height:
+        header_height = self._header_height
+        if self.sheet is not None and y < header_height:
             return self._header_line(self.sheet, y, width)
-        y -= self._header_height
+        y -= header_height
         if self.sheet is None or not self.count:
             rows = wrapped([(self.empty, "muted")], width - 3)
             return [(" ", ""), *rows[y - 1]] if 0 < y <= len(rows) else ()

@@ -78,7 +78,9 @@ class RecordFinder:
         if not block.names:
             return block.broken["row"]
         (first, *others), prints = fingerprints(block)
-        rows = among(prints, self._prints_under(first)).arg_true()
+        if not (is_alike := among(prints, self._prints_under(first))).any():
+            return block.broken["row"].clear()
+        rows = is_alike.arg_true()
         for name in others:
             if len(rows) > _FEW:
                 cells = block.cells[block.names.index(name)][rows]

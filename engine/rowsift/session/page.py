@@ -1,6 +1,7 @@
 """Rows as plain values, ready to draw."""
 
 from collections.abc import Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 import polars as pl
@@ -43,11 +44,11 @@ def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = 
 def rows_of(sifted: Sifted, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
     causes: list[list[Cause]] = [[] for _ in range(len(rows))]
     for finding in sorted(sifted.findings, key=lambda one: one.cause.outcome != "reject"):
-        for at in finding.mask[rows].arg_true():
+        for at in compress(count(), finding.mask[rows].to_list()):
             causes[at].append(finding.cause)
     cells = [_cells(sifted, column, raw, rows, causes) for column in columns]
     part, block = sifted.part, sifted.part.edited.block
-    facts = zip(rows, block.lines[rows], causes, block.raw_texts(rows), strict=True)
+    facts = zip(rows.to_list(), block.lines[rows].to_list(), causes, block.raw_texts(rows).to_list(), strict=True)
     return [
         Row(part.start + row, part.source, line, tuple(its_causes), broken, tuple(column[at] for column in cells))
         for at, (row, line, its_causes, broken) in enumerate(facts)

@@ -1,6 +1,7 @@
-"""One sitting with one table. It starts no thread: call it from one at a time."""
+"""One sitting with one table. Call it from one thread at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -72,6 +73,7 @@ class Session:
                 self._table = None
                 raise
             self._is_settled = self.table.is_complete and not self._suggests
+            self._judge_latest()
         elif not self._is_settled:
             drafted = draft(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
             result = self.evaluate(Document(drafted))
@@ -92,6 +94,13 @@ class Session:
         self._table, self._read, self._is_settled, self._contest = table, read, False, Contest()
         if self._suggests:
             self._adopt(draft(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False))
+
+    def _judge_latest(self) -> None:
+        """Fill the last block's memo while the next is being read. Any mistake in the rules shows in `evaluate`."""
+        inputs = self.table.inputs
+        if self._plan and self._plan.headers == inputs.headers and not self.table.is_complete:
+            with suppress(RowsiftError):
+                Sifter(inputs.new_evidence, one_dtype=True).sift(self._plan, self.table.parts[-1:])
 
     def _adopt(self, suggestion: Profile) -> None:
         """Put a newer suggestion in place of the last, in every column that the user has not touched."""

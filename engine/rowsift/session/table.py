@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 import polars as pl
 
@@ -15,6 +15,7 @@ from rowsift.evaluation.inputs import Inputs
 from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.rows import Part
 from rowsift.session.memory import refuse_if_too_large
+from rowsift.threads import ahead
 
 
 def by_part(starts: Sequence[int], ids: pl.Series) -> list[tuple[int, pl.Series]]:
@@ -29,6 +30,13 @@ def by_part(starts: Sequence[int], ids: pl.Series) -> list[tuple[int, pl.Series]
     return [(at, ids.slice(begin, end - begin) - starts[at]) for at, begin, end in spans if end > begin]
 
 
+def _prepared(placed: tuple[int, Block]) -> tuple[int, Block]:
+    """With its fingerprints made, so that the first edit does not wait for them."""
+    if placed[1].names:
+        fingerprints(placed[1])
+    return placed
+
+
 class Table:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
@@ -36,7 +44,9 @@ class Table:
         """Unedited."""
         self.is_complete = False
         self.progress = Progress("Reading", 0, 1000)
-        self._coming = inputs.blocks()
+        blocks = map(_prepared, inputs.blocks())
+        # Nothing competes with the first block, whose rows are wanted at once.
+        self._coming = chain(islice(blocks, 1), ahead(blocks))
         self._bytes = 0
         self._found, self._sought = FOUND.to_frame(), pl.Series(dtype=pl.String)
         self._edited: dict[int, tuple[pl.DataFrame, Part]] = {}
@@ -51,9 +61,6 @@ class Table:
         self._bytes += sum(int(cells.estimated_size()) + 16 * len(cells) for cells in block.cells)
         refuse_if_too_large(self._bytes, fraction)
         self.inputs.notice(source, block.names)
-        if block.names:
-            # Made now, so that the first edit does not wait for them.
-            fingerprints(block)
         start = self.parts[-1].start + self.parts[-1].height if self.parts else 0
         self.parts = [*self.parts, Part(source, start, Edited(block, block), Memo())]
         self.progress = Progress("Reading", round(fraction * 1000), 1000)

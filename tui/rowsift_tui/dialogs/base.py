@@ -10,7 +10,7 @@ from rowsift.errors import RowsiftError
 from rowsift_tui.commands import key_map
 from rowsift_tui.desk import Desk
 from rowsift_tui.state.turns import Answer
-from rowsift_widgets.canvas import Prose, Scrolling, set_titles
+from rowsift_widgets.canvas import Box, Prose, Scrolling, set_titles
 from rowsift_widgets.text import Line
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ Position = Literal["band", "side", "centre", "full"]
 """In the problem list's place, beside it, or over the panes."""
 
 
-class Dialog(Widget, Generic[T]):
+class Dialog(Box, Generic[T]):
     """A command with the id `x`, in one of its `places`, calls its method `do_x`."""
 
     places: tuple[str, ...] = ("dialog",)
