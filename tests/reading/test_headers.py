@@ -71,6 +71,7 @@ TABLES = {
         "Full name|City|Paid",
         [2, 3],
     ),
+    "a list of sizes": ("Size\n10 x 20\n30 x 40\n5 x 6\n", "Size", [2, 3, 4]),
     "a list of names": ("Full legal name\n" + "Ann Mary Lee\nBo Jun Park\n" * 3, "Full legal name", [2, 3, 4, 5, 6, 7]),
 }
 

@@ -31,6 +31,7 @@ TABLES = {
     "a firm whose amount adds up by chance": ("k,n\nAcme,10\nBolt,20\nTotal Energies,30\nCrane,5\n", []),
     "a firm with a gap": ("k,t,n\nAcme,x,10\nBolt,y,20\nTotal Energies,,70\nCrane,z,5\n", []),
     "a firm with a gap, last": ("k,t,n\nAcme,x,10\nBolt,y,20\nTotal Energies,,25\n", []),
+    "a firm whose count adds up, last": ("k,n,a,b\nAcme,1,5,7\nBolt,2,6,8\nTotal Energies,3,4,9\n", []),
     "a firm among subtotals": (
         "k,t,n\na,x,1\nb,x,2\nSubtotal,,3\nc,y,4\nTotal Energies,fuel,4\nd,y,5\nSubtotal,,13\ne,z,1\n",
         [4, 8],

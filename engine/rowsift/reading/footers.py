@@ -130,14 +130,17 @@ def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     is_dated = any(look(cell) == "date" and ":" not in cell for cell in line.cells)
     if line.is_broken or is_dated or not (is_nameless or _total_label(words)):
         return False
+    matches = []
     for at in layout.value_positions:
         total = _amount(cell_at(line.cells, at))
         amounts = [amount for cells in records if (amount := _amount(cell_at(cells, at)))]
         # Of a long table only the end is at hand, so there a total is a number that outweighs all of that.
         outweighs = len(amounts) > FOOTER_ROWS // 2 and abs(total) >= sum(abs(amount) for amount in amounts)
-        if total and len(amounts) > 1 and (total == sum(amounts) or outweighs):
-            return True
-    return False
+        if total:
+            matches.append(len(amounts) > 1 and (total == sum(amounts) or outweighs))
+    # A firm's one small number can match by chance.
+    may_be_firm = bool(words) and not _PLAIN_TOTAL.search(words[0])
+    return 2 * sum(matches) >= len(matches) > 0 if may_be_firm else any(matches)
 
 
 def _amount(text: str) -> Decimal:

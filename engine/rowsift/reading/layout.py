@@ -1,6 +1,7 @@
 """The shape of a table of rows and cells, whether it is in a text file or a sheet."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +14,7 @@ from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, valu
 from rowsift.reading.headers import find_header, has_attributes, header_labels
 from rowsift.reading.options import Options
 from rowsift.reading.rows import Row, usual_width
-from rowsift.reading.vocabulary import TOTAL
+from rowsift.reading.vocabulary import SUBTOTAL, TOTAL
 from rowsift.wording import counted
 
 SIGNATURE_SEPARATOR = "\x1f"
@@ -45,7 +46,7 @@ class Layout:
     filled_positions: tuple[int, ...]
     """The cells that a record hardly ever leaves empty."""
     has_totals: bool
-    """Whether any of the first rows is labelled as a total."""
+    """Whether any of the first rows is labelled as a total. If none is, rows with no gaps are not searched for one."""
     usual_size: int
     """How many cells a record usually fills."""
     has_comments: bool
@@ -108,8 +109,7 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         notes.append("The header has more names than the records have cells. Check that the columns line up.")
     values = {at: kind for at, kind in value_columns([row.cells for row in fitting[:50]]).items() if at in positions}
     usual_size = median_high([row.size for row in fitting] or [len(positions)])
-    unlabelled = [row for row in fitting if not any(map(_TOTAL.search, row.texts))]
-    typical = [row for row in unlabelled[:50] if row.size >= max(usual_size, 2)]
+    typical = [row for row in fitting[:50] if row.size >= max(usual_size, 2) and not any(map(_TOTAL.search, row.texts))]
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
@@ -124,12 +124,18 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         filled_positions=tuple(
             at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)
         ),
-        has_totals=len(unlabelled) < len(fitting),
+        has_totals=_has_totals(fitting),
         usual_size=usual_size,
         has_comments=width > 1 and not any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in fitting),
         finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
         notes=tuple(notes),
     )
+
+
+def _has_totals(table: list[Row]) -> bool:
+    """A label such as `Total people` that keeps coming is a category."""
+    texts = Counter(text for row in table for text in row.texts)
+    return any(_TOTAL.search(text) and (count == 1 or re.search(SUBTOTAL, text)) for text, count in texts.items())
 
 
 def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:

@@ -145,8 +145,8 @@ def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
 
 
 def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
-    if dialect.delimiter == " ":
-        rows = list(dropwhile(lambda row: len(row.cells) == 1, with_titles_whole(rows))) or rows
+    if dialect.delimiter == " " and (titled := with_titles_whole(rows)):
+        rows = list(dropwhile(lambda row: len(row.cells) == 1, titled)) or rows
     width = usual_width(rows[1:])
     fitting = [row.cells for row in rows[1:] if len(row.cells) == width]
     if width < 2 or len(fitting) < 0.9 * (len(rows) - 1) or not max(2, width - 1) <= len(rows[0].cells) <= width:

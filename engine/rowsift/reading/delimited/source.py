@@ -95,7 +95,7 @@ class DelimitedSource:
             if not wanted:
                 break
         if self._dialect.delimiter == " " and options.header_line is None:
-            rows = with_titles_whole(rows)
+            rows = with_titles_whole(rows) or rows
         # A closing blank row tells the layout where a header of several lines ends.
         return rows if not wanted else [*rows, Row(start.count(b"\n") + 1, [""])]
 

@@ -10,12 +10,15 @@ _FEWEST_RECORDS = 3
 _HEADER_LINES = 3
 
 
-def with_titles_whole(rows: Sequence[Row]) -> list[Row]:
-    """Each line above the table becomes one cell, and a header that is written as a comment loses its mark."""
+def with_titles_whole(rows: Sequence[Row]) -> list[Row] | None:
+    """Each line above the table becomes one cell, and a header that is written as a comment loses its mark.
+
+    None where the rows do not show which lines are above the table.
+    """
     width = usual_width([row for row in rows if any(map(is_value, row.cells)) and not _is_comment(row)])
     records = [at for at, row in enumerate(rows) if len(row.cells) == width and _has_figures(row)]
     if len(records) < _FEWEST_RECORDS:
-        return list(rows)
+        return None
     rows, start = list(rows), records[0]
     # The header may be one name short, as R writes it, and have units, a drawn line or a blank one below it.
     for at in reversed(range(max(0, start - _HEADER_LINES), start)):
@@ -26,8 +29,11 @@ def with_titles_whole(rows: Sequence[Row]) -> list[Row]:
             break
         if len(cells) == width or (at == 0 and len(cells) == width - 1):
             start = at
-    if sum(len(row.cells) == width and not _is_comment(row) for row in rows[:start]) > start / 2:
-        return rows  # They are the table's own first rows, with words where later ones have figures.
+    titles = [row for row in rows[:start] if row.size and not _is_comment(row)]
+    # With no header below it, a line may be the name of a single column. Others may be the table's own first rows.
+    may_be_records = 2 * sum(len(row.cells) == width for row in titles) > len(titles)
+    if titles and (start == records[0] or may_be_records or any(row.size > 2 and _has_figures(row) for row in titles)):
+        return None
     return [*(Row(row.line, [" ".join(row.cells)]) for row in rows[:start]), *rows[start:]]
 
 
