@@ -12,10 +12,11 @@ from rowsift.reading import downloads, open_sources
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
-        fault = server.faults.pop(0) if server.faults else None
+        fault = server.faults.pop(0) if server.faults and self.command == "GET" else None
         asked = {self.headers["If-None-Match"], self.headers["If-Modified-Since"]}
         status = fault if isinstance(fault, int) else 304 if asked & set(server.validators.values()) else 200
-        server.replies.append((self.command, status))
+        if self.command == "GET":
+            server.replies.append(status)
         self.send_response(status)
         for name, value in {**server.validators, "Content-Length": len(server.body)}.items():
             self.send_header(name, value)
@@ -58,19 +59,27 @@ def test_it_is_fetched_once_and_again_when_changed(server, fetch, cache):
     assert (progress[-1].done, progress[-1].total) == (9, 9)
     server.body, server.validators = b"id,k\n2,b\n", {"ETag": '"2"'}
     table = fetch()
-    assert (table.rows, [status for _, status in server.replies]) == ([["2", "b"]], [200, 304, 200])
+    assert (table.rows, server.replies) == ([["2", "b"]], [200, 304, 200])
     assert "secret" not in repr((table.info, progress, [file.read_bytes() for file in cache.iterdir()]))
     if os.name == "posix":
         assert not any(path.stat().st_mode & 0o077 for path in [cache, *cache.iterdir()])
 
 
-def test_a_change_within_the_same_second_is_seen(server, fetch):
+def test_a_new_file_with_no_etag_is_fetched_once(server, fetch):
     server.validators = {"Last-Modified": formatdate(usegmt=True)}
     fetch()
     fetch()
-    assert server.replies.count(("GET", 200)) == 1
-    server.body += b"2,b\n"
-    assert len(fetch().rows) == 2
+    assert server.replies == [200, 304]
+
+
+def test_a_change_within_the_same_second_is_seen(server, fetch, monkeypatch):
+    now = formatdate(usegmt=True)
+    monkeypatch.setattr(Handler, "date_time_string", lambda self: now)
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    server.validators = {"Last-Modified": now}
+    fetch()
+    server.body = b"id,k\n2,b\n"
+    assert fetch().rows == [["2", "b"]]
 
 
 def test_passing_faults_are_tried_again(server, fetch):

@@ -84,8 +84,8 @@ def _refresh(url: httpx.URL, path: Path, shown: str, on_progress: OnProgress | N
         follow_redirects=True, timeout=TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"}
     ) as client:
         headers = {name: value for name, value in conditions.items() if value}
-        if known.get("recent") and not _has_same_size(client, url, path):
-            headers = {}
+        if not headers:
+            _outwait_last_change(client, url)
         with client.stream("GET", url, headers=headers) as reply:
             if reply.status_code == 304 and headers:
                 note.touch()
@@ -97,9 +97,9 @@ def _refresh(url: httpx.URL, path: Path, shown: str, on_progress: OnProgress | N
                 raise RowsiftError(f"cannot download {shown}: {status}", "Check the URL and your access to it.")
             note.unlink(missing_ok=True)
             _save(reply, path, shown, on_progress)
-    known = {"etag": reply.headers.get("etag", ""), "modified": reply.headers.get("last-modified", "")}
+    modified = "" if _is_recent(reply) else reply.headers.get("last-modified", "")
+    known = {"etag": reply.headers.get("etag", ""), "modified": modified, "file": _identity(path)}
     known = {key: value for key, value in known.items() if value.isascii()}
-    known |= {"recent": "yes" if _is_recent(reply) else "", "file": _identity(path)}
     note.touch(mode=0o600)
     note.write_text(json.dumps(known), "utf-8")
 
@@ -123,13 +123,16 @@ def _is_recent(reply: httpx.Response) -> bool:
         return False
     try:
         sent, modified = (parsedate_to_datetime(reply.headers[name]) for name in ("date", "last-modified"))
-        return (sent - modified).total_seconds() < 2
+        return (sent - modified).total_seconds() < 1
     except (KeyError, ValueError, TypeError):
         return "last-modified" in reply.headers
 
 
-def _has_same_size(client: httpx.Client, url: httpx.URL, path: Path) -> bool:
-    return bool(client.head(url).headers.get("content-length") == str(path.stat().st_size))
+def _outwait_last_change(client: httpx.Client, url: httpx.URL) -> None:
+    """Last-Modified tells versions apart only if the copy is taken after its second has ended."""
+    with suppress(httpx.NetworkError, httpx.RemoteProtocolError):  # Some servers hang up on HEAD.
+        if _is_recent(client.head(url)):
+            time.sleep(1)
 
 
 def _save(reply: httpx.Response, path: Path, shown: str, on_progress: OnProgress | None) -> None:
