@@ -9,31 +9,15 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from rowsift.blocks import Source
-from rowsift.errors import RowsiftError
 from rowsift.job.asking import ask
 from rowsift.job.export import Export
 from rowsift.job.replay import replay
 from rowsift.job.request import make_job, starting_edits, starting_profile
 from rowsift.job.summary import LimitError, Summary
 from rowsift.job.tables import Tables
-from rowsift.profile import Profile, load_profile, parse_profile, save_profile
+from rowsift.profile import Profile
 from rowsift.reading import frame_source
 from rowsift.session import Document, Session
-
-__all__ = [
-    "Cleaned",
-    "LimitError",
-    "Profile",
-    "RowsiftError",
-    "Summary",
-    "clean",
-    "load_profile",
-    "parse_profile",
-    "query",
-    "run",
-    "save_profile",
-    "suggest_profile",
-]
 
 OneSource = str | Path | pl.DataFrame | pl.LazyFrame
 Sources = OneSource | Sequence[OneSource]

@@ -8,6 +8,7 @@ from textual.message import Message
 
 from rowsift.blocks import Progress
 from rowsift.evaluation.tally import Counts
+from rowsift.wording import counted
 from rowsift_widgets.canvas import Canvas
 from rowsift_widgets.text import Line, Span, shares, spread, width_of
 
@@ -51,7 +52,7 @@ class Masthead(Canvas):
 
 def _count_line(counts: Counts, width: int) -> Line:
     line = [
-        (f"{counts.read:,} rows", "strong"),
+        (counted(counts.read, "row"), "strong"),
         (" = ", "muted"),
         (f"{counts.clean:,} clean", "strong good"),
         (" + ", "muted"),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from rowsift.evaluation.findings import Cause
 from rowsift.evaluation.rows import Sifted
+from rowsift.wording import counted
 
 _SEVERITY = ("reject", "drop", "null", "warn")
 
@@ -20,7 +21,8 @@ class Counts:
         return self.read - self.rejected - self.dropped
 
     def __str__(self) -> str:
-        return f"{self.read:,} rows = {self.clean:,} clean + {self.rejected:,} rejected + {self.dropped:,} dropped"
+        read = counted(self.read, "row")
+        return f"{read} = {self.clean:,} clean + {self.rejected:,} rejected + {self.dropped:,} dropped"
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,7 @@ class Stream:
             from concurrent.futures import ThreadPoolExecutor
 
             # Whoever wants only the first piece starts no thread. After it, unpacking keeps one piece ahead.
+            # Unlike `threads.ahead`, this waits for its thread, since the stream is closed next.
             yield piece
             with ThreadPoolExecutor(1, "rowsift-unpack") as pool:
                 coming = pool.submit(self._unpacked_piece, size)
