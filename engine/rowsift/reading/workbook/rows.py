@@ -1,7 +1,7 @@
 """A sheet's cells as text."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby, islice
 from operator import itemgetter
 
 import polars as pl
@@ -14,10 +14,13 @@ from rowsift.reading.workbook.parts import Sheet, Workbook
 from rowsift.reading.workbook.strings import unescaped
 from rowsift.reading.workbook.tokens import BOOLEAN, FORMULA, NOTHING, NUMBER, ROW, SHARED, SheetTokens
 from rowsift.series import among, nulls
+from rowsift.threads import ahead
 
 # The filled cells of whole rows, in order. `column` counts from 0.
 CELLS = pl.Schema({"line": pl.Int64, "column": pl.Int64, "text": pl.String})
 _LAST_ROW = 1 << 24
+# Whoever wants only the top of a sheet starts no thread.
+_TOP_RUNS = 10
 
 
 def sheet_cells(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.DataFrame, float]]:
@@ -26,7 +29,8 @@ def sheet_cells(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.Da
         raise RowsiftError(f"{path} is damaged: a sheet is missing", "Export or download it again.")
     forms = list(dict.fromkeys([NumberFormat(), *book.formats.values()]))
     reader, line = SheetTokens({style: forms.index(form) for style, form in book.formats.items()}), 0
-    for tokens, fraction in read_children(part, reader):
+    runs = read_children(part, reader)
+    for tokens, fraction in chain(islice(runs, _TOP_RUNS), ahead(runs)):
         if tokens.is_empty():
             continue
         with reading(path):

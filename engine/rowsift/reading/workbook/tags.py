@@ -32,8 +32,7 @@ class Tags:
         return self.between(*self.text_bounds(tags))
 
     def between(self, starts: Positions, ends: Positions) -> pl.Series:
-        whole = self._whole.new_from_index(0, len(starts))
-        cut = pl.lit(whole).bin.slice(pl.Series(starts), pl.Series(ends - starts))
+        cut = pl.lit(self._whole).first().bin.slice(pl.Series(starts), pl.Series(ends - starts))
         return pl.select(cut.cast(pl.String)).to_series()
 
     def places(self, tags: Positions, is_row: NDArray[np.bool_]) -> tuple[pl.Series, Positions]:
