@@ -100,6 +100,14 @@ def test_a_blank_is_given_the_expected_value_as_a_suggestion():
     assert 'probably "Boston"' in run("zip,city\n02134,\n", rules)[1][2]
 
 
+def test_a_contested_value_is_not_suggested():
+    rules = 'columns.city = { required = true, decided_by = "zip", contested = true, expected = { "1" = "Boston" } }'
+    assert run("zip,city\n1,Bolton\n1,\n1,Boston\n", rules)[1] == {
+        2: 'city: "Bolton" is not what its zip goes with',
+        3: "city: is required but empty",
+    }
+
+
 def test_lookup():
     write("countries.csv", "name,code\nNamibia,NA\nGermany, DE\n")
     clean, rejected = run("k,code\na,NA\nb,DE\nc,XX\n", 'columns.code.lookup = "countries.csv"')

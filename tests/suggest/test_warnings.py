@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -28,6 +29,7 @@ def test_tidy_data_stays_quiet(make, rows):
 
 
 CODES = [f"AB-{1000 + 7 * at}" for at in range(200)]
+STATES = ["TX", "CA", "NY", "OH", "WA", "FL", "IL", "GA", "MI", "NV", "UT", "OR", "VT", "ME"]
 TOWNS = [tables.word(random.Random(at), 4) for at in range(50)]
 
 
@@ -52,10 +54,87 @@ TOWNS = [tables.word(random.Random(at), 4) for at in range(50)]
         ("age", [*range(20, 90), -4], {("-4", "min", "")}),
         ("v", [f"2026-01-{1 + at % 28:02}" for at in range(60)] + ["1900-01-01"], {("1900-01-01", "min", "")}),
         ("v", [*TOWNS, "Z\ufffdrich"], {("Z\ufffdrich", "pattern", "")}),
+        ("v", [*TOWNS, "ZÃ¼rich", "SÃO PAULO", "Châtel", "IRMÃ"], {("ZÃ¼rich", "pattern", "Zürich")}),
+        ("v", [*TOWNS, "Wi1ton", "Bos#on"], {("Wi1ton", "pattern", ""), ("Bos#on", "pattern", "")}),
+        ("v", [*TOWNS, "Route 66", "5th Avenue", "1917"], set()),
+        ("v", [*STATES * 3, "Ohio", "tx"], {("Ohio", "pattern", ""), ("tx", "pattern", "TX")}),
+        ("v", [*CODES, "AD-1234"], {("AD-1234", "pattern", "")}),
+        ("v", [*(f"{state}-7" for state in STATES * 3), "TXX-7"], {("TXX-7", "pattern", "")}),
+        ("v", [f"N{at}" for at in range(985, 1200)], set()),
+        ("v", [*CODES, "TBD"], {("TBD", "placeholders", "")}),
+        ("v", [*CODES, "TBD", "AB-12"], {("TBD", "pattern", ""), ("AB-12", "pattern", "")}),
+        ("v", [*range(60), *["Not Available"] * 5], set()),
+        ("v", [*(f"{at}%" for at in range(101)), "788%"], {("788%", "max", "")}),
+        ("v", [*(f"{at}%" for at in range(101)), "104%"], set()),
+        ("v", [*range(40_000, 90_000, 500), -56_000], {("-56000", "min", "")}),
+        ("v", [*range(100), -3], set()),
+        ("v", [*list(range(1000, 1030)) * 8, 107], {("107", "min", "")}),
+        ("v", ["empty"] * 90 + ["emtpy"], {("emtpy", "allowed", "empty")}),
     ],
 )
 def test_what_looks_wrong_is_warned_about(name, values, expected):
     assert warned(name, values) == expected
+
+
+@pytest.mark.parametrize(
+    ("rare", "expected"),
+    [
+        ("FBO|CFI|EX|Hamburg", "FBO|CFI|EX|Hamburg"),
+        ("FBO|CFI|EX|DAP|DAP|DAP|DAP", "FBO|CFI|EX"),
+        ("DAP|DDP|FAS|CPT", ""),
+    ],
+)
+def test_slips_show_that_a_list_is_closed(rare, expected):
+    found = warned("v", ["FOB", "CIF", "EXW"] * 60 + rare.split("|"))
+    assert {value for value, *_ in found} == set(filter(None, expected.split("|")))
+
+
+@pytest.mark.parametrize("values", ["A|B|D|F|W", "A|B|A+|A-|B+", "CA|NY|GA|WA|NV", "L1|L2|L3|L11|L12"])
+def test_rare_members_of_a_list_are_not_slips(values):
+    first, second, *rare = values.split("|")
+    assert warned("v", [first, second] * 90 + rare) == set()
+
+
+def test_a_value_as_near_to_two_others_gets_no_likely_value():
+    values = ["mouse", "house"] * 40 + ["louse"]
+    assert warned("v", values) == {("louse", "allowed", "")}
+
+
+def test_among_names_only_an_unheard_of_spelling_is_a_slip():
+    names = [f"{first} {town}" for first in ("Anna", "Eric", "Jon") for town in TOWNS]
+    slips = {name.replace("n", "q", 1): name for name in names[:5]}
+    found = warned("v", [*names[:20] * 5, *names[20:], "Erik Oslo", *slips, *["Eric Oslo"] * 6])
+    assert found == {(slip, "misspelt", name) for slip, name in slips.items()}
+
+
+def test_a_word_that_the_table_uses_for_no_value_is_left_alone():
+    rows = [[town, "empty" if at % 3 else town] for at, town in enumerate(TOWNS)]
+    assert flagged([["town", "annex"], *rows, ["empty", "empty"]]) == []
+
+
+def test_a_second_value_that_recurs_in_its_group_is_no_mistake():
+    rows = [[state, TOWNS[at]] for at, state in enumerate(STATES)] * 30 + [["TX", TOWNS[20]]] * 8
+    assert flagged([["state", "office"], *rows]) == []
+
+
+def reports():
+    """Ten sources on each of twelve trains. Only half agree on when it left, and one does not say."""
+    for train in range(12):
+        for source, late in enumerate([0, 0, 0, 0, 0, 1, 1, 2, 3, None]):
+            yield [TOWNS[source], CODES[train], f"{8 + train}:00", "" if late is None else f"{8 + train}:1{late}"]
+
+
+def test_reports_that_only_have_a_plurality_get_no_likely_value():
+    entries = flagged([["source", "train", "planned_time", "actual_time"], *reports()])
+    assert Counter((entry["column"], entry["rule"], entry["suggestion"]) for entry in entries) == {
+        ("actual_time", "expected", ""): 48,
+        ("actual_time", "required", ""): 12,
+    }
+
+
+def test_rows_of_different_days_are_not_rival_reports():
+    rows = [[f"2026-03-{10 + at % 10}", *row[1:]] for at, row in enumerate(reports())]
+    assert flagged([["day", "train", "planned_time", "actual_time"], *rows]) == []
 
 
 def test_a_row_that_breaks_a_dependency_gets_the_likely_value():

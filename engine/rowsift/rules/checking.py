@@ -8,7 +8,7 @@ import polars as pl
 from rowsift.errors import RowsiftError
 from rowsift.rules.declaration import Rule, Subject
 from rowsift.rules.likeness import closest
-from rowsift.rules.shapes import mismatch
+from rowsift.rules.shapes import mismatch, redecoded
 from rowsift.series import among, matches, nulls, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
@@ -46,19 +46,20 @@ def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
 
 
 def _reshaped(subject: Subject, pattern: str) -> pl.Series:
-    """The value in another case, with the zeros that a spreadsheet took, or without what is stuck to it."""
+    """The value decoded properly, in another case, with the zeros a spreadsheet took, or less what is stuck to it."""
     text = subject.text
     bare = only_where(text, matches(text, "[^0-9]*[0-9].*")).str.extract(rf"\A({pattern})[^0-9]+\z")
     padded = (only_where(zeros + text, matches(text, "[0-9]{3,}")) for zeros in ("0", "00"))
     likely = nulls(len(text))
-    for guess in (text.str.to_uppercase(), text.str.to_lowercase(), *padded, bare):
+    for guess in (redecoded(text), text.str.to_uppercase(), text.str.to_lowercase(), *padded, bare):
         likely = likely.zip_with(likely.is_not_null(), only_where(guess, matches(guess, pattern)))
     return likely
 
 
-def _expected_if_any(subject: Subject, on: bool) -> pl.Series:
+def _expected_if_sure(subject: Subject, setting: object) -> pl.Series:
     pairs = subject.options.get("expected")
-    return _expected(subject, pairs) if pairs else nulls(len(subject.tidied.values))
+    is_sure = pairs and not subject.options.get("contested")
+    return _expected(subject, pairs) if is_sure else nulls(len(subject.tidied.values))
 
 
 _ORDERED = (*NUMBER_TYPES, *DATE_TYPES)
@@ -73,7 +74,7 @@ CHECKING = (
         fails=lambda subject, on: subject.empty,
         problem="empty",
         worded=lambda on, outcome: ("empty", "" if outcome == "warn" else "is required but empty"),
-        likely=_expected_if_any,
+        likely=_expected_if_sure,
     ),
     Rule(
         "min",
@@ -173,11 +174,12 @@ CHECKING = (
         "For values of the decided_by column, the value that this column must have",
         "02134 = Boston",
         "check",
-        uses=("decided_by",),
+        uses=("decided_by", "contested"),
         fails=lambda subject, pairs: subject.text != _expected(subject, pairs),
         problem="not what its {decided_by} goes with",
-        likely=_expected,
+        likely=_expected_if_sure,
     ),
+    Rule("contested", FLAG, "The expected values are only the commonest, so none is offered as a fix", "true", "check"),
     Rule(
         "unique",
         FLAG,

@@ -19,6 +19,8 @@ _PAIRS_AT_ONCE = 2_000_000
 _LETTERS_PER_EDIT = 4
 _MOST_EDITS = 30
 _NEGATIONS = ("un", "in", "im", "ir", "il", "no", "non", "not", "dis", "de", "re", "anti", "ex", "fe")
+# What a scan or a change of encoding leaves in place of a character.
+_NOISE = "#?*^~\ufffd"
 _words = re.compile(r"[^\W\d_]+|\d+").findall
 _numbers = re.compile("[0-9]+").findall
 
@@ -66,9 +68,17 @@ def _differing_words(one: str, other: str) -> tuple[list[str], list[str]]:
     return ours, theirs
 
 
+@lru_cache(maxsize=_MOST_CHOICES)
+def _digits(text: str) -> str:
+    return "".join(_numbers(text))
+
+
 def is_slip(value: str, meant: str, edits: int) -> bool:
     """Whether two lower-case texts, so many edits apart, differ as a slip would make them and not in meaning."""
-    is_aligned = len(value) == len(meant)
+    is_aligned, our_digits, their_digits = len(value) == len(meant), _digits(value), _digits(meant)
+    if our_digits != their_digits and not (is_aligned and len(our_digits) < len(their_digits)):
+        # Another digit is another number.
+        return False
     changed = {pair for pair in zip(value, meant, strict=True) if pair[0] != pair[1]} if is_aligned else set()
     if len(changed) == 1:
         # A bad key, scan or encoding gets one character wrong wherever it occurs.
@@ -76,9 +86,11 @@ def is_slip(value: str, meant: str, edits: int) -> bool:
     length, has_same_ends = max(len(value), len(meant)), value[:2] == meant[:2] and value[-1:] == meant[-1:]
     if edits > max(_edits_allowed(length), 2 * (has_same_ends and length >= 5)) or min(len(value), len(meant)) < 2:
         return False
-    if "".join(_numbers(value)) != "".join(_numbers(meant)):
-        # A letter in place of a digit is a slip. Another digit is another number.
-        return is_aligned and all(ours.isalpha() for ours, _ in changed)
+    if len(changed) == 1 and length > _LETTERS_PER_EDIT and min(changed)[0] in _NOISE:
+        return True
+    if our_digits != their_digits:
+        # A letter in place of a digit is a slip.
+        return all(ours.isalpha() for ours, _ in changed)
     ours, theirs = _differing_words(value, meant)
     if not ours or not theirs:
         # A whole word or a sign came or went: "Plan" and "Plan B", "A" and "A+".
@@ -135,12 +147,12 @@ def _misspellings(values: Sequence[str], choices: Sequence[str]) -> Iterator[tup
 
 
 def closest(text: pl.Series, choices: Sequence[str]) -> pl.Series:
-    """For each text, the choice that it nearly spells, if there is one."""
+    """For each text, the choice that it nearly spells, if there is just one."""
     known, values = _closest_so_far(tuple(choices)), text.drop_nulls().unique().to_list()
     meant = {value: known.get(value, "") for value in values}
     if new := [value for value in values if meant[value] == ""]:
         found = near_misses(new, choices)
-        meant |= {value: found[value].meant if value in found else None for value in new}
+        meant |= {value: match.meant if (match := found.get(value)) and not match.has_rival else None for value in new}
         known.update(meant if len(known) < _MOST_REMEMBERED else {})
     return text.replace_strict(meant, default=None, return_dtype=pl.String) if meant else nulls(len(text))
 

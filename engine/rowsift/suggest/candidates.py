@@ -100,7 +100,8 @@ class Candidates:
         if not has_plus and not self._text.cast(pl.Int64, strict=False).has_nulls():
             return self._try("integer")
         trial = self._try("decimal")
-        if trial.misfits and (money := self._try("money")).misfits < trial.misfits and _is_money(money):
+        has_odd_numbers = trial.misfits and trial.text.filter(trial.unread).str.contains(r"\d").any()
+        if has_odd_numbers and (money := self._try("money")).misfits < trial.misfits and _is_money(money):
             return money
         needs_floats = matches(self._text, r".*[0-9][eE][-+]?[0-9]+").any() or trial.faults["scale"]
         if needs_floats and (floats := self._try("float")).failures <= trial.failures:

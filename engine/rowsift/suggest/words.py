@@ -12,9 +12,10 @@ NULL_WORDS = r"(?i:#?n/a|[(<]null[)>]|<na>)|NULL|null|NaN|\\N"
 # Words that mean it among numbers or dates. In text, NA may be Namibia and None an answer.
 TYPED_NULL_WORDS = (
     rf"{NULL_WORDS}|None|(?i:na|n\.a\.?|nan|nat|null|\(?(?:empty|blank)\)?|missing|unknown)|[-–—?.]{{1,3}}"
+    r"|(?i:not (?:available|applicable)|no data)"
 )
 # Words that also say a little more, so that only a person may take them for empty.
-PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not (?:available|applicable|known)|no data|xxx+)"
+PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not known|xxx+)"
 
 WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
 

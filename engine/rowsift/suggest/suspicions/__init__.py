@@ -4,11 +4,17 @@ from collections.abc import Sequence
 
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
-from rowsift.suggest.suspicions.gaps import with_blanks, with_placeholders, with_repeats
+from rowsift.suggest.suspicions.gaps import (
+    habitual_placeholders,
+    rare_placeholders,
+    with_blanks,
+    with_placeholders,
+    with_repeats,
+)
 from rowsift.suggest.suspicions.observed import Observed
 from rowsift.suggest.suspicions.outliers import with_bounds
 from rowsift.suggest.suspicions.shapes import with_shape, with_units
-from rowsift.suggest.suspicions.variants import rare_variants, with_variants
+from rowsift.suggest.suspicions.variants import with_variants
 from rowsift.suggest.types import Typed
 
 # With fewer rows, nothing is usual enough for anything else to be odd.
@@ -20,14 +26,16 @@ def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
     if not typed or len(typed[0].text) < _FEWEST_ROWS:
         return [one.proposal for one in typed]
     columns = [Observed(one) for one in typed[:_MOST_COLUMNS]]
-    dependencies = _dependencies([column for column in columns if column.repeats])
+    dependencies = _dependencies(columns)
     key = next((column for column in columns if column.is_key_like), None)
-    warned = [_warned(column, dependencies.get(column.name), column is key) for column in columns]
+    habits = habitual_placeholders(columns)
+    warned = [_warned(column, dependencies.get(column.name), habits, column is key) for column in columns]
     return [*warned, *(one.proposal for one in typed[_MOST_COLUMNS:])]
 
 
 def _dependencies(columns: Sequence[Observed]) -> dict[str, Dependency]:
-    if len(columns) < 2 or not any(column.can_decide for column in columns):
+    repeating = [column for column in columns if column.repeats]
+    if len(repeating) < 2 or not any(column.can_decide for column in repeating):
         return {}
     # This brings in NumPy, which takes a while to import.
     from rowsift.suggest.suspicions.discovery import find_dependencies
@@ -35,7 +43,7 @@ def _dependencies(columns: Sequence[Observed]) -> dict[str, Dependency]:
     return find_dependencies(columns)
 
 
-def _warned(column: Observed, dependency: Dependency | None, is_key: bool) -> Proposal:
+def _warned(column: Observed, dependency: Dependency | None, habits: set[str], is_key: bool) -> Proposal:
     proposal = with_blanks(column.typed.proposal, column, dependency)
     if column.filled < _FEWEST_ROWS or proposal.column.type == "json":
         return proposal
@@ -44,14 +52,12 @@ def _warned(column: Observed, dependency: Dependency | None, is_key: bool) -> Pr
     if (with_pattern := with_units(proposal, column)) != proposal:
         return with_pattern
     # A cell needs one warning. Each step passes on the values that it has spoken for.
-    flagged: set[str] = set()
+    placeholders, flagged = rare_placeholders(column, habits), set[str]()
     if proposal.column.type == "text":
-        variants = rare_variants(column, dependency)
-        proposal = with_placeholders(with_variants(proposal, column, variants), column)
-        flagged = {*variants, *proposal.column.get("placeholders", ())}
+        proposal, flagged = with_variants(proposal, column, dependency, placeholders)
     if dependency:
         proposal = dependency.added_to(proposal, flagged)
         flagged |= dependency.wrong_values
-    if proposal.column.get("allowed"):
-        return proposal
-    return with_bounds(with_shape(proposal, column, flagged, dependency.vouched if dependency else set()), column)
+    if not proposal.column.get("allowed"):
+        proposal = with_shape(proposal, column, flagged, dependency.vouched if dependency else set())
+    return with_placeholders(with_bounds(proposal, column), column, placeholders)

@@ -20,6 +20,9 @@ _APART = 0.85
 # A second value this well established makes the group two things that share a name.
 _SECOND_COUNT, _SECOND_SHARE = 3, 0.3
 _DISSENT_COSTS = 10
+# Mistakes fall anywhere. A value that recurs in this share of one group is more likely at home there.
+_AT_HOME = 0.1
+_PLURALITY, _LARGE_GROUP = 0.4, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Agreement:
     groups: Codes
     values: Codes
     consensus: Codes
-    """For each row, the value that most of its group has, or -1 if the group has no majority of at least two."""
+    """For each row, the value that its group has settled on, or -1 if there is none."""
     confirmed: int
     """Rows that repeat their group's commonest value."""
     compared: int
@@ -70,24 +73,51 @@ class Agreement:
     def merit(self) -> int:
         return self.confirmed - _DISSENT_COSTS * (self.compared - self.confirmed)
 
+    @property
+    def is_firm(self) -> bool:
+        return self.confirmed >= max(_FEWEST_CONFIRMED, _AGREEING * self.compared)
+
     def holds(self, *, is_measure: bool) -> bool:
         """Whether it is a dependency. Any other value of a measure, such as a price, is as real as the usual one."""
-        if self.confirmed < max(_FEWEST_CONFIRMED, _AGREEING * self.compared):
+        if not self.is_firm:
             return False
         crossed = self.dissents if is_measure else self.crosses
-        pairs = self.groups[crossed] * (int(self.values.max()) + 1) + self.values[crossed]
+        pairs = self._pairs(crossed)
         kinds = int(self._is_real.sum())
         is_scattered = not is_measure and kinds >= _MANY_KINDS and 3 * len(np.unique(pairs)) >= 2 * len(pairs)
-        if kinds < 2 or len(pairs) > (_MOST_SCATTERED if is_scattered else _MOST_CROSSED) * self.compared:
+        if kinds < 2 or self._has_settled_exceptions():
+            return False
+        if len(pairs) > (_MOST_SCATTERED if is_scattered else _MOST_CROSSED) * self.compared:
             return False
         # A column that is nearly all one value agrees with anything, so the other values must follow too.
-        sizes = np.bincount(self.groups[self.values >= 0] + 1, minlength=int(self.groups.max()) + 2)
-        others = self._is_real[self.values] & (self.values > 0) & (self.groups >= 0) & (sizes[self.groups + 1] > 1)
+        others = self._is_real[self.values] & (self.values > 0) & (self.groups >= 0) & (self._sizes > 1)
         following = int((others & self.agrees).sum())
         return following >= max(_FEWEST_CONFIRMED // 2, 0.85 * int(others.sum()))
 
+    def has_favourites(self) -> bool:
+        """Whether large groups each have a value of their own, though many of their rows give another."""
+        groups = len(np.unique(self.groups[self.agrees]))
+        is_specific = int(self._is_real.sum()) >= max(_MANY_KINDS, groups / 2)
+        return is_specific and self.confirmed >= max(_PLURALITY * self.compared, _LARGE_GROUP * groups)
 
-def agreement(groups: Codes, values: Codes) -> Agreement:
+    @cached_property
+    def _sizes(self) -> Codes:
+        """For each row, how many of its group have a value."""
+        sizes = np.bincount(self.groups[self.values >= 0] + 1, minlength=int(self.groups.max()) + 2)
+        return sizes[self.groups + 1]
+
+    def _pairs(self, rows: Mask) -> Codes:
+        return self.groups[rows] * (int(self.values.max()) + 1) + self.values[rows]
+
+    def _has_settled_exceptions(self) -> bool:
+        """As when a few names go with either sex, or a state has a second, smaller office."""
+        _, first, counts = np.unique(self._pairs(self.dissents), return_index=True, return_counts=True)
+        settled = counts[(counts > 1) & (counts >= _AT_HOME * self._sizes[self.dissents][first])]
+        return bool(settled.sum() > max(counts.sum() / 2, _FEWEST_CONFIRMED // 2))
+
+
+def agreement(groups: Codes, values: Codes, *, by_plurality: bool = False) -> Agreement:
+    """A group settles on a value by a clear majority or, if asked, by having it more often than any other."""
     both = (groups >= 0) & (values >= 0)
     if not both.any():
         return Agreement(groups, values, np.full(len(groups), -1), 0, 0)
@@ -100,7 +130,8 @@ def agreement(groups: Codes, values: Codes) -> Agreement:
     is_top = counts == top[owner]
     second = np.maximum.reduceat(np.where(is_top, 0, counts), starts)
     is_split = (second >= _SECOND_COUNT) & (second >= _SECOND_SHARE * size)
-    wins = is_top & ((top >= 2) & (2 * top > size) & ~is_split)[owner]
+    leads = np.add.reduceat(is_top, starts) == 1 if by_plurality else (2 * top > size) & ~is_split
+    wins = is_top & ((top >= 2) & leads)[owner]
     # The extra slot at the end is the one that -1 reads.
     by_group = np.full(int(groups.max()) + 2, -1)
     by_group[group[wins]] = value[wins]

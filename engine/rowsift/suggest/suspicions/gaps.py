@@ -1,11 +1,17 @@
 """Blanks and placeholders in a column that is almost full, and repeats in one that is almost a key."""
 
+from collections.abc import Sequence
+
+import polars as pl
+
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.observed import Observed, such_as
+from rowsift.suggest.words import found_in
 from rowsift.wording import counted, quoted
 
 _FEW = 0.05
+_HABIT = 0.1
 _MOST_REPEATS = 0.06
 # Blanks can be many and still be mistakes, if other rows of the same thing have the value.
 _MOST_KNOWN_BLANKS, _KNOWN = 0.5, 0.7
@@ -15,7 +21,7 @@ def with_blanks(proposal: Proposal, column: Observed, dependency: Dependency | N
     blanks = column.typed.text.null_count()
     if not blanks:
         return proposal
-    if dependency and dependency.known_blanks >= _KNOWN * blanks and blanks <= _MOST_KNOWN_BLANKS * column.rows:
+    if dependency and dependency.blanks.total() >= _KNOWN * blanks and blanks <= _MOST_KNOWN_BLANKS * column.rows:
         note = f"{counted(blanks, 'blank')}, where rows with the same {quoted(dependency.decider)} have a value."
         return proposal.warning("required", True, note)
     # A key that JSON leaves out of some records is optional by design.
@@ -24,13 +30,26 @@ def with_blanks(proposal: Proposal, column: Observed, dependency: Dependency | N
     return proposal.warning("required", True, f"{counted(blanks, 'blank')} in a column that is otherwise full.")
 
 
-def with_placeholders(proposal: Proposal, column: Observed) -> Proposal:
+def habitual_placeholders(columns: Sequence[Observed]) -> set[str]:
+    """The words that some column is full of. They are how this table says that there is no value."""
+    return {word for column in columns for word in column.placeholders if column.count([word]) > _HABIT * column.rows}
+
+
+def rare_placeholders(column: Observed, habits: set[str]) -> list[str]:
     # In a short list of answers, "none" and "unknown" are two of them.
     answers = ("none", "unknown") if column.is_short_list else ()
-    words = [word for word in column.placeholders if word.lower() not in answers]
-    if not words or (cells := column.count(words)) + column.typed.text.null_count() > _FEW * column.rows:
+    words = [word for word in column.placeholders if word.lower() not in answers and word not in habits]
+    return words if words and column.count(words) + column.typed.text.null_count() <= _FEW * column.rows else []
+
+
+def with_placeholders(proposal: Proposal, column: Observed, words: list[str]) -> Proposal:
+    """Unless the column's list or pattern catches them already."""
+    if pattern := proposal.column.get("pattern"):
+        words = found_in(pl.Series(words, dtype=pl.String), pattern)
+    if not words or proposal.column.get("allowed"):
         return proposal
-    return proposal.warning("placeholders", words, such_as(cells, "with a word in place of a value", words[0]))
+    note = such_as(column.count(words), "with a word in place of a value", words[0])
+    return proposal.warning("placeholders", words, note)
 
 
 def with_repeats(proposal: Proposal, column: Observed) -> Proposal:

@@ -8,7 +8,7 @@ import polars as pl
 from rowsift.suggest.hints import hints
 from rowsift.suggest.types import Typed
 from rowsift.suggest.words import PLACEHOLDERS, found_in
-from rowsift.values import NUMBER_TYPES
+from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import counted, quoted
 
 _MOST_DISTINCT = 0.8
@@ -85,12 +85,16 @@ class Observed:
         return self.type in NUMBER_TYPES and not is_label
 
     @property
+    def is_moment(self) -> bool:
+        return self.type in DATE_TYPES or (self.type == "text" and "moment" in hints(self.name))
+
+    @property
     def can_decide(self) -> bool:
         """Measures and moments go with other values as a tendency, never as a rule."""
-        return self.type in ("text", "email", "integer") and not self.is_measure
+        return self.type in ("text", "email", "integer") and not (self.is_measure or self.is_moment)
 
     def count(self, values: list[str]) -> int:
-        return int(self.counts.filter(pl.col("value").is_in(values))["count"].sum())
+        return int(self.counts["count"].filter(self.counts["value"].is_in(values)).sum())
 
 
 def such_as(cells: int, what: str, example: str, likely: str | None = None) -> str:

@@ -16,6 +16,7 @@ _FEWEST_VALUES = 30
 _MOST_OUTLIERS = 0.03
 # An outlier is this many times as far from the median as the last ordinary value.
 _GAP = 8
+_THIN, _ENOUGH_FOR_A_CURVE = 1.4, 200
 _EPOCH = date(1970, 1, 1)
 
 
@@ -31,8 +32,10 @@ def with_bounds(proposal: Proposal, column: Observed) -> Proposal:
         bound = None if reach is None else _rounded(middle + side * 2 * reach, side, column.type == "date")
         if rule == "min" and _has_stray_negatives(ordered, column):
             bound, cells = "0", int((ordered < 0).sum())
+        elif rule == "max" and _has_stray_percentages(ordered, column):
+            bound, cells = "1", int((ordered > 1).sum())
         elif bound and reach:
-            cells = int((distances > reach).sum())
+            cells = int((distances > 2 * reach).sum())
         else:
             continue
         proposal = proposal.warning(rule, bound, f"{counted(cells, 'value')} well {word} the others.")
@@ -40,12 +43,19 @@ def with_bounds(proposal: Proposal, column: Observed) -> Proposal:
 
 
 def _ordinary_reach(distances: pl.Series, spread: float, size: float, is_date: bool) -> float | None:
-    """How far from the median the ordinary values go, if a wide gap parts them from a few others."""
+    """How far from the median the ordinary values go, if a few others lie far beyond them."""
     tail = distances.tail(int(_MOST_OUTLIERS * len(distances)) + 2)
     usual = distances[int(0.9 * len(distances))]
     # Where nearly all values are the same, the others are what the column is for.
     if usual <= 0 and spread <= 0:
         return None
+    if spread > 0 and len(distances) >= _ENOUGH_FOR_A_CURVE and not is_date:
+        # Where values thin out as fast as in a bell curve, no gap is needed. A far value that recurs is meant.
+        fence = _GAP * max(usual, size / _GAP**2)
+        if distances[-1] > fence >= tail[0] and distances[int(0.95 * len(distances))] <= _THIN * usual:
+            far = tail.filter(tail > fence)
+            if 2 * far.n_unique() > len(far):
+                return fence / 2
     # The longer the tail is already, the wider the gaps that it has by chance.
     skew = max(usual / spread, 1) if spread > 0 else _GAP
     least = max(usual, spread, 365 if is_date else size / _GAP)
@@ -70,4 +80,14 @@ def _has_stray_negatives(ordered: pl.Series, column: Observed) -> bool:
         return False
     # One negative value that recurs, with nothing around it, is a stand-in such as -1.
     is_stand_in = negatives.n_unique() == 1 and len(negatives) > 2 and not (ordered == 0).any()
-    return is_stand_in or "count" in hints(column.name)
+    # Amounts that keep well clear of zero do not cross it.
+    keeps_clear = 4 * ordered[len(negatives) + len(ordered) // 100] > ordered[len(ordered) // 2]
+    return is_stand_in or keeps_clear or "count" in hints(column.name)
+
+
+def _has_stray_percentages(ordered: pl.Series, column: Observed) -> bool:
+    """Whether these are shares of a whole, with a few far beyond it. Growth rates pass 100% by a little too."""
+    if column.type != "decimal" or ordered[-1] <= 1 or not column.typed.text.head(20).str.ends_with("%").any():
+        return False
+    over = ordered.filter(ordered > 1)
+    return len(over) <= _MOST_OUTLIERS * len(ordered) and bool(over[len(over) // 2] > 2 and ordered[0] >= 0)

@@ -10,9 +10,9 @@ from rowsift.settings import FrozenMap
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.observed import Observed, such_as
+from rowsift.suggest.suspicions.vocabulary import LARGEST_VOCABULARY, strays
 
 _MOST_COMMON, _MOST_RARE = 1_000, 3_000
-_LARGEST_VOCABULARY = 30
 _COMMON_COUNT = 4
 _MOST_NOT_ALLOWED = 0.25
 # How many times commoner a value must be than its variant.
@@ -21,13 +21,16 @@ _RARER_BY = {CASE: 1, PUNCTUATION: 4, SPELLING: 6}
 _RIVAL = 4
 _SPREAD = 10
 _SHORT = 4
-_LONG = 12
+_LONG = 11
+# Among real names, up to one rare one in eight is a letter away from a common one and has an odd spelling.
+_RIFE = 0.18
 
 
-def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, str]:
+def _rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, str]:
     """Each variant and the value meant, the commonest first."""
     vouched, slips = (dependency.vouched, dependency.slips) if dependency else (set(), {})
-    counts = column.value_counts
+    # A placeholder in most rows can be misspelt like any other word.
+    counts = column.counts if column.counts["value"][0] in column.placeholders else column.value_counts
     common = dict(counts.filter(pl.col("count") >= _COMMON_COUNT).head(_MOST_COMMON).iter_rows())
     if not common:
         return slips
@@ -39,8 +42,8 @@ def rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, 
         rare_counts = dict(rare.head(10 * _MOST_RARE).iter_rows())
         found = _matches(rare_counts, common)
     if not _is_closed(found, rare_counts, common):
-        found = {value: match for value, match in found.items() if _is_plain_anywhere(value, match, rare_counts[value])}
-    variants = {value: match.meant for value, match in found.items()} | slips
+        found = _plain_anywhere(found, rare_counts, common)
+    variants = {value: match.meant for value, match in _without_codes(found, common).items()} | slips
     return _in_usual_case({value: meant for value, meant in variants.items() if meant not in variants}, common)
 
 
@@ -66,27 +69,34 @@ def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
         ratio = _RARER_BY[match.method] * max(match.edits, 1) ** (rare[value] > 2)
         return bool(rare[value] * ratio <= common[match.meant] + (rare[value] == 1) * 2)
 
-    # The common ones come first, so that none of their own variants is taken for a value that was meant.
-    found: dict[str, Match] = {}
-    doubted = [value for value in rare if value in common]
-    for group in (doubted, [value for value in rare if value not in common]):
-        choices = [value for value in common if value not in found]
-        found |= {value: match for value, match in near_misses(group, choices).items() if is_rarer(value, match)}
-    found = _without_established(found, rare, common)
-    # Short codes are all near each other. It takes several around one value to make a case.
-    short = [match.meant for value, match in found.items() if match.edits and len(match.meant) < _SHORT]
+    matched = near_misses(list(rare), list(common))
+    # A common value may be a variant itself, and then it is not the one that was meant.
+    doubted = {value for value, match in matched.items() if value in common and is_rarer(value, match)}
+    again = [value for value, match in matched.items() if match.meant in doubted and value not in common]
+    matched |= near_misses(again, [value for value in common if value not in doubted])
+    found = {value: match for value, match in matched.items() if is_rarer(value, match)}
+    return _without_established(found, rare, common)
+
+
+def _without_codes(found: dict[str, Match], common: dict[str, int]) -> dict[str, Match]:
+    """Short codes are all near each other, so it takes several around one value to make a case.
+
+    A number that is near several others is left to the check of its shape, which names none of them.
+    """
+    short = [match.meant for match in found.values() if match.edits and len(match.meant) < _SHORT]
     is_dominant = max(common.values()) >= 0.8 * sum(common.values())
     return {
         value: match
         for value, match in found.items()
         if not match.edits or len(match.meant) >= _SHORT or (is_dominant and short.count(match.meant) > 1)
+        if not (match.has_rival and match.meant.isdigit())
     }
 
 
 def _without_established(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
     """Slips are spread thin. A spelling far commoner than the column's other slips is a value: Marie beside Maria."""
     rates = {value: rare[value] / common[match.meant] for value, match in found.items() if match.edits}
-    most = min(_SPREAD * median(rates.values()), 1 if len(common) <= _LARGEST_VOCABULARY else 0.01) if rates else 0
+    most = min(_SPREAD * median(rates.values()), 1 if len(common) <= LARGEST_VOCABULARY else 0.01) if rates else 0
     return {
         value: match
         for value, match in found.items()
@@ -98,24 +108,47 @@ def _is_closed(found: dict[str, Match], rare: dict[str, int], common: dict[str, 
     """Whether most rare values are near a common one. Among names and places few are, and then by chance."""
     common_rows = sum(common.values())
     typical = sum(count * count for count in common.values()) / common_rows
-    strays = sum(value not in found and count <= max(typical / 25, 2) for value, count in rare.items())
-    return len(found) >= strays
+    unexplained = sum(value not in found and count <= max(typical / 25, 2) for value, count in rare.items())
+    return len(found) >= unexplained * (1 if unexplained <= LARGEST_VOCABULARY else 3)
 
 
-def _is_plain_anywhere(value: str, match: Match, count: int) -> bool:
-    if not match.edits:
-        return match.method == CASE or len(value) > _SHORT
-    return count <= 2 and len(value) >= _LONG and match.edits == 1 and not match.has_rival and " " not in value
+def _plain_anywhere(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
+    """The matches that convince even among names: Smith and Smyth are both real, but no other name has "mtih"."""
+    sound = "^".join(["", *(value for value in common | rare if value not in found), ""])
+    unheard = {
+        value
+        for value, match in found.items()
+        if match.edits == 1 and rare[value] < _COMMON_COUNT and not match.has_rival
+        if any(f"^{value}^"[at : at + 3] not in sound for at in range(len(value)))
+    }
+    if len(unheard) < max(_RIFE * len(rare), LARGEST_VOCABULARY):
+        # Short names are near each other by chance, and so are a few full names.
+        long = [value for value in unheard if len(value) >= _LONG]
+        unheard = {value for value in long if " " not in value or len(long) >= _COMMON_COUNT}
+    return {
+        value: match
+        for value, match in found.items()
+        if (value in unheard if match.edits else match.method == CASE or len(value) > _SHORT)
+    }
 
 
-def with_variants(proposal: Proposal, column: Observed, variants: dict[str, str]) -> Proposal:
-    if not variants:
-        return proposal
-    note = such_as(
-        column.count(list(variants)), "with a rare spelling of a common value", *next(iter(variants.items()))
-    )
-    others = column.counts.filter(~pl.col("value").is_in(list(variants)))
-    is_vocabulary = len(others) <= _LARGEST_VOCABULARY and (others["count"] > 1).sum() >= 0.8 * len(others)
-    if is_vocabulary and column.count(list(variants)) <= _MOST_NOT_ALLOWED * column.filled:
-        return proposal.warning("allowed", sorted(others["value"]), note)
-    return proposal.warning("misspelt", FrozenMap(variants), note)
+def with_variants(
+    proposal: Proposal, column: Observed, dependency: Dependency | None, placeholders: list[str]
+) -> tuple[Proposal, set[str]]:
+    """Also the values that are spoken for, which include the rare `placeholders`."""
+    variants = _rare_variants(column, dependency)
+    counts = dict(column.counts.head(len(variants) + _MOST_COMMON).iter_rows())
+    is_whole = len(counts) == column.distinct
+    odd = [*variants, *(strays(counts, variants, dependency.vouched if dependency else set()) if is_whole else ())]
+    if not odd:
+        return proposal, {*placeholders}
+    others = {value: counts[value] for value in counts.keys() - {*odd, *placeholders}}
+    is_vocabulary = len(others) <= LARGEST_VOCABULARY and sum(n > 1 for n in others.values()) >= 0.8 * len(others)
+    if is_vocabulary and (cells := column.filled - sum(others.values())) <= _MOST_NOT_ALLOWED * column.filled:
+        note = such_as(cells, "with a rare spelling or value", odd[0], variants.get(odd[0]))
+        return proposal.warning("allowed", sorted(others), note), {*odd, *placeholders}
+    if variants:
+        cells, example = column.count(list(variants)), next(iter(variants.items()))
+        note = such_as(cells, "with a rare spelling of a common value", *example)
+        proposal = proposal.warning("misspelt", FrozenMap(variants), note)
+    return proposal, {*variants, *placeholders}
