@@ -15,7 +15,15 @@ REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
 
-_DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "spaces", "": "one column"}
+_DELIMITERS = {
+    ",": "comma",
+    ";": "semicolon",
+    "\t": "tab",
+    "|": "pipe",
+    " ": "spaces",
+    "  ": "aligned with spaces",
+    "": "one column",
+}
 
 
 @dataclass(frozen=True)

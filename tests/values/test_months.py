@@ -5,10 +5,10 @@ from tests.values.column import NO, check
 MONTHS = [
     "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad grudzień",
     "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia",
-    "sty lut mar kwi maj cze lip sie wrz paź lis gru",
+    "sty lut mar kwi maj cze lipiec sie wrz paź listopad gru",
     "leden únor březen duben květen červen červenec srpen září říjen listopad prosinec",
     "ledna února března dubna května června července srpna září října listopadu prosince",
-    "led úno bře dub kvě čvn čvc srp zář říj lis pro",
+    "led úno bře dub kvě čvn čvc srpen zář říj listopad pro",
     "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
     "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
     "янв. февр. мар. апр. мая июн. июл. авг. сент. окт. нояб. дек.",
@@ -26,12 +26,18 @@ def test_every_month(names):
 
 
 def test_what_stands_around_a_month():
-    spellings = ["4 listopada 2026 r.", "4 listopada 2026 roku", "4. listopadu 2026", "04-lis-26", "4 ноября 2026 года"]
+    spellings = [
+        "4 listopada 2026 r.",
+        "4 listopada 2026 roku",
+        "4. listopadu 2026",
+        "04-listopad-26",
+        "4 ноября 2026 года",
+    ]
     spellings += ["4 ноября 2026г.", "2026-11-04"]
     check('type = "date"', dict.fromkeys(spellings, "2026-11-04") | {"24.11.2026 г.": "2026-11-24", "4 čer 2026": NO})
     check('type = "datetime"', {"4 ноября 2026 г., 20:05": "2026-11-04T20:05:00"})
 
 
 def test_a_croatian_month_is_not_taken_for_the_next_one():
-    table = dict.fromkeys(["4. listopada 2026.", "4. lis 2026.", "4. lip 2026.", "4. srp 2026", "4. srpnja 2026."], NO)
-    check('type = "date"', table)
+    spellings = ["4. listopada 2026.", "4. lis 2026.", "4. lip 2026.", "4. srp 2026", "04-lis-26", "4. srpnja 2026."]
+    check('type = "date"', dict.fromkeys(spellings, NO))

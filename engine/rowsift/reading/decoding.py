@@ -6,7 +6,8 @@ Bytes that do not decode stay invalid in the chunks, so that a reader can reject
 import codecs
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from rowsift.errors import RowsiftError
@@ -21,19 +22,18 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _EVIDENCE_WINDOW = 2 << 20
-_EVIDENCE_BYTES = 16 << 10
+_EVIDENCE_LINES = 500
 # What spreadsheets and exporters write. Rarer encodings win too many short files by chance.
-_LEGACY_ENCODINGS = [
-    *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
-    *("big5", "euc-jp", "gb18030", "iso8859-2", "koi8-r", "mac-roman"),
+_CANDIDATES = [
+    *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
+    *("big5", "euc-jp", "gb18030", "iso2022-jp", "iso8859-2", "koi8-r"),
+    *(f"utf-{bits}-{end}" for bits in (16, 32) for end in ("le", "be")),
 ]
-# A lone `£` fits many encodings, and chardet then answers with next to no confidence.
-_LEAST_CONFIDENCE = 0.03
-_USUAL_ENCODING = "cp1252"
-_WORD_END = re.compile(rb'[\s,;"]')
+# With no words around it, a `£` is as likely to be a Polish `Ł`.
+_CONTEXT = b"the date and the amount of the order"
+_DOUBTFUL = 0.2
 _PIECE_BYTES = 32 << 10
 _CONTROLS = bytes([*range(9), *range(14, 26)])
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 codecs.register_error("rowsift.mark", lambda error: ("\udcff", error.end))
 
@@ -62,12 +62,11 @@ class Text:
         self._encoding = _BOMS.get(self._bom) or (encoding and codecs.lookup(encoding).name.removesuffix("-sig"))
         if self._encoding in ("utf-16", "utf-32"):
             self._encoding += "-le"
-        if not self._encoding and _is_binary(head):
-            self._encoding = _detected(head)[0]
-            if not self._encoding.startswith(("utf-16", "utf-32")):
+        if not self._encoding and (_is_binary(head) or (head.isascii() and b"\x1b$B" in head)):
+            # UTF-16 and ISO-2022 spell everything in bytes that pass for ASCII.
+            self._encoding = self._detected(head)
+            if _is_binary(head) and not self._encoding.startswith("utf-"):
                 raise RowsiftError(f"{origin.name} is not text or a known table format", "Export it as CSV or xlsx.")
-        elif not self._encoding and head.isascii() and b"\x1b$B" in head:
-            self._encoding = _detected(head)[0]  # ISO-2022 spells Japanese in ASCII.
 
     @property
     def encoding(self) -> str:
@@ -112,39 +111,23 @@ class Text:
             before = b""
             while (data := stream.read(_EVIDENCE_WINDOW)) and data.isascii():
                 before = data[-200:]
-            data = before + data + (more := stream.read(_EVIDENCE_WINDOW))
-        is_whole = len(more) < _EVIDENCE_WINDOW
-        with suppress(UnicodeDecodeError):
-            codecs.utf_8_decode(data, "strict", is_whole)
+            lines = (before + data + stream.read(_EVIDENCE_WINDOW)).splitlines()
+        accented = list(islice(filterfalse(bytes.isascii, lines), _EVIDENCE_LINES))
+        # A few damaged lines in UTF-8 are rejects, and no reason to read the rest another way.
+        if 2 * sum(map(is_utf8, accented)) >= len(accented):
             return "utf-8"
-        words = _accented_words(data, is_whole)
-        return "utf-8" if 2 * sum(map(is_utf8, words)) >= len(words) else self._legacy_encoding(words)
+        # Repeats and the ASCII around them say nothing of the encoding, and would drown what does.
+        words = dict.fromkeys(filterfalse(bytes.isascii, re.split(rb'[\s,;"]', b" ".join(accented))))
+        return self._detected(b" ".join((_CONTEXT, *words)))
 
-    def _legacy_encoding(self, words: list[bytes]) -> str:
-        # A word says no more for being repeated. After a space, chardet would take each `£` for a Cyrillic initial.
-        evidence = b"\n".join(dict.fromkeys(words))
-        name, confidence = _detected(evidence, _LEGACY_ENCODINGS)
-        if confidence >= _LEAST_CONFIDENCE:
-            return name
-        self.notes += (
-            "There is too little accented text to be sure of the encoding. If it looks wrong, set encoding.",
-        )
-        return name if name and "\ufffd" in evidence.decode(_USUAL_ENCODING, "replace") else _USUAL_ENCODING
+    def _detected(self, evidence: bytes) -> str:
+        import chardet
 
-
-def _accented_words(data: bytes, is_whole: bool) -> list[bytes]:
-    """The ASCII around them says nothing of the encoding, and would drown what does."""
-    words, size, position = list[bytes](), 0, 0
-    while size < _EVIDENCE_BYTES and (accent := _NOT_ASCII.search(data, position)):
-        start = max(position, accent.start() - 30)
-        before = _WORD_END.split(data[start : accent.start()])[-1]
-        end = _WORD_END.search(data, accent.end())
-        if end is None and words and not is_whole:
-            break  # It may be cut inside a character.
-        position = end.start() if end else len(data)
-        words.append(before + data[accent.start() : position])
-        size += len(words[-1])
-    return words
+        found = chardet.detect(evidence, prefer_superset=True, include_encodings=_CANDIDATES)
+        name = codecs.lookup(found["encoding"] or "ascii").name
+        if found["confidence"] < _DOUBTFUL:
+            self.notes += (f"Read as {name}, on too little accented text to be sure. If it looks wrong, set encoding.",)
+        return name
 
 
 def _transcoded(data: bytes, decoder: codecs.IncrementalDecoder, last: bool) -> bytes:
@@ -158,10 +141,3 @@ def _is_binary(head: bytes) -> bool:
     head = head.rstrip(b"\0") or head
     controls = len(head) - len(head.translate(None, _CONTROLS))
     return b"\0" in head and controls > max(2, len(head) // 50)
-
-
-def _detected(data: bytes, among: list[str] | None = None) -> tuple[str, float]:
-    import chardet
-
-    found = chardet.detect(data, prefer_superset=True, include_encodings=among)
-    return (codecs.lookup(found["encoding"]).name, found["confidence"]) if found["encoding"] else ("", 0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from rowsift.values.currencies import IF_CREDIT_OR_DEBIT
 from rowsift.values.dates import DateScan
 from rowsift.values.evidence import Case, Conventions, Evidence, Options, Scan, Survey
 from rowsift.values.numbers import NumberScan
@@ -27,10 +28,6 @@ class ValueType:
 
 _IF_SERIAL = r"[1-7][0-9]{4}(?:\.[0-9]+)?", " (if it is a spreadsheet serial, set formats to auto and excel)"
 _IF_AMOUNT = r".*[0-9] ?\p{Sc}.?|.?\p{Sc} ?-?[0-9].*", " (for amounts, use the type money)"
-_IF_LEDGER = (
-    r".*[0-9](?:[.,][-–]+| ?[CD][Rr]\b).*|\p{Sc} *[-–]",
-    " (use replace or map to say what its dash, CR or DR means)",
-)
 
 TYPES = {
     declared.name: declared
@@ -53,7 +50,7 @@ TYPES = {
             "A number, with or without one currency's sign or code: `$5`, `5,00 €`, `USD 5`, `(5.00)`, `5.00-`",
             NumberScan,
             settle_numbers,
-            _IF_LEDGER,
+            IF_CREDIT_OR_DEBIT,
         ),
         ValueType(
             "float", "a number", "A number whose digits a 64-bit float can keep", NumberScan, settle_numbers, _IF_AMOUNT

@@ -150,9 +150,7 @@ def _spelled(days: pl.Series) -> pl.Series:
     first, last = numbers.min(), numbers.max()
     if not isinstance(first, int) or not isinstance(last, int) or last - first > len(days):
         return days.cast(pl.String)
-    return (
-        pl.int_range(first, last + 1, dtype=pl.Int32, eager=True).cast(pl.Date).cast(pl.String)[numbers - first]
-    )
+    return pl.int_range(first, last + 1, dtype=pl.Int32, eager=True).cast(pl.Date).cast(pl.String)[numbers - first]
 
 
 def _with_zone_offsets(odd: pl.DataFrame, timezone: str | None) -> pl.DataFrame:

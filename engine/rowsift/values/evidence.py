@@ -64,6 +64,8 @@ class Survey:
         self._new_file = new_file
         self.files: dict[int, FileEvidence] = {}
         self.columns: defaultdict[str, Evidence] = defaultdict(Counter)
+        self.thousandths: dict[tuple[str | None, ...], tuple[int, bool]] = {}
+        """For each way of reading a column: how many files were searched for them, and whether any had some."""
 
     def file(self, source: int) -> FileEvidence:
         if source not in self.files:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 from rowsift.values.currencies import accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
@@ -12,8 +11,6 @@ from rowsift.values.numbers import MAX_SCALE
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
-# For each survey, and each way of reading a column: how many files were searched for thousandths, and whether any had.
-_SEARCHED: WeakKeyDictionary[Survey, dict[tuple[str | None, ...], tuple[int, bool]]] = WeakKeyDictionary()
 _ENDS_IN_OFFSET = re.compile(r"[T ].*(?:Z|[-+][0-9:]+)$")
 
 
@@ -85,7 +82,7 @@ def _any_file_has_thousandths(case: Case, survey: Survey, currency: str | None) 
     def has_them(file: FileEvidence) -> bool:
         return _has_thousandths(case, file, file.columns[case.name], currency)
 
-    searches, key = _SEARCHED.setdefault(survey, {}), (case.name, currency, case.options.get("decimal_mark"))
+    searches, key = survey.thousandths, (case.name, currency, case.options.get("decimal_mark"))
     searched, found = searches.get(key, (0, False))
     latest, *finished = islice(reversed(survey.files.values()), len(survey.files) - searched)
     found = found or any(map(has_them, finished))

@@ -23,8 +23,8 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro listopad listopada listopadu ноябрь ноября kasim",
     "december dezember decembre diciembre dicembre dezembro grudzien grudnia prosinec prosince декабрь декабря aralik",
 )
-# In Croatian each of these is the month before. Its dates have a point after the day, and Polish ones have none.
-_MAY_BE_CROATIAN = re.compile(r"[0-9]\.\s*(?:lip|srp|lis|list|listopada?)\b")
+# In Croatian each of these is the month before. Only its dates have a point before the whole name.
+_MAY_BE_CROATIAN = re.compile(r"(?<![a-z])(?:lip|srp|lis|list)(?![a-z])|[0-9]\.\s*listopada?\b")
 # The word for "year", which follows one in Polish and Russian.
 _YEAR_WORD = re.compile(r"(?<=[0-9]{4})\s*(?:r|roku|г|года?)\b\.?")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

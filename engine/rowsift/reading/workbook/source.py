@@ -9,10 +9,10 @@ from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.delimited.records import named_cells
-from rowsift.reading.headers import Row
 from rowsift.reading.inputs import Input
 from rowsift.reading.layout import find_layout
 from rowsift.reading.options import Options
+from rowsift.reading.rows import Row
 from rowsift.reading.tables import Grid, table_blocks
 from rowsift.reading.workbook.grids import FIRST_ROWS, SPELLING, sheet_grids
 from rowsift.reading.workbook.parts import Sheet, Workbook
