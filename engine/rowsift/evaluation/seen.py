@@ -7,7 +7,7 @@ import polars as pl
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.repeats import REPEATS, contenders, key_values, places, removes, repeated, resolve, with_repeats
 from rowsift.evaluation.rows import Sifted
-from rowsift.series import any_of, filled, mask_of, only_where
+from rowsift.series import any_of, filled, mask_of, only_where, row_numbers
 
 if TYPE_CHECKING:
     from rowsift.evaluation.key_table import KeyTable
@@ -79,7 +79,7 @@ class StreamedKeys:
         if not self._needs_all:
             return with_repeats(plan, sifted, self._first_come(sifted, values).sort("id"))
         start, height = sifted.part.start, sifted.part.height
-        self._all.append(contenders(sifted, values, pl.int_range(height, dtype=pl.UInt32, eager=True)))
+        self._all.append(contenders(sifted, values, row_numbers(height)))
         is_here = pl.col("id").is_between(start, start + height, closed="left")
         return with_repeats(plan, sifted, self._decided.filter(is_here))
 

@@ -113,7 +113,7 @@ def _as_text(column: pl.Series) -> pl.Series:
         text = column.cast(pl.String).str.strip_suffix(".0")
         exponents = text.str.contains(r"e[-+]?[012]?\d$").arg_true()
         if len(exponents):
-            text = text.scatter(exponents, [format(Decimal(number), "f") for number in text.gather(exponents)])
+            text = text.scatter(exponents, [format(Decimal(number), "f") for number in text[exponents]])
     elif kind.is_nested() or kind in (pl.Binary, pl.Object):
         text = pl.Series([value if value is None else _spelled(value) for value in column.to_list()], dtype=pl.String)
     else:

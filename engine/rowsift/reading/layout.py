@@ -109,7 +109,8 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         notes.append("The header has more names than the records have cells. Check that the columns line up.")
     values = {at: kind for at, kind in value_columns([row.cells for row in fitting[:50]]).items() if at in positions}
     usual_size = median_high([row.size for row in fitting] or [len(positions)])
-    typical = [row for row in fitting[:50] if row.size >= max(usual_size, 2) and not any(map(_TOTAL.search, row.texts))]
+    fewest = max(2, usual_size * 2 // 3 + 1)
+    typical = [row for row in fitting[:50] if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,

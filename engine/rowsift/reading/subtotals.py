@@ -3,7 +3,8 @@
 import polars as pl
 
 from rowsift.reading.layout import Layout
-from rowsift.reading.vocabulary import BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL
+from rowsift.reading.vocabulary import BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL, TOTAL_WORD
+from rowsift.series import any_of, nulls, row_numbers
 
 # Of a longer group only the end is at hand, so there a total is a number that outweighs all of that.
 _GROUP_ROWS = 1000
@@ -19,8 +20,6 @@ class Subtotals:
     def __init__(self, layout: Layout, held_rows: int) -> None:
         """The caller can still change its verdict on the last `held_rows` rows."""
         self._layout, self._held_rows = layout, held_rows
-        self._cells = [pl.col(f"c{at}") for at in layout.positions]
-        self._gaps = pl.sum_horizontal(0, *(pl.col(f"c{at}").is_null() for at in layout.filled_positions))
         self._above, self._seen = pl.DataFrame(), 0
         self._last_total: int | None = None
         self._doubtful: tuple[int, int, str | None] | None = None
@@ -52,30 +51,43 @@ class Subtotals:
 
     def _suspects(self, rows: pl.DataFrame) -> pl.DataFrame | None:
         """Rows with a total's label or none, that otherwise hold only numbers and the keys of the row above."""
-        layout, cells = self._layout, self._cells
-        if not layout.has_totals and not any(rows[:, at].has_nulls() for at in layout.filled_positions):
+        if (found := self._labelled_or_nameless(rows)) is None:
             return None
-        is_nameless = cells[0].is_null() & (self._gaps > 1)
-        label = pl.coalesce(pl.when(cell.str.contains(TOTAL)).then(cell) for cell in cells)
-        found = rows.with_row_index().filter(layout.has_totals | (self._gaps > 0))
-        found = found.with_columns(label=label, has_gaps=self._gaps > 0).filter(pl.col("index") > 0)
-        found = found.filter(pl.col("label").is_not_null() | is_nameless)
-        if found.is_empty():
-            return None
-        above, label, has_gaps = rows[found["index"] - 1], pl.col("label"), pl.col("has_gaps")
-        only_sums, names_group = pl.lit(True), pl.lit(False)
-        for at, cell in zip(layout.positions, cells, strict=True):
-            upper = pl.lit(above[:, at])
-            is_figure = cell.str.contains(_NO_WORD if at in layout.amount_positions else r"^\W*$")
-            only_sums &= cell.is_null() | is_figure | cell.eq_missing(label) | cell.eq_missing(upper)
-            is_named = label.str.ends_with(" " + upper) | label.str.starts_with(upper + " ")
-            names_group |= is_named.fill_null(False)
+        # Most are ruled out by their first few cells.
+        for at in self._layout.positions:
+            cell, upper = rows[:, at][found["index"]], rows[:, at][found["index"] - 1]
+            if not cell.count():
+                continue
+            is_figure = cell.str.contains(_NO_WORD if at in self._layout.amount_positions else r"^\W*$")
+            found = found.filter(is_figure.fill_null(True) | cell.eq_missing(found["label"]) | cell.eq_missing(upper))
+            if found.is_empty():
+                return None
+        label, has_gaps = pl.col("label"), pl.col("has_gaps")
+        uppers = [rows[:, at][found["index"] - 1] for at in self._layout.positions]
+        names_group = pl.any_horizontal(
+            label.str.ends_with(pl.lit(" " + upper)) | label.str.starts_with(pl.lit(upper + " ")) for upper in uppers
+        )
         is_subtotal = label.str.contains(SUBTOTAL).fill_null(False)
-        is_plain = (label.str.contains(PLAIN_TOTAL).fill_null(False) & has_gaps) | is_subtotal | names_group
+        is_plain = (label.str.contains(PLAIN_TOTAL) & has_gaps) | is_subtotal | names_group
         # With all its cells filled, a row that is simply called Total is a category.
         is_category = label.str.contains(BARE_TOTAL).fill_null(False) & ~has_gaps
-        found = found.with_columns(is_plain=is_plain, is_subtotal=is_subtotal, is_suspect=only_sums & ~is_category)
-        return found.filter("is_suspect") if found["is_suspect"].any() else None
+        found = found.filter(~is_category).with_columns(is_plain=is_plain.fill_null(False), is_subtotal=is_subtotal)
+        return None if found.is_empty() else found
+
+    def _labelled_or_nameless(self, rows: pl.DataFrame) -> pl.DataFrame | None:
+        layout = self._layout
+        empties = [column.is_null() for at in layout.filled_positions if (column := rows[:, at]).has_nulls()]
+        if not (empties or layout.has_totals):
+            return None
+        has_gaps = any_of(rows.height, empties)
+        index = row_numbers(rows.height) if layout.has_totals else has_gaps.arg_true()
+        index = index.filter(index > 0)
+        columns = [rows[:, at][index] for at in layout.positions]
+        gaps = sum((empty[index].cast(pl.Int32) for empty in empties), pl.zeros(len(index), pl.Int32, eager=True))
+        label = _first_label(columns)
+        found = pl.DataFrame({"index": index, "line": rows["line"][index], "label": label, "has_gaps": gaps > 0})
+        found = found.filter(label.is_not_null() | (columns[0].is_null() & (gaps > 1)))
+        return None if found.is_empty() else found
 
     def _weighed(self, rows: pl.DataFrame, suspects: pl.DataFrame) -> pl.DataFrame:
         """Those that may be totals, going by the sums of the rows since the suspect before."""
@@ -106,6 +118,17 @@ class Subtotals:
             | (is_plain & outweighs & (size > _GROUP_ROWS))
             | (pl.col("is_subtotal") & has_gaps),
         ).filter(pl.any_horizontal("adds_up", "outweighs", "says_so", "is_sure"))
+
+
+def _first_label(columns: list[pl.Series]) -> pl.Series:
+    """In each row, the first cell that is worded as a total."""
+    cells, height = pl.concat([column.alias("") for column in columns]), len(columns[0])
+    # Word boundaries make a pattern many times slower, so few cells get that far.
+    places = cells.str.contains(TOTAL_WORD).arg_true()
+    if len(places):
+        places = places.filter(cells[places].str.contains(TOTAL))
+        places = places.filter((places % height).is_first_distinct())
+    return nulls(height).scatter(places % height, cells[places]) if len(places) else nulls(height)
 
 
 def _cents(column: str) -> pl.Expr:

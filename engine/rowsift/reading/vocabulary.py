@@ -22,6 +22,7 @@ _TOTAL = (
 _SUBTOTAL = r"(?:(?:sub|sous)[ -]?tota(?:ls?|al|le)|zwischensumme|delsumma|小計|小计)"
 SUBTOTAL = rf"(?i)\b{_SUBTOTAL}\b"
 TOTAL = rf"(?i)^\W*(?:\w+[ -])?(?:{_TOTAL}|{_SUBTOTAL})\b|\s(?:{_TOTAL}|{_SUBTOTAL})\W*$"
+TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 BARE_TOTAL = rf"(?i)^\W*{_TOTAL}\W*$"
 # `Total for North` and `North total` can only be totals. `Total North` is worded just as `Total Energies` is.
 PLAIN_TOTAL = rf"(?i)\b{_TOTAL}(?:\W*$|\s*:| (?:for|of|all|général|general)\b)|\b{_SUBTOTAL}\b"

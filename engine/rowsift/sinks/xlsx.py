@@ -59,7 +59,7 @@ class XlsxSink(FileSink):
         for position, text in reasons.items():
             rows = text.is_not_null().arg_true()
             self._marked += len(rows)
-            shown = xlsx_cells.escaped(text.gather(rows[:room]).str.head(xlsx_cells.MAX_CHARACTERS // 2))
+            shown = xlsx_cells.escaped(text[rows[:room]].str.head(xlsx_cells.MAX_CHARACTERS // 2))
             found += [
                 Comment(self._height + 1 + row, position, xml) for row, xml in zip(rows[:room], shown, strict=True)
             ]

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from rowsift.series import empty_rows, half_width, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import empty_rows, half_width, matches, nulls, only_where, per_distinct, row_numbers, with_rows
 from rowsift.values.clocks import plain_seconds
 from rowsift.values.evidence import Options
 from rowsift.values.formats import SECOND, SERIALS, in_utc, read_pattern, read_serial
@@ -44,7 +44,7 @@ _REWRITES = (
 
 def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
     """The `row` and PARTS of each text that one of the column's formats reads, in order."""
-    rows, found = pl.int_range(len(text), dtype=pl.UInt32, eager=True), []
+    rows, found = row_numbers(len(text)), []
     for read in _readers(options):
         parts = read(text)
         is_read = parts["clock"].is_not_null()

@@ -94,7 +94,7 @@ class NumberScan:
     def _scan_integers(self) -> None:
         integers = self.text.cast(pl.Int64, strict=False)
         rows = ((self.text < "1") & integers.is_not_null()).arg_true()
-        respelled = rows.filter(self.text.gather(rows).str.contains("^(?:0[0-9]|[+]|-0)"))
+        respelled = rows.filter(self.text[rows].str.contains("^(?:0[0-9]|[+]|-0)"))
         self.plain = integers.is_not_null() & ~mask_of(len(integers), respelled)
         self.integers = only_where(integers, self.plain)
 
@@ -132,12 +132,12 @@ class NumberScan:
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
         if rows.is_empty():
             return None
-        text = half_width(self.text.gather(rows))
+        text = half_width(self.text[rows])
         likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
         kind = self.options.type
         if kind == "money" and not likely.all():
             zeros = (~likely & text.str.contains(DASH_FOR_ZERO)).arg_true()
-            text = with_rows(text, zeros, text.gather(zeros).str.replace(DASH_FOR_ZERO, "${before}0${after}"))
+            text = with_rows(text, zeros, text[zeros].str.replace(DASH_FOR_ZERO, "${before}0${after}"))
             likely |= mask_of(len(text), zeros)
         if not likely.any():
             return None
@@ -178,9 +178,7 @@ class NumberScan:
                 # The three digits of an ambiguous value count once its mark is known.
                 if not ambiguous or group["percent"].any():
                     self.evidence["places", currency, _largest(_places(text))] = 1
-        self.evidence["padded",] += int(
-            self.text.gather(odd["row"]).str.contains(r"^[^\d.,]*[0０]\d|^[+][0-9]+$").sum()
-        )
+        self.evidence["padded",] += int(self.text[odd["row"]].str.contains(r"^[^\d.,]*[0０]\d|^[+][0-9]+$").sum())
 
     def finish(self, conventions: Conventions) -> Parsed:
         two_readings = self.evidence["ambiguous", "", self.lead] and not conventions.mark_is_sure
@@ -263,8 +261,8 @@ def _floats(text: pl.Series, faults: dict[str, Fault]) -> Parsed:
     values = text.cast(pl.Float64, strict=False)
     # Fifteen digits always survive. More do if they are the float's own, in its shortest or in a longer spelling.
     rows = (text.str.len_bytes() > 15).arg_true()
-    rows = rows.filter(significant(text.gather(rows)) != significant(values.gather(rows).cast(pl.String)))
-    lossy = pl.Series([not _survives_as_float(number) for number in text.gather(rows)], dtype=pl.Boolean)
+    rows = rows.filter(significant(text[rows]) != significant(values[rows].cast(pl.String)))
+    lossy = pl.Series([not _survives_as_float(number) for number in text[rows]], dtype=pl.Boolean)
     rounded = mask_of(len(text), rows.filter(lossy))
     faults["type"] = Fault(rounded, "", "has more digits than a float can keep, so use the type decimal")
     return Parsed(Cells(only_where(values, ~rounded)), faults)

@@ -15,7 +15,7 @@ from rowsift.reading.nested.batches import Batch, BatchReader
 from rowsift.reading.nested.narrowing import Narrower
 from rowsift.reading.nested.values import Flattener
 from rowsift.reading.scanning import line_bounds
-from rowsift.series import mask_of, nulls
+from rowsift.series import mask_of, nulls, row_numbers
 
 if TYPE_CHECKING:
     from rowsift.reading.nested.template import Cut, Template
@@ -126,5 +126,5 @@ def _at(wanted: pl.Series, rows: pl.Series, cells: pl.Series, height: int) -> pl
     if stop - first < height:
         inside = (rows >= first) & (rows < stop)
         rows, cells = rows.filter(inside) - first, cells.filter(inside)
-    positions = nulls(stop - first, pl.UInt32).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True))
+    positions = nulls(stop - first, pl.UInt32).scatter(rows, row_numbers(len(rows)))
     return cells[positions if len(wanted) == len(positions) else positions[wanted - first]]
