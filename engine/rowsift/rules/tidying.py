@@ -1,5 +1,6 @@
 """Rules that change a cell's text before it is parsed, in the order in which they run."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from rowsift.values.evidence import Options
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_SPELLING = ("type", "decimal_mark")
 _CASES = {"lower": "to_lowercase", "upper": "to_uppercase", "title": "to_titlecase"}
 # What Polars' title case takes for new words, by what comes before them: Ann's, 1st.
 _WORD_ENDINGS = {r"\w['’]": ("s", "t", "d", "m", "ll", "re", "ve"), "[0-9]": ("st", "nd", "rd", "th")}
@@ -87,9 +89,22 @@ def _nulls(text: pl.Series, words: tuple[str, ...], column: Options) -> pl.Serie
     return only_where(text, ~text.is_in(_in_column_case(words, column)).fill_null(False))
 
 
+def _supplied(value: str, column: Options) -> str | None:
+    """A profile spells its own numbers with a point, whatever the source's decimal mark."""
+    mark = column.get("decimal_mark")
+    if column.type not in ("decimal", "money", "float") or mark == "." or not re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
+        return value or None
+    if mark == ",":
+        return value.replace(".", ",")
+    has_two_readings = re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", value)
+    return value.replace(".", "") + "e-3" if has_two_readings else value
+
+
 def _map(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
     recased = dict(zip(_in_column_case(pairs, column), pairs.values(), strict=True))
-    return text.replace({old: new or None for old, new in (recased | dict(pairs)).items()}) if pairs else text
+    return (
+        text.replace({old: _supplied(new, column) for old, new in (recased | dict(pairs)).items()}) if pairs else text
+    )
 
 
 def folded(text: pl.Series) -> pl.Series:
@@ -102,7 +117,7 @@ def _loosen(text: pl.Series, on: bool, column: Options) -> pl.Series:
     meant = {**column.get("map", {}), **{value: value for value in allowed}}
     pairs = set(zip(folded(pl.Series(list(meant), dtype=pl.String)), meant.values(), strict=True))
     claims = Counter(key for key, _ in pairs)
-    snaps = {key: value or None for key, value in pairs if claims[key] == 1}
+    snaps = {key: _supplied(value, column) for key, value in pairs if claims[key] == 1}
     distinct = text.drop_nulls().unique()
     found = folded(distinct).is_in(pl.Series(list(snaps), dtype=pl.String).implode())
     alike = distinct.filter(found)
@@ -139,16 +154,17 @@ TIDYING = (
         "The value of an empty cell",
         "0",
         "nulls",
-        change=lambda text, value, column: text.fill_null(value) if value else text,
+        uses=_SPELLING,
+        change=lambda text, value, column: text.fill_null(_supplied(value, column)) if value else text,
     ),
-    Rule("map", PAIRS, "Replace these whole values", "boks = books", "map", uses=("case",), change=_map),
+    Rule("map", PAIRS, "Replace these whole values", "boks = books", "map", uses=("case", *_SPELLING), change=_map),
     Rule(
         "loose",
         FLAG,
         "Ignore case and spacing when matching the allowed and mapped values, and use their spelling",
         "true",
         "map",
-        uses=("allowed", "map"),
+        uses=("allowed", "map", *_SPELLING),
         change=_loosen,
     ),
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from rowsift.series import matches
 from rowsift.values.currencies import IF_CREDIT_OR_DEBIT
 from rowsift.values.dates import DateScan
 from rowsift.values.evidence import Case, Conventions, Evidence, Options, Scan, Survey
@@ -77,6 +78,8 @@ TYPES = {
         ValueType("json", "JSON", "A JSON value such as an array, which JSON outputs keep nested", scan_json),
     )
 }
+# Sort codes and versions.
+_MAY_BE_A_CODE = "[0-9]{1,2}[-.][0-9]{1,2}[-.][0-9]{2}"
 NUMBER_TYPES = ("integer", "decimal", "money", "float")
 DATE_TYPES = ("date", "datetime", "time")
 
@@ -97,6 +100,8 @@ def evidence_of_untyped(columns: Iterable[pl.Series]) -> Evidence:
         numbers, dates = NumberScan(text, _Unconfigured("money")), DateScan(text, _Unconfigured("datetime"))
         if numbers.plain.sum() + (0 if numbers.odd is None else len(numbers.odd)) == len(text):
             evidence += numbers.evidence
-        elif dates.evidence["naive",] + dates.evidence["zoned",] == len(text):
+        elif (
+            dates.evidence["naive",] + dates.evidence["zoned",] == len(text) and not matches(text, _MAY_BE_A_CODE).any()
+        ):
             evidence += dates.evidence
     return evidence

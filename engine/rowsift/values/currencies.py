@@ -22,6 +22,7 @@ SIGNS = {
 }
 _OTHER_CODES = "AED BDT BGN BHD EGP GHS JOD KES KWD KZT MAD OMR PEN QAR RSD SAR TND TZS UGX UYU XAF XOF"
 CODES = frozenset(_OTHER_CODES.split()).union(*SIGNS.values())
+IN_THOUSANDTHS = frozenset(("BHD", "JOD", "KWD", "OMR", "TND", "BTC", "₿"))
 
 MINUS = "-−–‒﹣－"
 _DASH = f"[{MINUS}—]"

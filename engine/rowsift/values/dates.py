@@ -70,6 +70,9 @@ class DateScan:
         if self.evidence["ordered",]:
             self.evidence["day_first", True] = odd["by_month_first"].null_count()
             self.evidence["day_first", False] = odd["by_day_first"].null_count()
+            two_readings = odd["by_day_first"].filter(odd["by_day_first"] != odd["by_month_first"]).unique().to_list()
+            for day in two_readings:
+                self.evidence["month", True, day.month] = self.evidence["month", False, day.day] = 1
             for end in ("leading", "trailing"):
                 self.evidence.update((end, number) for number in odd[end].drop_nulls().unique())
 

@@ -24,6 +24,8 @@ _AFFIX = {
     "eats_point": pl.Boolean,
     "last_mark": pl.String,
 }
+_NO_MARK = 'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction'
+_STORED_OR_TYPED = 'is ambiguous: this format stores numbers with a point, so if it is one, set decimal_mark to "."'
 
 
 def other_mark(mark: str) -> str:
@@ -224,14 +226,11 @@ class NumberScan:
         def fault(mask: pl.Series, problem: str, reason: str) -> Fault:
             return Fault(mask_of(len(self.text), odd["row"].filter(mask)), problem, reason)
 
+        is_stored = conventions.point_is_native and self.options.get("decimal_mark")
         foreign = f"{NOT_IN} {currency}" if currency else MIXED_CURRENCIES
         faults = {
             "currency": fault(~ours, "another currency", foreign),
-            "decimal_mark": fault(
-                ours & unsure,
-                "ambiguous decimal mark",
-                'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction',
-            ),
+            "decimal_mark": fault(ours & unsure, "ambiguous decimal mark", _STORED_OR_TYPED if is_stored else _NO_MARK),
         }
         return odd["row"], text, faults
 

@@ -5,12 +5,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
-from rowsift.values.currencies import accepts, commonest
+from rowsift.values.currencies import IN_THOUSANDTHS, accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
 from rowsift.values.numbers import MAX_SCALE
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
+_SHARE_TO_OVERRULE = 0.2
+_DAYS_OF_A_RUN = 5
 _ENDS_IN_OFFSET = re.compile(r"[T ].*(?:Z|[-+][0-9:]+)$")
 
 
@@ -46,13 +48,29 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
     if chosen := case.options.get("decimal_mark"):
         return chosen, True
     usual = None if file.numbers == "unknown" else "."
-    marks = _marks(file.columns[case.name], currency) or _marks(file.typed) or _marks(file.untyped())
-    if not marks:
-        return usual, usual is not None
+    own = file.columns[case.name]
+    marks = _marks(own, currency) or _marks(file.typed)
+    is_by_untyped = not marks
+    if not (marks := marks or _marks(file.untyped())):
+        return usual, usual is not None and not _has_odd_thousandths(own)
     if marks["."] == marks[","]:
         return usual, False
     mark, count = marks.most_common(1)[0]
+    if usual and mark != usual:
+        # Against the format's habit, a typo such as $45,00 is no proof, and nor are answers such as "1,3".
+        is_outnumbered = 2 * count <= sum(times for *_, times in facts(own, "ambiguous"))
+        may_be_lists = is_by_untyped and all(places < 2 for _, places, _ in facts(file.untyped(), "places"))
+        if is_outnumbered or may_be_lists:
+            return mark, False
     return mark, count >= _AGREEMENT * marks.total()
+
+
+def _has_odd_thousandths(evidence: Evidence) -> bool:
+    """Whether there are amounts like 1.234 €, which is more often over a thousand euros than a little over one."""
+    return any(
+        currency and mark == "." and currency not in IN_THOUSANDTHS
+        for currency, mark, _ in facts(evidence, "ambiguous")
+    )
 
 
 def _scale(case: Case, survey: Survey, currency: str | None) -> int:
@@ -100,10 +118,24 @@ def settle_dates(case: Case, survey: Survey) -> Conventions:
         return replace(conventions, day_first=chosen)
     if (case.name, "day_first") in file.rulings:
         return conventions
-    # One date in the other order shows that the column is mixed, so no order is safe for the rest.
-    orders = _orders(own) or _orders(file.typed) or _orders(file.untyped())
-    orders = orders or {case.options.get("day_first_by_default")}
-    return replace(conventions, day_first=orders.pop() if len(orders) == 1 else None, year_may_lead=_year_may_lead(own))
+    evidence = own if _orders(own) else file.typed if _orders(file.typed) else file.untyped()
+    day_first = _order(evidence, case.options.get("day_first_by_default"))
+    return replace(conventions, day_first=day_first, year_may_lead=_year_may_lead(own))
+
+
+def _order(evidence: Evidence, default: bool | None) -> bool | None:
+    """Whether the day comes first. One date in the other order shows a mixed column, where no order is safe."""
+    if len(orders := _orders(evidence)) != 1:
+        return None if orders else default
+    day_first = orders.pop()
+    if evidence["day_first", day_first] >= _SHARE_TO_OVERRULE * evidence["ordered",]:
+        return day_first
+    # A few strays overrule neither the saved order nor what looks like the days of one month.
+    months, other_months = (
+        {month for order, month, _ in facts(evidence, "month") if order == one} for one in (day_first, not day_first)
+    )
+    is_one_month = default is None and len(other_months) == 1 and len(months) >= _DAYS_OF_A_RUN
+    return None if default == (not day_first) or is_one_month else day_first
 
 
 def _orders(evidence: Evidence) -> set[bool]:
