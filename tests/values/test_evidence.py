@@ -1,10 +1,12 @@
 """How much it takes to settle a decimal mark or a day order."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
-from tests.support import run
+import rowsift
+from tests.support import profile, run, write
 from tests.values.column import Rejected, check
 
 AMBIGUOUS = Rejected("ambiguous")
@@ -51,6 +53,14 @@ def test_a_stray_date_does_not_turn_a_week_into_months(rules):
 
 def test_one_date_settles_a_week():
     check('type = "date"', {f"{day:02}/02/2026": f"2026-02-{day:02}" for day in range(7, 14)})
+
+
+def test_the_odd_mark_that_was_rejected_does_not_settle_the_rejects():
+    rules = profile('columns.v.type = "decimal"\ncolumns.k.max_length = 1')
+    rowsift.run(write("in.csv", "k,v\n" + "a,1.50\n" * 40 + 'b,"45,00"\ncc,"1,234"\n'), rules, "out.csv")
+    corrected = write("again.csv", Path("out.rejects.csv").read_text("utf-8").replace(",cc,", ",c,"))
+    again = rowsift.clean(corrected, rules)
+    assert again.clean.rows() == [(Decimal(45), "b")] and "ambiguous" in again.rejected["_reasons"].item()
 
 
 @pytest.mark.parametrize("mark", ["", ', decimal_mark = ","'])

@@ -56,6 +56,9 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
     if marks["."] == marks[","]:
         return usual, False
     mark, count = marks.most_common(1)[0]
+    # In a rejects file, the values that show a mark may be there for having the wrong one.
+    if any(key == "decimal_mark" for name, key in file.rulings if name == case.name or not _marks(own, currency)):
+        return mark, False
     if usual and mark != usual:
         # Against the format's habit, a typo such as $45,00 is no proof, and nor are answers such as "1,3".
         is_outnumbered = 2 * count <= sum(times for *_, times in facts(own, "ambiguous"))
