@@ -12,7 +12,7 @@ from rowsift.evaluation.memo import Memo
 from rowsift.evaluation.plan import Bound
 from rowsift.profile import Column
 from rowsift.profile.parsing import located
-from rowsift.rules import CHECKING, PARSING_KEYS, TIDYING, Rule
+from rowsift.rules import PARSING_KEYS, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down
 from rowsift.series import any_of, only_where
@@ -79,9 +79,7 @@ def _settings(column: Column, rule: Rule, value: object) -> tuple[object, ...]:
 
 def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo) -> Scanned:
     """`above` is what fill_down carries over from the block before."""
-    column = bound.column
-    values = [(rule, bound.trimmed if rule.key == "trim" else column.get(rule.key)) for rule in TIDYING]
-    active = [(rule, value) for rule, value in values if value is not None and value is not False]
+    column, active = bound.column, bound.tidying
     if bound.expression and column.get("type") is None and all(rule.key == "default" for rule, _ in active):
         return _as_computed(column, supplied)
     cells, steps, filled = supplied.given, [], None
@@ -134,10 +132,7 @@ def judge_column(
     unread, unreadable = memo.get(("read", bound.name), (parsed, scanned.supplied), column.get("on_fail"), read)
     findings = list(unread)
     subject = Subject(scanned.tidied, parsed.cells, scanned.supplied.unknown, decider, column)
-    for rule in CHECKING:
-        value = column.get(rule.key)
-        if not rule.fails or value is None or value is False or (rule.types and column.is_off("type")):
-            continue
+    for rule, value in bound.checking:
         argument = bound.listed if rule.key == "lookup" else value
         with located(f"columns.{column.name}.{rule.key}"):
             check = partial(_failing, rule, subject, argument)

@@ -1,9 +1,10 @@
 """A profile laid over the sources' headers: which column is read from where, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from rowsift.errors import RowsiftError
 from rowsift.evaluation.headers import Drift, Header, match_headers
@@ -11,12 +12,16 @@ from rowsift.evaluation.lookups import lookup_values
 from rowsift.names import distinct_names, loosely, snake_case
 from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.parsing import located
-from rowsift.rules import RULES
+from rowsift.rules import CHECKING, RULES, TIDYING, Rule
 from rowsift.sql import Expression, parse_expression
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import listed, nearest, quoted
 
 PROVENANCE = ("_source", "_format", "_line")
+
+
+def _in_force(rules: Iterable[tuple[Rule, Any]]) -> tuple[tuple[Rule, Any], ...]:
+    return tuple((rule, value) for rule, value in rules if value is not None and value is not False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,17 @@ class Bound:
     def is_read(self) -> bool:
         """Whether a source holds its cells, so that they can be edited."""
         return self.split is None and any(header is not None for header in self.headers)
+
+    @cached_property
+    def tidying(self) -> tuple[tuple[Rule, Any], ...]:
+        """The rules in force that change its text, each with its value."""
+        return _in_force((rule, self.trimmed if rule.key == "trim" else self.column.get(rule.key)) for rule in TIDYING)
+
+    @cached_property
+    def checking(self) -> tuple[tuple[Rule, Any], ...]:
+        has_no_type = self.column.is_off("type")
+        rules = (rule for rule in CHECKING if rule.fails and not (rule.types and has_no_type))
+        return _in_force((rule, self.column.get(rule.key)) for rule in rules)
 
     @property
     def can_affect_rows(self) -> bool:

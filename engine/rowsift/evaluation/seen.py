@@ -23,11 +23,15 @@ class SeenKeys:
         self._rising: pl.DataFrame | None = None
         self._others: KeyTable | None = None
         self._highest = pl.Series()
+        self._is_shuffled = False
 
     def holders(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The positions of the keys that were seen, and the places where."""
         rows, holders = [pl.Series(dtype=pl.UInt32)], [pl.Series(dtype=pl.Int64)]
-        suspects = (keys <= self._highest).arg_true() if len(self._highest) else rows[0]
+        if self._is_shuffled:
+            suspects = keys.is_not_null().arg_true()
+        else:
+            suspects = (keys <= self._highest).arg_true() if len(self._highest) else rows[0]
         if self._rising is not None and len(suspects):
             known, sought = self._rising["key"], keys[suspects]
             at = known.search_sorted(sought).clip(upper_bound=len(known) - 1)
@@ -45,10 +49,10 @@ class SeenKeys:
         if keys.is_empty():
             return
         new, top = pl.DataFrame({"key": keys, "place": places}), keys.head(1000)
-        rises = keys > self._highest if len(self._highest) else filled(len(keys), True)
         # Keys in no order are all hashed, since the few that rise would each need a sort.
-        if (top.tail(-1) < top.head(-1)).sum() * 4 > len(top) > _FEW_KEYS:
-            rises = filled(len(keys), False)
+        self._is_shuffled |= (top.tail(-1) < top.head(-1)).sum() * 4 > len(top) > _FEW_KEYS
+        is_all_alike = self._is_shuffled or self._highest.is_empty()
+        rises = filled(len(keys), not self._is_shuffled) if is_all_alike else keys > self._highest
         if not rises.all():
             from rowsift.evaluation.key_table import KeyTable
 
@@ -58,7 +62,7 @@ class SeenKeys:
             new = new.filter(rises)
             new = new if new["key"].is_sorted() else new.sort("key")
             self._rising = new if self._rising is None else self._rising.vstack(new)
-        self._highest = pl.concat([keys.top_k(1), self._highest.cast(keys.dtype)]).top_k(1)
+            self._highest = new["key"].tail(1)
 
 
 class StreamedKeys:

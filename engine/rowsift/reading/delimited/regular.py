@@ -88,7 +88,7 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> tuple[
         if not len(quotes):
             return None
         breaks = positions_of(data, b"\n")
-        last_lines = np.flatnonzero(counts_before(data, dialect.quote.encode(), breaks) & 1 == 0)
+        last_lines = np.flatnonzero(np.searchsorted(quotes, breaks) & 1 == 0)
         if frame.height != len(last_lines) or _may_swallow_records(data, breaks, last_lines, dialect, layout):
             return None
         lines = pl.Series(np.concatenate(([0], last_lines[:-1] + 1)), dtype=pl.Int64)
