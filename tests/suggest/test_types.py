@@ -67,6 +67,51 @@ def suggested(name, values, delimiter=","):
         ("n", "NA|DE|US", "text"),
         ("n", "[1, 2]|[3]", "text"),
         ("n", "||", "text"),
+        *(("ticket", f"{prefix}-101|{prefix}-12", "text") for prefix in ("CAD", "PHP", "PEN", "INR", "RM", "R")),
+        ("amount", "USD-0001|USD-0002", "text"),
+        ("n", "101|102|103|104|105|CAD-106", "text"),
+        ("course", "COP 3502|COP 4600", "text"),
+        ("room", "RM 101|RM 12|14", "text"),
+        ("runtime", "PHP 8.1|PHP 7.4", "text"),
+        ("sales_ref", "CAD 101|CAD 102", "text"),
+        ("height", "100 Ft|20 Ft", "text"),
+        ("n", "USD 1,200.50|USD 12", "money"),
+        ("n", "EUR -5.00|EUR-7.50", "money"),
+        ("n", "12 USD|7 USD", "money"),
+        ("n", "R$ 12|R$ 7", "money"),
+        ("price", "CHF 12|CHF 7", "money"),
+        ("Betrag", "CHF-12|CHF7", "money"),
+        ("n", "2026-01-05 08:00-12:00|2026-01-06 09:00-11:30", "text"),
+        ("start", "2026-01-05 22:00-06:00|2026-01-06 09:00", "text"),
+        ("n", "2026-01-05T08:00-12:00|2026-01-06T09:00-11:30", "text"),
+        ("n", "Jan 5, 2026 8:00 AM-12:00 PM|Jan 6, 2026 9:00 AM-1:00 PM", "text"),
+        ("n", "2026-01-05 08:00:00-05:00|2026-01-06 03:00:00-05:00", "datetime"),
+        ("n", "2026-01-05T08:00-05:00|2026-01-06T03:00-05:00", "datetime"),
+        ("n", "2026-01-05 08:00-05:00|2026-01-06 03:00+01:00", "datetime"),
+        ("n", "2026-01-05 08:00 -0500|2026-01-06 03:00 -0500", "datetime"),
+        ("tags", "101,102|7", "text"),
+        ("n", "101,102|103,104,105|101", "text"),
+        ("n", "101 102|103 104 105|101", "text"),
+        ("n", "101,102|103,204|110,111|300,410|120,121", "text"),
+        ("n", "1,3|2,4|2", "text"),
+        ("n", "3,1|2,4|2", "text"),
+        ("n", "1,3|2,12", "text"),
+        ("n", "11,30|20,41|11,20,41|7|8|9", "text"),
+        ("n", "1|2|3|4|1|2|3|4|1|2|1,2,4", "text"),
+        ("n", "1,5|2,2|3,0", "decimal"),
+        ("price", "1,3|2,4", "decimal"),
+        ("n", "101,102|99,500|870", "integer"),
+        ("sort", "20-11-12|30-10-04|11-01-15", "text"),
+        ("sold_at", "20-11-12|30-10-04|11-01-15", "date"),
+        ("n", "|".join(f"{day:02}-01-26" for day in range(1, 20)), "date"),
+        ("n", "1.13.20|2.14.21", "text"),
+        ("n", "10.13.20|11.14.21", "text"),
+        ("start_version", "1.13.20|2.14.21", "text"),
+        *((name, "20260131|20260201", "integer") for name in ("candidate", "update_count", "mandate", "end_balance")),
+        *((name, "20260131|20260201", "date") for name in ("shipdate", "last_update", "value_date", "Lieferdatum")),
+        ("gdp", "2.1E+13|4.2E+12", "float"),
+        ("n", "5.97E+24|4.2E+12", "float"),
+        ("n", "0.5|4.2E+12", "float"),
     ],
 )
 def test_a_tidy_column_gets_its_type_and_no_reject(name, values, kind):
@@ -81,6 +126,25 @@ def test_values_that_do_not_fit_an_evident_type_are_rejected():
     clean, rejected = run("k,day\n" + "".join(f"a,{day}\n" for day in [*days, "46023", "soon"]), None)
     assert len(clean) == 28
     assert list(rejected) == [30, 31]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "lost"),
+    [
+        ("ean", "5.01235E+12|4.00638E+12", 2),
+        ("ref", "1234567|3.45679E+11|" * 20, 20),
+        ("order_id", "17|1.23E+08", 1),
+        ("n", "1234567|5,01235E+12", 1),
+        ("part", "AB-1|AB-2|AB-3|5.01235E+12", 1),
+    ],
+)
+def test_codes_that_a_spreadsheet_rounded_stay_text_with_a_warning(name, values, lost):
+    values = values.strip("|").split("|")
+    summary = rowsift.run(column_file(name, values), None, "out.jsonl", read={"header_line": 1})
+    assert [row[name] for row in read_jsonl("out.jsonl")] == values
+    [problem] = summary.problems
+    assert (problem.cause.outcome, problem.count) == ("warn", lost)
+    assert "digits" in problem.cause.problem
 
 
 def test_null_words_belong_to_a_column():

@@ -11,12 +11,15 @@ WHOLE_NUMBER = r"[-+]?[0-9,]+(?:\.0+)?"
 WORDS = r"[\p{L}\p{M}\s.,;:'’\x22&/()!?+–-]*"
 # UTF-8 that was read as Windows-1252 has one of three letters followed by a sign: "é" becomes "Ã©".
 UNGARBLED = r"(?:[^ÂÃâ\x{FFFD}]|[ÂÃâ]+(?:[ -~\p{L}]|$))*"
+# Text with no E+ in it.
+UNROUNDED = r"(?:[^Ee]|[Ee]+[^Ee+])*[Ee]*"
 
 _NAMED = {
     BARE_NUMBER: "not a bare number",
     WHOLE_NUMBER: "not a whole number",
     WORDS: "not plain words",
     UNGARBLED: "garbled by decoding",
+    UNROUNDED: "a code whose digits a spreadsheet lost",
 }
 _DIGITS, _CAPITALS = "1234567890" * 2, "ABCDEFGHIJKLMNOPQRST"
 _CLASSES = {

@@ -10,7 +10,7 @@ from rowsift.rules.likeness import edit_distance
 from rowsift.series import matches
 from rowsift.settings import FrozenMap
 from rowsift.suggest.hints import hints
-from rowsift.suggest.lookalikes import share, why_not_moments, why_not_numbers
+from rowsift.suggest.lookalikes import share, why_not_moments, why_not_money, why_not_numbers, why_not_odd_numbers
 from rowsift.suggest.questions import currency_counts
 from rowsift.suggest.sample import Sampled
 from rowsift.suggest.trial import Trial, attempt
@@ -58,7 +58,7 @@ class Candidates:
             return self._try("date")
         moments = self._moments() if self._mostly(_DAY) or self._mostly(_CLOCK) else None
         if isinstance(moments, Trial) and moments.misfits * 2 < len(self._text):
-            return why_not_moments(self._sampled.name, self._probe) or moments
+            return why_not_moments(self._sampled.name, self._probe, self._text) or moments
         if self._mostly(_NUMBER):
             return why_not_numbers(self._sampled.name, self._probe, self._text) or self._numbers()
         return None
@@ -95,14 +95,17 @@ class Candidates:
             return self._try(kind, first_year=date.today().year - 99)
         return self._try(kind)
 
-    def _numbers(self) -> Trial:
+    def _numbers(self) -> Trial | str:
         has_plus = self._text.str.starts_with("+").any()
         if not has_plus and not self._text.cast(pl.Int64, strict=False).has_nulls():
             return self._try("integer")
+        name, assumes_point = self._sampled.name, all(file.numbers != "unknown" for file in self._files)
+        if why := why_not_odd_numbers(name, self._text, assumes_point=assumes_point):
+            return why
         trial = self._try("decimal")
         has_odd_numbers = trial.misfits and trial.text.filter(trial.unread).str.contains(r"\d").any()
         if has_odd_numbers and (money := self._try("money")).misfits < trial.misfits and _is_money(money):
-            return money
+            return why_not_money(name, self._text) or money
         needs_floats = matches(self._text, r".*[0-9][eE][-+]?[0-9]+").any() or trial.faults["scale"]
         if needs_floats and (floats := self._try("float")).failures <= trial.failures:
             return floats

@@ -6,6 +6,8 @@ from functools import lru_cache
 from rowsift.names import snake_case
 
 _NUMBERED = "(?:number|num|no|nr|nummer)"
+# Words that only end like a date or a time.
+_NO_MOMENT = r"(?:\w*(?:candi|vali|soli|liqui|man|commo)date|(?:life|over|down|up|run)time)\b"
 # Each is searched for in the name's words, joined by spaces.
 _HINTS = {
     "code": (
@@ -20,13 +22,31 @@ _HINTS = {
         r"amount|change|delta|total|price|cost|revenue|sales|balance|salary|fee|value|sum|population|gdp|bytes|size"
         r"|count"
     ),
-    "moment": r"\w*date|datum|day|dob|\w*time|timestamp|ts|epoch|at|created|updated|start|end|hour|opens?|closes?",
+    "money": (
+        r"\w*(?:amount|price|betrag|preis)|amt|total|subtotal|costs?|revenue|sales|balance|salary|fees?|value|sum|pay"
+        r"|paid|payment|charge|budget|income|rent|tax|debit|credit|fare|wage|spend|profit|refund|summe|saldo|prix"
+        r"|montant|precio|importe|prezzo|importo|valor|bedrag|prijs|harga"
+    ),
+    "list": r"(?:tags|ids|codes|refs|choices|options|answers|selections?|selected|categories|labels|list)$",
+    "moment": (
+        rf"(?!{_NO_MOMENT})(?:\w*date|\w*datum|fecha|day|dob|\w*time|timestamp|ts|epoch|at|created|updated|start|end"
+        r"|hour|opens?|closes?)"
+    ),
     "duration": r"duration|length|elapsed|pace|lap|ratio|score|runtime",
     "birth": r"\w*birth\w*|dob|born",
 }
+LABELS = frozenset({"key", "code", "numbered"})
+_NO_MOMENTS = LABELS | {"version", "count", "measure"}
 
 
 @lru_cache(maxsize=4096)
 def hints(name: str) -> frozenset[str]:
     words = snake_case(name).replace("_", " ")
+    found = _hints_in(words)
+    # The last word says what a column holds: update_count is a count, and value_date a date.
+    is_other = "moment" in found and ("numbered" in found or _hints_in(words.rpartition(" ")[2]) & _NO_MOMENTS)
+    return found - {"moment"} if is_other else found
+
+
+def _hints_in(words: str) -> frozenset[str]:
     return frozenset(hint for hint, pattern in _HINTS.items() if re.search(rf"\b(?:{pattern})\b", words))

@@ -7,24 +7,35 @@ from collections.abc import Sequence
 import polars as pl
 
 from rowsift.series import matches
-from rowsift.suggest.hints import hints
+from rowsift.suggest.hints import LABELS, hints
+from rowsift.suggest.lists import are_lists
+from rowsift.suggest.rounding import rounded_codes
+from rowsift.suggest.words import found_in, unit_named
 
 _MOST = 0.8
 # Other programs keep 15 digits of a number.
 _LONG_DIGITS = r"-?[0-9]{16,}"
 _CODE_OR_RANGE = (
     r"[A-Z]+[-/ ]?[0-9]+[A-Z]?|[0-9]+[-/ ]?[A-Z]{1,2}|[0-9]+[a-d]|[<>≤≥]=? ?[0-9.,]+|[0-9]+ ?\+|[0-9]+(?:[-–/.][0-9]+)+"
+    r"|[0-9]+(?:,[0-9]+){2,}"
 )
+_LETTERS = r"[^\W\d_]+\.?"
+# Groups of thousands or cents, which no ticket, room or version has.
+_SPELT_AS_AMOUNT = r".*[0-9](?:[.,][0-9]{2,3}|[ '’][0-9]{3}|[.,]-)(?:[^0-9].*)?"
+# The end of 08:00-12:00 would pass for a UTC offset, which nearly always follows seconds or a T.
+SPAN = r"(?i:.*[^:0-9T][0-9]{1,2}:[0-9]{2}(?: ?[ap]\.?m\.?)?[-−][0-9]{1,2}(?:[^0-9].*)?)"
+_ISO_SPAN = ".*T[0-9]{2}:[0-9]{2}-[0-9]{2}:[0-9]{2}"
+# Among this many sort codes, several would be no date.
+_MANY_DAYS = 12
 
 
 def share(probe: Sequence[str], pattern: str) -> float:
-    whole = re.compile(pattern).fullmatch
-    return sum(whole(value) is not None for value in probe) / len(probe)
+    return sum(map(bool, map(re.compile(pattern).fullmatch, probe))) / len(probe)
 
 
 def why_not_numbers(name: str, probe: Sequence[str], text: pl.Series) -> str | None:
     hinted = hints(name)
-    widths = Counter(len(value.replace(" ", "")) for value in probe if re.fullmatch("[0-9 ]+", value))
+    widths = Counter(len(value.replace(" ", "")) for value in filter(re.compile("[0-9 ]+").fullmatch, probe))
     width, count = widths.most_common(1)[0] if widths else (0, 0)
     is_fixed = count >= _MOST * len(probe)
     if "version" in hinted or share(probe, r"[0-9]{1,3}(\.[0-9]{1,3}){3}") == 1:
@@ -35,22 +46,58 @@ def why_not_numbers(name: str, probe: Sequence[str], text: pl.Series) -> str | N
         return "by its name it holds codes, not quantities."
     if share(probe, r"\+[0-9 ]{7,}") > 0.5:
         return "these look like phone numbers."
-    if (is_fixed and width >= 9 and not hinted & {"measure", "moment"}) or matches(text, _LONG_DIGITS).any():
+    if (is_fixed and width >= 9 and not hinted & {"measure", "moment"}) or found_in(text, _LONG_DIGITS):
         return "long strings of digits are identifiers."
-    if share(probe, "[A-Za-z]+[0-9]+") > 0.5 and "measure" not in hinted:
-        return "these look like codes."
-    if text.str.contains_any(["e", "E"]).any():
-        bare_powers = matches(text, "[0-9]+[eE][0-9]+").any()
-        if bare_powers and not text.str.contains(r"\.|[eE][-+]").any():
-            return "a value like 9e42 may be a code."
     return None
 
 
-def why_not_moments(name: str, probe: Sequence[str]) -> str | None:
+def why_not_odd_numbers(name: str, text: pl.Series, *, assumes_point: bool) -> str | None:
+    """For a column that holds more than plain whole numbers."""
+    if text.str.contains("[0-9][eE]").any():
+        if rounded_codes(name, text):
+            return "these look like codes, not quantities."
+        if matches(text, "[0-9]+[eE][0-9]+").any() and not text.str.contains(r"\.|[eE][-+]").any():
+            return "a value like 9e42 may be a code."
+    if are_lists(name, text, assumes_point=assumes_point):
+        return 'these may be lists of numbers. If each is one number, set type = "decimal".'
+    return None
+
+
+def why_not_money(name: str, text: pl.Series) -> str | None:
+    """Many prefixes of tickets, courses and rooms are currencies too, and so is Ft."""
     hinted = hints(name)
-    unpadded_dots = share(probe, r"[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,2}") > share(probe, r"(\d\d\.){2}\d\d")
-    if "moment" not in hinted and (unpadded_dots or hinted & {"version", "code"}):
-        return "these may be versions or codes, not dates."
+    lettered = text.filter(matches(text, rf".*{_LETTERS}[-‐–+(\s]*[0-9].*|.*[0-9]\s*{_LETTERS}\)?"))
+    if lettered.is_empty() or text.str.contains(r"\p{Sc}").any():
+        return None
+    why = 'these may be codes or measures. If they are amounts, set type = "money".'
+    if matches(lettered, f"{_LETTERS}[-‐–][0-9]+").all():
+        return why
+    if ("money" in hinted and not hinted & LABELS) or matches(text, _SPELT_AS_AMOUNT).any():
+        return why if hinted & LABELS else None
+    suffixes = lettered.str.extract(rf"[0-9]\s*({_LETTERS})$").drop_nulls().unique()
+    return why if suffixes.is_empty() or any(map(unit_named, suffixes)) else None
+
+
+def _are_spans(text: pl.Series) -> bool:
+    if not matches(text, f"{SPAN}|{_ISO_SPAN}").any() or text.str.contains(r"[0-9] ?(?:Z$|\+[0-9])").any():
+        return False
+    return bool(found_in(text, SPAN)) or all(one[-11:-6] < one[-5:] for one in found_in(text, _ISO_SPAN))
+
+
+def _may_be_labels(probe: Sequence[str]) -> bool:
+    """A version has no leading zeros, and a sort code is three pairs of digits."""
+    dotted = [value for value in probe if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,2}){2}", value)]
+    if dotted and (share(dotted, r"(\d\d\.){2}\d\d") < 1 or not share(dotted, r"(.*\.)?0.*")):
+        return True
+    return share(probe, r"[0-9]{1,2}([- ][0-9]{1,2}){2}") > _MOST and len(set(probe)) < _MANY_DAYS
+
+
+def why_not_moments(name: str, probe: Sequence[str], text: pl.Series) -> str | None:
+    hinted = hints(name)
+    if not hinted & {"moment", "birth"} and (hinted & {"version", "code"} or _may_be_labels(probe)):
+        return 'these may be versions or codes. If they are dates, set type = "date".'
+    if _are_spans(text):
+        return "these may be spans of time, not times with a UTC offset."
     bare_clocks = share(probe, r"[0-9]{1,2}(:[0-9]{2}){1,2}(\.[0-9]+)?") > 0.5
     if bare_clocks and ("duration" in hinted or ("moment" not in hinted and share(probe, "[0-9]:[0-9]{2}"))):
         return "these may be durations, not times of day."

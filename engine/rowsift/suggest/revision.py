@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from rowsift.evaluation.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
-from rowsift.rules.shapes import BARE_NUMBER
+from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
 from rowsift.suggest.proposal import Proposal, profile_of
 from rowsift.suggest.types import disproof, may_reject
 from rowsift.values.evidence import Survey, facts
@@ -47,8 +47,9 @@ def _revised(proposal: Proposal, failures: Counter[str], survey: Survey, rows: i
         if disproved := disproof(proposal, faults, evidence, rows, strict=strict):
             return disproved
     for rule, share in _NOISY.items():
-        # Units on every number, and blanks that another column fills, are rightly many.
-        is_many_by_design = column.get(rule) == BARE_NUMBER or (rule == "required" and column.get("expected"))
+        # Units on every number, rounded codes, and blanks that another column fills, are rightly many.
+        is_filled = rule == "required" and column.get("expected")
+        is_many_by_design = is_filled or column.get(rule) in (BARE_NUMBER, UNROUNDED)
         if column.outcome(rule) == "warn" and failures[rule] > share * rows and not is_many_by_design:
             proposal = proposal.without(rule)
     return proposal

@@ -13,6 +13,7 @@ from rowsift.suggest.hints import hints
 from rowsift.suggest.lookalikes import are_deliberate
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
+from rowsift.suggest.rounding import ROUNDED, with_lost_digits
 from rowsift.suggest.sample import Sample, Sampled
 from rowsift.suggest.trial import Trial, tidied
 from rowsift.suggest.words import NULL_WORDS, found_in, guards_in
@@ -23,6 +24,7 @@ from rowsift.wording import listed, quoted
 _MOST_MISFITS = 0.1
 _ZERO = "[0.,]+"
 _PERCENTAGE = f".*%|{_ZERO}"
+ODD_TEXT = f"{NULL_WORDS}|{ROUNDED}"
 _GUARDS_NOTE = "Takes off what kept a spreadsheet from reading these codes as numbers."
 
 
@@ -89,14 +91,21 @@ def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typ
         proposal = _judged(trial, sample)
         if proposal.column.type != "text":
             return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values)
-    text = sampled.text
-    if guards := guards_in(text):
+    if guards := guards_in(sampled.text):
         proposal = proposal.setting(_GUARDS_NOTE, replace_pattern=guards)
-        text = tidied(proposal.column, text)
-    if words := found_in(text, NULL_WORDS):
-        proposal = proposal.setting(nulls=words)
-        text = tidied(proposal.column, sampled.text)
+    proposal = with_text_rules(proposal, sampled.text)
+    text = tidied(proposal.column, sampled.text)
     return Typed(proposal.setting(may_be_absent=absence), text, text)
+
+
+def with_text_rules(proposal: Proposal, text: pl.Series) -> Proposal:
+    """What these values call for in a column of text."""
+    text = tidied(proposal.column, text)
+    if not found_in(text, ODD_TEXT):
+        return proposal
+    if words := found_in(text, NULL_WORDS):
+        proposal = proposal.setting(nulls=sorted({*words, *proposal.column.get("nulls", ())}))
+    return with_lost_digits(proposal, text)
 
 
 def _judged(trial: Trial, sample: Sample) -> Proposal:

@@ -21,6 +21,8 @@ WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
 
 _GUARDS = ('^="([^"]*)"$', "^'([0-9]{4,})$")
 _GUARD_PROBE = 200
+# Python searches this many values in the time that Polars takes to start, which adds up in a wide table.
+_FEW = 400
 
 _UNITS = (
     "kg kilo kilogram, g gr gram, mg, lb pound, oz ounce, t ton tonne, l liter litre, ml, cl, gal gallon, "
@@ -32,15 +34,17 @@ _UNIT_NAMES = {spelling: group.split()[0] for group in _UNITS.split(", ") for sp
 
 
 def found_in(text: pl.Series, words: str) -> list[str]:
-    """The values of `text` that are among these words."""
+    """The values of `text` that are among these words, a pattern that Python and Polars read alike."""
+    if (count := text.count()) <= _FEW:
+        return sorted(filter(re.compile(words).fullmatch, set(text.drop_nulls().to_list()))) if count else []
     found = matches(text, words)
     return sorted(text.filter(found).unique()) if found.any() else []
 
 
 def guards_in(text: pl.Series) -> dict[str, str]:
     """Replacements that unwrap ="00123" and '02134, for each of these forms that most of the top values have."""
-    top = text.head(_GUARD_PROBE).drop_nulls()
-    return {guard: "${1}" for guard in _GUARDS if top.str.contains(guard).sum() * 2 > len(top)}
+    top = text.head(_GUARD_PROBE).drop_nulls().to_list()
+    return {guard: "${1}" for guard in _GUARDS if sum(map(bool, map(re.compile(guard).match, top))) * 2 > len(top)}
 
 
 def unit_named(suffix: str) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from rowsift.series import matches
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.observed import Observed, such_as
-from rowsift.suggest.words import found_in
 from rowsift.wording import counted, quoted
 
 _FEW = 0.05
@@ -45,7 +45,8 @@ def rare_placeholders(column: Observed, habits: set[str]) -> list[str]:
 def with_placeholders(proposal: Proposal, column: Observed, words: list[str]) -> Proposal:
     """Unless the column's list or pattern catches them already."""
     if pattern := proposal.column.get("pattern"):
-        words = found_in(pl.Series(words, dtype=pl.String), pattern)
+        text = pl.Series(sorted(words), dtype=pl.String)
+        words = text.filter(matches(text, pattern)).to_list()
     if not words or proposal.column.get("allowed"):
         return proposal
     note = such_as(column.count(words), "with a word in place of a value", words[0])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.suggest.hints import hints
+from rowsift.suggest.hints import LABELS, hints
 from rowsift.suggest.types import Typed
 from rowsift.suggest.words import PLACEHOLDERS, found_in
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
@@ -81,7 +81,7 @@ class Observed:
 
     @property
     def is_measure(self) -> bool:
-        is_label = self.type == "integer" and bool(hints(self.name) & {"key", "code", "numbered"})
+        is_label = self.type == "integer" and bool(hints(self.name) & LABELS)
         return self.type in NUMBER_TYPES and not is_label
 
     @property

@@ -26,7 +26,9 @@ Counts = list[tuple[str, int]]
 
 def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched: set[str]) -> Proposal:
     """`flagged` values have a warning already, and `vouched` ones are known to be right."""
-    if column.type == "decimal" and "count" in hints(column.name) and not proposal.column.get("pattern"):
+    if proposal.column.get("pattern"):
+        return proposal
+    if column.type == "decimal" and "count" in hints(column.name):
         return _warned(proposal, column.counts, WHOLE_NUMBER, "with a fraction", set(), 0.03)
     if column.type != "text":
         return proposal
@@ -41,7 +43,7 @@ def with_shape(proposal: Proposal, column: Observed, flagged: set[str], vouched:
 
 
 def with_units(proposal: Proposal, column: Observed) -> Proposal:
-    if column.type != "text" or not _has_loose_units(column.studied):
+    if column.type != "text" or proposal.column.get("pattern") or not _has_loose_units(column.studied):
         return proposal
     return _warned(proposal, column.counts, BARE_NUMBER, "with a unit stuck to a number", set(), 1)
 
