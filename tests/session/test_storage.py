@@ -3,6 +3,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from platformdirs import user_state_path
 
 import rowsift
 from rowsift import RowsiftError
@@ -18,19 +19,32 @@ def test_work_is_offered_back_to_the_next_workbench_on_the_same_file():
     session = open_session(write("in.csv", "a,b\n1,x\n"), rules="# mine\ncolumns.a.required = true")
     document, crashed = editing.drop(session, [0]), Autosave(["in.csv"])
     crashed.write(document)
-    assert crashed.left_behind() is Autosave(["other.csv"]).left_behind() is None
-    recovery = Autosave(["./in.csv"]).left_behind()
+    assert not Autosave(["in.csv"]).left_behind(), "its workbench is running"
+    crashed.release()
+    assert crashed.left_behind() == Autosave(["other.csv"]).left_behind() == []
+    [recovery] = Autosave(["./in.csv"]).left_behind()
     assert recovery.load() == document
     assert "# mine" in recovery.load().profile.toml
     assert os.name == "nt" or stat.S_IMODE(recovery.path.stat().st_mode) == 0o600
-    crashed.discard()
-    assert Autosave(["in.csv"]).left_behind() is None
+    assert recovery.described(document.profile) == "1 edit"
+    assert recovery.described(profile("columns.b.unique = true")) == "2 rule changes, 1 edit"
+    recovery.discard()
+    assert not Autosave(["in.csv"]).left_behind()
+
+
+def test_work_is_offered_when_its_process_id_has_gone_to_another():
+    Autosave(["in.csv"]).write(Document())
+    [path] = user_state_path("rowsift").glob("autosaves/*")
+    path.rename(path.with_name(f"{path.name.split('.')[0]}.{os.getpid()}-1.jsonl"))
+    assert len(Autosave(["in.csv"]).left_behind()) == 1
 
 
 def test_autosaves_do_not_pile_up():
     for number in range(55):
-        Autosave([f"{number}.csv"]).write(Document())
-    old = Autosave(["54.csv"]).left_behind().path
+        autosave = Autosave([f"{number}.csv"])
+        autosave.write(Document())
+        autosave.release()
+    old = Autosave(["54.csv"]).left_behind()[0].path
     os.utime(old, (0, 0))
     Autosave(["new.csv"]).write(Document())
     assert (len(list(old.parent.iterdir())), old.exists()) == (50, False)
@@ -39,6 +53,7 @@ def test_autosaves_do_not_pile_up():
 def test_version_1_edits_and_autosaves_open_whole():
     document = Recovery(VERSION_1 / "autosave.jsonl", None).load()
     assert document.edits == load_edits(VERSION_1 / "edits.jsonl")
+    assert not Recovery(VERSION_1 / "autosave.jsonl", None).is_in_use
     cleaned = rowsift.clean(VERSION_1 / "source.csv", document.profile, edits=VERSION_1 / "edits.jsonl")
     assert cleaned.clean.rows() == [(1, "set"), (2, "repaired"), (-4, "accepted")]
     assert (cleaned.summary.counts.dropped, cleaned.summary.edits_not_applied) == (1, 0)

@@ -90,6 +90,13 @@ class User:
                     rows[y][region.x : region.right] = cells
         return "\n".join("".join(row).rstrip() for row in rows) + "\n"
 
+    async def painted(self):
+        """What Textual has put together for the terminal. Unlike `screen`, it shows what was not repainted."""
+        await self.pilot.pause()
+        await self.app.idle()
+        await self.pilot.pause()
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
 
 def _is_wide(strip):
     return len(strip.text) != strip.cell_length

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 from tests.support import write_csv
@@ -50,6 +51,15 @@ async def test_text_is_never_markup_or_an_escape_code():
             await user.press(keys)
             assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", await user.screen()), keys
             await user.press("escape" if user.dialog else "")
+
+
+@pytest.mark.parametrize("lead", ["", "a"])
+async def test_a_dialog_keeps_wide_characters_where_the_panes_meet_behind_it(lead):
+    async with workbench(write_csv("w.csv", [["k", "v"], ["a", lead + "長" * 300]]), size=(80, 24)) as user:
+        await user.press("2 enter")
+        rows = (await user.painted()).splitlines()
+        assert sum("長" * 20 in row for row in rows) > 10 and not any("長  長" in row for row in rows)
+        assert set(map(cell_len, rows)) == {80}
 
 
 async def test_without_colour_the_cursor_still_shows(monkeypatch):

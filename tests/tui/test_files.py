@@ -1,13 +1,17 @@
 """Opening, saving, exporting, quitting and recovering."""
 
 import asyncio
+import re
+import sqlite3
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rowsift.profile import load_profile, parse_profile, save_profile
-from rowsift.session import Session
+from rowsift.session import Document, Session
+from rowsift.session.autosave import Autosave
 from rowsift_tui.features.exporting import masked
 from tests.support import read_jsonl, write
 from tests.tui.driving import ORDERS, RULES, orders, workbench
@@ -27,6 +31,24 @@ async def test_nothing_is_replaced_without_asking():
         assert user.dialog.startswith("Export") and "✗" in await user.screen()
         await user.press("escape x enter enter")
         assert len(read_jsonl("orders.clean.jsonl")) == 3
+
+
+async def test_a_second_export_to_a_table_asks_one_question():
+    def rows():
+        with closing(sqlite3.connect("shop.db")) as database:
+            return database.execute("SELECT count(*) FROM orders").fetchone()[0]
+
+    async with orders() as user:
+        await user.press("x", "shop.db", "enter x enter")
+        assert user.dialog == "Replace or append?" and "shop.rejects.csv" in await user.screen()
+        await user.press("end enter")
+        assert user.dialog.startswith("Export") and rows() == 3
+        await user.press("enter enter")
+        assert not user.dialog and rows() == 3
+        await user.press("2 home r", "unique", "delete escape x enter enter x enter down enter")
+        assert not user.dialog and rows() == 6
+        await user.press("x", "shop.csv", "tab tab tab a")
+        assert '''"If table exists" append is for database''' in await user.screen()
 
 
 async def test_an_export_can_be_cancelled(monkeypatch):
@@ -71,6 +93,22 @@ async def test_work_is_offered_back_unless_it_was_discarded():
         await user.press("q end enter")
     async with orders() as user:
         assert not user.dialog
+
+
+async def test_all_work_left_behind_is_offered_but_not_that_of_a_running_workbench():
+    async with orders() as user:
+        await user.press("3 d d ~")
+    async with orders() as user:
+        await user.press("escape 3 d")
+    running = Autosave(["orders.csv"])
+    running.write(Document())
+    async with orders() as user:
+        offered = [row for row in (await user.screen()).splitlines() if re.search(r"Recover \d", row)]
+        assert len(offered) == 2 and any("1 edit" in row for row in offered)
+        older = next(at for at, row in enumerate(offered) if "1 rule change, 2 edits" in row)
+        await user.press("down " * older + "enter")
+        assert user.counts == (3, 1, 2)
+        assert len(running.left_behind()) == 1
 
 
 async def test_an_untouched_suggestion_is_not_unsaved_work():

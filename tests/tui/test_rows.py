@@ -17,7 +17,7 @@ async def test_drop_restore_accept_and_history():
         await user.press("D")
         assert user.line == 3 and "by hand" in await user.screen()
         await user.press("d D S a")
-        assert user.counts == (4, 2, 0) and "2 rows cannot be" in user.message
+        assert user.counts == (4, 2, 0) and "2 rows cannot be accepted" in user.message
         await user.press("2 s s d")
         assert user.counts == (2, 2, 2)
         await user.press("u u R H")
@@ -147,3 +147,29 @@ async def test_five_hundred_columns():
         assert "b499" in await user.screen()
         await user.press("c", "name250", "enter")
         assert "b250" in await user.screen()
+
+
+async def test_a_problem_is_dropped_or_accepted_only_as_far_as_the_filter_shows_it():
+    source = write("n.csv", "id,n\n" + "".join(f"{n},{-n}\n" for n in range(1, 21)))
+    rules = write("n.toml", 'columns.id.type = "integer"\ncolumns.n = { type = "integer", min = 0 }')
+    async with workbench(source, profile=rules, size=(80, 24)) as user:
+        await user.press("&", "id <= 2", "enter")
+        assert "see 2 of 20   d drop 2   a accept 2" in await user.screen()
+        await user.press("a")
+        assert user.counts == (2, 18, 0)
+        await user.press("u d")
+        assert user.counts == (0, 18, 2)
+        await user.press("d")
+        assert user.counts == (0, 18, 2) and "The filter hides" in user.message
+
+
+async def test_find_also_searches_the_source_text():
+    source, rules = 'k,sum\na,"1,00"\nb,"2.084,60"\n', 'columns.sum.type = "decimal"'
+    async with workbench(write("n.csv", source), profile=write("n.toml", rules)) as user:
+        for text in ("2.084,60", "2084.60"):
+            await user.press("2 g home /", text, "enter")
+            assert user.line == 3
+        await user.press("/", "zz", "enter")
+        assert "No cell holds" in await user.screen() and "filter" not in await user.screen()
+        await user.press("escape &", "k = 'a'", "enter / enter")
+        assert "clear the filter" in await user.screen()

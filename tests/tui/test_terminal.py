@@ -48,7 +48,7 @@ def test_piped_data_is_never_taken_for_keys_and_a_signal_keeps_the_work(sources)
             run.kill()
             os.close(ours)
             os.close(theirs)
-    assert len(Autosave(sources or ["-"]).left_behind().load().edits) == 1
+    assert len(Autosave(sources or ["-"]).left_behind()[0].load().edits) == 1
 
 
 def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
@@ -69,4 +69,4 @@ def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
             assert process.wait(60) == 128 + signal.SIGHUP
         finally:
             process.kill()
-    assert len(Autosave(["in.csv"]).left_behind().load().edits) == 1
+    assert len(Autosave(["in.csv"]).left_behind()[0].load().edits) == 1

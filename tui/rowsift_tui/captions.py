@@ -1,12 +1,15 @@
 """The words around the panes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from rowsift.errors import RowsiftError
 from rowsift.evaluation.findings import LINE, Cause
 from rowsift.evaluation.headers import Missing
 from rowsift.evaluation.tally import Counts
-from rowsift.profile.model import Question
+from rowsift.profile.model import Profile, Question
+from rowsift.rules import RULES
 from rowsift.session import Result
 from rowsift.session.result import Reason
 from rowsift.session.stats import ValueCounts
@@ -76,7 +79,7 @@ def empty_pane(scene: Scene, side: int) -> str:
     if not scene.result.counts.read:
         return f"The source has no rows. If it should, {key_of('reading.read_options')} changes how it is read."
     if getattr(scene.result.counts, status):
-        if scene.outlook.condition or scene.outlook.value:
+        if scene.outlook.has_filter:
             return f"No {status} row passes the filter. Esc clears it."
         return f"No {status} row has this problem. {side + 2} shows them all."
     return {
@@ -115,8 +118,13 @@ def explanation(entry: Entry) -> Sequence[Line]:
     return [[(f"Columns {entry.text}.", "")], hint("fixes.offer", "adds them to it, or leaves them out")]
 
 
-def problem_hints(cause: Cause, count: int, *, can_be_accepted: bool) -> Line:
-    rows = counted(count, "row")
+def problem_hints(cause: Cause, count: int, shown: int, *, can_be_accepted: bool) -> Line:
+    """`shown` of the problem's rows pass the filter."""
+    if not shown:
+        return [*hint("fixes.offer", "fixes"), *hint("moving.back", "clears the filter, which hides all its rows")]
+    rows, them = counted(count, "row"), "it" if shown == 1 else "them"
+    if shown < count:
+        rows, them = f"{shown:,} of {count:,}", f"{shown:,}"
     line = [
         *hint("fixes.offer", "fixes"),
         *hint("moving.enter_problem", f"{'repair' if cause.column == LINE else 'see'} {rows}"),
@@ -125,7 +133,7 @@ def problem_hints(cause: Cause, count: int, *, can_be_accepted: bool) -> Line:
         line += hint("fixes.enforce_warning", "make it a rule")
     if cause.outcome == "drop":
         return line
-    return [*line, *hint("rows.drop", "drop them"), *(hint("rows.accept", "accept them") if can_be_accepted else ())]
+    return [*line, *hint("rows.drop", f"drop {them}"), *(hint("rows.accept", f"accept {them}") if can_be_accepted else ())]
 
 
 def reason_spans(reasons: Sequence[Reason]) -> list[Span]:
@@ -139,6 +147,20 @@ def cell_spans(column: str, as_read: str | None, cleaned: str | None) -> list[Sp
         if as_read in (cleaned, None)
         else [*line, (f"  the source has {quoted(revealed(as_read), 200)}", "changed")]
     )
+
+
+def error_text(error: RowsiftError, profile: Profile) -> str:
+    """The engine says where in the profile's file a mistake is, but here the rule has only been typed."""
+    text = str(error).removeprefix(f"{profile.path or 'The profile'}: ")
+    if found := re.match(rf"columns\.(.+?)(?:\.({'|'.join(RULES)}))?: ", text):
+        return (f"The {found[2]} rule of {found[1]}: " if found[2] else f"{found[1]}: ") + text[found.end() :]
+    return re.sub(r"^keys: ", "The key: ", re.sub(r"^reports\.", "The report ", text))
+
+
+def broken_reports(broken: Mapping[str, Sequence[str]]) -> str:
+    columns = listed(list(dict.fromkeys(column for named in broken.values() for column in named)), 3)
+    reports = f"report {next(iter(broken))} needs" if len(broken) == 1 else f"reports {listed(list(broken), 3)} need"
+    return f"The {reports} {columns}, and will now fail."
 
 
 def rule_effect(before: Result, after: Result) -> str:

@@ -11,7 +11,7 @@ from textual.app import App
 
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.profile import Profile
-from rowsift.session import Document, Session
+from rowsift.session import Document, Result, Session, editing
 from rowsift_tui import captions, inspecting
 from rowsift_tui.board import PROBLEMS, Board
 from rowsift_tui.commands import Command, hinted, key_of
@@ -21,7 +21,7 @@ from rowsift_tui.state.scene import Outlook, Scene, scene_of
 from rowsift_tui.state.turns import Turns
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.canvas import set_titles
-from rowsift_widgets.text import Line, clipped
+from rowsift_widgets.text import Line, fit, width_of
 
 if TYPE_CHECKING:
     from rowsift_tui.dialogs.base import Dialog
@@ -43,6 +43,8 @@ class Desk:
         self.outlook = Outlook()
         self.dialogs: list[Dialog[Any]] = []
         self._explained: Scene | None = None
+        self._settled: Result | None = None
+        """The last result shown that was no preview."""
         self._said: Sequence[Line] = ()
 
     @property
@@ -64,16 +66,19 @@ class Desk:
         await getattr(import_module(f"rowsift_tui.features.{module}"), function)(self, *arguments)
         self.redraw()
 
-    def say(self, text: str, tone: str = "") -> None:
-        """Only bad news and what was written to disk may take more than one line, since that moves the panes."""
-        line = [(text, tone)]
-        is_cut = text and tone not in ("bad", "warn", "good")
-        self._said = [clipped(line, max(self.app.size.width - 3, 1)) if is_cut else line]
+    def say(self, text: str, tone: str = "", ending: str = "") -> None:
+        """Only bad news and what was written to disk may take more than one line, since that moves the panes.
+
+        Anything else is cut to fit, but keeps its `ending`.
+        """
+        room = max(self.app.size.width - 3 - len(ending), 1)
+        is_cut = tone not in ("bad", "warn", "good") and width_of([(text, tone)]) > room
+        self._said = [[((fit(text, room) if is_cut else text) + ending, tone)]]
         self.board.message.show(self._said)
 
     def _report(self, error: BaseException) -> None:
         if isinstance(error, RowsiftError):
-            self.say(f"✗ {error}", "bad")
+            self.say(f"✗ {captions.error_text(error, self.bench.profile)}", "bad")
         elif not isinstance(error, CancelledError):
             self._on_crash(error)
 
@@ -119,6 +124,7 @@ class Desk:
             return scene_of(shown.result if shown and is_current else session.evaluate(), outlook)
 
         if scene := await self.work(current):
+            self._settled = scene.result
             self.show(scene)
 
     async def preview(self, profile: Profile) -> Scene:
@@ -131,12 +137,17 @@ class Desk:
     async def change(self, label: str, make: Callable[[Session], Document | Profile]) -> bool:
         """One step of the history. `make` runs on the session's thread."""
         session = self.bench.session
-        before = session.history.current
+        before, shown = session.history.current, self._settled
         is_changed = await self.work(lambda: session.change(make(session), label))
         await self.catch_up()
         effect = captions.effect(before.counts, session.history.current.counts)
-        done = f"{label}{f': {effect}' if effect else ''}. {key_of('history.undo')} undoes it."
-        self.say(*((done, "") if is_changed else ("Nothing changed.", "muted")))
+        outcome, undo = f"{f': {effect}' if effect else ''}.", f" {key_of('history.undo')} undoes it."
+        if not is_changed:
+            self.say("Nothing changed.", "muted")
+        elif shown and self.panes.shown and (broken := editing.reports_broken(shown, self.panes.result)):
+            self.say(f"{label}{outcome} {captions.broken_reports(broken)}", "warn", undo)
+        else:
+            self.say(label, ending=outcome + undo)
         return is_changed
 
     async def catch_up(self) -> None:

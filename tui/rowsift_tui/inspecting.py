@@ -50,7 +50,9 @@ def about_problem(scene: Scene) -> Sequence[Line]:
         ]
     findings = (one for part in scene.result.parts for one in part.findings if one.cause == entry.cause)
     can_be_accepted = any(one.can_be_accepted for one in findings)
-    return [line, captions.problem_hints(entry.cause, entry.count or 0, can_be_accepted=can_be_accepted)]
+    count = entry.count or 0
+    shown = len(scene.problem_rows or ()) if scene.outlook.has_filter else count
+    return [line, captions.problem_hints(entry.cause, count, shown, can_be_accepted=can_be_accepted)]
 
 
 def about_row(view: View, position: int, column: int) -> Sequence[Line]:

@@ -1,6 +1,6 @@
 """The base of every widget here: the one place where text goes to the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -26,10 +26,32 @@ def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
     widget.border_subtitle = Content(safe(subtitle))
 
 
+class _Uncut(Strip):
+    """A line that nothing covers.
+
+    Textual cuts a line at the edges of the widgets behind it too, and blanks a wide character that lies across one.
+    """
+
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        return [self, *(Strip([], 0) for _ in list(cuts)[1:])]
+
+
 class Box(Widget):
     """A widget that Textual never scrolls, so a new size needs no second layout and painting."""
 
     virtual_size = Reactive(Size(0, 0), repaint=False)
+    floats = False
+    """It lies over other widgets, and nothing but its children lies over it."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        strips = super().render_lines(crop)
+        if not (self.floats or (isinstance(self.parent, Box) and self.parent.floats)):
+            return strips
+        covered = range(self.gutter.top, self.gutter.top + self.size.height) if self.children else ()
+        return [
+            strip if y in covered or len(strip.text) == strip.cell_length else _Uncut(strip, strip.cell_length)
+            for y, strip in enumerate(strips, crop.y)
+        ]
 
 
 class Canvas(Box):

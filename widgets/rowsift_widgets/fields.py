@@ -1,13 +1,41 @@
 """A value being typed or chosen. A key changes it at once, so no keystroke can overtake another."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from rowsift.settings import Setting
 from rowsift_widgets.text import Line, Span, clipped, safe, toned
+
+_FEWEST_ROWS, _MOST_ROWS = 3, 8
+# Of a longer text, only the stretch around the cursor is laid out.
+_STRETCH = 2_000
+
+
+def rows_for(text: str) -> int:
+    """The height of a field for text of several lines."""
+    return min(max(text.count("\n") + 1, _FEWEST_ROWS), _MOST_ROWS)
+
+
+@lru_cache(maxsize=4)
+def _row_starts(text: str, width: int) -> list[int]:
+    """Rows end at line breaks, and otherwise between words where they can."""
+    starts, room = [0], width
+    for word in re.finditer(r"[^ \n]*[ \n]|[^ \n]+", text):
+        at = word.start()
+        for piece in chop_cells(safe(word[0]), width):
+            if cell_len(piece) > room:
+                starts.append(at)
+                room = width
+            at, room = at + len(piece), room - cell_len(piece)
+        if word[0].endswith("\n"):
+            starts.append(at)
+            room = width
+    return starts
 
 
 @dataclass
@@ -25,6 +53,8 @@ class Field:
     """The whole text is selected, so typing replaces it."""
     is_needed: bool = False
     """While it is empty, the form is unfinished rather than wrong."""
+    line_end: str = "↵"
+    """What a line break is drawn as."""
     cursor: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -35,9 +65,11 @@ class Field:
         choices = ("", *setting.kind.choices) if optional and setting.kind.choices else setting.kind.choices
         text = setting.show(value) if value is not None else choices[0] if choices else ""
         hint = placeholder or f"such as {setting.example}"
-        return cls(setting.key, setting.key, text, setting.help, hint, choices, is_fresh=len(text) < 25)
+        rows = rows_for(text) if "\n" in text else 1
+        return cls(setting.key, setting.key, text, setting.help, hint, choices, rows, is_fresh=len(text) < 25)
 
     def set(self, text: str) -> None:
+        """Once the field is on the screen, use `Form.fill`, which also repaints it."""
         self.text, self.cursor = text, len(text)
 
     def type(self, typed: str) -> None:
@@ -74,28 +106,34 @@ class Field:
         """Its `rows` lines, scrolled to the cursor."""
         if self.choices:
             return [self._drawn_choices(width, is_current)]
-        text = self.masked(self.text)
-        start = max(self.cursor - width * self.rows, 0) if is_current else 0
-        text, cursor = safe(text[start : start + 2 * width * self.rows]) + " ", self.cursor - start
-        lines: list[list[Span]] = [[]]
-        room, cursor_line = width, 0
-        if self.rows == 1 and is_current:
-            while cursor and cell_len(text[: cursor + 1]) >= width:
-                text, cursor = text[1:], cursor - 1
-        for at, character in enumerate(text):
-            if cell_len(character) > room and self.rows > 1:
-                lines.append([])
-                room = width
-            is_lit = is_current and (at < len(text) - 1 if self.is_fresh and self.text else at == cursor)
-            cursor_line = len(lines) - 1 if at == cursor else cursor_line
-            lines[-1].append((character, "cursor" if is_lit else ""))
-            room -= cell_len(character)
+        text, cursor = self.masked(self.text), self.cursor if is_current else 0
+        start = max(cursor // _STRETCH - 1, 0) * _STRETCH
+        text, cursor = text[start : start + 3 * _STRETCH] + " ", cursor - start
+        lit = range(len(text) - 1) if self.is_fresh and self.text else range(cursor, cursor + 1)
+        rows, has_more = self._rows_in_sight(text, cursor, width)
+        drawn = safe(text.replace("\n", self.line_end))
+        lines: list[list[Span]] = [
+            [(drawn[at], "cursor" if is_current and at in lit else "") for at in row] for row in rows
+        ]
         if not self.text:
             lines[0] = [*(lines[0] if is_current else ()), (self.placeholder, "muted")]
-        shown = [*lines[max(cursor_line - self.rows + 1, 0) :], *[[]] * self.rows][: self.rows]
-        return [
-            [(text, f"field {tone}" if is_current else tone) for text, tone in clipped(one, width)] for one in shown
-        ]
+        shown = [clipped(one, width) for one in [*lines, *[[]] * self.rows][: self.rows]]
+        if has_more:
+            shown[-1] = [*clipped(lines[-1], width - 1), ("↓", "accent")]
+        return [[(text, f"field {tone}" if is_current else tone) for text, tone in one] for one in shown]
+
+    def _rows_in_sight(self, text: str, cursor: int, width: int) -> tuple[list[range], bool]:
+        """The characters of each, and whether more rows follow."""
+        if self.rows == 1:
+            start = max(cursor - width, 0)
+            while start < cursor and cell_len(safe(text[start : cursor + 1])) >= width:
+                start += 1
+            return [range(start, min(start + 2 * width, len(text)))], False
+        starts = _row_starts(text, max(width - 1, 2))
+        # Text that is selected whole is there to be read, so it shows from its start.
+        top = 0 if self.is_fresh else max(bisect_right(starts, cursor) - self.rows, 0)
+        rows = list(map(range, starts, [*starts[1:], len(text)]))
+        return rows[top : top + self.rows], top + self.rows < len(rows)
 
     def _drawn_choices(self, width: int, is_current: bool) -> Line:
         names = [one or self.placeholder for one in self.choices]

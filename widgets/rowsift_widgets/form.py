@@ -17,7 +17,23 @@ class Form(Scrolling):
     def __init__(self, fields: Sequence[Field]) -> None:
         super().__init__()
         self.fields = fields
-        self._rows = [(at, row) for at, field in enumerate(fields) for row in range(field.rows)]
+        self._rows = self._numbered_rows()
+
+    def _numbered_rows(self) -> list[tuple[int, int]]:
+        return [(at, row) for at, field in enumerate(self.fields) for row in range(field.rows)]
+
+    def fill(self, text: str, rows: int | None = None) -> None:
+        """Put text in the current field, and perhaps give it another height."""
+        field, before = self.current, self._rows
+        field.set(text)
+        field.rows = rows or field.rows
+        self._rows = self._numbered_rows()
+        self.refresh(layout=self._rows != before)
+
+    def select(self, is_selected: bool) -> None:
+        """While the current field's text is selected, typing replaces it."""
+        self.current.is_fresh = is_selected
+        self.refresh()
 
     @property
     def count(self) -> int:

@@ -93,8 +93,8 @@ class ListingSheet:
         self._listing = listing
         self._columns = [
             (at, is_bar)
-            for at, is_numeric in enumerate(listing.numeric)
-            for is_bar in ((False, True) if bars and is_numeric and len(listing) > 1 else (False,))
+            for at in range(len(listing.names))
+            for is_bar in ((False, True) if bars and len(listing) > 1 and listing.is_quantity(at) else (False,))
         ]
         self.headings = [
             Heading("") if is_bar else Heading(listing.names[at], is_numeric=listing.numeric[at])

@@ -1,6 +1,6 @@
 """What a person does to rows and columns by hand. Each gives the next document, for `Session.change`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from rowsift.session.result import Result
 from rowsift.session.session import Session
 from rowsift.session.table import by_part
 from rowsift.settings import FrozenMap
+from rowsift.sql import columns_used
 from rowsift.sql.tokens import tokenize
 from rowsift.wording import quoted
 
@@ -148,6 +149,25 @@ def rename_in(sql: str, column: str, name: str) -> str:
         if token.is_name and loosely(token.text) == loosely(column) and following.key != "(":
             sql = sql[: token.start] + '"' + name.replace('"', '""') + '"' + sql[token.end :]
     return sql
+
+
+def reports_broken(before: Result, after: Result) -> dict[str, list[str]]:
+    """Each report that names columns which the clean rows had before and have no longer, with those columns."""
+    if not (reports := after.document.profile.reports):
+        return {}
+    left = set(map(loosely, after.plan.titles.values()))
+    lost = [title for title in before.plan.titles.values() if loosely(title) not in left]
+    return {name: named for name, sql in reports.items() if lost and (named := _named_in(sql, lost))}
+
+
+def _named_in(sql: str, titles: Iterable[str]) -> list[str]:
+    """Unlike `columns_used`, it leaves out the columns that only a * takes in."""
+    tokens = tokenize(sql)
+    names = {loosely(token.text) for token in tokens if token.is_name}
+    # A nested name such as user.city may be written as several tokens.
+    spelt = loosely("".join(token.text for token in tokens))
+    named = (title for title in titles if loosely(title) in (spelt if "." in title else names))
+    return [title for title in named if columns_used(sql, "clean", [title])]
 
 
 def read_from(profile: Profile, column: str, header: str) -> Profile:

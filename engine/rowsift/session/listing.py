@@ -5,7 +5,9 @@ from functools import cached_property
 import polars as pl
 
 from rowsift.batches import Cells
+from rowsift.evaluation.plan import PROVENANCE
 from rowsift.session.result import Result
+from rowsift.suggest.hints import hints
 
 
 class Listing:
@@ -21,6 +23,13 @@ class Listing:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    def is_quantity(self, column: int) -> bool:
+        """Whether its numbers have a size, unlike line numbers, keys and codes."""
+        name = self.names[column]
+        # An unnamed result is called after its expression, as in count(id).
+        is_label = name in PROVENANCE or ("(" not in name and bool(hints(name) & {"key", "code"}))
+        return self.numeric[column] and not is_label
 
     def row_id(self, position: int) -> int | None:
         """The table's row that this one is about."""

@@ -117,17 +117,23 @@ class View:
         others = ids.filter(values.is_null())[text.arg_sort(descending=descending, nulls_last=True)]
         return replace(self, order=pl.concat([valued, others], rechunk=True))
 
-    def find(
-        self, text: str, after: tuple[int, int], *, backward: bool = False, raw: bool = False
-    ) -> tuple[int, int] | None:
-        """The position and column of the next cell that contains `text` in any case, wrapping round at the end."""
+    def find(self, text: str, after: tuple[int, int], *, backward: bool = False) -> tuple[int, int] | None:
+        """The position and column of the next cell that contains `text` in any case, as read or cleaned.
+
+        It wraps round at the end.
+        """
         if not len(self):
             return None
         pattern, width = f"(?i){pl.escape_regex(text)}", len(self.result.plan.columns)
 
+        def contains(sifted: Sifted, column: int) -> pl.Series:
+            as_read, cleaned = (shown_text(sifted, column, raw) for raw in (True, False))
+            found = cleaned.str.contains(pattern)
+            return found if as_read.equals(cleaned) else found | as_read.str.contains(pattern)
+
         def hits(at: int) -> list[pl.Series]:
             sifted = self.result.parts[at]
-            found = (shown_text(sifted, column, raw).str.contains(pattern) for column in range(width))
+            found = (contains(sifted, column) for column in range(width))
             broken = sifted.part.edited.block.broken
             in_raw = mask_of(sifted.part.height, broken["row"].filter(broken["raw"].str.contains(pattern)))
             masks = [one.fill_null(False) & self.masks[at] for one in found]

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from rowsift.errors import RowsiftError
+from rowsift_tui.captions import error_text
 from rowsift_tui.commands import key_map
 from rowsift_tui.desk import Desk
 from rowsift_tui.state.turns import Answer
@@ -28,6 +29,7 @@ class Dialog(Box, Generic[T]):
     def __init__(self, desk: Desk, title: str, position: Position, intro: Sequence[Line] = ()) -> None:
         super().__init__(classes=position)
         self.desk, self.is_in_band = desk, position in ("band", "side")
+        self.floats = not self.is_in_band
         self.answer: Answer[T | None] = Answer(desk.turns)
         self.intro, self.status = Prose(intro, id="intro"), Prose(id="status")
         self.intro.display = bool(intro)
@@ -72,9 +74,10 @@ class Dialog(Box, Generic[T]):
 
     def show_error(self, error: RowsiftError) -> None:
         self.status.display = True
-        # The engine blames the profile's file for a rule that has only been typed here.
-        text = str(error).removeprefix(f"{self.desk.bench.profile.path or 'The profile'}: ")
-        self.status.show([[(f"✗ {text}", "bad")]])
+        self.status.show([[(f"✗ {self.worded(error)}", "bad")]])
+
+    def worded(self, error: RowsiftError) -> str:
+        return error_text(error, self.desk.bench.profile)
 
     async def do_accept(self) -> None:
         await self.do_cancel()

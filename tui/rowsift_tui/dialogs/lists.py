@@ -82,8 +82,7 @@ class ListDialog(Dialog[T]):
         )
 
     def clear_search(self) -> None:
-        self.search.current.set("")
-        self.search.refresh()
+        self.search.fill("")
 
     def searched(self) -> None:
         self.search.refresh()

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
-from rowsift.job.export import Export, replay_command, resolve_targets, source_stem
+from rowsift.job.export import Export, replay_command, source_stem
 from rowsift.job.summary import Summary
-from rowsift.sinks import FORMATS, IF_EXISTS, Destination
+from rowsift.sinks import FORMATS, IF_EXISTS
 from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values
-from rowsift_tui.dialogs.lists import confirm_replacing
 from rowsift_tui.dialogs.pages import PageDialog
-from rowsift_tui.features import saving
+from rowsift_tui.features import overwriting, saving
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.bars import progress_line
 from rowsift_widgets.fields import Field
@@ -22,6 +20,8 @@ from rowsift_widgets.text import Line
 
 # A password is hidden from its first character, before the @ that would mark its end has been typed.
 _PASSWORD = re.compile(r"(?is)(://[^:/?\[]*:)(?!\d{1,5}/[^@]*$)(.*(?=@)|.*)|((?:password|secret)\s*=)(.*)")
+# Where a command would fail, the dialog can ask.
+_ASK = "ask"
 
 
 def masked(target: str) -> str:
@@ -49,9 +49,9 @@ def _fields(bench: Workbench) -> list[Field]:
         Field(
             "if_exists",
             "If table exists",
-            "fail",
+            _ASK,
             "For SQLite and PostgreSQL. upsert goes by the unique key",
-            choices=IF_EXISTS,
+            choices=tuple(_ASK if one == "fail" else one for one in IF_EXISTS),
         ),
         Field("log", "Log", "", "A file with a row for each cell changed, warned about or rejected", "none"),
         Field("reports", "Reports", "", "A folder for the profile's reports, as CSV", "none"),
@@ -91,7 +91,7 @@ def _export_of(values: Values) -> Export:
         given["log"],
         given["reports"],
         given["table"],
-        values["if_exists"],
+        "fail" if values["if_exists"] == _ASK else values["if_exists"],
         given["max_rejected"],
         values["verbatim"] == "yes",
     )
@@ -144,15 +144,10 @@ async def _run(desk: Desk, export: Export) -> Summary:
         timer.stop()
 
 
-def _would_replace(destination: Destination) -> str | None:
-    exists = destination.path is None or Path(destination.path).exists()
-    if destination.format.is_database:
-        return (
-            f"Table {destination.table} in {destination.shown}"
-            if exists and destination.if_exists == "replace"
-            else None
-        )
-    return destination.shown if exists else None
+def _in_dialog_words(text: str, fields: Sequence[Field]) -> str:
+    """The engine's messages name the flags of rowsift run, each of which is a field here."""
+    labels = {f"--{field.key.replace('_', '-')}": f'"{field.label}"' for field in fields}
+    return re.sub(r"(?<!\S)--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), text)
 
 
 class ExportDialog(FormDialog[Summary]):
@@ -165,14 +160,14 @@ class ExportDialog(FormDialog[Summary]):
             desk, title, _fields(desk.bench), self._export, verb="export", preview=self._command, position="centre"
         )
 
+    def worded(self, error: RowsiftError) -> str:
+        return _in_dialog_words(super().worded(error), self.form.fields)
+
     async def _command(self, values: Values) -> Sequence[Line]:
         return [(), *_replay_lines(self.desk, _export_of(values))]
 
     async def _export(self, values: Values) -> Summary | None:
-        export, result = _export_of(values), self.desk.panes.result
-        inputs = [*result.inputs.files, *filter(None, [self.desk.bench.edits_path])]
-        targets = resolve_targets(export, result.document.profile, result.inputs.sources[0].info.path, inputs)
-        if not await confirm_replacing(self.desk, list(filter(None, map(_would_replace, targets.all)))):
+        if not (export := await overwriting.agreed(self.desk, _export_of(values))):
             return None
         summary = await _run(self.desk, export)
         self.desk.bench.last_typed["export"] = values
@@ -200,6 +195,6 @@ async def export(desk: Desk) -> None:
         lines: list[Line] = [
             *limit,
             *([(f"Wrote {one}", "")] for one in written),
-            *([(one, "warn")] for one in summary.notes),
+            *([(_in_dialog_words(one, _fields(desk.bench)), "warn")] for one in summary.notes),
         ]
         await desk.ask(PageDialog(desk, "A limit was passed" if limit else "Exported", lines))

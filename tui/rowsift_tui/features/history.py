@@ -9,7 +9,9 @@ from rowsift_widgets.text import aligned
 async def undo(desk: Desk) -> None:
     if step := await desk.work(desk.bench.session.history.undo):
         await desk.catch_up()
-    desk.say(f"Undone: {step.label}. {key_of('history.redo')} redoes it." if step else "There is nothing to undo.")
+        desk.say(f"Undone: {step.label}", ending=f". {key_of('history.redo')} redoes it.")
+    else:
+        desk.say("There is nothing to undo.")
 
 
 async def redo(desk: Desk) -> None:

@@ -17,9 +17,11 @@ from rowsift_tui.dialogs.lists import choose, confirm_replacing
 from rowsift_tui.features.looking import show_row
 from rowsift_tui.state.worker import on_own_thread
 from rowsift_widgets.canvas import Scrolling
-from rowsift_widgets.fields import Field
+from rowsift_widgets.fields import Field, rows_for
 from rowsift_widgets.grid import Grid
 from rowsift_widgets.sheets import ListingSheet
+
+_TYPING = "Typing replaces it, and → lets you change it."
 
 
 def _click_in(grid: Grid, click: Scrolling.Clicked) -> None:
@@ -72,11 +74,11 @@ class SqlDialog(FormDialog[None]):
         first = f"SELECT {name}, count(*) AS rows FROM clean GROUP BY 1 ORDER BY 2 DESC"
         sql = desk.bench.last_typed.get("sql", {}).get("sql", first if column.kept else "SELECT * FROM clean")
         help = f"Tables: clean, rejected. Columns: {listed(list(panes.result.plan.titles.values()), 30)}"
-        field = Field("sql", "", sql, help, "SELECT …", rows=3)
+        field = Field("sql", "", sql, help, "SELECT …", rows=rows_for(sql), line_end=" ")
         super().__init__(desk, "SQL", [field], self._run_query, verb="run", position="full")
         self.hints = {"accept": "run"}
         self.grid = Grid()
-        self.grid.show(None, empty="enter runs the query. Typing replaces it, and → lets you change it.")
+        self.grid.show(None, empty=f"enter runs the query. {_TYPING}")
 
     def parts(self) -> Iterable[Widget]:
         return [self.form, self.grid]
@@ -84,18 +86,21 @@ class SqlDialog(FormDialog[None]):
     async def _run_query(self, values: Values) -> None:
         result, stop = self.desk.panes.result, Event()
         self.desk.bench.last_typed["sql"] = values
+        # Now, not with the answer, so that what is typed next does the same however long the query takes.
+        self.form.select(True)
         self.grid.show(None, empty="Running… esc stops it.")
 
         async def answer() -> None:
             try:
                 listing = await on_own_thread(lambda: Listing(result.query(values["sql"], stop)))
             except RowsiftError:
+                self.form.select(False)
                 self.grid.show(None, empty="Correct the query, and press enter.")
                 raise
             finally:
                 stop.set()
             self.grid.show(ListingSheet(listing, bars=True), empty="No row matches. Change the query and press enter.")
-            self.status.show([(), [(counted(len(listing), "row"), "good")]])
+            self.status.show([(), [(counted(len(listing), "row"), "good"), (f" from this query. {_TYPING}", "muted")]])
 
         self.follow(answer)
 
@@ -127,8 +132,8 @@ class SqlDialog(FormDialog[None]):
         if not (reports := self.desk.bench.profile.reports):
             raise RowsiftError("The profile has no reports", "ctrl+s saves this query as one.")
         options = ((sql, name, " ".join(sql.split())) for name, sql in reports.items())
-        if sql := await choose(self.desk, "Reports", "The rule list deletes reports.", *options):
-            self.form.current.set(sql)
+        if sql := await choose(self.desk, "Reports", "Choose a report to run.", *options):
+            self.form.fill(sql, rows_for(sql))
             await self.do_accept()
 
 

@@ -9,6 +9,7 @@ from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import prompt
 from rowsift_tui.dialogs.lists import Item, ListDialog
+from rowsift_tui.state.scene import Scene
 from rowsift_widgets.fields import Field
 from rowsift_widgets.text import aligned
 
@@ -22,7 +23,7 @@ async def find(desk: Desk) -> None:
 
     last = desk.bench.last_typed.get("find", {}).get("text", "")
     await prompt(
-        desk, "Find", Field("text", "Text", last, "In any cell and any case, in this pane first."), submit, verb="find"
+        desk, "Find", Field("text", "Text", last, "In any cell and any case, as read or cleaned."), submit, verb="find"
     )
 
 
@@ -33,8 +34,16 @@ async def find_again(desk: Desk, direction: str) -> None:
         await find(desk)
 
 
+def _not_found(scene: Scene, text: str) -> RowsiftError:
+    if scene.outlook.has_filter:
+        return RowsiftError(f"No cell shown holds {quoted(text)}", "Try less of it, or clear the filter with esc.")
+    if scene.cause:
+        return RowsiftError(f"No cell shown holds {quoted(text)}", "Try less of it, or press 3 to show every row.")
+    return RowsiftError(f"No cell holds {quoted(text)}", "Try less of it.")
+
+
 async def _go_to_match(desk: Desk, text: str, *, backward: bool) -> None:
-    panes, raw = desk.panes, desk.outlook.raw
+    panes = desk.panes
     if panes.focus == PROBLEMS:
         panes.focus = CLEAN + panes.side
         await desk.look(is_narrowed=False)
@@ -42,22 +51,22 @@ async def _go_to_match(desk: Desk, text: str, *, backward: bool) -> None:
 
     def search() -> tuple[int, tuple[int, int]] | None:
         """Where this pane would wrap round, the other gets its turn."""
-        found = views[side].find(text, here, backward=backward, raw=raw)
+        found = views[side].find(text, here, backward=backward)
         if found and (found < here if backward else found > here):
             return side, found
         start = (len(views[1 - side]) - 1, len(views[0].result.columns)) if backward else (0, -1)
-        other = views[1 - side].find(text, start, backward=backward, raw=raw)
+        other = views[1 - side].find(text, start, backward=backward)
         return (1 - side, other) if other else (side, found) if found else None
 
     if not panes.result.columns or not (match := await desk.work(search)):
-        raise RowsiftError(f"No cell shown holds {quoted(text)}", "Try less of it, or clear the filter with esc.")
+        raise _not_found(panes.scene, text)
     panes.focus = CLEAN + match[0]
     panes.grid.go_to(match[1][0])
     panes.go_to_column(match[1][1])
     again = (
         f"{key_of('looking.find_again forward')} finds the next, {key_of('looking.find_again backward')} the previous"
     )
-    desk.say(f"Found {quoted(text)}. {again}.", "muted")
+    desk.say(f"Found {quoted(text)}", "muted", f". {again}.")
 
 
 async def filter_rows(desk: Desk) -> None:

@@ -61,7 +61,7 @@ async def back(desk: Desk) -> None:
     if panes.selected:
         panes.selected.clear()
         await desk.look()
-    elif outlook.condition or outlook.value or outlook.sort:
+    elif outlook.has_filter or outlook.sort:
         await desk.look(condition="", value=None, sort=None)
         desk.say("The filter and the sort are cleared.", "muted")
     elif panes.is_zoomed:

@@ -1,9 +1,11 @@
 """What the workbench brings up by itself once a source is loaded, each thing once."""
 
 import os
+from typing import Literal
 
 from rowsift.profile.model import Question
 from rowsift.profile.store import matching_profile
+from rowsift.session.autosave import Recovery
 from rowsift_tui.commands import COMMANDS, key_of
 from rowsift_tui.desk import Desk
 
@@ -48,23 +50,30 @@ async def make_offers(desk: Desk) -> None:
 
 
 async def _offer_recovery(desk: Desk) -> None:
-    if not (recovery := await desk.work(desk.bench.autosave.left_behind)):
+    if not (left := await desk.work(desk.bench.autosave.left_behind)):
         return
     from rowsift_tui.dialogs.lists import choose
 
+    profile = desk.bench.profile
+    options: list[tuple[Recovery | Literal["later", "discard"], str, str]] = await desk.work(
+        lambda: [(one, f"Recover {one.saved_at:%d %B, %H:%M}", one.described(profile)) for one in left]
+    )
+    is_one = len(left) == 1
     choice = await choose(
         desk,
         "Recover your work?",
-        f"Rules or edits for this file were left unsaved on {recovery.saved_at:%d %B at %H:%M}.",
-        ("recover", "Recover them", "As one step, which can be undone"),
-        ("later", "Not now", "They are offered again next time"),
-        ("discard", "Discard them", "They cannot be brought back"),
+        f"Work on this file was left unsaved{'' if is_one else f' {len(left)} times'}. Recovering can be undone.",
+        *options,
+        ("later", "Not now", "It is offered again next time"),
+        ("discard", "Discard it" if is_one else "Discard it all", "It cannot be brought back"),
     )
-    if choice == "recover":
-        await desk.change("Recovered unsaved work", lambda _: recovery.load())
+    if isinstance(choice, Recovery):
+        await desk.change("Recovered unsaved work", lambda _: choice.load())
         await desk.bench.reader.run(desk.bench.keep_work)
-    if choice in ("recover", "discard"):
-        recovery.discard()
+        choice.discard()
+    elif choice == "discard":
+        for one in left:
+            one.discard()
 
 
 async def _offer_named_profile(desk: Desk) -> None:

@@ -59,7 +59,7 @@ class Picker(ListDialog[Place]):
 
     def _enter(self, folder: str) -> None:
         folder = os.path.normpath(folder)
-        self.search.current.set("" if folder == os.curdir else folder.rstrip(os.sep) + os.sep)
+        self.search.fill("" if folder == os.curdir else folder.rstrip(os.sep) + os.sep)
         self.searched()
 
     def matching(self, items: Sequence[Item[Place]]) -> Sequence[Item[Place]]:

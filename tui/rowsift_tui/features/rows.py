@@ -32,17 +32,19 @@ def _say_selected(desk: Desk) -> None:
 
 
 async def _rows_meant(desk: Desk) -> tuple[editing.Rows, str]:
-    """The selection, the chosen problem's rows, or the row under the cursor; and their name."""
+    """The selection, the chosen problem's rows that are shown, or the row under the cursor; and their name."""
     panes = desk.panes
-    result, cause = panes.result, panes.scene.entry.cause if panes.scene.entry else None
+    scene = panes.scene
     if panes.selected:
         return list(panes.selected), counted(len(panes.selected), "row")
     if panes.focus != PROBLEMS:
         return [panes.row], f"line {panes.view.page(panes.grid.cursor, panes.grid.cursor + 1, ())[0].line}"
-    if cause is None:
+    view = await desk.work(lambda: scene.problem_rows)
+    if view is None or scene.entry is None:
         raise RowsiftError("No rows are chosen", "Choose a problem that has rows, or press tab and choose a row.")
-    rows = await desk.work(View.of_problem(result, cause).ids)
-    return rows, f"{counted(len(rows), 'row')} ({cause.column} {cause.problem})"
+    if not len(rows := await desk.work(view.ids)):
+        raise RowsiftError("The filter hides every row of this problem", "esc clears it.")
+    return rows, f"{counted(len(rows), 'row')} ({scene.entry.column} {scene.entry.text})"
 
 
 async def drop(desk: Desk) -> None:
@@ -69,7 +71,8 @@ async def accept(desk: Desk) -> None:
     await desk.change(f"Accepted {name}", accepted)
     if refused:
         done = f"Accepted {counted(len(rows) - refused, 'row')}. " if refused < len(rows) else ""
-        desk.say(f"{done}{counted(refused, 'row')} cannot be: a value is unreadable. Edit it, or drop the row.", "warn")
+        why = "a value is unreadable. Edit it, or drop the row."
+        desk.say(f"{done}{counted(refused, 'row')} cannot be accepted: {why}", "warn")
 
 
 async def review_dropped(desk: Desk) -> None:

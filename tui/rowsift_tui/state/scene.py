@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rowsift.errors import RowsiftError
 from rowsift.evaluation.findings import Cause
@@ -54,6 +55,10 @@ class Outlook:
     shows_dropped: bool = False
     raw: bool = False
 
+    @property
+    def has_filter(self) -> bool:
+        return bool(self.condition or self.value)
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -75,6 +80,13 @@ class Scene:
         """The problem to whose rows the panes are narrowed."""
         return self.entry.cause if self.entry and self.outlook.is_narrowed else None
 
+    @cached_property
+    def problem_rows(self) -> View | None:
+        """The chosen problem's rows that pass the filter. Not for the screen's thread."""
+        if not (cause := self.entry and self.entry.cause):
+            return None
+        return _filtered([View.of_problem(self.result, cause)], self.outlook)[0][0]
+
 
 def scene_of(result: Result, outlook: Outlook) -> Scene:
     """All the slow parts of showing a result are done here, on the worker."""
@@ -89,17 +101,24 @@ def scene_of(result: Result, outlook: Outlook) -> Scene:
         views[0] = views[0].with_problem(cause)
     if cause and not outlook.shows_dropped:
         views[1] = views[1].with_problem(cause)
-    positions, is_filter_broken = result.plan.positions, bool(outlook.condition)
-    with suppress(RowsiftError):
-        views = [view.filtered(outlook.condition) if outlook.condition else view for view in views]
-        is_filter_broken = False
-    if outlook.value and outlook.value[0] in positions:
-        views = [view.with_tidied(positions[outlook.value[0]], outlook.value[1]) for view in views]
+    views, is_filter_broken = _filtered(views, outlook)
+    positions = result.plan.positions
     if outlook.sort and outlook.sort[0] in positions:
         views = [view.sorted(positions[outlook.sort[0]], descending=outlook.sort[1]) for view in views]
     # These are cached on first use, which must not be on the screen's thread.
     _ = result.columns, *map(len, views)
     return Scene(result, outlook, entries, position, status, (views[0], views[1]), is_filter_broken)
+
+
+def _filtered(views: list[View], outlook: Outlook) -> tuple[list[View], bool]:
+    """Also whether the condition was left out, because the rules have changed under it."""
+    positions, is_broken = views[0].result.plan.positions, bool(outlook.condition)
+    with suppress(RowsiftError):
+        views = [view.filtered(outlook.condition) if outlook.condition else view for view in views]
+        is_broken = False
+    if outlook.value and outlook.value[0] in positions:
+        views = [view.with_tidied(positions[outlook.value[0]], outlook.value[1]) for view in views]
+    return views, is_broken
 
 
 def _entries(result: Result) -> tuple[Entry, ...]:

@@ -128,6 +128,7 @@ class Workbench:
         def keep_work() -> None:
             with suppress(RowsiftError):
                 self.keep_work()
+            self.autosave.release()
 
         self.reader.submit(keep_work)
         self.reader.close(wait_seconds)
