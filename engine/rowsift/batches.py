@@ -108,6 +108,11 @@ class Batch:
         return series if self.keep is None else series.filter(self.keep)
 
 
+def finer_than_microseconds(times: pl.Series) -> pl.Series:
+    """A time of day has nanoseconds, which PostgreSQL and DuckDB would round."""
+    return times.to_physical() % 1000 != 0
+
+
 def whole(frame: pl.DataFrame) -> tuple[Layout, Batch]:
     """A frame, such as a query's result, as one batch."""
     layout = Layout(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))

@@ -33,3 +33,12 @@ def test_a_key_that_comes_late_rejects_the_same_rows(late, monkeypatch):
     lines = ['{"k":"y",' + late.format(value) + "}\n" for value in (*range(200), '"many"')]
     source, sql = write("in.jsonl", early + "".join(lines)), "SELECT k, count(*) FROM clean GROUP BY k ORDER BY k"
     assert rowsift.query(source, sql).rows() == rowsift.clean(source).query(sql).rows() == [("x", 9), ("y", 200)]
+
+
+def test_times_finer_than_a_microsecond_keep_their_digits():
+    source, rules = write("in.csv", "k,t\na,23:59:59.9999999\nb,8:00\n"), 'columns.t.type = "time"\n'
+    answer = rowsift.query(source, "SELECT t FROM clean ORDER BY t", profile(rules))
+    assert answer["t"].to_physical().to_list() == [8 * 3600 * 10**9, 86_399_999_999_900]
+    for cutting in ("epoch(t)", "strftime(t, '%f')"):
+        [reason] = rowsift.clean(source, profile(f'{rules}columns.x.derive = "{cutting}"')).rejected["_reasons"]
+        assert "finer than a microsecond" in reason

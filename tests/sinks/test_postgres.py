@@ -161,3 +161,16 @@ def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(RowsiftError, match=r"\[postgres\]"):
         export("postgresql://host.invalid/db", ROWS)
+
+
+def test_a_time_finer_than_a_microsecond_is_never_rounded(postgres):
+    rows = table(column("a", [1000, 86_399_999_999_900], pl.Time()))
+    refusal = r'"23:59:59.999999900" from column "a" of in\.csv line 3'
+    with pytest.raises(RowsiftError, match=refusal):
+        postgres.load(rows)
+    postgres.execute("CREATE TABLE t (a time)")
+    with pytest.raises(RowsiftError, match=refusal):
+        postgres.load(rows, "append")
+    postgres.execute("ALTER TABLE t ALTER a TYPE text")
+    postgres.load(rows, "append")
+    assert postgres.rows() == [("00:00:00.000001",), ("23:59:59.999999900",)]

@@ -62,3 +62,8 @@ def test_failing_cells_are_marked_and_explained(tmp_path, monkeypatch):
     assert marked == {"A2": "no @ <here>\ntoo long", "B3": "required", "A4": None}
     assert (sheet["A1"].value, sheet.freeze_panes, sheet.column_dimensions["A"].width) == ("email", "A2", 60)
     assert "All 3 failing cells" in sink.notes[0]
+
+
+def test_a_time_just_past_a_whole_second_is_text(tmp_path):
+    export(tmp_path / "out.xlsx", table(column("a", [10**9 + 100], pl.Time())))
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "00:00:01.000000100"

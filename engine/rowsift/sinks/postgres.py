@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from rowsift.batches import Batch
+from rowsift.batches import Batch, finer_than_microseconds
 from rowsift.errors import RowsiftError
 from rowsift.sinks import postgres_schema, tables
 from rowsift.sinks.base import kept_rows
@@ -115,6 +115,11 @@ class PostgresSink(TableSink[PostgresColumn]):
 
     def _prepare(self, batch: Batch) -> list[pl.Series]:
         prepared = kept_rows(batch).get_columns()
+        for position, field in enumerate(self.fields):
+            if field.dtype == pl.Time and (not self.columns or self.columns[position].kind == own_type(field)):
+                too_fine = finer_than_microseconds(batch.values(position))
+                why = "a PostgreSQL time has six decimal places"
+                self._refuse_values(batch, position, too_fine, why, "Load the column as text, or cut it with replace.")
         for position, column in enumerate(self.columns):
             field, text = self.fields[position], prepared[position].cast(pl.String)
             if (changed := column.would_change(field, text)) is not None:

@@ -80,7 +80,8 @@ def _native(dtype: pl.DataType, text: pl.Series) -> tuple[pl.Expr, pl.Expr] | No
         day = value.cast(pl.Int64) + _UNIX_EPOCH_DAY
         return pl.when(day >= _FIRST_TRUE_DAY).then(day), pl.lit(_DATE)
     if dtype == pl.Time:
-        return _days(value.cast(pl.Int64) // 1000, 0, _TIME)
+        nanoseconds = value.cast(pl.Int64)
+        return _days(pl.when(nanoseconds % 1000 == 0).then(nanoseconds // 1000), 0, _TIME)
     if isinstance(dtype, pl.Datetime) and not dtype.time_zone:
         return _days(value.dt.epoch("us") + _UNIX_EPOCH_DAY * _MICROSECONDS_A_DAY, _FIRST_TRUE_DAY, _DATETIME)
     return None

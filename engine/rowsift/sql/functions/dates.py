@@ -7,6 +7,7 @@ from functools import partial
 
 import polars as pl
 
+from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
 from rowsift.sql.casts import OUTSIDE_CALENDAR, coerced, unified, wall_clock, within_calendar
 from rowsift.sql.functions.declaration import function, written_choice
@@ -97,7 +98,14 @@ def epoch(moment: Value) -> Value:
     if moment.kind is Kind.DATE:
         return Value.of(Kind.INTEGER, ticks * _SECONDS["day"])
     microseconds = ticks // 1_000 if moment.kind is Kind.TIME else ticks
-    return Value(Kind.DECIMAL, compute(microseconds.cast(pl.Int128)), scale=6)
+    return _unless_cut(Value(Kind.DECIMAL, compute(microseconds.cast(pl.Int128)), scale=6), moment)
+
+
+def _unless_cut(result: Value, moment: Value) -> Value:
+    """For a result that has the moment's microseconds and no more."""
+    if moment.kind is not Kind.TIME:
+        return result
+    return result.failing(lift(finer_than_microseconds(moment.series)), "the time is finer than a microsecond")
 
 
 @function("date_part(unit, moment)", "The 'year', 'month', 'dow', 'hour' and so on. Also extract(year FROM moment).")
@@ -138,7 +146,8 @@ def strftime(moment: Value, layout: Value) -> Value:
 
     # The leading mark keeps Polars from reading a whole format, such as "iso", as a name.
     marked = "|" + re.sub("%-?.?", translated, str(layout.literal), flags=re.DOTALL)
-    return Value.of(Kind.TEXT, moment.expr.dt.to_string(marked).str.slice(1))
+    result = Value.of(Kind.TEXT, moment.expr.dt.to_string(marked).str.slice(1))
+    return _unless_cut(result, moment) if "%6f" in marked else result
 
 
 @function("timezone(zone, date)", "Places a plain datetime in the zone, or gives a zoned one's clock time there.")

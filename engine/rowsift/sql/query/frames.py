@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names
 from rowsift.sql.casts import within_calendar
@@ -14,7 +15,7 @@ from rowsift.sql.query.plans import INTEGERS
 from rowsift.sql.value import Value
 from rowsift.wording import quoted
 
-_PLAIN = ("VARCHAR", "BOOLEAN", "TIME", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE")
+_PLAIN = ("VARCHAR", "BOOLEAN", "TIME", "TIME_NS", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE")
 _CASTS = {'"NULL"': "VARCHAR", "FLOAT": "DOUBLE"} | dict.fromkeys(INTEGERS, f"DECIMAL({MAX_DIGITS}, 0)")
 
 
@@ -33,10 +34,15 @@ def load(engine: Engine, table: str, frame: pl.DataFrame, names: Mapping[str, st
     numbered = pl.DataFrame([column.alias(f"c{index}") for index, column in enumerate(frame.iter_columns())])
     engine.connection.register(f"{table} frame", _Stream(numbered))
     columns = [
-        f"c{index}{'::TIME' if dtype == pl.Time else ''} AS {identifier(names[name])}"
-        for index, (name, dtype) in enumerate(frame.schema.items())
+        f"c{index}{'::TIME' if _fits_plain_time(column) else ''} AS {identifier(names[column.name])}"
+        for index, column in enumerate(frame.iter_columns())
     ]
     return f"SELECT {', '.join(columns)} FROM {identifier(f'{table} frame')}"
+
+
+def _fits_plain_time(column: pl.Series) -> bool:
+    """Times arrive as TIME_NS, which fewer functions take than TIME."""
+    return column.dtype == pl.Time and not finer_than_microseconds(column).any()
 
 
 def answer(engine: Engine, sql: str, names: Mapping[str, str]) -> pl.DataFrame:
