@@ -224,3 +224,19 @@ def test_the_ticked_fixes_of_one_week_are_right_on_the_next():
     assert any(
         '"Furnitur"' in row["_reasons"] and 'probably "Furniture"' in row["_reasons"] for row in read_csv("bad.csv")
     )
+
+
+def test_a_recurring_word_can_be_treated_as_empty_but_is_not_ticked():
+    session = session_of(["1", *["k.A.", "two", "1x1", "N/A"] * 3, "once"], 'type = "integer"')
+    emptying = {fix.label: fix.safe for fix in offered(session)[2] if fix.label.startswith("Treat")}
+    assert emptying == {"Treat N/A as empty": True, "Treat k.A. as empty": False}
+    apply(session, "Treat k.A.")
+    assert clean(session) == ["1", None, None, None]
+
+
+def test_a_word_can_be_treated_as_empty_wherever_it_fails_and_nowhere_else():
+    rules = "\n".join(f'columns.{name}.type = "integer"' for name in "abc")
+    session = open_session(write("in.csv", "a,b,c,d\noops,1,1,oops\n2,oops,2,x\n3,3,bad,y\n"), rules=rules)
+    apply(session, "Treat oops as empty in every column where it fails (2)")
+    assert [session.document.profile.column(name).get("nulls") for name in "abcd"] == [("oops",), ("oops",), None, None]
+    assert clean(session, 3) == ["oops", "x"]

@@ -48,7 +48,7 @@ async def test_a_second_export_to_a_table_asks_one_question():
         await user.press("2 home r", "unique", "delete escape x enter enter x enter down enter")
         assert not user.dialog and rows() == 6
         await user.press("x", "shop.csv", "tab tab tab a")
-        assert '''"If table exists" append is for database''' in await user.screen()
+        assert """"If table exists" append is for database""" in await user.screen()
 
 
 async def test_an_export_can_be_cancelled(monkeypatch):

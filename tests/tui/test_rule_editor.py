@@ -66,3 +66,11 @@ def test_every_declared_rule_has_a_form_that_takes_its_example():
             assert editable.name in profile.column("qty").settings
             offered.add(editable.name)
     assert offered == RULES.keys() - {"derive", "on_fail", "off"}
+
+
+async def test_a_mistake_names_the_rule_rather_than_its_place_in_the_file():
+    async with orders() as user:
+        await user.press("2 right right r", "min", "enter")
+        await user.press(text="abc")
+        screen = await user.screen()
+        assert "✗ The min rule of qty: " in screen and "columns." not in screen

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from rowsift_widgets.fields import Field
-from rowsift_widgets.text import clipped, fit, revealed, shares, width_of, wrapped
+from rowsift_widgets.text import clipped, fit, revealed, shares, shortened, width_of, wrapped
 
 TEXT = st.text("ab 日é\u0301\x1b\n", max_size=40)
 
@@ -52,3 +52,9 @@ def test_a_fields_cursor_is_always_in_sight(text, width, rows):
     lines = Field("key", "label", text, rows=rows, is_fresh=False).drawn(width, True)
     assert [width_of(line) for line in lines] == [width] * rows
     assert any("cursor" in tone for line in lines for _, tone in line)
+
+
+@given(TEXT, st.integers(0, 30))
+def test_a_shortened_name_fits_and_keeps_its_end(text, width):
+    name = shortened(f"{text}7", width)
+    assert cell_len(name) <= width and (width < 3 or name.endswith("7"))

@@ -26,7 +26,7 @@ class Board(Screen[None]):
         self.problems = Menu(id="problems")
         self.evidence = Prose(wrap=False, id="evidence")
         self.grids = (Grid(id="clean"), Grid(id="rejected"))
-        self.inspector = Prose(id="inspector")
+        self.inspector = Prose(wrap=False, id="inspector")
         self.message = Prose(id="message")
         self.key_bar = KeyBar()
         self.top = Box(self.problems, self.evidence, id="top")
@@ -60,5 +60,5 @@ class Board(Screen[None]):
         self.problems.activate(pane == PROBLEMS and not dialogs)
         for at, grid in enumerate(self.grids, CLEAN):
             grid.display = not is_zoomed or pane in (at, PROBLEMS)
-            grid.activate(pane == at)
+            grid.activate(pane == at, has_keys=not dialogs)
         self._content.set_class(bool(dialogs) and not in_band, "dimmed")

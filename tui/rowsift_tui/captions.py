@@ -17,11 +17,12 @@ from rowsift.wording import counted, listed, quoted
 from rowsift_tui.commands import key_of
 from rowsift_tui.state.scene import Entry, Scene
 from rowsift_tui.state.workbench import Workbench
-from rowsift_widgets.text import Line, Span, aligned, bar, revealed
+from rowsift_widgets.text import Line, Span, aligned, bar, revealed, shortened
 
 OUTCOME_MARKS = {"reject": ("!", "bad"), "drop": ("-", "warn"), "null": ("?", "warn"), "warn": ("?", "warn")}
 _ENTRY_MARKS = OUTCOME_MARKS | {"question": ("?", "accent"), "missing": ("!", "bad"), "new": ("+", "accent")}
 _OUTCOME_WORDS = {"drop": " (dropped)", "null": " (emptied)", "warn": " (warning)"}
+_LONGEST_PROBLEM, _SHORTEST_NAME = 32, 14
 
 
 def hint(command_id: str, words: str) -> list[Span]:
@@ -48,17 +49,22 @@ def profile_line(bench: Workbench) -> Line:
     return [*line, (f" · {counted(edits, 'edit')}" if edits else "", "warn" if bench.has_unsaved_edits else "muted")]
 
 
-def problem_lines(entries: Sequence[Entry]) -> Sequence[Line]:
+def problem_lines(entries: Sequence[Entry], width: int) -> Sequence[Line]:
+    """Names get the room that the problems' words leave."""
+    counts = ["" if entry.count is None else f"{entry.count:,}" for entry in entries]
+    texts = [entry.text + _OUTCOME_WORDS.get(entry.kind, "") for entry in entries]
+    room = width - max(map(len, counts), default=0) - 6 - min(max(map(len, texts), default=0), _LONGEST_PROBLEM)
+    room = max(room, _SHORTEST_NAME)
     rows = (
         [
-            (f"{'' if entry.count is None else f'{entry.count:,}'} {mark}", tone),
-            (entry.column, "strong"),
-            (entry.text + _OUTCOME_WORDS.get(entry.kind, ""), "" if entry.kind == "reject" else "muted"),
+            (f"{count} {mark}", tone),
+            (shortened(entry.column, room), "strong"),
+            (text, "" if entry.kind == "reject" else "muted"),
         ]
-        for entry in entries
+        for entry, count, text in zip(entries, counts, texts, strict=True)
         for mark, tone in [_ENTRY_MARKS[entry.kind]]
     )
-    return aligned(rows, right=[0], widest=18)
+    return aligned(rows, right=[0], widest=room)
 
 
 def pane_titles(scene: Scene, side: int) -> tuple[str, str]:
@@ -133,7 +139,11 @@ def problem_hints(cause: Cause, count: int, shown: int, *, can_be_accepted: bool
         line += hint("fixes.enforce_warning", "make it a rule")
     if cause.outcome == "drop":
         return line
-    return [*line, *hint("rows.drop", f"drop {them}"), *(hint("rows.accept", f"accept {them}") if can_be_accepted else ())]
+    return [
+        *line,
+        *hint("rows.drop", f"drop {them}"),
+        *(hint("rows.accept", f"accept {them}") if can_be_accepted else ()),
+    ]
 
 
 def reason_spans(reasons: Sequence[Reason]) -> list[Span]:

@@ -22,6 +22,8 @@ PLACES = {
 MAIN_PLACES = ("anywhere", "problems", "rows")
 _SHOWN = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", "delete": "del"}
 _SHOWN |= {"pageup": "pgup", "pagedown": "pgdn"}
+# A footer that is too narrow keeps these first, in this order.
+_MOST_NEEDED = ("back", "confirm", "help", "quit", "undo", "save", "export", "fix", "edit", "menu", "drop", "rules")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Command:
     @property
     def shown_keys(self) -> tuple[str, ...]:
         return tuple(_SHOWN.get(key, key) for key in self.keys)
+
+    @property
+    def rank(self) -> int:
+        return _MOST_NEEDED.index(self.hint) if self.hint in _MOST_NEEDED else len(_MOST_NEEDED)
 
 
 def _group(name: str, where: str, *rows: tuple[str, ...], needs_table: bool = True) -> Iterator[Command]:

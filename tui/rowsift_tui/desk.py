@@ -20,6 +20,7 @@ from rowsift_tui.panes import Panes
 from rowsift_tui.state.scene import Outlook, Scene, scene_of
 from rowsift_tui.state.turns import Turns
 from rowsift_tui.state.workbench import Workbench
+from rowsift_widgets.bars import Hint
 from rowsift_widgets.canvas import set_titles
 from rowsift_widgets.text import Line, fit, width_of
 
@@ -180,7 +181,7 @@ class Desk:
         self.redraw_masthead()
         board.arrange_panes(panes.focus, panes.is_zoomed, self.dialogs)
         words = dialog.hints if dialog else {}
-        board.key_bar.show([(one.shown_keys[0], words.get(one.id, one.hint)) for one in self.hinted])
+        board.key_bar.show([Hint(one.shown_keys[0], words.get(one.id, one.hint), one.rank) for one in self.hinted])
         self.turns.follow("inspector", self._inspect)
 
     @property
@@ -205,12 +206,13 @@ class Desk:
             set_titles(board.evidence, "")
             return
         view, row, column = panes.view, panes.grid.cursor, panes.column_position
-        if self.dialogs:
-            board.inspector.show(())
-        elif panes.focus == PROBLEMS:
-            board.inspector.show(await read(lambda: inspecting.about_problem(scene)))
-        else:
-            board.inspector.show(await read(lambda: inspecting.about_row(view, row, column)))
+        is_on_problems, room = panes.focus == PROBLEMS, self.app.size.width - 2
+
+        def details() -> Sequence[Line]:
+            lines = inspecting.about_problem(scene) if is_on_problems else inspecting.about_row(view, row, column)
+            return inspecting.in_two_rows(lines, room)
+
+        board.inspector.show(() if self.dialogs else await read(details))
         if scene is not self._explained and board.evidence.display:
             width = self.app.size.width // 2 - 5
             title, subtitle, lines = await read(lambda: inspecting.evidence(scene, width))

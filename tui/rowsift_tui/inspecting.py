@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from rowsift.evaluation.findings import LINE
 from rowsift.session import View
+from rowsift.session.page import Places
 from rowsift.session.stats import bad_values
 from rowsift.wording import counted
 from rowsift_tui import captions
 from rowsift_tui.captions import hint
 from rowsift_tui.commands import key_of
 from rowsift_tui.state.scene import Scene
-from rowsift_widgets.text import Line, wrapped
+from rowsift_widgets.text import Line, width_of, wrapped
 
 _SAMPLE_ROWS = 7
 
@@ -30,12 +31,22 @@ def evidence(scene: Scene, width: int) -> tuple[str, str, Sequence[Line]]:
         return f"Commonest in {entry.column}", subtitle, captions.bad_value_lines(values)
     rows = View.of_problem(result, entry.cause).page(0, _SAMPLE_ROWS, ())
     lines = [
-        [(f"line {row.line}  ", "muted"), (reason.sentence, "")]
+        [(f"{Places(result).of(row.id)}  ", "muted"), (reason.sentence, "")]
         for row in rows
         for reason in result.reasons(row.id)
         if reason.cause == entry.cause
     ]
     return "First rows", "", lines
+
+
+def in_two_rows(lines: Sequence[Line], width: int) -> Sequence[Line]:
+    """A text may run on into the second row only if no keys are named there. What is still too long is cut."""
+    if len(lines) == 1:
+        first, *rest = wrapped(lines[0], width)
+        return [first, [span for row in rest[:2] for span in row]]
+    if lines and width_of(keys := lines[1]) > width:
+        return [lines[0], [(text.rstrip() + "  " if tone == "muted" else text, tone) for text, tone in keys]]
+    return lines
 
 
 def about_problem(scene: Scene) -> Sequence[Line]:
@@ -60,7 +71,7 @@ def about_row(view: View, position: int, column: int) -> Sequence[Line]:
     if position >= len(view) or not result.columns:
         return []
     as_read, cleaned = (view.page(position, position + 1, [column], raw=raw)[0] for raw in (True, False))
-    name, place = result.columns[column].name, (f"Line {cleaned.line}  ", "strong")
+    name, place = result.columns[column].name, (f"{Places(result).of(cleaned.id).capitalize()}  ", "strong")
     reasons = sorted(result.reasons(cleaned.id), key=lambda one: name not in one.cause.cells)
     if not reasons:
         return [[place, *captions.cell_spans(name, as_read.cells[0].text, cleaned.cells[0].text)]]

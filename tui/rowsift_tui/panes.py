@@ -1,6 +1,7 @@
 """Keeps the board in step with the scene, and knows where the cursor is."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from rowsift.errors import RowsiftError
 from rowsift.evaluation.findings import LINE, Cause
@@ -76,7 +77,7 @@ class Panes:
             if scene.result.is_complete
             else "None so far."
         )
-        board.problems.show(captions.problem_lines(scene.entries), scene.position)
+        board.problems.show_fitted(partial(captions.problem_lines, scene.entries), scene.position)
         set_titles(board.problems, f"1 Problems {len(scene.entries) or ''}".strip())
         outlook = scene.outlook
         for side, (grid, view) in enumerate(zip(board.grids, scene.views, strict=True)):

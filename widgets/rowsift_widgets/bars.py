@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual import events
 from textual.message import Message
@@ -69,8 +70,14 @@ def _count_line(counts: Counts, width: int) -> Line:
     return spread(line, [("━" * clean, "good"), ("╍" * rejected, "bad"), ("─" * dropped, "warn"), (percent, "")], width)
 
 
+class Hint(NamedTuple):
+    key: str
+    title: str
+    rank: int
+
+
 class KeyBar(Canvas):
-    """The keys that apply now. When they do not all fit, the last three stay."""
+    """The keys that apply now. When they do not all fit, the lowest ranks stay."""
 
     DEFAULT_CSS = "KeyBar { height: 1; padding: 0 1; }"
 
@@ -78,23 +85,21 @@ class KeyBar(Canvas):
     class Pressed(Message):
         position: int
 
-    _hints: Sequence[tuple[str, str]] = ()
+    _hints: Sequence[Hint] = ()
 
-    def show(self, hints: Sequence[tuple[str, str]]) -> None:
+    def show(self, hints: Sequence[Hint]) -> None:
         if hints != self._hints:
             self._hints = hints
             self.refresh()
 
     def _fitting(self) -> list[tuple[int, Line]]:
-        hints: list[tuple[int, Line]] = [
-            (at, [(key, "key"), (f" {title}  ", "")]) for at, (key, title) in enumerate(self._hints)
-        ]
-        fitting, room = [], self.size.width + 2 - sum(width_of(hint) for _, hint in hints[-3:])
-        for at, hint in hints[:-3]:
-            if width_of(hint) <= room:
-                fitting.append((at, hint))
-                room -= width_of(hint)
-        return [*fitting, *hints[-3:]]
+        fitting: list[tuple[int, Line]] = []
+        room = self.size.width + 2
+        for at, hint in sorted(enumerate(self._hints), key=lambda pair: pair[1].rank):
+            if width_of(line := [(hint.key, "key"), (f" {hint.title}  ", "")]) <= room:
+                fitting.append((at, line))
+                room -= width_of(line)
+        return sorted(fitting)
 
     def line(self, y: int, width: int) -> Line:
         return [span for _, hint in self._fitting() for span in hint]

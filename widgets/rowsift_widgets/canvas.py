@@ -127,11 +127,12 @@ class Scrolling(Canvas):
         self.top = self._within_rows(self.top + by)
         self.refresh()
 
-    def activate(self, is_active: bool) -> None:
+    def activate(self, is_active: bool, *, has_keys: bool = True) -> None:
+        """Behind a dialog, which has the keys, it keeps its cursor but not its highlighted frame."""
         if is_active != self.is_active:
             self.is_active = is_active
             self.refresh()
-        self.set_class(is_active, "active")
+        self.set_class(is_active and has_keys, "active")
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._thumb = None

@@ -7,8 +7,8 @@ from textual import events
 
 from rowsift.session.page import Cell
 from rowsift_widgets.canvas import Scrolling
-from rowsift_widgets.sheets import Heading, Record, Sheet
-from rowsift_widgets.text import Line, Span, clipped, fit, revealed, shares, toned, wrapped
+from rowsift_widgets.sheets import Heading, Pinned, Record, Sheet
+from rowsift_widgets.text import Line, Span, clipped, fit, revealed, shares, shortened, toned, wrapped
 
 _MARKS = {
     "failed": ("!", "bad"),
@@ -115,11 +115,10 @@ class Grid(Scrolling):
             return self._placed
         assert self.sheet is not None
         self._fetch(self.column)
+        # A wide pane gives a reason up to half its width, as long as a whole column still fits beside it.
+        widest = max(self.size.width * 3 // 8, min(self.size.width // 2, self.size.width - 30), 10)
         self._pinned_widths = [
-            min(
-                max(map(cell_len, (title, *(one.pinned[at] for one in self._records)))),
-                max(self.size.width * 3 // 8, 10),
-            )
+            min(max(map(cell_len, (title, *(str(one.pinned[at]) for one in self._records)))), widest)
             for at, title in enumerate(self.sheet.pinned)
         ]
         room = max(self.size.width - sum(self._pinned_widths) - len(self._pinned_widths) - 2, _NARROWEST)
@@ -162,7 +161,7 @@ class Grid(Scrolling):
     def _header_line(self, sheet: Sheet, y: int, width: int) -> Line:
         placed = self._placement()
         titles = sheet.pinned if y == 0 else [""] * len(sheet.pinned)
-        line = [(" ", ""), *self._pinned_spans(tuple(titles), "muted")]
+        line = [(" ", ""), *self._pinned_spans(tuple(map(Pinned, titles)), "muted")]
         for column, size in placed:
             line += self._heading_spans(sheet.headings[column], y, size - 2, column == self.column)
         if y == 0 and placed:
@@ -176,11 +175,12 @@ class Grid(Scrolling):
             spans = [(mark * count, tone) for (mark, tone), count in zip(_QUALITY, cells, strict=True)]
             return [(" ", ""), *clipped(spans, width), (" ", "")]
         tone = "muted" if y else "struck" if heading.is_excluded else "strong accent" if is_current else "strong"
-        return [(f" {fit(heading.kind if y else heading.title, width, right=heading.is_numeric)} ", tone)]
+        text = heading.kind if y else shortened(heading.title, width)
+        return [(f" {fit(text, width, right=heading.is_numeric)} ", tone)]
 
-    def _pinned_spans(self, texts: tuple[str, ...], tone: str) -> list[Span]:
+    def _pinned_spans(self, texts: tuple[Pinned, ...], tone: str) -> list[Span]:
         return [
-            (fit(text, width, right=not at) + " ", tone if at else "muted")
+            (text.fitted(width, right=not at) + " ", tone if at else "muted")
             for at, (text, width) in enumerate(zip(texts, self._pinned_widths, strict=True))
         ]
 

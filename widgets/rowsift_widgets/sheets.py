@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from rich.cells import cell_len
+
 from rowsift.evaluation.findings import LINE, Cause
 from rowsift.session import View
 from rowsift.session.listing import Listing
-from rowsift.session.page import Cell, Row
+from rowsift.session.page import Cell, Places, Row
 from rowsift.session.result import ColumnInfo
-from rowsift_widgets.text import bar
+from rowsift_widgets.text import bar, fit, shortened
 
 _BAR_WIDTH = 16
+_SHORTEST_NAME = 7
 
 
 class Heading(NamedTuple):
@@ -22,9 +25,24 @@ class Heading(NamedTuple):
     is_excluded: bool = False
 
 
+class Pinned(NamedTuple):
+    text: str
+    name: str = ""
+    """The column that the text is about. It gives way first when there is too little room."""
+    lead: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.lead}{self.name}{': ' if self.name else ''}{self.text}"
+
+    def fitted(self, width: int, *, right: bool = False) -> str:
+        room = width - len(self.lead) - cell_len(self.text) - 2
+        has_room = self.name and room >= min(cell_len(self.name), _SHORTEST_NAME)
+        return fit(str(self._replace(name=shortened(self.name, room) if has_room else "")), width, right=right)
+
+
 class Record(NamedTuple):
     id: int
-    pinned: tuple[str, ...]
+    pinned: tuple[Pinned, ...]
     cells: tuple[Cell, ...]
     broken: str | None = None
     """Shown across the row in place of cells."""
@@ -56,7 +74,8 @@ class RowSheet:
     ) -> None:
         """`sort` is the sorted column's name, and whether it descends. `plain` headings have no type or quality."""
         self.view, self._raw, self._why, self._first_cause, self._sort = view, raw, why, first_cause, sort
-        self.pinned = ("line", "why") if why else ("line",)
+        self._places = Places(view.result)
+        self.pinned = (self._places.unit, "why") if why else (self._places.unit,)
         self.headings = [Heading(column.title) if plain else self._heading(column) for column in view.result.columns]
 
     def _heading(self, column: ColumnInfo) -> Heading:
@@ -73,17 +92,17 @@ class RowSheet:
         rows = self.view.page(start, stop, columns, raw=self._raw)
         return [Record(row.id, self._pinned(row), row.cells, row.broken) for row in rows]
 
-    def _pinned(self, row: Row) -> tuple[str, ...]:
-        line = f"{row.source + 1}:{row.line}" if len(self.view.result.inputs.sources) > 1 else str(row.line)
+    def _pinned(self, row: Row) -> tuple[Pinned, ...]:
+        line = Pinned(self._places.short(row))
         if not self._why:
             return (line,)
         causes = [cause for cause in row.causes if cause.outcome in ("reject", "drop")]
         if not causes:
-            return line, "by hand"
+            return line, Pinned("by hand")
         cause = self._first_cause if self._first_cause in causes else causes[0]
         more = f"+{len(causes) - 1} " if len(causes) > 1 else ""
         is_obvious = cause.column == LINE or cause == self._first_cause
-        return line, more + (cause.problem if is_obvious else f"{cause.column}: {cause.problem}")
+        return line, Pinned(cause.problem, "" if is_obvious else cause.column, more)
 
 
 class ListingSheet:

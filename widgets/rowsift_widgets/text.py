@@ -35,6 +35,17 @@ def fit(text: str, width: int, *, right: bool = False) -> str:
     return " " * spare + text if right else text + " " * spare
 
 
+def shortened(name: str, width: int) -> str:
+    """At most `width` cells. The middle goes, since long names often differ only at the end."""
+    if cell_len(name := safe(name)) <= width or width < 3:
+        return fit(name, min(width, cell_len(name)))
+    start = set_cell_size(name, (width - 1) // 2).rstrip()
+    end = name[-width:]
+    while cell_len(end) > width - 1 - cell_len(start):
+        end = end[1:]
+    return f"{start}…{end}"
+
+
 def width_of(line: Line) -> int:
     return sum(cell_len(safe(text)) for text, _ in line)
 
@@ -43,6 +54,9 @@ def clipped(line: Line, width: int) -> list[Span]:
     """Exactly `width` cells of a line."""
     if (spare := width - width_of(line)) >= 0:
         return [*line, (" " * spare, "")]
+    if not line[-1][0][spare:].strip(" ") and len(line[-1][0]) >= -spare:
+        # Only the gap after the last word is lost, which is no cut.
+        return [*line[:-1], (line[-1][0][:spare], line[-1][1])]
     kept: list[Span] = []
     for text, tone in line:
         if (size := cell_len(safe(text))) >= width:

@@ -17,22 +17,22 @@ DARK = Theme(
     background="#161822",
     surface="#1e2130",
     panel="#2b3048",
-    variables={"quiet": "#8790b3", "frame": "#3a405e"},
+    variables={"quiet": "#939cbe", "frame": "#3a405e"},
 )
 LIGHT = Theme(
     "rowsift-light",
-    primary="#2f5fd0",
-    secondary="#0a7487",
+    primary="#2a57c2",
+    secondary="#08687a",
     accent="#7a3fc4",
-    success="#237a45",
-    warning="#946200",
-    error="#c42848",
+    success="#1c6c3b",
+    warning="#825500",
+    error="#b62040",
     foreground="#262b3d",
     background="#fafaf8",
     surface="#f0f1f5",
     panel="#dde2f1",
     dark=False,
-    variables={"quiet": "#666d88", "frame": "#c1c6d8"},
+    variables={"quiet": "#575e78", "frame": "#c1c6d8"},
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 

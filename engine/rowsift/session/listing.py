@@ -6,6 +6,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.evaluation.plan import PROVENANCE
+from rowsift.session.page import Places
 from rowsift.session.result import Result
 from rowsift.suggest.hints import hints
 
@@ -18,7 +19,13 @@ class Listing:
 
     @classmethod
     def of_log(cls, result: Result) -> "Listing":
-        log = result.log()
+        log, numbered = result.log(), Places(result).numbered
+        if numbered:
+            row = pl.col("row").cast(pl.Int64)
+            numbers = (
+                pl.when(row.is_between(ids.start, ids.stop - 1)).then(row - ids.start + 1) for ids in numbered.values()
+            )
+            log = log.select(pl.coalesce(numbers).alias("record"), pl.all())
         return cls(log.drop("row", *(["source"] if len(result.inputs.sources) == 1 else [])), log["row"])
 
     def __len__(self) -> int:

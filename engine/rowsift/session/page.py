@@ -1,7 +1,8 @@
 """Rows as plain values, ready to draw."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from rowsift.evaluation.findings import Cause
 from rowsift.evaluation.log import as_read
 from rowsift.evaluation.rows import Sifted
+from rowsift.session.result import Result
 
 
 class Cell(NamedTuple):
@@ -26,6 +28,37 @@ class Row(NamedTuple):
     broken: str | None
     """The text of a record that did not parse, and so has no cells."""
     cells: tuple[Cell, ...]
+
+
+class Places:
+    """What rows are called on the screen: by line or, where records share lines as in compact JSON, by number."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self.numbered: dict[int, range] = {}
+        """The row ids of each source whose records go by number."""
+        sources = result.inputs.sources
+        edges = [bisect_left(result.parts, at, key=lambda one: one.part.source) for at in range(len(sources) + 1)]
+        for source, (first, stop) in enumerate(pairwise(edges)):
+            if first < stop and sources[source].info.is_keyed:
+                head, last = result.parts[first].part, result.parts[stop - 1].part
+                lines = head.edited.original.lines
+                if len(lines) and lines[-1] - lines[0] + 1 < len(lines):
+                    self.numbered[source] = range(head.start, last.start + last.height)
+        self.unit = "record" if len(self.numbered) == len(sources) else "line"
+
+    def of(self, row: int) -> str:
+        """Such as "line 7" or "record 7"."""
+        sifted, at = self._result.locate(row)
+        if rows := self.numbered.get(sifted.part.source):
+            return f"record {rows.index(row) + 1}"
+        return f"line {sifted.part.edited.block.lines[at]}"
+
+    def short(self, row: Row) -> str:
+        """For a column headed `unit`."""
+        rows = self.numbered.get(row.source)
+        number = f"{'#' if self.unit == 'line' else ''}{rows.index(row.id) + 1}" if rows else str(row.line)
+        return f"{row.source + 1}:{number}" if len(self._result.inputs.sources) > 1 else number
 
 
 def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:

@@ -14,7 +14,7 @@ from rowsift.evaluation.plan import PROVENANCE
 from rowsift.evaluation.rows import Sifted
 from rowsift.evaluation.sifting import evaluate
 from rowsift.series import mask_of
-from rowsift.session.page import Row, rows_of, shown_text
+from rowsift.session.page import Places, Row, rows_of, shown_text
 from rowsift.session.result import Result
 from rowsift.session.table import by_part
 from rowsift.sql import parse_expression
@@ -170,7 +170,9 @@ def _next(cells: pl.Series, here: int, backward: bool, wrap: bool) -> int | None
 
 
 def row_at_line(result: Result, line: int, source: int = 0) -> int | None:
-    """The id of the record that holds a line of a source, or of the nearest record."""
+    """The id of the record that holds a line of a source, or has that number, or of the nearest record."""
+    if rows := Places(result).numbered.get(source):
+        return rows[max(min(line, len(rows)) - 1, 0)]
     found = None
     for sifted in result.parts:
         lines = sifted.part.edited.block.lines

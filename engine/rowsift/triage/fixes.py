@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from rowsift.evaluation.findings import LINE, Cause
 from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.session import Document, Result, Session
-from rowsift.triage import outcomes, reading, repairs, values
+from rowsift.triage import blanks, outcomes, reading, repairs, values
 from rowsift.triage.model import Fix, Trouble
 
 Offers = Callable[[Trouble], Iterator[Fix]]
@@ -28,7 +28,7 @@ _BY_RULE: dict[str, tuple[Offers, ...]] = {
     "expected": (values.likely_value_fixes,),
     "unique": (outcomes.repeat_fixes,),
 }
-_FOR_UNREADABLE: tuple[Offers, ...] = (values.placeholder_fixes, reading.reading_fixes)
+_FOR_UNREADABLE: tuple[Offers, ...] = (values.placeholder_fixes, reading.reading_fixes, blanks.recurring_word_fixes)
 
 
 def fixes_for(session: Session, result: Result, cause: Cause) -> tuple[Fix, ...]:

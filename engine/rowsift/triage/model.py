@@ -22,7 +22,7 @@ _MOST_VALUES = 2_000
 class Fix:
     label: str
     cells: int
-    """How many of the problem's cells it deals with."""
+    """How many cells it deals with."""
     safe: bool = False
     """It cannot produce a wrong value, so it comes ticked."""
     exclusive: bool = False
@@ -38,7 +38,7 @@ def with_settings(column: Column, settings: Mapping[str, object]) -> Column:
     """Lists and tables are added to. Other settings are replaced, and None deletes one."""
     for key, value in settings.items():
         if isinstance(value, tuple):
-            value = (*column.get(key, ()), *value)
+            value = tuple(dict.fromkeys((*column.get(key, ()), *value)))
         elif isinstance(value, Mapping):
             value = FrozenMap({**column.get(key, {}), **value})
         column = column.with_setting(key, value).switched(key, on=True)

@@ -105,9 +105,9 @@ def last_resorts(trouble: Trouble) -> Iterator[Fix]:
         yield Fix(label, cells, False, True, on_profile(lambda profile: _without_rule(profile, cause)))
         yield from outcome("Warn only", "warn")
     if cause.rule not in ("check", "unique", "required"):
-        yield from outcome("Empty these cells", "null")
+        yield from outcome("Empty these cells: a rule, for later files too", "null")
     if cause.rule != "unique":
-        yield from outcome("Drop these rows", "drop")
+        yield from outcome("Drop these rows: a rule, for later files too", "drop")
     if is_unreadable(cause) and not trouble.is_computed_with:
         as_text = on_profile(lambda profile: retype(profile, cause.column, "text"))
         yield Fix("Allow anything: read the column as text", cells, False, True, as_text)

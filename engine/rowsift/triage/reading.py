@@ -59,6 +59,10 @@ _FORMATS = (
 )
 
 
+def number_named(word: str) -> int | None:
+    return _NUMBER_WORDS.get(word.lower().replace("-", " "))
+
+
 def _tried(trouble: Trouble, settings: Mapping[str, object]) -> Trial:
     """The failing values, which are tidy already, read with these settings added."""
     ours, result = trouble.column, trouble.result
@@ -116,7 +120,7 @@ def _number_fixes(trouble: Trouble) -> Iterator[Fix]:
         yield from _as_money(trouble)
     if kind in ("integer", "float"):
         yield from _offer(trouble, "Allow fractions: read as decimal", {"type": "decimal"})
-    words = {value: _NUMBER_WORDS.get(value.lower().replace("-", " ")) for value in trouble.commonest}
+    words = {value: number_named(value) for value in trouble.commonest}
     if pairs := {value: str(number) for value, number in words.items() if number is not None}:
         label = f"Read number words: {named(f'{value} → {number}' for value, number in pairs.items())}"
         yield Fix(label, trouble.count(pairs), True, False, trouble.mapping(pairs))

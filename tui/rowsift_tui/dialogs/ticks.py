@@ -7,7 +7,7 @@ from textual.widget import Widget
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.base import Dialog, Position, step_of
 from rowsift_widgets.canvas import Scrolling
-from rowsift_widgets.menu import Menu
+from rowsift_widgets.menu import TickMenu
 from rowsift_widgets.text import Line
 
 
@@ -31,7 +31,7 @@ class TickDialog(Dialog[list[int]]):
         super().__init__(desk, title, position)
         self.add_class("listing")
         self.hints = {"accept": "apply", "cancel": "cancel"}
-        self.menu, self._lines, self._preview = Menu(), lines, preview
+        self.menu, self._lines, self._preview = TickMenu(lines, self._box), lines, preview
         self._ticked, self._exclusive = set(ticked), set(exclusive)
 
     def parts(self) -> Iterable[Widget]:
@@ -39,10 +39,10 @@ class TickDialog(Dialog[list[int]]):
 
     @property
     def chosen(self) -> list[int]:
-        return sorted(self._ticked) or [self.menu.cursor]
+        return sorted(self._ticked) or [self.menu.item]
 
     async def start(self) -> None:
-        self.menu.show([[self._box(at), *line] for at, line in enumerate(self._lines)])
+        self.menu.refresh()
         self.status.show([[("Working out the effect…", "muted")]])
         self.follow(self._show_effect)
 
@@ -70,7 +70,7 @@ class TickDialog(Dialog[list[int]]):
             await self.start()
 
     async def do_tick(self) -> None:
-        at = self.menu.cursor
+        at = self.menu.item
         self._ticked ^= {at}
         if at in self._exclusive:
             self._ticked -= self._exclusive - {at}

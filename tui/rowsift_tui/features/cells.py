@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rowsift import triage
 from rowsift.errors import RowsiftError
 from rowsift.session import View, editing
+from rowsift.session.page import Places
 from rowsift.session.result import Reason, RowDetails
 from rowsift.session.stats import tidied_value
 from rowsift.wording import counted, listed, quoted
@@ -37,10 +38,11 @@ async def edit(desk: Desk) -> None:
             f"{quoted(column.name)} is not read from the source", "Edit what it comes from, or its rule."
         )
     text = details.cells[desk.panes.column_position][1] or ""
+    place = Places(desk.panes.result).of(details.id)
 
     async def submit(value: str) -> bool:
         if value != text:
-            label = f"Set {column.name} on line {details.line} to {quoted(value, 30)}"
+            label = f"Set {column.name} on {place} to {quoted(value, 30)}"
             await desk.change(
                 label, lambda session: editing.set_cells(session, [details.id], column.name, value or None)
             )
@@ -48,7 +50,7 @@ async def edit(desk: Desk) -> None:
 
     help = "Type it as the source should have had it. The rules still apply."
     field = Field("value", column.name, _suggestion(reasons) or text, help, "empty")
-    await prompt(desk, f"Edit line {details.line}", field, submit, intro=[reason_spans(reasons)] if reasons else ())
+    await prompt(desk, f"Edit {place}", field, submit, intro=[reason_spans(reasons)] if reasons else ())
 
 
 async def edit_everywhere(desk: Desk) -> None:
@@ -79,6 +81,7 @@ async def replace_value(desk: Desk, value: str | None, suggestion: str | None = 
 
 async def _repair(desk: Desk, details: RowDetails) -> None:
     result = desk.panes.result
+    place = Places(result).of(details.id)
 
     async def parsed(values: Values) -> Sequence[Line]:
         cells = await desk.work(lambda: editing.parse_repair(result, details.id, values["line"]))
@@ -88,7 +91,7 @@ async def _repair(desk: Desk, details: RowDetails) -> None:
         return [[("✓ ", "good"), *spans]]
 
     async def submit(values: Values) -> bool:
-        label = f"Repaired line {details.line}"
+        label = f"Repaired {place}"
         await desk.change(label, lambda session: editing.repair(session, details.id, values["line"]))
         return True
 
@@ -98,7 +101,7 @@ async def _repair(desk: Desk, details: RowDetails) -> None:
     if likely:
         intro = [(f"Quotes are added around {revealed(likely.value, 40)}, which other rows have as one cell.", "warn")]
     field = Field("line", "", likely.text if likely else details.raw, rows=2, is_fresh=False)
-    await desk.ask(FormDialog(desk, f"Repair line {details.line}", [field], submit, preview=parsed, intro=[intro]))
+    await desk.ask(FormDialog(desk, f"Repair {place}", [field], submit, preview=parsed, intro=[intro]))
 
 
 async def copy(desk: Desk) -> None:

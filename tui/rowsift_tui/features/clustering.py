@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from rich.cells import cell_len
+
 from rowsift import triage
 from rowsift.profile import Profile
 from rowsift.session import View, editing
@@ -9,7 +11,7 @@ from rowsift.wording import counted
 from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.ticks import TickDialog
-from rowsift_widgets.text import aligned, revealed
+from rowsift_widgets.text import fit, revealed
 
 
 async def merge_variants(desk: Desk) -> None:
@@ -25,20 +27,19 @@ async def merge_variants(desk: Desk) -> None:
     async def effect(chosen: list[int]) -> str:
         return f"{counted(len(chosen), 'merge')}, changing {counted(sum(cells[at] for at in chosen), 'cell')}"
 
-    rows = (
+    # Nothing is cut, since a merge is approved by what it shows.
+    width = min(max(cell_len(revealed(one.into)) for one in clusters), 24)
+    lines = [
         [
-            (revealed(one.into), "strong"),
-            (
-                "← "
-                + ", ".join(f"{revealed(value, 40)} ×{count:,}" for value, count in variants)
-                + f"  ({one.method})",
-                "",
-            ),
+            (fit(into, max(width, cell_len(into))), "strong"),
+            ("  ← ", ""),
+            (", ".join(f"{revealed(value)} ×{count:,}" for value, count in variants) + f"  ({one.method})", "hanging"),
         ]
         for one, variants in zip(clusters, others, strict=True)
-    )
+        for into in [revealed(one.into)]
+    ]
     title = f"Variants in {name}: tick each merge that is right"
-    if (chosen := await desk.ask(TickDialog(desk, title, aligned(rows), effect, position="full"))) is None:
+    if (chosen := await desk.ask(TickDialog(desk, title, lines, effect, position="full"))) is None:
         return
 
     def merged(_: object) -> Profile:

@@ -1,9 +1,10 @@
 """The whole of one row."""
 
+from rowsift.session.page import Places
 from rowsift_tui.captions import OUTCOME_MARKS
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.pages import PageDialog
-from rowsift_widgets.text import Line, aligned, revealed
+from rowsift_widgets.text import Line, aligned, revealed, shortened
 
 _LONGEST_TEXT = 20_000
 
@@ -24,9 +25,13 @@ async def show_row(desk: Desk) -> None:
         steps = [as_read, *([edited] if edited not in (as_read, cleaned) else []), cleaned] if is_changed else [cleaned]
         steps = steps[:-1] if is_changed and cleaned is None and column.name in marks else steps
         text = " → ".join(revealed(step, _LONGEST_TEXT) or "(empty)" for step in steps)
-        cells.append([(column.title, "muted"), (f"{mark} {text}", tone if any(steps) or tone else "muted")])
+        cells.append(
+            [(shortened(column.title, 32), "muted"), (f"{mark} {text}", tone if any(steps) or tone else "muted")]
+        )
     if not details.is_broken:
         lines += [*([()] if lines else []), *aligned(cells)]
     raw = details.raw if len(details.raw) <= _LONGEST_TEXT else details.raw[:_LONGEST_TEXT] + "…"
     lines += [(), [("Raw record", "strong accent")], [(raw, "")]]
-    await desk.ask(PageDialog(desk, f"Line {details.line} of {details.source} · {details.status}", lines))
+    await desk.ask(
+        PageDialog(desk, f"{Places(result).of(row).capitalize()} of {details.source} · {details.status}", lines)
+    )

@@ -2,6 +2,7 @@
 
 from rowsift.errors import RowsiftError
 from rowsift.session import View
+from rowsift.session.page import Places
 from rowsift.session.view import row_at_line
 from rowsift.wording import quoted
 from rowsift_tui.board import CLEAN, PROBLEMS
@@ -11,7 +12,7 @@ from rowsift_tui.dialogs.forms import prompt
 from rowsift_tui.dialogs.lists import Item, ListDialog
 from rowsift_tui.state.scene import Scene
 from rowsift_widgets.fields import Field
-from rowsift_widgets.text import aligned
+from rowsift_widgets.text import aligned, shortened
 
 
 async def find(desk: Desk) -> None:
@@ -93,7 +94,7 @@ async def sort(desk: Desk, direction: str) -> None:
 
 async def go_to_line(desk: Desk) -> None:
     result = desk.panes.result
-    sources = len(result.inputs.sources)
+    sources, unit = len(result.inputs.sources), Places(result).unit
 
     async def submit(text: str) -> bool:
         source, _, line = text.replace(",", "").strip().rpartition(":")
@@ -102,12 +103,14 @@ async def go_to_line(desk: Desk) -> None:
             not is_number
             or (row := await desk.work(lambda: row_at_line(result, int(line), int(source or 1) - 1))) is None
         ):
-            raise RowsiftError(f"There is no line {quoted(text)}", "Type a line's number.")
+            raise RowsiftError(f"There is no {unit} {quoted(text)}", f"Type a {unit}'s number.")
         await show_row(desk, row)
         return True
 
-    help = "The line of the source." + (" For another source than the first, type as in 2:15." if sources > 1 else "")
-    await prompt(desk, "Go to line", Field("line", "Line", help=help), submit, verb="go")
+    help = f"The {unit} of the source." + (
+        " For another source than the first, type as in 2:15." if sources > 1 else ""
+    )
+    await prompt(desk, f"Go to {unit}", Field("line", unit.capitalize(), help=help), submit, verb="go")
 
 
 async def show_row(desk: Desk, row: int) -> None:
@@ -123,7 +126,11 @@ async def go_to_column(desk: Desk) -> None:
     columns = desk.panes.result.columns
     lines = aligned(
         (
-            [(one.title, "strong"), (one.type, "muted"), (f"{one.failing:,} failing" if one.failing else "", "bad")]
+            [
+                (shortened(one.title, 48), "strong"),
+                (one.type, "muted"),
+                (f"{one.failing:,} failing" if one.failing else "", "bad"),
+            ]
             for one in columns
         ),
         widest=48,

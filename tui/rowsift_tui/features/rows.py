@@ -2,6 +2,7 @@
 
 from rowsift.errors import RowsiftError
 from rowsift.session import Document, Session, View, editing
+from rowsift.session.page import Places
 from rowsift.wording import counted
 from rowsift_tui.board import PROBLEMS, REJECTED
 from rowsift_tui.commands import key_of
@@ -38,7 +39,7 @@ async def _rows_meant(desk: Desk) -> tuple[editing.Rows, str]:
     if panes.selected:
         return list(panes.selected), counted(len(panes.selected), "row")
     if panes.focus != PROBLEMS:
-        return [panes.row], f"line {panes.view.page(panes.grid.cursor, panes.grid.cursor + 1, ())[0].line}"
+        return [panes.row], Places(scene.result).of(panes.row)
     view = await desk.work(lambda: scene.problem_rows)
     if view is None or scene.entry is None:
         raise RowsiftError("No rows are chosen", "Choose a problem that has rows, or press tab and choose a row.")
