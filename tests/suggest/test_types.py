@@ -1,10 +1,14 @@
 import json
+from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
 import rowsift
+from rowsift.profile import Column
 from rowsift.profile.writing import profile_text
-from rowsift.suggest import sample
+from rowsift.rules.shapes import UNROUNDED
+from rowsift.suggest import centuries, sample
 from tests.support import open_session, read_jsonl, run, write, write_csv
 
 
@@ -215,6 +219,74 @@ def test_the_whole_file_revises_the_draft(monkeypatch, top, late, kind, asks):
     profile = suggested("v", [top] * 120 + late)
     assert profile.column("v").type == kind
     assert bool(profile.questions) == asks
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "kind"),
+    [
+        ("17|18", "N/A|NULL|-", "integer"),
+        ("17|18", "|".join([*(f"x{'y' * at}z" for at in range(12)), "2.5", "n/a"]), "decimal"),
+        ("17|18", "N/A|007", "text"),
+        ("17|18", "$5.00", "money"),
+        ("17|18", "12A", "text"),
+        ("17|18", "CAD-101", "text"),
+        ("17|18", "5.01235E+12", "text"),
+        ("17|18", "4111111111111111", "text"),
+        ("1.5|2.5", "5%", "text"),
+        ("1.5|2.5", "1.2e-7", "float"),
+        ("yes|no", "maybe|1", "text"),
+        ("yes|no", "yess|N/A", "boolean"),
+        ("Ann|Bob", "NULL|NA", "text"),
+        ("AB-1|AB-2", "5.01235E+12", "text"),
+        ("2026-01-05|2026-01-06", "2026-01-07 08:00|unknown", "datetime"),
+        ("2026-01-05 08:00|2026-01-06 09:00", "2026-01-07 08:00-12:00", "text"),
+        ("15-Feb-60|15-Feb-75|15-Feb-89", "14-Mar-48", "date"),
+    ],
+)
+def test_an_oddity_counts_the_same_wherever_it_is(monkeypatch, usual, odd, kind):
+    def rules(profile):
+        column = profile.column("v")
+        warned = {"on_fail", "decided_by", *column.get("on_fail", ())}
+        return {key: value for key, value in column.settings.items() if key not in warned}, profile.questions
+
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 200)
+    usual, odd = usual.split("|") * 150, odd.split("|")
+    early, late = suggested("v", odd + usual), suggested("v", usual + odd)
+    assert late.column("v").type == kind
+    assert rules(late) == rules(early)
+    assert (late.column("v").get("pattern") == UNROUNDED) == ("E+" in odd[0])
+    assert open_session("in.csv").document.profile.columns == late.columns
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "expected"),
+    [
+        ("maturity", "45 53 55", "2045 2053 2055"),
+        ("maturity", "53 55", "2053 2055"),
+        ("due", "98 99 01", "1998 1999 2001"),
+        ("v", "60 75 89 48", "1960 1975 1989 1948"),
+        ("v", "45 55 65 75 85 95 05 15", "1945 1955 1965 1975 1985 1995 2005 2015"),
+        ("v", "1944 46 47", "1944 1946 1947"),
+        ("v", "98 05 26", "1998 2005 2026"),
+        ("v", "70 25 26", "1970 2025 2026"),
+        ("v", "45 53 55", None),
+        ("v", "10 30 49 50 70 90", None),
+        ("expiry", "26 70", None),
+    ],
+)
+def test_two_digit_years_get_their_century_or_a_question(monkeypatch, name, years, expected):
+    monkeypatch.setattr(centuries, "date", SimpleNamespace(today=lambda: date(2026, 6, 1)))
+    profile = suggested(name, [f"15-Feb-{year}" for year in years.split()])
+
+    def read(profile):
+        return " ".join(str(day.year) for day in rowsift.clean("in.csv", profile).clean[name])
+
+    if expected:
+        assert read(profile) == expected
+    else:
+        [question] = profile.questions
+        assert profile.column(name).type == "text"
+        assert len({read(profile.with_column(Column(name, settings))) for _, settings in question.answers}) == 2
 
 
 def test_a_warning_that_the_rest_of_the_file_makes_noisy_is_taken_back(monkeypatch):

@@ -28,7 +28,7 @@ from rowsift.job.export import Export
 from rowsift.job.summary import Summary
 from rowsift.job.tables import Tables
 from rowsift.profile import Profile
-from rowsift.suggest import draft, revise, sample_of
+from rowsift.suggest import Suggestion, sample_of
 from rowsift.threads import ahead
 
 # Each pass settles one more link in a chain of derived columns; real profiles need three at the most.
@@ -60,15 +60,18 @@ class _Known:
 
 
 def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Tables | None]:
-    profile, begun = _drafted(job) if job.suggest else (job.profile, None)
-    known, may_revise = _Known(), job.suggest
+    suggestion, begun = _drafted(job) if job.suggest else (None, None)
+    known = _Known()
     for number in range(_MOST_PASSES):
+        profile, oddities = (suggestion.profile, suggestion.new_oddities()) if suggestion else (job.profile, None)
         tables = job.tables and job.tables()
         with Delivery(job.export, job.inputs, profile, job.edits, job.also_read) as delivery:
             run = _Pass(job, profile, known, one_dtype=delivery.needs_one_dtype or tables is not None, tables=tables)
             for sifted, plan, fraction in ahead(run.blocks(None if number else begun)):
                 if sifted:
                     delivery.add(plan, sifted)
+                    if oddities:
+                        oddities.add(sifted)
                     if tables:
                         tables.add(plan, sifted)
                 if on_progress:
@@ -76,19 +79,16 @@ def replay(job: Job, on_progress: OnProgress | None = None) -> tuple[Summary, Ta
             if better := run.corrections():
                 known = better
                 continue
-            if may_revise:
-                may_revise = False
-                revised = revise(profile, run.sifter.survey, delivery.tally)
-                if revised != profile:
-                    profile, known = revised, _Known()
-                    continue
+            if suggestion and oddities and suggestion.revise(run.sifter.survey, delivery.tally, oddities):
+                known = _Known()
+                continue
             return delivery.commit(run.plan), tables
     raise RowsiftError(
         "The way to read the values never settled", "Set decimal_mark, day_first and scale in the profile."
     )
 
 
-def _drafted(job: Job) -> tuple[Profile, Iterator[Block]]:
+def _drafted(job: Job) -> tuple[Suggestion, Iterator[Block]]:
     """The suggested profile, and the first source's blocks, so that its top need not be read again."""
     sources, wanted = job.inputs.sources, None
     if job.tables and job.may_skip_columns and not job.edits and all(source.info.is_keyed for source in sources):
@@ -101,8 +101,8 @@ def _drafted(job: Job) -> tuple[Profile, Iterator[Block]]:
             yield block
 
     # Warnings change no row, so a query has no use for them.
-    profile = draft(job.profile, sample_of(job.inputs, blocks_of), warnings=job.tables is None)
-    return profile, chain((top.popleft() for _ in range(len(top))), rest)
+    suggestion = Suggestion(job.profile, sample_of(job.inputs, blocks_of), warnings=job.tables is None)
+    return suggestion, chain((top.popleft() for _ in range(len(top))), rest)
 
 
 class _Pass:

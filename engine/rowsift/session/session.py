@@ -21,7 +21,7 @@ from rowsift.profile import Profile
 from rowsift.session.history import Document, History
 from rowsift.session.result import Result
 from rowsift.session.table import Table
-from rowsift.suggest import draft, revise, sample_of
+from rowsift.suggest import Suggestion, sample_of
 
 
 class Session:
@@ -75,10 +75,17 @@ class Session:
             self._is_settled = self.table.is_complete and not self._suggests
             self._judge_latest()
         elif not self._is_settled:
-            drafted = draft(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
-            result = self.evaluate(Document(drafted))
-            self._adopt(revise(drafted, result.survey, result.tally))
+            self._adopt(self._suggestion())
             self._is_settled = True
+
+    def _suggestion(self) -> Profile:
+        suggestion = Suggestion(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
+        while True:
+            result, oddities = self.evaluate(Document(suggestion.profile)), suggestion.new_oddities()
+            for sifted in result.parts:
+                oddities.add(sifted)
+            if not suggestion.revise(result.survey, result.tally, oddities):
+                return suggestion.profile
 
     def load(self, on_progress: OnProgress | None = None) -> Result:
         while progress := self.loading:
@@ -93,7 +100,7 @@ class Session:
         table.read_block()
         self._table, self._read, self._is_settled, self._contest = table, read, False, Contest()
         if self._suggests:
-            self._adopt(draft(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False))
+            self._adopt(Suggestion(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False).profile)
 
     def _judge_latest(self) -> None:
         """Fill the last block's memo while the next is being read. Any mistake in the rules shows in `evaluate`."""

@@ -9,6 +9,7 @@ from rowsift.profile import Column
 from rowsift.rules.likeness import edit_distance
 from rowsift.series import matches
 from rowsift.settings import FrozenMap
+from rowsift.suggest.centuries import century_of
 from rowsift.suggest.hints import hints
 from rowsift.suggest.lookalikes import share, why_not_moments, why_not_money, why_not_numbers, why_not_odd_numbers
 from rowsift.suggest.questions import currency_counts
@@ -93,7 +94,9 @@ class Candidates:
         kind = "datetime" if self._text.str.contains(_HAS_CLOCK).any() else "date"
         if "birth" in hints(self._sampled.name) and not self._text.str.contains("[0-9]{4}").all():
             return self._try(kind, first_year=date.today().year - 99)
-        return self._try(kind)
+        trial = self._try(kind)
+        century = century_of(trial)
+        return self._try(kind, first_year=century.first_years[0]) if century and century.is_evident else trial
 
     def _numbers(self) -> Trial | str:
         has_plus = self._text.str.starts_with("+").any()

@@ -18,11 +18,6 @@ class Proposal:
     notes: tuple[str, ...] = ()
     question: Question | None = None
 
-    @classmethod
-    def within(cls, profile: Profile, column: Column) -> "Proposal":
-        notes = profile.notes.get(column.name, "").replace(f"\n{_CONTINUED}", " ").splitlines()
-        return cls(column, tuple(notes), next((one for one in profile.questions if one.column == column.name), None))
-
     def setting(self, note: str = "", **settings: object) -> "Proposal":
         column = self.column
         for key, value in settings.items():
@@ -39,6 +34,12 @@ class Proposal:
     def without(self, rule: str) -> "Proposal":
         notes = tuple(note for note in self.notes if not note.startswith(f"{rule}: "))
         return replace(self, column=self.column.with_setting(rule, None), notes=notes)
+
+    def with_warnings_of(self, other: "Proposal") -> "Proposal":
+        rules = tuple(other.column.get("on_fail", ()))
+        kept = {key: other.column.get(key) for key in ("decided_by", "contested", *rules, "on_fail")}
+        notes = [note for note in other.notes if note.partition(": ")[0] in rules]
+        return replace(self.setting(**kept), notes=(*self.notes, *notes))
 
     def as_text(self, why: str) -> "Proposal":
         plain = Column(self.column.name).with_setting("may_be_absent", self.column.get("may_be_absent"))

@@ -1,7 +1,7 @@
 """What to ask when the values cannot settle how a column is read."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rowsift.profile import Column
@@ -9,6 +9,7 @@ from rowsift.profile.model import Question
 from rowsift.settings import FrozenMap
 from rowsift.values.currencies import commonest
 from rowsift.values.evidence import Evidence, facts
+from rowsift.values.spellings import full_year
 from rowsift.wording import listed
 
 Answers = dict[str, dict[str, Any]]
@@ -64,6 +65,13 @@ def open_question(column: Column, faults: Mapping[str, int], evidence: Evidence,
         text = f"Which currency is meant? It mixes {listed(marks)}."
         return _question(column, text, currency_answers(evidence), f'currency = "{marks[0]}"')
     return next((_question(column, *asked) for rule, asked in AMBIGUITIES.items() if faults.get(rule)), None)
+
+
+def century_question(column: Column, first_years: Sequence[int], example: int) -> Question:
+    answers: Answers = {f"{example:02} is {full_year(example, year)}": {"first_year": year} for year in first_years}
+    text = f"Which century is the year {example:02} in?"
+    keys = " or ".join(f"first_year = {year} (for {full_year(example, year)})" for year in first_years)
+    return _question(column, text, answers, keys)
 
 
 def percent_question(column: Column) -> Question:

@@ -1,15 +1,25 @@
-"""Taking back what the whole file disproves."""
+"""Drafting a profile, and taking back what the whole file disproves."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
+import polars as pl
+
+from rowsift.blocks import Block
 from rowsift.evaluation.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
 from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
+from rowsift.suggest.oddities import Oddities
 from rowsift.suggest.proposal import Proposal, profile_of
-from rowsift.suggest.types import disproof, may_reject
-from rowsift.values.evidence import Survey, facts
+from rowsift.suggest.sample import gathered
+from rowsift.suggest.suspicions import with_warnings
+from rowsift.suggest.types import disproof, may_reject, propose_types, retyped, with_text_rules
+from rowsift.values.evidence import Survey
 
+_MOST_REVISIONS = 4
+# So few odd values join the sample that their kind tells, and not their number, which is judged on the whole file.
+_MOST_ODD, _FEWEST_ODD = 0.01, 5
 # The share of all rows beyond which a warning describes the file rather than its mistakes.
 _NOISY = {
     "required": 0.1,
@@ -22,30 +32,75 @@ _NOISY = {
 }
 
 
-def revise(drafted: Profile, survey: Survey, tally: Tally) -> Profile:
-    """The draft, less what the whole file has shown to be wrong with it."""
-    failures: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for problem in tally.problems():
-        failures[problem.cause.column][problem.cause.rule] += problem.count
-    proposals = [
-        _revised(Proposal.within(drafted, one), failures[one.name], survey, tally.counts.read)
-        for one in drafted.columns
-    ]
-    revised = profile_of(drafted, proposals)
-    return drafted if revised == drafted else revised
+class Suggestion:
+    """A draft, and its revisions. Evaluate `profile` on the whole file and call `revise`, until that gives False."""
+
+    def __init__(self, base: Profile, blocks: Sequence[tuple[int, Block]], *, warnings: bool = True) -> None:
+        self._sample = gathered(blocks)
+        typed = propose_types(self._sample)
+        self._sampled = {one.name: one for one in self._sample.columns}
+        self._types = {one.proposal.column.name: one.proposal.column for one in typed}
+        self._proposals = with_warnings(typed) if warnings else [one.proposal for one in typed]
+        self._revisions_left = _MOST_REVISIONS
+        self.profile = profile_of(base, self._proposals)
+
+    def new_oddities(self) -> Oddities:
+        """To be shown every block of one evaluation."""
+        return Oddities(wanted=self._revisions_left > 1 and not self._sample.is_whole)
+
+    def revise(self, survey: Survey, tally: Tally, oddities: Oddities) -> bool:
+        """Whether the profile has changed."""
+        if not self._revisions_left:
+            return False
+        failures: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for problem in tally.problems():
+            failures[problem.cause.column][problem.cause.rule] += problem.count
+        retypings = [self._with_oddities(one, oddities) for one in self._proposals]
+        # The counts say nothing about a column that is now read in another way. The next evaluation's will.
+        self._revisions_left = self._revisions_left - 1 if any(retypings) else 0
+        before, rows = self._proposals, tally.counts.read
+        self._proposals = [
+            retyping or self._counted(one, failures[one.column.name], survey, rows)
+            for one, retyping in zip(before, retypings, strict=True)
+        ]
+        if self._proposals == before:
+            return False
+        self.profile = profile_of(self.profile, self._proposals)
+        return True
+
+    def _with_oddities(self, proposal: Proposal, oddities: Oddities) -> Proposal | None:
+        """What would have been proposed if the odd values had come at the top, if that is something else."""
+        name = proposal.column.name
+        sampled = self._sampled[name]
+        if not (odd := oddities.of(name, max(int(_MOST_ODD * sampled.text.count()), _FEWEST_ODD))):
+            return None
+        late = pl.Series("", odd, pl.String)
+        if proposal.column.type == "text":
+            revised = with_text_rules(proposal, late)
+            return None if revised == proposal else revised
+        late = late.filter(~late.is_in(sampled.text.filter(sampled.text.is_in(odd)).to_list()))
+        if late.is_empty():
+            return None
+        self._sampled[name] = sampled = sampled.with_values(late)
+        revised = retyped(sampled, self._sample)
+        if revised.column == self._types[name]:
+            return None
+        self._types[name] = column = revised.column
+        is_comparable = column.type != "text" and column.get("first_year") == proposal.column.get("first_year")
+        return revised.with_warnings_of(proposal) if is_comparable else revised
+
+    def _counted(self, proposal: Proposal, failures: Counter[str], survey: Survey, rows: int) -> Proposal:
+        column = proposal.column
+        if column.type != "text":
+            faults = {rule: count for rule, count in failures.items() if rule == "type" or rule in SUB_RULES}
+            strict = not may_reject(column.name, map(survey.file, range(len(survey.files) or 1)))
+            if disproved := disproof(proposal, faults, survey.columns[column.name], rows, strict=strict):
+                return with_text_rules(disproved, self._sampled[column.name].text)
+        return _without_noise(proposal, failures, rows)
 
 
-def _revised(proposal: Proposal, failures: Counter[str], survey: Survey, rows: int) -> Proposal:
-    column, evidence = proposal.column, survey.columns[proposal.column.name]
-    if column.type != "text":
-        faults = {rule: count for rule, count in failures.items() if rule == "type" or rule in SUB_RULES}
-        marked = sum(count for kind in ("mark", "ambiguous") for *_, count in facts(evidence, kind))
-        if column.type == "integer" and failures["type"] and marked:
-            proposal = proposal.setting("Fractions come late in the file.", type="decimal")
-            faults["type"] = max(failures["type"] - marked, 0)
-        strict = not may_reject(column.name, map(survey.file, range(len(survey.files) or 1)))
-        if disproved := disproof(proposal, faults, evidence, rows, strict=strict):
-            return disproved
+def _without_noise(proposal: Proposal, failures: Counter[str], rows: int) -> Proposal:
+    column = proposal.column
     for rule, share in _NOISY.items():
         # Units on every number, rounded codes, and blanks that another column fills, are rightly many.
         is_filled = rule == "required" and column.get("expected")

@@ -1,7 +1,7 @@
 """The top of the sources, as one table of trimmed text."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 import polars as pl
@@ -48,6 +48,9 @@ class Sampled:
     @cached_property
     def text(self) -> pl.Series:
         return pl.concat(self.pieces, rechunk=True)
+
+    def with_values(self, values: pl.Series) -> "Sampled":
+        return replace(self, pieces=(*self.pieces[:-1], pl.concat([self.pieces[-1], values])))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,11 @@ from rowsift.names import is_nested
 from rowsift.profile import Column
 from rowsift.series import matches
 from rowsift.suggest.candidates import Candidates
+from rowsift.suggest.centuries import century_of
 from rowsift.suggest.hints import hints
 from rowsift.suggest.lookalikes import are_deliberate
 from rowsift.suggest.proposal import Proposal
-from rowsift.suggest.questions import AMBIGUITIES, currency_of, open_question, percent_question
+from rowsift.suggest.questions import AMBIGUITIES, century_question, currency_of, open_question, percent_question
 from rowsift.suggest.rounding import ROUNDED, with_lost_digits
 from rowsift.suggest.sample import Sample, Sampled
 from rowsift.suggest.trial import Trial, tidied
@@ -82,6 +83,11 @@ def propose_types(sample: Sample) -> list[Typed]:
     return typed
 
 
+def retyped(sampled: Sampled, sample: Sample) -> Proposal:
+    """For one column of a sample whose types have been proposed, after more values have been added to it."""
+    return _decided(sampled, Candidates(sampled, sample.files).best(), sample).proposal
+
+
 def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typed:
     absence = sampled.may_be_absent or None
     proposal = Proposal(Column(sampled.name))
@@ -119,6 +125,10 @@ def _judged(trial: Trial, sample: Sample) -> Proposal:
         return disproved
     if trial.misfits and are_deliberate(unread := trial.text.filter(trial.unread), kind):
         return proposal.as_text(f"values such as {quoted(unread[0])} look deliberate.")
+    if century := century_of(trial):
+        return proposal.asking(century_question(trial.column, century.first_years, century.example))
+    if first_year := trial.column.get("first_year"):
+        proposal = proposal.setting(f"Two-digit years are read as {first_year} to {first_year + 99}.")
     if kind in ("decimal", "float") and trial.text.str.ends_with("%").any():
         if strict:
             return proposal.as_text("it holds percentages.")
