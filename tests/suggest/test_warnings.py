@@ -168,3 +168,20 @@ def test_the_spelling_meant_is_in_the_usual_case():
     values = ["books", "grocery", "toys"] * 20 + ["Books", "GROCERY"] * 25
     write_csv("in.csv", [("n", "kind"), *enumerate(values)])
     assert rowsift.suggest_profile("in.csv").column("kind").get("misspelt") == {"Books": "books", "GROCERY": "grocery"}
+
+
+@pytest.mark.parametrize(
+    ("right", "other", "count", "is_allowed"),
+    [
+        ("Müller GmbH", "Mueller GmbH", 18, False),
+        ("Bäckerei Groß", "Backerei Gross", 17, False),
+        ("Łódź Fabryczna", "Lodz Fabryczna", 35, False),
+        ("Electronics", "Eletronics", 25, False),
+        ("Australia", "Austria", 25, True),
+    ],
+)
+def test_a_second_spelling_is_not_listed_as_right(right, other, count, is_allowed):
+    values = [right] * 80 + [other] * count + ["REWE"] * 100 + ["Rewe"] * 5
+    profile = rowsift.suggest_profile(write_csv("in.csv", [("n", "payee"), *enumerate(values)]))
+    assert set(profile.column("payee").get("allowed")) == {right, "REWE", *[other] * is_allowed}
+    assert (f'Check the list: "{other}"' in " ".join(profile.notes["payee"].split())) == is_allowed

@@ -1,14 +1,14 @@
 """When one text is probably another, misspelt. Warnings, reasons, fixes and clusters all judge by this."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
 
 from rowsift.rules.tidying import folded
-from rowsift.series import nulls, only_where
+from rowsift.series import all_bytes, nulls, only_where
 
 _MOST_REMEMBERED = 10_000
 CASE, PUNCTUATION, SPELLING = "case and spacing", "punctuation, accents or word order", "spelling"
@@ -21,6 +21,9 @@ _MOST_EDITS = 30
 _NEGATIONS = ("un", "in", "im", "ir", "il", "no", "non", "not", "dis", "de", "re", "anti", "ex", "fe")
 # What a scan or a change of encoding leaves in place of a character.
 _NOISE = "#?*^~\ufffd"
+# Letters that Unicode does not split into a plain one and an accent.
+_PLAIN_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+_SPELLED_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
 _words = re.compile(r"[^\W\d_]+|\d+").findall
 _numbers = re.compile("[0-9]+").findall
 
@@ -36,6 +39,7 @@ class Match(NamedTuple):
 def fingerprints(text: pl.Series) -> pl.Series:
     """What is left without case, accents, punctuation and word order. Around digits, order and signs matter."""
     plain = text.str.to_lowercase().str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "")
+    plain = plain.str.replace_many(_PLAIN_LETTERS)
     has_digits = plain.str.contains("[0-9]")
     words = (
         only_where(plain, ~has_digits)
@@ -46,6 +50,11 @@ def fingerprints(text: pl.Series) -> pl.Series:
     keys = words.list.sort().list.join("")
     spaced = plain.str.replace_all(r"([0-9])\s+([0-9])", "${1}_${2}")
     return folded(spaced).zip_with(has_digits | keys.eq_missing(""), keys)
+
+
+def _spelled_out(text: pl.Series) -> pl.Series:
+    """Müller is typed as Mueller as often as it is as Muller."""
+    return fingerprints(text.str.to_lowercase().str.normalize("NFC").str.replace_many(_SPELLED_OUT))
 
 
 def edit_distance(one: str, other: str) -> int:
@@ -110,7 +119,10 @@ def near_misses(values: Sequence[str], choices: Sequence[str]) -> dict[str, Matc
     if not values or not choices:
         return found
     texts = pl.Series([*choices, *values], dtype=pl.String)
-    for method, keys_of in ((CASE, folded), (PUNCTUATION, fingerprints)):
+    ways: list[tuple[str, Callable[[pl.Series], pl.Series]]] = [(CASE, folded), (PUNCTUATION, fingerprints)]
+    if not all_bytes(texts).isascii():
+        ways.append((PUNCTUATION, _spelled_out))
+    for method, keys_of in ways:
         keys = keys_of(texts).to_list()
         holders: dict[str, list[str]] = {}
         for key, choice in zip(keys, choices, strict=False):

@@ -14,8 +14,8 @@ from rowsift.suggest.hints import hints
 from rowsift.suggest.lookalikes import share, why_not_moments, why_not_money, why_not_numbers, why_not_odd_numbers
 from rowsift.suggest.questions import currency_counts
 from rowsift.suggest.sample import Sampled
-from rowsift.suggest.trial import Trial, attempt
-from rowsift.suggest.words import TYPED_NULL_WORDS, found_in
+from rowsift.suggest.trial import Trial, attempt, plain_integers
+from rowsift.suggest.words import TYPED_NULL_WORDS, found_in, spread
 from rowsift.values.evidence import FileEvidence
 from rowsift.values.words import FALSE_WORDS, TRUE_WORDS
 
@@ -43,12 +43,14 @@ class Candidates:
         present = sampled.text.drop_nulls()
         self._null_words = found_in(present, TYPED_NULL_WORDS)
         self._text = present.filter(~present.is_in(self._null_words)) if self._null_words else present
-        self._probe: list[str] = self._text.gather_every(len(self._text) // _GLANCE + 1).to_list()
+        self._probe = spread(self._text, _GLANCE)
 
     def best(self) -> Trial | str | None:
         """The nearest type tried out, or why the column only looks typed, or None for ordinary text."""
         if not self._probe:
             return None
+        if "".join(self._probe).isdecimal() and "moment" not in hints(self._sampled.name):
+            return self._numbers()
         if self._sampled.may_hold_json and share(self._probe, r"(?s)[\[{].*") == 1:
             return self._try("json")
         if self._mostly(r".+@.+"):
@@ -60,17 +62,17 @@ class Candidates:
         moments = self._moments() if self._mostly(_DAY) or self._mostly(_CLOCK) else None
         if isinstance(moments, Trial) and moments.misfits * 2 < len(self._text):
             return why_not_moments(self._sampled.name, self._probe, self._text) or moments
-        if self._mostly(_NUMBER):
-            return why_not_numbers(self._sampled.name, self._probe, self._text) or self._numbers()
-        return None
+        return self._numbers() if self._mostly(_NUMBER) else None
 
     def _mostly(self, pattern: str) -> bool:
         return share(self._probe, pattern) >= _ENOUGH_TO_TRY
 
-    def _try(self, kind: str, **settings: object) -> Trial:
+    def _column(self, kind: str, **settings: object) -> Column:
         nulls = {"nulls": tuple(self._null_words)} if self._null_words else {}
-        column = Column(self._sampled.name, FrozenMap({"type": kind, **nulls, **settings}))
-        return attempt(column, self._sampled.pieces, self._files)
+        return Column(self._sampled.name, FrozenMap({"type": kind, **nulls, **settings}))
+
+    def _try(self, kind: str, **settings: object) -> Trial:
+        return attempt(self._column(kind, **settings), self._sampled.pieces, self._files)
 
     def _booleans(self) -> Trial | None:
         if not {value.lower() for value in self._probe} & {*TRUE_WORDS, *FALSE_WORDS}:
@@ -99,6 +101,10 @@ class Candidates:
         return self._try(kind, first_year=century.first_years[0]) if century and century.is_evident else trial
 
     def _numbers(self) -> Trial | str:
+        if why := why_not_numbers(self._sampled.name, self._probe, self._text):
+            return why
+        if plain := plain_integers(self._column("integer"), self._sampled.text, self._files):
+            return plain
         has_plus = self._text.str.starts_with("+").any()
         if not has_plus and not self._text.cast(pl.Int64, strict=False).has_nulls():
             return self._try("integer")

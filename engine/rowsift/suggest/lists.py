@@ -17,14 +17,14 @@ _BEYOND_CHANCE = 5
 
 def are_lists(name: str, text: pl.Series, *, assumes_point: bool) -> bool:
     """`assumes_point` if the file's format makes a decimal comma unlikely."""
-    spread, hinted = text.gather_every(len(text) // _STUDIED + 1), hints(name)
-    joined = found_in(spread, _LIST)
+    studied, hinted = text.gather_every(len(text) // _STUDIED + 1), hints(name)
+    joined = found_in(studied, _LIST)
     numbers = sum(_ONE_NUMBER.fullmatch(value) is not None for value in joined)
     if not numbers or hinted & {"measure", "money"}:
         return False
     if "list" in hinted or len(joined) - numbers > _MOST_TYPOS * len(joined):
         return True
-    values = [re.split("[, ]", value) for value in found_in(spread, ".*[0-9].*")]
+    values = [re.split("[, ]", value) for value in found_in(studied, ".*[0-9].*")]
     if not all(re.fullmatch("[1-9][0-9]{0,2}", item) for items in values for item in items):
         return False
     lists = [list(map(int, items)) for items in values]

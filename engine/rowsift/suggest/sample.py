@@ -1,6 +1,6 @@
 """The top of the sources, as one table of trimmed text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
@@ -18,6 +18,7 @@ from rowsift.values.evidence import Evidence, FileEvidence
 SAMPLE_ROWS = 200_000
 _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 100
+_CELLS_AT_ONCE = 50_000
 
 
 def _quota(sources: int, width: int = 1) -> int:
@@ -47,7 +48,7 @@ class Sampled:
 
     @cached_property
     def text(self) -> pl.Series:
-        return pl.concat(self.pieces, rechunk=True)
+        return pl.concat(self.pieces, rechunk=True) if len(self.pieces) > 1 else self.pieces[0].rechunk()
 
     def with_values(self, values: pl.Series) -> "Sampled":
         return replace(self, pieces=(*self.pieces[:-1], pl.concat([self.pieces[-1], values])))
@@ -67,10 +68,22 @@ class _Top:
     columns: dict[str, pl.Series]
     is_broken: pl.Series
 
-    def text(self, header: str | None, rows: int) -> pl.Series:
-        broken = self.is_broken.head(rows)
-        cells = nulls(len(broken)) if header is None else self.columns[header].head(rows)
-        return trimmed(cells.filter(~broken) if broken.any() else cells)
+    def texts(self, headers: Sequence[str | None], rows: int) -> Iterator[pl.Series]:
+        parsed = ~self.is_broken.head(rows)
+        height, is_sound = int(parsed.sum()), parsed.all()
+
+        def cells(header: str | None) -> pl.Series:
+            if header is None:
+                return nulls(height)
+            top = self.columns[header].head(rows)
+            return top if is_sound else top.filter(parsed)
+
+        # Short columns are trimmed end to end, since each call costs as much as thousands of cells.
+        step = max(_CELLS_AT_ONCE // max(height, 1), 1)
+        for start in range(0, len(headers), step):
+            some = headers[start : start + step]
+            text = trimmed(pl.concat(map(cells, some), rechunk=len(some) > 1))
+            yield from (text.slice(at * height, height) for at in range(len(some)))
 
     def untyped_evidence(self) -> Evidence:
         return evidence_of_untyped(cells.head(UNTYPED_ROWS) for cells in self.columns.values())
@@ -98,8 +111,10 @@ def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
     placements = match_headers(Profile(), [Header(top.info.path, tuple(top.columns)) for top in tops]).as_read
     rows = _quota(len(tops) or 1, len(placements))
 
+    texts = [top.texts([headers[at] for _, headers in placements], rows) for at, top in enumerate(tops)]
+
     def column(name: str, headers: tuple[str | None, ...]) -> Sampled:
-        pieces = tuple(top.text(header, rows) for top, header in zip(tops, headers, strict=True))
+        pieces = tuple(map(next, texts))
         is_sparse = any(top.info.is_keyed and text.has_nulls() for top, text in zip(tops, pieces, strict=True))
         may_hold_json = any(top.info.format not in ("csv", "xlsx") for top in tops)
         return Sampled(name, pieces, None in headers or is_sparse, may_hold_json)

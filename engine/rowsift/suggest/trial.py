@@ -46,14 +46,27 @@ class Trial:
 
 def tidied(column: Column, text: pl.Series) -> pl.Series:
     for rule in TIDYING:
-        if rule.change and (value := column.get(rule.key)):
+        if rule.key in column.settings and rule.change and (value := column.get(rule.key)):
             text = rule.change(text, value, column)
     return text.alias("")
 
 
+def _survey(files: Sequence[FileEvidence]) -> Survey:
+    return Survey(lambda at: FileEvidence(files[at].numbers, files[at].untyped, Counter(files[at].typed)))
+
+
+def plain_integers(column: Column, text: pl.Series, files: Sequence[FileEvidence]) -> Trial | None:
+    """The commonest outcome needs no parser: every value is spelled as its integer would be."""
+    text = tidied(column, text)
+    values = text.cast(pl.Int64, strict=False)
+    if values.null_count() > text.null_count() or not values.cast(pl.String).equals(text):
+        return None
+    return Trial(column, text, values, Counter(), _survey(files), (Conventions(),) * len(files))
+
+
 def attempt(column: Column, pieces: Sequence[pl.Series], files: Sequence[FileEvidence]) -> Trial:
     """`pieces` are the trimmed text from each source, and `files` what the sources' other columns have shown."""
-    survey = Survey(lambda at: FileEvidence(files[at].numbers, files[at].untyped, Counter(files[at].typed)))
+    survey = _survey(files)
     kind, texts = TYPES[column.type], [tidied(column, text) for text in pieces]
     scans = [kind.scan(text, column) for text in texts]
     for source, scan in enumerate(scans):

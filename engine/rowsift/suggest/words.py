@@ -41,8 +41,16 @@ def found_in(text: pl.Series, words: str) -> list[str]:
     return sorted(text.filter(found).unique()) if found.any() else []
 
 
+def spread(text: pl.Series, most: int) -> list[str]:
+    """Values at even steps."""
+    step = len(text) // most + 1
+    return text.to_list()[::step] if len(text) <= _FEW else text.gather_every(step).to_list()
+
+
 def guards_in(text: pl.Series) -> dict[str, str]:
     """Replacements that unwrap ="00123" and '02134, for each of these forms that most of the top values have."""
+    if not text.count():
+        return {}
     top = text.head(_GUARD_PROBE).drop_nulls().to_list()
     return {guard: "${1}" for guard in _GUARDS if sum(map(bool, map(re.compile(guard).match, top))) * 2 > len(top)}
 

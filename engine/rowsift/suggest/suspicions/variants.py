@@ -11,6 +11,7 @@ from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.observed import Observed, such_as
 from rowsift.suggest.suspicions.vocabulary import LARGEST_VOCABULARY, strays
+from rowsift.wording import quoted
 
 _MOST_COMMON, _MOST_RARE = 1_000, 3_000
 _COMMON_COUNT = 4
@@ -132,6 +133,11 @@ def _plain_anywhere(found: dict[str, Match], rare: dict[str, int], common: dict[
     }
 
 
+def _is_double(value: str, match: Match, counts: dict[str, int]) -> bool:
+    is_same = is_certain(value, match) or (not match.edits and len(value) > _SHORT)
+    return is_same and 2 * counts[value] <= counts[match.meant]
+
+
 def with_variants(
     proposal: Proposal, column: Observed, dependency: Dependency | None, placeholders: list[str]
 ) -> tuple[Proposal, set[str]]:
@@ -145,8 +151,17 @@ def with_variants(
     others = {value: counts[value] for value in counts.keys() - {*odd, *placeholders}}
     is_vocabulary = len(others) <= LARGEST_VOCABULARY and sum(n > 1 for n in others.values()) >= 0.8 * len(others)
     if is_vocabulary and (cells := column.filled - sum(others.values())) <= _MOST_NOT_ALLOWED * column.filled:
+        ranked = sorted(others, key=lambda value: (-others[value], value))
+        twins = near_misses(ranked, ranked)
+        # A list of what is right has no room for a second spelling, however many rows have it.
+        doubles = {value for value, match in twins.items() if _is_double(value, match, others)}
+        cells += sum(others[value] for value in doubles)
         note = such_as(cells, "with a rare spelling or value", odd[0], variants.get(odd[0]))
-        return proposal.warning("allowed", sorted(others), note), {*odd, *placeholders}
+        if doubt := next(
+            (value for value in twins if value not in doubles and twins[value].meant not in doubles), None
+        ):
+            note += f" Check the list: {quoted(doubt)} is much like {quoted(twins[doubt].meant)}."
+        return proposal.warning("allowed", sorted(others.keys() - doubles), note), {*odd, *doubles, *placeholders}
     if variants:
         cells, example = column.count(list(variants)), next(iter(variants.items()))
         note = such_as(cells, "with a rare spelling of a common value", *example)
