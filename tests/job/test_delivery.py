@@ -129,3 +129,16 @@ def test_a_file_is_not_replaced_by_someone_who_asked_to_add_to_it(if_exists):
 def test_reports_need_a_folder():
     with pytest.raises(rowsift.RowsiftError, match="needs a folder"):
         rowsift.run(write("in.csv", "a,b\n1,2\n"), profile('reports.all = "SELECT * FROM clean"'), reports="in.csv")
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+def test_a_file_is_kept_only_for_someone_who_asked_to_fail(output):
+    source = write("in.csv", "a,b\n1,2\n")
+    with pytest.raises(rowsift.RowsiftError, match="already is a file"):
+        rowsift.run(source, None, write(output, "old"), if_exists="fail")
+    assert (Path(output).read_bytes(), Path("out.rejects.csv").exists()) == (b"old", False)
+    rowsift.run(source, None, output)
+    replaced = Path(output).read_bytes()
+    Path(output).unlink()
+    rowsift.run(source, None, output, if_exists="fail")
+    assert Path(output).read_bytes() == replaced != b"old"

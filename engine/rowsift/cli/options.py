@@ -66,8 +66,7 @@ def destination_options(command: F) -> F:
         click.option(
             "--if-exists",
             type=click.Choice(IF_EXISTS),
-            default="fail",
-            help="What to do if the table exists. By default, fail.",
+            help="What to do if the table or the file OUT exists. By default, fail for a table and replace a file.",
         ),
         click.option("--table", metavar="NAME", help="The database table. By default, the first source's stem."),
         click.option("-o", "--output", type=PATH, metavar="OUT", help=output_help),

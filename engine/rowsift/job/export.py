@@ -29,7 +29,7 @@ class Export:
     log: str | None = None
     reports: str | None = None
     table: str | None = None
-    if_exists: str = "fail"
+    if_exists: str | None = None
     max_rejected: str | None = None
     verbatim: bool = False
 
@@ -54,7 +54,8 @@ class Export:
 
     def destination(self, target: str | Path, first_source: str) -> Destination:
         table = self.table or source_stem(first_source)
-        return Destination(os.path.expanduser(target), table, self.if_exists, self.verbatim)  # noqa: PTH111
+        if_exists = self.if_exists if target == self.output else None
+        return Destination(os.path.expanduser(target), table, if_exists, self.verbatim)  # noqa: PTH111
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,9 @@ class FileSink(Sink):
 
     def _open(self) -> None:
         if path := self.destination.path:
+            if self.destination.if_exists == "fail" and path.is_file():
+                remedy = "Use --if-exists replace, or another name."
+                raise RowsiftError(f"There already is a file {self.destination.shown}", remedy)
             self._output = self._resources.enter_context(AtomicFile(path))
             self.file = self._output.file
         else:
@@ -122,7 +125,7 @@ class FileSink(Sink):
 
     def _commit(self) -> None:
         if self._output:
-            self._output.commit()
+            self._output.commit(overwrite=self.destination.if_exists != "fail")
         else:
             self.file.seek(0)
             sys.stdout.flush()

@@ -45,12 +45,13 @@ class Destination:
     target: str = field(repr=False)
     """A path, `-` or a PostgreSQL URL. It may hold a password: show `shown` instead."""
     table: str = "rows"
-    if_exists: str = "fail"
+    if_exists: str | None = None
+    """Unless it is given, a table that exists stops the run and a file is replaced."""
     verbatim: bool = False
     """Leave text that looks like a formula as it is."""
 
     def __post_init__(self) -> None:
-        if self.if_exists not in IF_EXISTS:
+        if self.if_exists is not None and self.if_exists not in IF_EXISTS:
             raise UsageError(f"--if-exists cannot be {quoted(self.if_exists)}", f"Use {', '.join(IF_EXISTS)}.")
         if self.format.is_database and (not self.table or "\0" in self.table):
             raise UsageError(f"A table cannot be named {quoted(self.table)}", "Name it with --table.")

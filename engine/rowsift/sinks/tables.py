@@ -55,7 +55,7 @@ class TableSink(Sink, Generic[C]):
         return f"table {quoted(self.destination.table)} in {self.destination.shown}"
 
     def _open(self) -> None:
-        mode = self.destination.if_exists
+        mode = self.destination.if_exists or "fail"
         if mode == "upsert" and not self.layout.keys:
             raise RowsiftError(
                 f"Upserting into {self.shown} needs a key, and the profile has none",
