@@ -133,3 +133,21 @@ def test_a_replay_imports_neither_the_screen_nor_what_it_does_not_use():
     packages = {line.split("|")[-1].strip() for line in imported.splitlines()}
     assert "polars" in packages
     assert not packages & {"textual", "rich", "httpx", "tomlkit", "chardet", "psycopg", "duckdb"}
+
+
+def test_open_questions_reach_the_json_and_the_queries_that_they_concern():
+    source = write("in.csv", "name;amount\nAnn;1,234\nBob;2,500\nCy;12,000\nDi;999\n")
+    [asked] = json.loads(command("run", source, "--json").stdout)["questions"]
+    line = "{column} stays text. {question} {remedy}".format(**asked)
+    assert line in command("run", source).stderr
+    assert line in command("query", source, "--sql", "SELECT max(amount) FROM clean").stderr
+    assert not command("query", source, "--sql", "SELECT max(name) FROM clean").stderr
+
+
+@pytest.mark.parametrize("verb", [("run",), ("query", "--sql", "SELECT * FROM clean")])
+def test_if_exists_fail_keeps_a_file(verb):
+    arguments = (*verb, write("in.csv", "a,b\n1,2\n"), "-o", write("out.csv", "old\n"))
+    command(*arguments, "--if-exists", "fail", status=1)
+    assert Path("out.csv").read_text() == "old\n"
+    command(*arguments)
+    assert read_csv("out.csv") == [{"a": "1", "b": "2"}]

@@ -9,12 +9,13 @@ import click
 
 from rowsift.cli import console
 from rowsift.cli.options import PATH, destination_options, reading_options, rule_options
-from rowsift.cli.report import problem_lines, summary_lines
+from rowsift.cli.report import edit_lines, problem_lines, question_line, summary_lines
 from rowsift.errors import UsageError
 from rowsift.job.export import Export, refuse_overwriting
 from rowsift.job.replay import replay
 from rowsift.job.request import make_job
 from rowsift.job.summary import LimitError
+from rowsift.sql import columns_used
 
 _sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 
@@ -75,7 +76,7 @@ def query(
     edits: str | None,
     output: str | None,
     table: str | None,
-    if_exists: str,
+    if_exists: str | None,
     verbatim: bool,
     **read: Any,
 ) -> None:
@@ -92,7 +93,10 @@ def query(
     notes = write_frame(frame, destination) if destination else print_frame(frame, verbatim)
     if summary.counts.clean < summary.counts.read:
         console.tell(str(summary.counts), *problem_lines(summary, outcomes=("reject", "drop")))
-    console.tell(*summary.notes, *notes)
+    # A column that stayed text sorts and compares as text, which the answer alone does not show.
+    used = columns_used(sql, "clean", [column.name for column in summary.profile.columns])
+    questions = [question_line(one) for one in summary.profile.questions if one.column in used]
+    console.tell(*summary.notes, *questions, *edit_lines(summary), *notes)
 
 
 @click.command(epilog="\b\nExample:\n  rowsift suggest week1.csv > weekly.toml")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from rowsift.evaluation.findings import LINE
 from rowsift.job.summary import Summary
+from rowsift.profile.model import Question
 from rowsift.wording import counted, listed, quoted
 
 _HEADINGS = {"reject": "Rejected", "drop": "Dropped", "null": "Emptied", "warn": "Warnings"}
@@ -21,14 +22,22 @@ def summary_lines(summary: Summary, *, is_suggested: bool) -> Iterator[str]:
     yield from problem_lines(summary, _HEADINGS)
     notes = list(summary.notes)
     if is_suggested:
-        notes += [f"{one.column} stays text. {one.text} {one.remedy}" for one in summary.profile.questions]
+        notes += map(question_line, summary.profile.questions)
     elif summary.drift.new and summary.profile.columns:
         fate = "kept as text" if summary.profile.extra_columns == "keep" else "dropped"
         notes.append(f"Not in the profile, so {fate}: {listed(list(map(quoted, summary.drift.new)))}.")
-    if summary.edits_not_applied:
-        notes.append(f"{counted(summary.edits_not_applied, 'edit')} not applied: no such record is in the sources.")
+    notes += edit_lines(summary)
     written = [f"Wrote {what} to {where}" for what, where in summary.written]
     yield from ["", *notes, *(written or ["Nothing was written. Add -o to export."])]
+
+
+def edit_lines(summary: Summary) -> Iterator[str]:
+    if summary.edits_not_applied:
+        yield f"{counted(summary.edits_not_applied, 'edit')} not applied: no such record is in the sources."
+
+
+def question_line(question: Question) -> str:
+    return f"{question.column} stays text. {question.text} {question.remedy}"
 
 
 def problem_lines(summary: Summary, outcomes: Collection[str]) -> Iterator[str]:

@@ -78,7 +78,11 @@ class Summary:
             **{name: getattr(self.counts, name) for name in counts},
             "problems": [self._problem_json(problem) for problem in self.problems],
             "sources": [{name: getattr(source, name) for name in described} for source in self.sources],
+            "questions": [
+                {"column": one.column, "question": one.text, "remedy": one.remedy} for one in self.profile.questions
+            ],
             "new_columns": list(self.drift.new),
+            "extra_columns": self.profile.extra_columns,
             "edits_not_applied": self.edits_not_applied,
             "written": [{"what": what, "to": where} for what, where in self.written],
             "notes": list(self.notes),
