@@ -200,3 +200,24 @@ def test_narrowed_records_keep_to_their_lines(read, block_bytes, split):
     block_bytes(1 << 20)
     table = read('{"a":1,"b":[]}\n' * 5 + '{"a":2}{"a":3}\n' + split + "\n", "in.jsonl", wanted={"a"})
     assert (table.rows, list(table.broken)) == ([["1"]] * 5, [6, 7, 8])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"id": 7, "who": {"name": "Zoë", "at": {"x": 0.10}}, "ok": true, "tags": [1,"a"], "more": {}}',
+        '{"zip": "007", "zero": "-0", "list": "[1, 2]", "none": "null", "nan": "NaN", "two": "1,\\"v\\":1"}',
+        '{"a": 1, "a.b": 2, "c": {"d": 3, "d.e": 4}, "f.": 5}',
+    ],
+)
+def test_a_parsed_record_is_spelled_as_it_was(read, line):
+    table = read(f'{line}\n{{"other": 1}}\n', "in.jsonl")
+    assert table.source.raw_record(tuple(table.names), tuple(table.rows[0])) == line
+
+
+def test_rare_keys_keep_their_rows_in_blocks_of_any_size(read, monkeypatch):
+    monkeypatch.setattr("rowsift.reading.limits.BLOCK_CELLS", 30_000)
+    lines = [f'{{"id": {row}, "m": {{"k{row * 7 % 300}": {row}}}}}\n\n' for row in range(600)]
+    table = read("".join(lines), "in.jsonl")
+    expected = [{"id": str(row), f"m.k{row * 7 % 300}": str(row)} for row in range(600)]
+    assert [cells for _, cells in table.records.values()] == expected

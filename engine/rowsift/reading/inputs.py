@@ -1,5 +1,6 @@
 """The bytes of one source: unpacked, and the same on every read."""
 
+import io
 import os
 import sys
 import weakref
@@ -17,6 +18,7 @@ from rowsift.wording import printable
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 # How far past its size a piece is taken to end with a line.
 _LINE_BYTES = 32 << 10
+_LEAST_SIP = 4 << 10
 
 
 def data_suffix(name: str) -> str:
@@ -87,9 +89,9 @@ class Input:
                     if entry.flag_bits & 1:
                         raise RowsiftError(f"{self.name} is protected by a password", "Unpack it first.")
                     content = stack.enter_context(archive.open(entry))  # type: ignore[arg-type]
-                    start, size = entry.header_offset, entry.compress_size
-                unpacked = stack.enter_context(_unpacked(content, content.peek(10)))
-            yield Stream(self, file, unpacked, start, size)
+                    start, size = entry.header_offset, entry.file_size
+                unpacked = stack.enter_context(_unpacked(content, content.peek(10), size))
+            yield Stream(self, file, content, unpacked, start, size)
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -105,6 +107,8 @@ class Input:
 class Stream:
     origin: Input
     file: IO[bytes]
+    stored: IO[bytes]
+    """The file or its member, of `size` bytes, which may still be packed."""
     content: IO[bytes]
     start: int
     size: int
@@ -159,7 +163,7 @@ class Stream:
 
     @property
     def fraction(self) -> float:
-        return min(1.0, (self.file.tell() - self.start + 1) / (self.size + 1))
+        return min(1.0, (self.stored.tell() + 1) / (self.size + 1))
 
 
 def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) -> Input:
@@ -186,11 +190,23 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ino
 
 
-def _unpacked(file: IO[bytes], head: bytes) -> Any:
+class _Sipped(io.RawIOBase):
+    """Gives a hundredth of a file at a time. An unpacker that reads far ahead would overstate the progress."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file, self._most = file, max(_LEAST_SIP, size // 100)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(min(len(buffer), self._most))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _unpacked(file: IO[bytes], head: bytes, size: int) -> Any:
     if head.startswith(b"\x1f\x8b"):
         from isal import igzip
 
-        return igzip.open(file)  # type: ignore[no-untyped-call]
+        return igzip.open(_Sipped(file, size))  # type: ignore[no-untyped-call]
     if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
         import bz2
 

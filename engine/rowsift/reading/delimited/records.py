@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,12 +13,13 @@ from rowsift.reading.delimited.dialect import Dialect
 from rowsift.reading.delimited.regular import read_if_all_regular, read_regular, regular_lines
 from rowsift.reading.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
 from rowsift.reading.layout import SIGNATURE_SEPARATOR, Layout, signature
-from rowsift.reading.scanning import line_bounds, split_lines
+from rowsift.reading.scanning import count_of, line_bounds, split_lines
 from rowsift.reading.tables import Grid, text_columns
 
 # How far a cell with a stray quote is followed in search of its end.
 _LOOSE_BYTES = 8192
 _HASH = ord("#")
+_STAND_IN = "\x1f"
 
 
 def named_cells(raw: str, dialect: Dialect, layout: Layout) -> dict[str, str | None]:
@@ -45,24 +47,34 @@ class Splitter:
 
     def grids(self, chunks: Iterable[Chunk]) -> Iterator[Grid]:
         """`chunks` start at the first record."""
-        rest = b""
+        rest, done = b"", 0.0
         for chunk in chunks:
             data, more = rest + chunk.data, True
             while more:
-                if (
-                    self._expects_regular
-                    and data
-                    and (regular := read_if_all_regular(data, self._dialect, self._layout))
-                ):
+                if self._expects_regular and data and (regular := self._all_regular(data)):
                     frame, size, line_count = regular
                     grid = Grid(frame.with_columns(line=frame["line"] + self._line))
                     self._line += line_count
                     more = size < len(data) and (chunk.last or len(data) - size > limits.RECORD_BYTES)
                 else:
                     grid, size, more = self._line_by_line(data, chunk.last)
+                done = done + (chunk.fraction - done) * size / len(data) if size < len(data) else chunk.fraction
                 data = rest = data[size:]
-                grid.fraction, grid.last = chunk.fraction, chunk.last and not more
+                grid.fraction, grid.last = done, chunk.last and not more
                 yield grid
+
+    def _all_regular(self, data: bytes) -> tuple[pl.DataFrame, int, int] | None:
+        """Polars splits at one byte only, so one stands in for a delimiter such as `||`."""
+        delimiter, stand_in = self._dialect.delimiter.encode(), _STAND_IN.encode()
+        if len(delimiter) == 1 or self._dialect.padded or stand_in in data:
+            return read_if_all_regular(data, self._dialect, self._layout)
+        data = data.replace(delimiter, stand_in)
+        if not (regular := read_if_all_regular(data, replace(self._dialect, delimiter=_STAND_IN), self._layout)):
+            return None
+        frame, size, line_count = regular
+        if self._dialect.quote and self._dialect.quote.encode() in data:
+            frame = frame.with_columns(pl.col(pl.String).str.replace_many([_STAND_IN], [self._dialect.delimiter]))
+        return frame, size + count_of(data, stand_in, size) * (len(delimiter) - 1), line_count
 
     def _line_by_line(self, data: bytes, last: bool) -> tuple[Grid, int, bool]:
         """A grid, how many bytes it took, and whether more can be taken from `data` as it is."""
@@ -98,18 +110,26 @@ class Splitter:
                 no_record += range(index + 1, index + spanned)
                 size, line_count = max(size, end), max(line_count, index + spanned)
         pieces.append(view[position:size])
-        self._expects_regular = odd_lines < 2
+        # No line passes for regular by itself if the table is very wide or its delimiter long.
+        self._expects_regular = odd_lines < 2 or len(irregular) == most
 
         lines = pl.int_range(self._line, self._line + line_count, eager=True)
         if no_record:
             lines = lines.scatter(no_record, None).drop_nulls()
         self._line += line_count
-        frame = read_regular(b"".join(pieces), self._dialect, layout.width)
-        if rows:
-            at = pl.Series(list(rows), dtype=pl.UInt32)
-            split = text_columns(list(rows.values()), layout.width)
-            frame = pl.DataFrame([column.scatter(at, cells) for column, cells in zip(frame, split, strict=True)])
+        frame = self._cells(b"".join(pieces), rows)
         return Grid(frame.with_columns(line=lines), faults, skipped), size, more and size < len(data)
+
+    def _cells(self, regular: bytes, rows: dict[int, list[str]]) -> pl.DataFrame:
+        """The regular lines, with `rows` in place of empty ones."""
+        width = self._layout.width
+        if not regular.lstrip(b"\n"):
+            return pl.DataFrame(text_columns([rows.get(at, ()) for at in range(len(regular))], width))
+        frame = read_regular(regular, self._dialect, width)
+        if not rows:
+            return frame
+        at, split = pl.Series(list(rows), dtype=pl.UInt32), text_columns(list(rows.values()), width)
+        return pl.DataFrame([column.scatter(at, cells) for column, cells in zip(frame, split, strict=True)])
 
     def _record(
         self, data: bytes, start: int, line_end: int, last: bool

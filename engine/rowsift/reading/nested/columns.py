@@ -11,7 +11,7 @@ import polars as pl
 from rowsift.blocks import Block, SourceInfo
 from rowsift.reading import limits
 from rowsift.reading.faults import Fault, broken_frame
-from rowsift.reading.nested.batches import Batch, BatchReader
+from rowsift.reading.nested.batches import Batch, BatchReader, Column
 from rowsift.reading.nested.narrowing import Narrower
 from rowsift.reading.nested.values import Flattener
 from rowsift.reading.scanning import line_bounds
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rowsift.reading.nested.template import Cut, Template
 
 _TEMPLATE_TRIES = 5
+_RARE_ONE_IN = 100
 
 
 class Columns:
@@ -32,7 +33,7 @@ class Columns:
         self._reader = BatchReader(path, self._flattener)
         self._narrower = Narrower.of(wanted) if wanted is not None and objects_only else None
         self._names: dict[str, None] = {}
-        self._records_differ = False
+        self._records_differ, self._fraction = False, 0.0
 
     def blocks(self, data: bytes, lines: pl.Series | int, info: SourceInfo, fraction: float) -> Iterator[Block]:
         """`data` has one record on each line. `lines` is their numbers, or just the first of consecutive ones."""
@@ -43,7 +44,10 @@ class Columns:
         height = len(texts) + (len(cut.rows) if cut else 0)
         if isinstance(lines, int):
             lines = pl.int_range(lines, lines + height, eager=True)
-        columns = [_column(name, cut, batch) for name in self._names]
+        # A few calls to Polars for each of thousands of rare keys would cost more than all their values.
+        rare = [name for name in self._names if _is_rare(name, cut, batch, height)]
+        rare_cells = _end_to_end([batch.columns[name] for name in rare])
+        columns = {name: _column(name, cut, batch) for name in self._names.keys() - rare}
         kept = ~mask_of(height, pl.Series(batch.blank_rows, dtype=pl.UInt32))
 
         step = max(1, limits.BLOCK_CELLS // max(1, len(self._names)))
@@ -52,8 +56,12 @@ class Columns:
             rows = part.arg_true() + start
             faults = {row: fault for row, fault in batch.faults.items() if start <= row < start + step}
             broken = broken_frame(rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32)), list(faults.values()))
-            cells = tuple(_at(rows, *column, height) for column in columns)
-            yield Block(info, tuple(self._names), cells, lines[rows], broken, len(part) - len(rows), fraction)
+            found = {name: _at(rows, *column, height) for name, column in columns.items()}
+            found.update(zip(rare, _laid_out(rows, rare_cells, len(rare)), strict=True))
+            cells = tuple(found[name] for name in self._names)
+            done = fraction - (fraction - self._fraction) * max(0, height - start - step) / max(1, height)
+            yield Block(info, tuple(self._names), cells, lines[rows], broken, len(part) - len(rows), done)
+        self._fraction = fraction
 
     def _split(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
         """The lines that are cut in bulk, and the others by row."""
@@ -114,6 +122,29 @@ def _column(name: str, cut: "Cut | None", batch: Batch) -> tuple[pl.Series, pl.S
     if not rows:
         return cut.rows, cut.cells[name]
     return cut.rows.clone().append(decoded[0]), cut.cells[name].clone().append(decoded[1])
+
+
+def _is_rare(name: str, cut: "Cut | None", batch: Batch, height: int) -> bool:
+    count = len(batch.columns[name].rows) if name in batch.columns else 0
+    return 0 < count * _RARE_ONE_IN < height and not (cut and name in cut.cells)
+
+
+def _end_to_end(columns: list[Column]) -> pl.DataFrame:
+    positions = [at for at, column in enumerate(columns) for _ in column.rows]
+    rows, cells = [row for one in columns for row in one.rows], [cell for one in columns for cell in one.cells]
+    return pl.DataFrame([positions, rows, cells], {"at": pl.Int64, "row": pl.UInt32, "cell": pl.String}, orient="col")
+
+
+def _laid_out(wanted: pl.Series, cells: pl.DataFrame, count: int) -> list[pl.Series]:
+    """Those `count` columns in the `wanted` rows."""
+    if not count:
+        return []
+    height, cells = len(wanted), cells.filter(cells["row"].is_in(wanted.implode()))
+    used = cells["at"].unique(maintain_order=True)
+    places = cells["at"].rle_id().cast(pl.Int64) * height + wanted.search_sorted(cells["row"])
+    texts = cells["cell"][nulls(len(used) * height, pl.UInt32).scatter(places, row_numbers(len(cells)))]
+    starts, empty = {at: number * height for number, at in enumerate(used)}, nulls(height)
+    return [texts.slice(starts[at], height) if at in starts else empty.clone() for at in range(count)]
 
 
 def _at(wanted: pl.Series, rows: pl.Series, cells: pl.Series, height: int) -> pl.Series:

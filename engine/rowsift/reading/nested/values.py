@@ -17,6 +17,7 @@ encode = msgspec.json.Encoder().encode
 encode_lines = msgspec.json.Encoder().encode_lines
 UNDECODABLE = (ValueError, RecursionError, msgspec.MsgspecError)
 COPY_NAME = re.compile(r"#\d+$")
+_BARE = re.compile(r"-?\d|true|false|\[|\{\}")
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -82,8 +83,23 @@ def _compact(value: object) -> str:
 
 
 def spell(names: Sequence[str], cells: Sequence[str | None]) -> str:
-    """A flat object of text, which reads back as the same cells."""
-    return json.dumps(dict(zip(names, cells, strict=False)), ensure_ascii=False)
+    """An object that reads back as the same cells. Dotted names are nested again, and empty cells left out."""
+    values = {name: cell for name, cell in zip(names, cells, strict=False) if cell is not None}
+    record: dict[str, Any] = {}
+    for name, cell in values.items():
+        inner, keys = record, name.split(".", limits.JSON_DEPTH - 1)
+        # Where `a` has a value of its own, `a.b` stays one key.
+        while len(keys) > 1 and all(keys) and name.removesuffix("." + ".".join(keys[1:])) not in values:
+            inner = inner.setdefault(keys.pop(0), {})
+        inner[".".join(keys)] = cell
+    return _spelled(record)
+
+
+def _spelled(value: dict[str, Any] | str) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_compact(key)}: {_spelled(item)}" for key, item in value.items()) + "}"
+    is_bare = _BARE.match(value) and Flattener("the record").cells(f'{{"v":{value}}}'.encode()) == {"v": value}
+    return value if is_bare else _compact(value)
 
 
 def parse_record(raw: str, objects_only: bool = True) -> Cells:
