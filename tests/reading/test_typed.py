@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+import rowsift
 from rowsift.errors import RowsiftError
 from rowsift.reading import frame_source, open_sources
 from rowsift.reading.workbook import children, grids
@@ -111,6 +112,54 @@ def test_a_value_beside_the_table_breaks_its_row_and_spaces_there_do_not(read, b
 def test_a_sheet_with_only_a_header(read):
     table = read(workbook(lambda book: book.add_worksheet().write_row(0, 0, ["id", "name"])))
     assert (table.names, table.rows) == (["id", "name"], [])
+
+
+def amounts(*formats):
+    def fill(book):
+        sheet, pounds = book.add_worksheet(), book.add_format({"num_format": "[$£-809]0.00"})
+        sheet.write_row(0, 0, ["amount", "fee"])
+        for row, number_format in enumerate(formats, 1):
+            sheet.write(row, 0, 1.125, book.add_format({"num_format": number_format}))
+            sheet.write(row, 1, 2, pounds)
+
+    return workbook(fill)
+
+
+@pytest.mark.parametrize(
+    ("formats", "signs"),
+    [
+        (['"$"#,##0.00', "[$€-407]#,##0.00", "General"], ["$ ", "€ ", ""]),
+        (["[$$-409]0.00", "[$$-1009]0.00", "[$$-en-AU]0.00"], ["$ ", "CAD ", "AUD "]),
+        ([44, '0.00\\ "zł"', "[$CHF]\\ 0.00"], ["$ ", "zł ", "CHF "]),
+        (['"$"0.00', "[$$-409]#,##0", "0.00_€"], ["", "", ""]),
+        (['"$"0.00'] * 900 + ['0.00 "€"'], ["$ "] * 900 + ["€ "]),
+    ],
+)
+def test_amounts_have_their_currency_only_in_a_column_of_several(read, read_source, block_bytes, formats, signs):
+    table = read(amounts(*formats))
+    assert table.rows == [[f"{sign}1.1250" if sign else "1.125", "2"] for sign in signs]
+    block_bytes(500)
+    assert read_source(read(amounts(*formats)).source) == table
+
+
+def test_a_first_amount_in_another_currency_is_not_merged_with_the_rest(tmp_path):
+    (tmp_path / "in.xlsx").write_bytes(amounts('"$"0.00', *['0.00 "€"'] * 30))
+    (tmp_path / "in.toml").write_text('[columns.amount]\ntype = "money"\ncurrency = "EUR"\n')
+    cleaned = rowsift.clean(tmp_path / "in.xlsx", profile=tmp_path / "in.toml")
+    assert cleaned.rejected["_line"].to_list() == [2]
+    assert cleaned.clean["amount"].to_list() == [Decimal("1.125")] * 30
+
+
+@pytest.mark.parametrize("name", ["^a$", "*", "^.*$"])
+def test_a_column_named_like_a_pattern(tmp_path, name):
+    frame = pl.DataFrame({"id": [1, 2], name: [3, 4], "in": [{name: "x"}, {name: "y"}]})
+    frame.write_parquet(tmp_path / "in.parquet")
+    for source in (frame, tmp_path / "in.parquet"):
+        assert rowsift.clean(source).clean.to_dict(as_series=False) == {
+            "id": [1, 2],
+            name: [3, 4],
+            f"in.{name}": ["x", "y"],
+        }
 
 
 COLUMNS = {

@@ -77,7 +77,8 @@ class FrameSource:
 
     def _block(self, names: tuple[str, ...], part: pl.DataFrame, done: int) -> Block:
         with self._guarded():
-            cells = tuple(_as_text(leaf.rechunk()) for column in part for _, leaf in _leaves(column, ""))
+            # Polars would take a name such as `*` or `^a$` for a pattern.
+            cells = tuple(_as_text(leaf.alias("").rechunk()) for column in part for _, leaf in _leaves(column, ""))
         end = done + part.height
         fraction = end / self._height if self._height else 1.0
         return Block(self.info, names, cells, pl.int_range(done + 1, end + 1, eager=True), fraction_read=fraction)

@@ -1,6 +1,6 @@
 """A sheet's cells laid out as the rows and columns of its table."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import polars as pl
 
@@ -20,10 +20,10 @@ SPELLING = Dialect()
 FIRST_ROWS = 500
 
 
-def sheet_grids(book: Workbook, sheet: Sheet, layout: Layout, path: str) -> Iterator[Grid]:
+def sheet_grids(book: Workbook, sheet: Sheet, layout: Layout, path: str, signed: Collection[int]) -> Iterator[Grid]:
     width, previous = layout.width, layout.first_line - 1
     size, held = min(FIRST_ROWS, limits.block_rows(width)), CELLS.to_frame()
-    for cells, fraction in sheet_cells(book, sheet, path):
+    for cells, fraction in sheet_cells(book, sheet, path, signed):
         held = held.vstack(cells.filter(cells["line"] > previous))
         while held.height and held["line"][-1] >= (end := held["line"][0] + size):
             count = int((held["line"] < end).sum())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from rowsift.reading.workbook.currencies import currency_of
 from rowsift.series import matches, only_where, per_distinct, with_rows
 
 _DAY_MS = 86_400_000
@@ -18,6 +19,7 @@ _POWERS = pl.Series([float(10**power) for power in range(19)])
 BUILT_IN_FORMATS = {
     **dict.fromkeys([*range(14, 18), *range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd"),
     **dict.fromkeys([*range(18, 22), *range(32, 36), 45, 47, 55, 56], "hh:mm:ss"),
+    **dict.fromkeys([*range(5, 9), 42, 44], "$#"),
     22: "yyyy-mm-dd hh:mm",
     46: "[h]:mm:ss",
 }
@@ -32,6 +34,7 @@ class NumberFormat(NamedTuple):
     is_duration: bool = False
     mask: str = ""
     """The zeros that a code is padded to, as in 00000-0000."""
+    currency: str = ""
 
 
 def number_format(spelled: str) -> NumberFormat:
@@ -44,7 +47,7 @@ def number_format(spelled: str) -> NumberFormat:
     if has_date or has_time:
         return NumberFormat(has_date, has_time)
     digits = re.sub(r'\[[^]]*\]|["\\]', "", positive)
-    return NumberFormat(mask=digits if re.fullmatch(r"0[0 -]*0", digits) else "")
+    return NumberFormat(mask=digits if re.fullmatch(r"0[0 -]*0", digits) else "", currency=currency_of(positive))
 
 
 def spell_numbers(stored: pl.Series, form: NumberFormat, from_1904: bool) -> pl.Series:

@@ -35,6 +35,7 @@ class Workbook:
             raise RowsiftError(f"{archive.name} is not a workbook with sheets", "Export the table as CSV or xlsx.")
         self.from_1904 = any(item.get("date1904") in ("1", "true") for item in root.iterfind(".//{*}workbookPr"))
         self.formats = _formats(self._tree(by_kind.get("styles", "")))
+        self.forms = list(dict.fromkeys([NumberFormat(), *self.formats.values()]))
         self.strings = SharedStrings(self.part(by_kind.get("sharedStrings", "xl/sharedStrings.xml")))
 
     def part(self, name: str) -> Input | None:

@@ -1,6 +1,7 @@
 """A sheet's cells as text."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
 
@@ -9,11 +10,11 @@ import polars as pl
 from rowsift.errors import RowsiftError
 from rowsift.reading.inputs import reading
 from rowsift.reading.workbook.children import read_children
-from rowsift.reading.workbook.numbers import NumberFormat, spell_numbers
+from rowsift.reading.workbook.numbers import spell_numbers
 from rowsift.reading.workbook.parts import Sheet, Workbook
 from rowsift.reading.workbook.strings import unescaped
 from rowsift.reading.workbook.tokens import BOOLEAN, FORMULA, NOTHING, NUMBER, ROW, SHARED, SheetTokens
-from rowsift.series import among, nulls
+from rowsift.series import among, nulls, only_where
 from rowsift.threads import ahead
 
 # The filled cells of whole rows, in order. `column` counts from 0.
@@ -23,12 +24,43 @@ _LAST_ROW = 1 << 24
 _TOP_RUNS = 10
 
 
-def sheet_cells(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.DataFrame, float]]:
-    """Frames of CELLS, each with the share read so far."""
+def sheet_cells(
+    book: Workbook, sheet: Sheet, path: str, signed: Collection[int] = ()
+) -> Iterator[tuple[pl.DataFrame, float]]:
+    """Frames of CELLS, each with the share read so far. In the `signed` columns, amounts have their currency."""
+    for tokens, fraction in _placed_tokens(book, sheet, path):
+        with reading(path):
+            texts = _texts(tokens, book)
+        if signed:
+            currencies = only_where(_currencies(tokens, book), tokens["column"].is_in(list(signed)))
+            # As text, `€ 1.125` could also be a thousand and more. A fourth decimal settles that.
+            amounts = (currencies + " " + texts).str.replace(r"(\.\d{3})$", "${1}0")
+            texts = amounts.zip_with(amounts.is_not_null(), texts)
+        cells = pl.DataFrame([tokens["line"], tokens["column"], texts], CELLS)
+        yield _in_order(cells.filter(cells["text"] != "")), fraction
+
+
+def mixed_currency_columns(book: Workbook, sheet: Sheet, path: str, first_line: int) -> set[int]:
+    """It takes a pass of its own, since a bare first amount would pass for one in the currency of the last."""
+    if len({form.currency for form in book.forms} - {""}) < 2:
+        return set()
+    found = set[tuple[int, str]]()
+    for tokens, _ in _placed_tokens(book, sheet, path):
+        amounts = tokens.with_columns(currency=_currencies(tokens, book)).filter(pl.col("line") >= first_line)
+        found.update(amounts["column", "currency"].drop_nulls().unique().iter_rows())
+    return {column for column, count in Counter(column for column, _ in found).items() if count > 1}
+
+
+def _currencies(tokens: pl.DataFrame, book: Workbook) -> pl.Series:
+    by_way = [None] * NUMBER + [form.currency or None for form in book.forms]
+    return pl.Series(by_way, dtype=pl.String)[tokens["way"]]
+
+
+def _placed_tokens(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.DataFrame, float]]:
+    """Runs of tokens with their `line` and `column`."""
     if (part := book.part(sheet.part)) is None:
         raise RowsiftError(f"{path} is damaged: a sheet is missing", "Export or download it again.")
-    forms = list(dict.fromkeys([NumberFormat(), *book.formats.values()]))
-    reader, line = SheetTokens({style: forms.index(form) for style, form in book.formats.items()}), 0
+    reader, line = SheetTokens({style: book.forms.index(form) for style, form in book.formats.items()}), 0
     runs = read_children(part, reader)
     for tokens, fraction in chain(islice(runs, _TOP_RUNS), ahead(runs)):
         if tokens.is_empty():
@@ -37,9 +69,9 @@ def sheet_cells(book: Workbook, sheet: Sheet, path: str) -> Iterator[tuple[pl.Da
             is_row = tokens["way"] == ROW
             lines = _lines(tokens["place"].filter(is_row), line)
             columns = _counted_on(tokens["place"].scatter(is_row.arg_true(), 0)) - 1
-            cells = pl.DataFrame([lines.gather(is_row.cum_sum() - 1), columns, _texts(tokens, book, forms)], CELLS)
+            tokens.hstack([lines.gather(is_row.cum_sum() - 1).alias("line"), columns.alias("column")], in_place=True)
         line = lines[-1]
-        yield _in_order(cells.filter(cells["text"] != "")), fraction
+        yield tokens, fraction
 
 
 def as_rows(cells: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:
@@ -66,7 +98,7 @@ def _lines(places: pl.Series, previous: int) -> pl.Series:
     return lines[1:]
 
 
-def _texts(tokens: pl.DataFrame, book: Workbook, forms: Sequence[NumberFormat]) -> pl.Series:
+def _texts(tokens: pl.DataFrame, book: Workbook) -> pl.Series:
     """Each token's text. All the values that are read in one way are read together."""
     ways, texts = tokens["way"], [nulls(1)]
     order = pl.zeros(len(ways), pl.UInt32, eager=True)
@@ -75,7 +107,7 @@ def _texts(tokens: pl.DataFrame, book: Workbook, forms: Sequence[NumberFormat]) 
         order.scatter(rows, pl.int_range(start, start + len(rows), dtype=pl.UInt32, eager=True))
         values = tokens["value"].gather(rows)
         if way >= NUMBER:
-            texts.append(spell_numbers(values, forms[way - NUMBER], book.from_1904))
+            texts.append(spell_numbers(values, book.forms[way - NUMBER], book.from_1904))
         elif way == SHARED:
             texts.append(book.strings.at(values))
         elif way == BOOLEAN:

@@ -16,10 +16,12 @@ from rowsift.reading.rows import Row
 from rowsift.reading.tables import Grid, table_blocks
 from rowsift.reading.workbook.grids import FIRST_ROWS, SPELLING, sheet_grids
 from rowsift.reading.workbook.parts import Sheet, Workbook
-from rowsift.reading.workbook.rows import as_rows, sheet_cells
+from rowsift.reading.workbook.rows import as_rows, mixed_currency_columns, sheet_cells
 from rowsift.wording import listed, quoted
 
 _KEPT_CELLS = 2_500_000
+# Of a wide sheet, fewer rows are looked at.
+_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 100_000, 20
 
 
 class SheetSource:
@@ -28,6 +30,7 @@ class SheetSource:
         self._book = Workbook(archive, members)
         self._sheet, rows = self._chosen(options)
         self._layout = find_layout(rows, replace(options, pad_short_rows=True), archive.name)
+        self._signed = mixed_currency_columns(self._book, self._sheet, archive.name, self._layout.first_line)
         self._top, self._lock = list[Grid](), threading.Lock()
         self._rest: Iterator[Grid] | None = None
         self.names = self._layout.names
@@ -52,6 +55,9 @@ class SheetSource:
 
     def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
         return SPELLING.spell(self._layout.spread(names, cells))
+
+    def add_note(self, note: str) -> None:
+        self.info = replace(self.info, notes=(*self.info.notes, note))
 
     def _chosen(self, options: Options) -> tuple[Sheet, list[Row]]:
         """The sheet that is named, or else the first visible one with a table on it."""
@@ -80,6 +86,7 @@ class SheetSource:
             if number > (following := rows[-1][0] + 1 if rows else 1):
                 rows.append((following, []))
             rows.append((number, cells))
+            wanted = min(wanted, max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // len(cells)))
             if not (wanted := wanted - (number > (options.header_line or 0))):
                 break
         width = max((len(cells) for _, cells in rows), default=0)
@@ -91,9 +98,9 @@ class SheetSource:
             self._archive.check_unchanged()
             with self._lock:
                 if at == len(self._top):
-                    again = islice(sheet_grids(self._book, self._sheet, self._layout, self._archive.name), at, None)
+                    grids = sheet_grids(self._book, self._sheet, self._layout, self._archive.name, self._signed)
                     # It is put back only if it does not fail, so that a failure comes again on the next read.
-                    rest, self._rest = self._rest or again, None
+                    rest, self._rest = self._rest or islice(grids, at, None), None
                     if sum(grid.frame.height for grid in self._top) * self._layout.width >= _KEPT_CELLS:
                         break
                     self._top.append(next(rest))
