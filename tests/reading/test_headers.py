@@ -2,6 +2,7 @@
 
 import pytest
 
+FOUR_COLUMNS = "column_1|column_2|column_3|column_4"
 # name: the text, the names with `|` between them, and the lines of the records.
 TABLES = {
     "counters over decimals": ("1,2,3,4\n0.5,1.2,3.5,7.7\n0.7,1.5,2.5,6.2\n", "1|2|3|4", [2, 3]),
@@ -71,6 +72,12 @@ TABLES = {
         "Full name|City|Paid",
         [2, 3],
     ),
+    "a failed first reading": ("time,temp,hum\n,ERR,ERR\n10:01,20.5,40\n10:02,20.6,41\n", "time|temp|hum", [2, 3, 4]),
+    "a first record of excuses": ("who,q1,q2\n,absent,ill\nBob,5,4\nCy,6,3\n", "who|q1|q2", [2, 3, 4]),
+    "a first record of one word": ("a,b,c\nERR,ERR,ERR\n10,20,40\n11,21,41\n", "a|b|c", [2, 3, 4]),
+    "one unit for all": ("who,net,tare\n,kg,kg\nBob,5,4\nCy,6,3\n", "who|net kg|tare kg", [3, 4]),
+    "a short account line": ("Konto;DE12;EUR\n" + "02/01/2026;Card;Shop;-3,80\n" * 3, FOUR_COLUMNS, [2, 3, 4]),
+    "a padded account line": ("Account;12345678;EUR;\n" + "02/01/2026;Card;Shop;-3,80\n" * 2, FOUR_COLUMNS, [2, 3]),
     "a list of sizes": ("Size\n10 x 20\n30 x 40\n5 x 6\n", "Size", [2, 3, 4]),
     "a list of names": ("Full legal name\n" + "Ann Mary Lee\nBo Jun Park\n" * 3, "Full legal name", [2, 3, 4, 5, 6, 7]),
 }
@@ -83,6 +90,12 @@ def test_header(read, read_source, block_bytes, name):
     assert ("|".join(table.names), table.lines, table.broken) == (names, lines, {})
     block_bytes(7)
     assert read_source(table.source) == table
+
+
+def test_a_note_says_when_rows_are_joined_into_the_header(read):
+    text = "who,net,tare\n,kg,kg\nBob,5,4\nCy,6,3\n"
+    assert read(text).info.notes[0].startswith("Joined 2 rows")
+    assert read(text, header_rows=2).info.notes == read("id,k\n---,---\n1,a\n").info.notes == ()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import pytest
 
 import rowsift
 from rowsift.errors import RowsiftError
+from rowsift.reading import READ_OPTIONS
+from rowsift.reading.delimited.dialect import Dialect
 from tests.support import write
 
 # name: the text, the table with `|` between cells, and the kinds of broken records by line.
@@ -18,6 +20,10 @@ LAYOUTS = {
     "spaces": ('id name n\n1 "Ann Lee" 3\n2 Bo 4\n', "id|name|n\n1|Ann Lee|3\n2|Bo|4"),
     "aligned spaces": ("  x     y\n  1   2.5\n 10  13.5 \n", "x|y\n1|2.5\n10|13.5"),
     "tildes": ("id~name\n1~Ann\n2~Bo\n", "id|name\n1|Ann\n2|Bo"),
+    "two pipes": ("a||b||c\n1||||3\n4||x||6\n", "a|b|c\n1||3\n4|x|6"),
+    "two colons": ("id::at\n1::10:30\n2::11:30\n", "id|at\n1|10:30\n2|11:30"),
+    "an empty column between pipes": ("a|b||d\n1|2||4\n5|6||8\n", "a|b|column_3|d\n1|2||4\n5|6||8"),
+    "two colons in every row": ("1,std::map\n2,std::set\n", "column_1|column_2\n1|std::map\n2|std::set"),
     "space after delimiter": ('id, name, n\n1, "Lee, Ann", 3\n2, Bo, 4\n', "id|name|n\n1|Lee, Ann|3\n2|Bo|4"),
     "a few padded cells": ("id,name\n1, Ann \n2,Bo\n", "id|name\n1| Ann \n2|Bo"),
     "single quotes": ("'id','name'\n'1','Lee, Ann'\n'2','O''Neil'\n", "id|name\n1|Lee, Ann\n2|O'Neil"),
@@ -294,6 +300,25 @@ def test_layout(read, read_source, block_bytes, name):
 )
 def test_options_override_detection(read, text, options, expected):
     assert spelled(read(text, **options)) == expected
+
+
+def test_a_detected_delimiter_can_be_typed_as_it_is_shown(read):
+    text, setting = "Full name   City\nAnn Lee     New York\nBo          Rome\n", READ_OPTIONS["delimiter"]
+    table = read(text)
+    assert setting.show(table.info.delimiter) == "aligned"
+    assert read(text, delimiter=setting.parse("aligned")) == table
+
+
+@pytest.mark.parametrize(("delimiter", "width"), [("||", 3), (",", 1200)])
+def test_long_delimiters_and_wide_tables_are_split_in_bulk(read, block_bytes, monkeypatch, delimiter, width):
+    block_bytes(40 * width)
+    names, cells = [f"n{at}" for at in range(width)], [f"a{delimiter}\nb", *["1"] * (width - 1)]
+    spell = Dialect(delimiter).spell
+    source = read(f"{spell(names)}\n" + f"{spell(cells)}\n" * 200).source
+    calls, split = [], Dialect.split
+    monkeypatch.setattr(Dialect, "split", lambda *args: calls.append(1) or split(*args))
+    assert [list(row) for block in source.blocks() for row in zip(*block.cells, strict=True)] == [cells] * 200
+    assert len(calls) < 50
 
 
 def test_a_footer_is_found_far_below_the_sample(read, block_bytes):

@@ -28,6 +28,11 @@ TABLES = {
         "2026-03-01,,Opening balance,10\n2026-03-31,,Closing balance,14\n",
         [5, 6],
     ),
+    "a balance in place of a date": ("day;who;n;c\n02.03.2026;A;-5;EUR\n03.03.2026;B;9;EUR\nEndsaldo;;14;EUR\n", [4]),
+    "a dated balance transfer": (
+        "day,who,text,n\n2026-03-02,A,Rent,-5\n2026-03-02,B,Pay,8\n2026-03-03,,Balance,9\n",
+        [],
+    ),
     "a firm whose amount adds up by chance": ("k,n\nAcme,10\nBolt,20\nTotal Energies,30\nCrane,5\n", []),
     "a firm with a gap": ("k,t,n\nAcme,x,10\nBolt,y,20\nTotal Energies,,70\nCrane,z,5\n", []),
     "a firm with a gap, last": ("k,t,n\nAcme,x,10\nBolt,y,20\nTotal Energies,,25\n", []),

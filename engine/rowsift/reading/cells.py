@@ -7,9 +7,11 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal
 
+from rowsift.reading.vocabulary import CURRENCY_CODE
+
 Look = Literal["empty", "number", "date", "text"]
 
-_MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|PLN|SEK|NOK|DKK|CZK|CR|DR|kr\.?|zł|Kč)"
+_MONEY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₽₩₺]|{CURRENCY_CODE}|CR|DR|kr\.?|zł|Kč)"
 _NUMBER = re.compile(
     rf"[-+−(]? ?{_MONEY}?\s?[-+−]?[.,]?\d(?:[\d.,'’]|\s\d{{3}})*(?:[eE][-+]?\d+)?\s?(?:%|{_MONEY})?[-+)]?"
 )

@@ -103,10 +103,15 @@ def _is_too_small(line: Line, above: Sequence[Line], layout: Layout) -> bool:
 
 
 def _is_balance(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """An opening or closing balance that a blank row parts from the transactions. It may be dated as they are."""
+    """An opening or closing balance. Unless a blank row parts it from the transactions, it lacks their date."""
+    if len(filled(line.cells)) >= layout.usual_size:
+        return False
+    is_dated = any(at in layout.filled_positions for at in {*layout.value_positions} - {*layout.amount_positions})
+    if is_dated and any(map(BALANCE.match, line.cells)) and "date" not in map(look, line.cells):
+        return True
     rows = [*above, line]
     start = next((at for at in reversed(range(len(rows))) if rows[at].after_blank), 0)
-    is_apart = start > 0 and not rows[start - 1].after_blank and len(filled(line.cells)) < layout.usual_size
+    is_apart = start > 0 and not rows[start - 1].after_blank
     return is_apart and all(any(map(BALANCE.match, row.cells)) for row in rows[start:])
 
 

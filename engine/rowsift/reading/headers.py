@@ -8,11 +8,13 @@ from statistics import median_high
 from rowsift.reading.cells import cell_at, filled, is_value, look, reach, value_columns
 from rowsift.reading.rows import YEAR, Row, body_from
 from rowsift.reading.titles import is_subtitle, table_start
+from rowsift.reading.vocabulary import CURRENCY_CODE, UNIT
 from rowsift.reading.votes import is_record, value_votes
 
 __all__ = ["Row", "find_header", "has_attributes", "header_labels"]
 
-_UNIT = re.compile(r"[(\[].*[)\]]")
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _MOST_HEADER_ROWS = 4
 
 
@@ -75,11 +77,21 @@ def _is_under_names(rows: Sequence[Row], index: int) -> bool:
 
 
 def _describes_records(rows: Sequence[Row], index: int) -> bool:
-    """A line such as an account's name and balance. It has values, in more cells than any record below."""
+    """A line such as an account's name and balance. It is narrower or wider than all the records below."""
     row, body = rows[index], body_from(rows, index + 1)
     widths = {len(record.cells) for record in body}
+    if body and reach(row.cells) < min(reach(record.cells) for record in body) and _names_an_account(row):
+        return not any(record.is_labels for record in body)
     is_wider = len(widths) == 1 and reach(row.cells) > max(widths)
     return is_wider and not row.is_labels and is_value(row.texts[-1]) and value_votes(rows, index).header < 2
+
+
+def _names_an_account(row: Row) -> bool:
+    """By one long number, or a code and a currency. Several long numbers may be the days that name columns."""
+    has_number = sum(_ACCOUNT_NUMBER.fullmatch(text) is not None and look(text) != "date" for text in row.texts) == 1
+    has_code = any(re.fullmatch(r"[A-Z*]{2,}\d[\d *]+", text) for text in row.texts)
+    has_currency = re.fullmatch(CURRENCY_CODE, row.texts[-1]) is not None
+    return not row.is_names and (has_number or (has_code and has_currency))
 
 
 def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
@@ -135,11 +147,13 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
     votes, body = value_votes(rows, index), body_from(rows, index + 1)
     if votes.data or not body:
         return False
-    if votes.header and (row.is_tags or all(map(_UNIT.fullmatch, row.texts))):
+    if votes.header and (row.is_tags or all(map(_BRACKETED.fullmatch, row.texts))):
         return True
     recurs = any(
         cell.strip() and cell == cell_at(other.cells, at) for other in body for at, cell in enumerate(row.cells)
     )
+    if not (_has_gaps(upper, row) or _spells_out(row, upper) or _may_be_units(row)):
+        return False
     first = next(at for at, cell in enumerate(upper.cells) if cell.strip())
     if not cell_at(row.cells, first) and all(cell_at(record.cells, first) for record in body):
         # It lacks what every record starts with.
@@ -149,6 +163,11 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
             return True
     is_units = votes.header == row.size > 2 or not row.cells[0].strip()
     return not recurs and votes.header > 1 and (is_units or _has_gaps(upper, row) or _spells_out(row, upper))
+
+
+def _may_be_units(row: Row) -> bool:
+    """A record that failed says `ERR` or `absent` in a few cells, or the same in many."""
+    return any(map(UNIT.fullmatch, row.texts)) or len(set(row.texts)) == row.size > 2
 
 
 def _spells_out(row: Row, upper: Row) -> bool:

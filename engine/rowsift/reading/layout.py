@@ -13,6 +13,7 @@ from rowsift.reading import limits
 from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, value_columns
 from rowsift.reading.headers import find_header, has_attributes, header_labels
 from rowsift.reading.options import Options
+from rowsift.reading.reordering import Reorderings
 from rowsift.reading.rows import Row, usual_width
 from rowsift.reading.vocabulary import SUBTOTAL, TOTAL
 from rowsift.wording import counted
@@ -40,6 +41,8 @@ class Layout:
     """A record has from `shortest` to `width` cells."""
     repeats: frozenset[str]
     """Signatures of the header and titles, which are skipped when they come again."""
+    header_cells: tuple[str, ...]
+    """The row of the header that best tells the columns apart."""
     value_positions: tuple[int, ...]
     amount_positions: tuple[int, ...]
     """Those of them that hold numbers."""
@@ -74,7 +77,10 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     is_rejects = tuple(rows[0].cells[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
     span = range(1) if is_rejects else _header_span(rows, options, path)
     header, above = rows[span.start : span.stop], rows[: span.start]
-    repeats = frozenset(signature(row.cells) for row in [*above, *header] if row.size and header)
+    header_cells = tuple(max(header, key=lambda row: 0 if row.is_rule else len(set(row.texts))).cells) if header else ()
+    reorderings = Reorderings(header_cells, range(len(header_cells)))
+    titles = [row for row in above if not reorderings.is_one(row.cells)]
+    repeats = frozenset(signature(row.cells) for row in [*titles, *header] if row.size and header)
     body = [row for row in rows[span.stop :] if row.size and signature(row.cells) not in repeats]
     table = _before_other_tables(rows[span.stop :], body)
 
@@ -84,6 +90,8 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         labels = header_labels(header[:1])
         skipped = counted(len(header) - 1, "row")
         notes.append(f"Skipped {skipped} under the header. If there is data in them, set header_rows to 1.")
+    elif (joined := sum(not row.is_rule for row in header)) > 1 and options.header_rows is None:
+        notes.append(f"Joined {joined} rows into the header. If there is data in them, set header_rows.")
     if any(row.size > 1 for row in above) and options.header_line is None:
         skipped = counted(rows[span.start].line - 1, "line")
         notes.append(f"Skipped {skipped} above the table. If there is data in them, set header_line.")
@@ -120,6 +128,7 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         width=width,
         shortest=shortest,
         repeats=repeats if len(positions) > 1 else frozenset(),
+        header_cells=header_cells,
         value_positions=tuple(values),
         amount_positions=tuple(at for at, kind in values.items() if kind == "number"),
         filled_positions=tuple(

@@ -15,6 +15,7 @@ from rowsift.reading.nested.envelopes import has_metadata_first, may_be_page
 from rowsift.reading.nested.wrapping import UnwrappedText, lines_above_json
 from rowsift.reading.options import Options
 from rowsift.reading.rejects import without_reject_columns
+from rowsift.reading.strangers import note_strangers
 
 _SAVE_AS = "Open it in a spreadsheet and save it as xlsx or CSV."
 _UNREADABLE = {
@@ -44,6 +45,7 @@ def open_sources(
         if on_progress and len(origins) > 1:
             on_progress(Progress("Opening", done, len(origins)))
         sources += _opened(origin, checked, 0)
+    note_strangers(sources)
     return sources
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from rowsift.settings import COUNT, FLAG, TEXT, Kind, Setting, find_setting, one_of
 
 _CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
-_CHARACTERS |= {"backslash": "\\", "none": ""}
-_SPOKEN = {"\t": "tab", " ": "space", "": "none"}
+_CHARACTERS |= {"backslash": "\\", "aligned": "  ", "none": ""}
+_SPOKEN = {"\t": "tab", " ": "space", "  ": "aligned", "": "none"}
 
 
 def _characters(name: str, longest: int) -> Kind:
@@ -41,8 +41,8 @@ READ_OPTIONS: Mapping[str, Setting] = {
         Setting("encoding", Kind("the name of an encoding", _encoding, str.strip), "The text encoding", "cp1252"),
         Setting(
             "delimiter",
-            _characters('a few characters, "tab", "space" or "none"', 8),
-            'What separates cells; "none" for one column',
+            _characters('a few characters, "tab", "space", "aligned" or "none"', 8),
+            'What separates cells; "aligned" for two or more spaces, "none" for one column',
             ";",
         ),
         Setting("quote", _CHARACTER, 'What encloses a cell; "none" if nothing does', "'"),

@@ -20,7 +20,8 @@ from rowsift.reading.footers import (
     opens_with_total,
     other_header,
 )
-from rowsift.reading.layout import PADDING, PAGE_NUMBER, SIGNATURE_SEPARATOR, Layout
+from rowsift.reading.layout import PADDING, PAGE_NUMBER, SIGNATURE_SEPARATOR, Layout, signature
+from rowsift.reading.reordering import Reorderings
 from rowsift.reading.scanning import cell_schema
 from rowsift.reading.subtotals import Subtotals
 
@@ -72,6 +73,7 @@ class _Sieve:
         self._ends_blank = False
         self._repeated_headers: list[int] = []
         self._others: list[_OtherTable] = []
+        self._reorderings, self._reordered = Reorderings(layout.header_cells, layout.value_positions), set[int]()
         self._searched_to = 0
         self._subtotals, self._total_lines = Subtotals(layout, FOOTER_ROWS), set[int]()
         self._is_at_top = layout.finds_footer
@@ -87,6 +89,7 @@ class _Sieve:
         self._rows = self._rows.vstack(rows) if self._rows.width else rows
         if self._layout.finds_footer:
             self._total_lines.update(self._subtotals.among(rows))
+            self._reordered.update(self._reorderings.among(rows))
 
     def settled(self, last: bool) -> int:
         """Marks the footers that can be told by now, and says how many rows will not change any more."""
@@ -151,7 +154,8 @@ class _Sieve:
         rules = [repeat for repeat in layout.repeats if is_rule(repeat.split(SIGNATURE_SEPARATOR))]
         blanks = suspects.filter(signatures.is_in(["", *rules]))
         repeats = suspects.filter(signatures.is_in(list(layout.repeats.difference(rules))))
-        self._repeated_headers += repeats["line"].to_list()
+        if layout.header_cells:
+            self._repeated_headers += suspects["line"].filter(signatures == signature(layout.header_cells)).to_list()
         blank = pl.repeat(False, frame.height, eager=True).scatter(blanks["index"], True)
         frame = frame.with_columns(after_blank=blank.shift(fill_value=self._ends_blank))
         self._ends_blank = blank[-1]
@@ -169,13 +173,17 @@ class _Sieve:
                 else pl.col(self._columns[-1]).is_null()
             )
             openings = openings.filter(has_no_value, pl.col("line") > self._searched_to)
-        for index, number in openings["index", "line"].iter_rows():
+        self._searched_to = rows["line"][stop - 1]
+        reordered = {number for number in self._reordered if number <= self._searched_to}
+        self._reordered -= reordered
+        starts = pl.Series(sorted({*openings["line"], *reordered}), dtype=pl.Int64)
+        for index, number in zip(rows["line"].search_sorted(starts) if len(starts) else (), starts, strict=True):
             if not self._in_other_table(number):
-                header = other_header(self._lines(rows.slice(index, OPENING_ROWS)), self._layout)
+                opening = self._lines(rows.slice(index, OPENING_ROWS))
+                header = number if number in reordered else other_header(opening, self._layout)
                 if header is not None:
                     self._mark_footer(index)
                     self._others.append(_OtherTable(header, number))
-        self._searched_to = rows["line"][stop - 1]
         self._in_other_table(self._searched_to)
 
     def _in_other_table(self, line: float) -> bool:

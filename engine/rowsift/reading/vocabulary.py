@@ -1,4 +1,4 @@
-"""Words that tell what a row is where its shape cannot: the usual names of columns, totals and balances.
+"""Words that tell what a row is where its shape cannot: the usual names of columns, units, totals and balances.
 
 The patterns for totals suit both `re` and Polars.
 """
@@ -14,6 +14,15 @@ _COLUMN = (
     "|montant|adresse|nombre|fecha|importe|ciudad|país|descripción|nome|data|naam|plaats|omschrijving|bedrag"
 )
 COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_COLUMN})(?: of .+)?[\W\d_]*")
+
+CURRENCY_CODE = "USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|PLN|SEK|NOK|DKK|CZK"
+_UNIT = (
+    "[kmcµnMG]?(?:g|m|l|L|s|W|Wh|V|A|Hz|Pa|J|N|B)[23]?|[CFKht]|hPa|m?bar|psi|pp[mb]|dB|rpm|mph|lbs?|oz|ft|in|mi|ha|min"
+    r"|(?i:(?:unit|number|count|no|pc|qty|sec|second|minute|hour|hr|day|week|month|year|deg|degree|tonne|ton"
+    r"|met(?:re|er)|lit(?:re|er)|mile|person|people|dollar|euro|pound|thousand|million|billion|percent|index|rate)s?"
+    r"|deg ?[CF]|per .+)"
+)
+UNIT = re.compile(rf"(?:{_UNIT}|{CURRENCY_CODE})\.?|[^#]*[%‰°$€£¥²³].*|[(\[].*[)\]]|(?!(?i:n/[ad])$)\w+/\w+|['’]?000s?")
 
 _TOTAL = (
     "(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\\w*|insgesamt|razem|celkem|итого|всего"

@@ -16,6 +16,7 @@ from rowsift.reading.rows import Row, usual_width
 _USUAL = ",;\t|"
 # These are also ordinary text, so they count only where they give a perfect table.
 _UNUSUAL = (" ", "  ", *":~^\x01\x1f")
+_DOUBLED = ("||", "::")
 _VOTING_ROWS = 200
 _UNTIDY = re.compile(r"""[;\t|]|,[^\s\d]|[^\s\d],\d|^\s*"|^\s*'.*'$|\\"|\\$""")
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
@@ -42,6 +43,8 @@ def sniff(data: bytes, options: Options) -> Dialect:
     if options.delimiter is not None or declared:
         given = declared[1].decode("latin-1") if declared and options.delimiter is None else options.delimiter
         dialect = _best(data, [given or NO_DELIMITER], options)[1]
+    elif doubled := _doubled(data, options):
+        dialect = doubled
     else:
         score, dialect, rows = _best(data, list(_USUAL), options)
         if _is_one_column(rows, dialect):
@@ -54,6 +57,25 @@ def sniff(data: bytes, options: Options) -> Dialect:
     if any(mark in dialect.delimiter or mark == " " for mark in marks):
         raise UsageError("delimiter, quote and escape must differ, and only the delimiter can be a space")
     return replace(dialect, loose=_never_doubles_quotes(data, dialect))
+
+
+def _doubled(data: bytes, options: Options) -> Dialect | None:
+    """`a||b` has two cells if nearly all lines are like it, and nothing else cuts them evenly."""
+    for delimiter in _DOUBLED:
+        if data.count(delimiter.encode()) > 1:
+            _, dialect, rows = _best(data, [delimiter], options)
+            table = list(dropwhile(lambda row: len(row.cells) < 2, rows))
+            fitting = sum(len(row.cells) == len(table[0].cells) for row in table)
+            if fitting >= max(2, 0.9 * len(table), len(rows) / 2) and not _has_other_delimiter(table, delimiter):
+                return dialect
+    return None
+
+
+def _has_other_delimiter(table: list[Row], doubled: str) -> bool:
+    """One that the first line has, and nearly all the others equally often, as in `a|b||c`."""
+    texts = ["".join(row.cells) for row in table]
+    counts = ([text.count(mark) for text in texts] for mark in {*_USUAL, *doubled})
+    return any(first and 4 * others.count(first) >= 3 * len(others) for first, *others in counts)
 
 
 def _never_doubles_quotes(data: bytes, dialect: Dialect) -> bool:

@@ -60,6 +60,9 @@ class DelimitedSource:
     def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
         return self._dialect.spell(self._layout.spread(names, cells))
 
+    def add_note(self, note: str) -> None:
+        self._layout = replace(self._layout, notes=(*self._layout.notes, note))
+
     def _chunks(self, size: int | None = None) -> Iterator[Chunk]:
         """Where lines end in a carriage return, it changes places with the line feed until the cells are cut."""
         if not self._ends_in_cr:
