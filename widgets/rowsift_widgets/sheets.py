@@ -13,7 +13,7 @@ from rowsift.session.result import ColumnInfo
 from rowsift_widgets.text import bar, fit, shortened
 
 _BAR_WIDTH = 16
-_SHORTEST_NAME = 7
+_SHORTEST_NAME = 5
 
 
 class Heading(NamedTuple):

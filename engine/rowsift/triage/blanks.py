@@ -36,7 +36,7 @@ def recurring_word_fixes(trouble: Trouble) -> Iterator[Fix]:
             yield Fix(label, trouble.count([word]), apply=trouble.setting({"nulls": (word,)}))
         if len(columns) > 1:
             label += f" in every column where it fails ({len(columns):,})"
-            yield Fix(label, columns.total(), apply=on_profile(partial(_emptying, word, columns)))
+            yield Fix(label, columns.total(), apply=on_profile(partial(_emptying, word, columns)), is_table_wide=True)
 
 
 def _failures(result: Result, words: Sequence[str]) -> dict[str, Counter[str]]:

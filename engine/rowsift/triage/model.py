@@ -28,6 +28,8 @@ class Fix:
     exclusive: bool = False
     """At most one such fix can be ticked: the last resorts, and answers that contradict each other."""
     apply: Callable[[Document], Document] = field(default=lambda document: document, compare=False, repr=False)
+    is_table_wide: bool = False
+    """It also changes other columns than the problem's."""
 
 
 def on_profile(change: Callable[[Profile], Profile]) -> Callable[[Document], Document]:

@@ -67,9 +67,10 @@ async def _offer_fixes(desk: Desk, cause: Cause) -> bool:
         return False
     if not (ticked := [fixes[at] for at in chosen if fixes[at] is not leave]):
         return True
-    label = ticked[0].label if cause.column == LINE else f"{cause.column}: {ticked[0].label}"
+    is_its_own = cause.column != LINE and not any(fix.is_table_wide for fix in ticked)
+    label = f"{cause.column}: {ticked[0].label}" if is_its_own else ticked[0].label
     if len(ticked) > 1:
-        label = f"Made {counted(len(ticked), 'change')} to {cause.column}"
+        label = f"Made {counted(len(ticked), 'change')}" + (f" to {cause.column}" if is_its_own else "")
     await desk.change(label, lambda _: triage.with_fixes(session, result, cause, ticked))
     return True
 

@@ -19,7 +19,7 @@ async def agreed(desk: Desk, export: Export) -> Export | None:
     targets = resolve_targets(export, result.document.profile, result.inputs.sources[0].info.path, inputs)
     files = [one.shown for one in targets.all if one.path and not one.format.is_database and one.path.exists()]
     output = targets.output
-    asks = output and output.format.is_database and export.if_exists in ("fail", "replace")
+    asks = output and output.format.is_database and export.if_exists not in ("append", "upsert")
     if not (output and asks and await desk.work(lambda: _has_table(output, result))):
         return export if await confirm_replacing(desk, files) else None
     table = f"Table {output.table} in {output.shown}"
@@ -45,6 +45,6 @@ def _has_table(output: Destination, result: Result) -> bool:
         with open_sink(replace(output, if_exists="fail"), layout):
             return False
     except RowsiftError as error:
-        if error.cause.startswith("There already is"):
+        if error.cause.startswith("There already is a table"):
             return True
         raise
