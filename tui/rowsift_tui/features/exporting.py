@@ -7,7 +7,7 @@ from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.job.export import Export, replay_command, source_stem
 from rowsift.job.summary import Summary
-from rowsift.sinks import FORMATS, IF_EXISTS, Destination
+from rowsift.sinks import FORMATS, IF_EXISTS
 from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values
