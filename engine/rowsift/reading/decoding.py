@@ -4,6 +4,7 @@ Bytes that do not decode stay invalid in the chunks, so that a reader can reject
 """
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -111,7 +112,8 @@ class Text:
             before = b""
             while (data := stream.read(_EVIDENCE_WINDOW)) and data.isascii():
                 before = data[-200:]
-            lines = (before + data + stream.read(_EVIDENCE_WINDOW)).splitlines()
+            data = before + data + stream.read(_EVIDENCE_WINDOW // 8)
+        lines = io.BytesIO(data.replace(b"\r", b"\n"))
         accented = list(islice(filterfalse(bytes.isascii, lines), _EVIDENCE_LINES))
         # A few damaged lines in UTF-8 are rejects, and no reason to read the rest another way.
         if 2 * sum(map(is_utf8, accented)) >= len(accented):

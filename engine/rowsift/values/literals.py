@@ -15,7 +15,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def literal(text: str, dtype: pl.DataType, *, round_up: bool = False) -> pl.Series:
     """A series of one value. A number that the type cannot hold moves to the next one that it can."""
-    return pl.Series([_checked(text, dtype, round_up)], dtype=dtype)
+    return _series([_checked(text, dtype, round_up)], dtype)
 
 
 def exact_literals(texts: tuple[str, ...], dtype: pl.DataType) -> pl.Series:
@@ -23,7 +23,14 @@ def exact_literals(texts: tuple[str, ...], dtype: pl.DataType) -> pl.Series:
     if dtype == pl.String:
         return pl.Series(texts, dtype=dtype)
     held = [low for text in texts if (low := _checked(text, dtype, False)) == _checked(text, dtype, True)]
-    return pl.Series(held, dtype=dtype)
+    return _series(held, dtype)
+
+
+def _series(values: list[object], dtype: pl.DataType) -> pl.Series:
+    if dtype == pl.Decimal:
+        # Given a Decimal, Polars imports NumPy, which takes longer than showing the first rows.
+        return pl.Series([format(value, "f") for value in values], dtype=pl.String).cast(dtype)
+    return pl.Series(values, dtype=dtype)
 
 
 def _checked(text: str, dtype: pl.DataType, round_up: bool) -> object:
