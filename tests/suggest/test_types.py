@@ -74,6 +74,9 @@ def suggested(name, values, delimiter=","):
         *(("ticket", f"{prefix}-101|{prefix}-12", "text") for prefix in ("CAD", "PHP", "PEN", "INR", "RM", "R")),
         ("amount", "USD-0001|USD-0002", "text"),
         ("n", "101|102|103|104|105|CAD-106", "text"),
+        ("n", "101-CAD|102-CAD", "text"),
+        ("n", "CAD-101.10|CAD-102.20", "text"),
+        ("amount", "CAD-101.10|CAD-102.20", "money"),
         ("course", "COP 3502|COP 4600", "text"),
         ("room", "RM 101|RM 12|14", "text"),
         ("runtime", "PHP 8.1|PHP 7.4", "text"),
@@ -263,6 +266,8 @@ def test_an_oddity_counts_the_same_wherever_it_is(monkeypatch, usual, odd, kind)
     [
         ("maturity", "45 53 55", "2045 2053 2055"),
         ("maturity", "53 55", "2053 2055"),
+        ("hired", "45 48", "1945 1948"),
+        ("hired", "19 26", "2019 2026"),
         ("due", "98 99 01", "1998 1999 2001"),
         ("v", "60 75 89 48", "1960 1975 1989 1948"),
         ("v", "45 55 65 75 85 95 05 15", "1945 1955 1965 1975 1985 1995 2005 2015"),

@@ -65,6 +65,8 @@ def _placed(years: list[int], full_years: list[int], name: str) -> Century | Non
     likely = [one for one in starts if is_split and one + length <= now + _FAR_AHEAD]
     if known := median(full_years) if full_years else now if is_ahead else None:
         likely = [one for one in starts if one - _NEAR <= known <= one + length + _NEAR][:1] or likely
+    elif "behind" in hints(name):
+        likely = [one for one in starts if one + length <= now + 1][-1:]
     is_run = len(gaps) == 1 or gap >= _PLAIN * gaps[-2][0]
     if is_run and len(likely) == 1:
         moved = [year for year in years if full_year(year % 100, likely[0]) != year]

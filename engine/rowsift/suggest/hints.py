@@ -34,6 +34,7 @@ _HINTS = {
     ),
     "duration": r"duration|length|elapsed|pace|lap|ratio|score|runtime",
     "birth": r"\w*birth\w*|dob|born",
+    "behind": r"hired?|joined|founded|established|built|created|issued|died|death",
     "ahead": r"matur\w+|expir\w+|exp|due|deadline|renewal|until",
 }
 LABELS = frozenset({"key", "code", "numbered"})

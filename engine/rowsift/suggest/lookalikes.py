@@ -20,6 +20,7 @@ _CODE_OR_RANGE = (
     r"|[0-9]+(?:,[0-9]+){2,}"
 )
 _LETTERS = r"[^\W\d_]+\.?"
+_HYPHENATED = f"{_LETTERS}[-‐–]{{0}}|{{0}}[-‐–]{_LETTERS}"
 # Groups of thousands or cents, which no ticket, room or version has.
 _SPELT_AS_AMOUNT = r".*[0-9](?:[.,][0-9]{2,3}|[ '’][0-9]{3}|[.,]-)(?:[^0-9].*)?"
 # The end of 08:00-12:00 would pass for a UTC offset, which nearly always follows seconds or a T.
@@ -66,14 +67,16 @@ def why_not_odd_numbers(name: str, text: pl.Series, *, assumes_point: bool) -> s
 def why_not_money(name: str, text: pl.Series) -> str | None:
     """Many prefixes of tickets, courses and rooms are currencies too, and so is Ft."""
     hinted = hints(name)
-    lettered = text.filter(matches(text, rf".*{_LETTERS}[-‐–+(\s]*[0-9].*|.*[0-9]\s*{_LETTERS}\)?"))
+    lettered = text.filter(matches(text, rf".*{_LETTERS}[-‐–+(\s]*[0-9].*|.*[0-9][-‐–\s]*{_LETTERS}\)?"))
     if lettered.is_empty() or text.str.contains(r"\p{Sc}").any():
         return None
     why = 'these may be codes or measures. If they are amounts, set type = "money".'
-    if matches(lettered, f"{_LETTERS}[-‐–][0-9]+").all():
+    if hinted & LABELS or matches(lettered, _HYPHENATED.format("[0-9]+")).all():
         return why
-    if ("money" in hinted and not hinted & LABELS) or matches(text, _SPELT_AS_AMOUNT).any():
-        return why if hinted & LABELS else None
+    if "money" in hinted:
+        return None
+    if matches(text, _SPELT_AS_AMOUNT).any():
+        return why if matches(text, _HYPHENATED.format("[0-9.,]+")).all() else None
     suffixes = lettered.str.extract(rf"[0-9]\s*({_LETTERS})$").drop_nulls().unique()
     return why if suffixes.is_empty() or any(map(unit_named, suffixes)) else None
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,10 +13,10 @@ from rowsift.rules import SUB_RULES
 from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
 from rowsift.suggest.oddities import Oddities
 from rowsift.suggest.proposal import Proposal, profile_of
-from rowsift.suggest.sample import gathered
+from rowsift.suggest.sample import Sample, gathered
 from rowsift.suggest.suspicions import with_warnings
 from rowsift.suggest.types import disproof, may_reject, propose_types, retyped, with_text_rules
-from rowsift.values.evidence import Survey
+from rowsift.values.evidence import FileEvidence, Survey
 
 _MOST_REVISIONS = 4
 # So few odd values join the sample that their kind tells, and not their number, which is judged on the whole file.
@@ -36,17 +37,20 @@ class Suggestion:
     """A draft, and its revisions. Evaluate `profile` on the whole file and call `revise`, until that gives False."""
 
     def __init__(self, base: Profile, blocks: Sequence[tuple[int, Block]], *, warnings: bool = True) -> None:
-        self._sample = gathered(blocks)
-        typed = propose_types(self._sample)
-        self._sampled = {one.name: one for one in self._sample.columns}
+        sample = gathered(blocks)
+        typed = propose_types(sample)
         self._types = {one.proposal.column.name: one.proposal.column for one in typed}
+        # A replay forgets its blocks, so no more of the sample is kept than a revision can need,
+        # and that without the joined copy of its text.
+        self._sampled = {one.name: replace(one) for one in sample.columns if self._types[one.name].type != "text"}
+        self._is_whole, self._shown = sample.is_whole, [file.typed for file in sample.files]
         self._proposals = with_warnings(typed) if warnings else [one.proposal for one in typed]
         self._revisions_left = _MOST_REVISIONS
         self.profile = profile_of(base, self._proposals)
 
     def new_oddities(self) -> Oddities:
         """To be shown every block of one evaluation."""
-        return Oddities(wanted=self._revisions_left > 1 and not self._sample.is_whole)
+        return Oddities(wanted=self._revisions_left > 1 and not self._is_whole)
 
     def revise(self, survey: Survey, tally: Tally, oddities: Oddities) -> bool:
         """Whether the profile has changed."""
@@ -55,7 +59,8 @@ class Suggestion:
         failures: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for problem in tally.problems():
             failures[problem.cause.column][problem.cause.rule] += problem.count
-        retypings = [self._with_oddities(one, oddities) for one in self._proposals]
+        files = tuple(replace(survey.file(source), typed=typed) for source, typed in enumerate(self._shown))
+        retypings = [self._with_oddities(one, oddities, files) for one in self._proposals]
         # The counts say nothing about a column that is now read in another way. The next evaluation's will.
         self._revisions_left = self._revisions_left - 1 if any(retypings) else 0
         before, rows = self._proposals, tally.counts.read
@@ -68,21 +73,24 @@ class Suggestion:
         self.profile = profile_of(self.profile, self._proposals)
         return True
 
-    def _with_oddities(self, proposal: Proposal, oddities: Oddities) -> Proposal | None:
+    def _with_oddities(
+        self, proposal: Proposal, oddities: Oddities, files: tuple[FileEvidence, ...]
+    ) -> Proposal | None:
         """What would have been proposed if the odd values had come at the top, if that is something else."""
         name = proposal.column.name
-        sampled = self._sampled[name]
-        if not (odd := oddities.of(name, max(int(_MOST_ODD * sampled.text.count()), _FEWEST_ODD))):
+        sampled = self._sampled.get(name)
+        cells = sum(piece.count() for piece in sampled.pieces) if sampled else 0
+        if not (odd := oddities.of(name, max(int(_MOST_ODD * cells), _FEWEST_ODD))):
             return None
         late = pl.Series("", odd, pl.String)
-        if proposal.column.type == "text":
+        if not sampled or proposal.column.type == "text":
             revised = with_text_rules(proposal, late)
             return None if revised == proposal else revised
         late = late.filter(~late.is_in(sampled.text.filter(sampled.text.is_in(odd)).to_list()))
         if late.is_empty():
             return None
         self._sampled[name] = sampled = sampled.with_values(late)
-        revised = retyped(sampled, self._sample)
+        revised = retyped(sampled, Sample((sampled,), files, is_whole=False))
         if revised.column == self._types[name]:
             return None
         self._types[name] = column = revised.column

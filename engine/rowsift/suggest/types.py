@@ -84,7 +84,7 @@ def propose_types(sample: Sample) -> list[Typed]:
 
 
 def retyped(sampled: Sampled, sample: Sample) -> Proposal:
-    """For one column of a sample whose types have been proposed, after more values have been added to it."""
+    """For one column alone, once `sample.files` holds what the others have shown."""
     return _decided(sampled, Candidates(sampled, sample.files).best(), sample).proposal
 
 
