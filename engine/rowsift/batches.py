@@ -22,6 +22,8 @@ class Cells:
     """The same values, if they are text and few of them differ."""
     is_bare: bool = False
     """The text is known to need neither trimming nor escaping."""
+    has_offsets: bool = False
+    """They are computed from datetimes that are held in UTC but were written with other offsets."""
 
     @cached_property
     def text(self) -> pl.Series:

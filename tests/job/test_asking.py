@@ -42,3 +42,17 @@ def test_times_finer_than_a_microsecond_keep_their_digits():
     for cutting in ("epoch(t)", "strftime(t, '%f')"):
         [reason] = rowsift.clean(source, profile(f'{rules}columns.x.derive = "{cutting}"')).rejected["_reasons"]
         assert "finer than a microsecond" in reason
+
+
+@pytest.mark.parametrize(
+    ("text", "rules", "sql", "message"),
+    [
+        ("[]", "", "SELECT * FROM clean", "no records"),
+        ("[]", "", "SELECT count(*) FROM CLEAN", "no records"),
+        ('[{"a":1,"b c":2}]', 'columns."b c".exclude = true', "SELECT b_c FROM clean", 'excludes the column "b c"'),
+        ('[{"a":1,"b":2}]', 'extra_columns = "drop"\ncolumns.a = {}', "SELECT a, b FROM clean", "excludes the column"),
+    ],
+)
+def test_a_query_says_why_a_column_is_not_there(text, rules, sql, message):
+    with pytest.raises(rowsift.RowsiftError, match=message):
+        rowsift.query(write("in.json", text), sql, profile(rules))

@@ -126,6 +126,14 @@ def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:
     return blank_to_null(text.str.splitn(separator, len(whole.get("split_into"))).struct[number])
 
 
+def has_offsets(judged: Judged) -> bool:
+    """Whether its datetimes are held in UTC only because they have offsets and the column has no zone."""
+    scanned, dtype = judged.scanned, judged.cells.values.dtype
+    if not (isinstance(dtype, pl.Datetime) and dtype.time_zone) or judged.bound.column.get("timezone"):
+        return False
+    return scanned.supplied.given.has_offsets or bool(scanned.scan.evidence["offset",])
+
+
 def evaluate(expression: Expression, part: Part, columns: Mapping[str, Judged]) -> tuple[Evaluated, pl.Series | None]:
     """The expression's result, and the rows where it means nothing because an input did not parse."""
     block = part.edited.block
@@ -136,7 +144,8 @@ def evaluate(expression: Expression, part: Part, columns: Mapping[str, Judged]) 
         constant = block.source.path if name == "_source" else block.source.format
         return block.lines if name == "_line" else pl.repeat(constant, block.height, eager=True)
 
-    result = expression.evaluate({name: values(name) for name in expression.columns}, block.height)
+    with_offsets = [name for name in expression.columns if name in columns and has_offsets(columns[name])]
+    result = expression.evaluate({name: values(name) for name in expression.columns}, block.height, with_offsets)
     masks = [columns[name].unreadable for name in expression.columns if name in columns]
     unreadable = [mask for mask in masks if mask is not None]
     return result, any_of(block.height, unreadable) if unreadable else None
@@ -158,7 +167,8 @@ def _derive_step(part: Part, known: Mapping[str, Judged], bound: Bound) -> Step[
         failed = None if result.errors is None else result.errors.is_not_null()
         absent = [mask for mask in (unknown, failed) if mask is not None]
         errors = result.errors if result.errors is None or unknown is None else only_where(result.errors, ~unknown)
-        return Supplied(Cells(values, result.spelled), errors, any_of(part.height, absent) if absent else None)
+        cells = Cells(values, result.spelled, has_offsets=result.has_offsets)
+        return Supplied(cells, errors, any_of(part.height, absent) if absent else None)
 
     return Step(part.memo, ("supplied", bound.name), _inputs(expression, known), expression, supply)
 

@@ -11,8 +11,9 @@ from rowsift.evaluation.headers import Header
 from rowsift.evaluation.outputs import clean_batch, rejects_batch, rejects_layout
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
+from rowsift.evaluation.sifting import has_offsets
 from rowsift.names import WithTopLevel, is_nested
-from rowsift.sql import columns_used, run_query
+from rowsift.sql import Background, columns_used, run_query
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Tables:
     queries: Sequence[str] | None = None
     _clean: list[pl.DataFrame] = field(default_factory=list)
     _rejected: list[pl.DataFrame] = field(default_factory=list)
+    _with_offsets: set[str] = field(default_factory=set)
+    _excluded: Sequence[str] = ()
 
     def used(self, table: str, names: Sequence[str]) -> set[str]:
         if self.queries is None:
@@ -52,6 +55,10 @@ class Tables:
 
     def add(self, plan: Plan, sifted: Sifted) -> None:
         self._clean.append(self._frame("clean", list(plan.titles.values()), clean_batch(sifted).values))
+        self._with_offsets |= {
+            plan.titles[one.bound.name] for one in sifted.columns if one.bound.kept and has_offsets(one)
+        }
+        self._excluded = [bound.name for bound in plan.columns if not bound.kept]
         names = [one.name for one in rejects_layout(plan).fields]
         if self.used("rejected", names):
             self._rejected.append(self._frame("rejected", names, rejects_batch(plan, sifted).values))
@@ -69,7 +76,8 @@ class Tables:
         return _stacked(self._rejected)
 
     def query(self, sql: str, stop: Event | None = None) -> pl.DataFrame:
-        return run_query(sql, {"clean": self.clean.lazy(), "rejected": self.rejected.lazy()}, stop)
+        tables = {"clean": self.clean.lazy(), "rejected": self.rejected.lazy()}
+        return run_query(sql, tables, stop, Background(self._with_offsets, self._excluded))
 
 
 def _stacked(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:

@@ -3,11 +3,12 @@
 from rowsift.sql.expression import Evaluated, Expression, parse_expression
 from rowsift.sql.functions import FUNCTIONS, Function
 from rowsift.sql.query.guard import QUERY_FUNCTIONS, check_query, columns_used
-from rowsift.sql.query.running import run_query
+from rowsift.sql.query.running import Background, run_query
 
 __all__ = [
     "FUNCTIONS",
     "QUERY_FUNCTIONS",
+    "Background",
     "Evaluated",
     "Expression",
     "Function",

@@ -9,6 +9,7 @@ import polars as pl
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
 from rowsift.sql import exact
+from rowsift.sql.offsets import no_zone, shows_offset
 from rowsift.sql.value import DATES, DTYPES, MOMENTS, NUMBERS, TOO_LARGE, Kind, Value, compute, lift
 from rowsift.wording import quoted
 
@@ -30,7 +31,7 @@ TYPE_NAMES = {
 OUTSIDE_CALENDAR = "the date is outside the years 1 to 9999"
 _LOSES_DIGITS = "CAST would lose digits: use round() first"
 _NUMBER = r"^[+-]?(?<whole>[0-9]*)(?:\.(?<places>[0-9]*))?(?:[eE](?<exponent>[+-]?[0-9]{1,3}))?$"
-_DAY, _CLOCK = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[0-9]{2}:[0-9]{2}(:[0-5][0-9](\.[0-9]{1,6})?)?"
+_DAY, _CLOCK = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"([01][0-9]|2[0-3]):[0-9]{2}(:[0-5][0-9](\.[0-9]{1,6})?)?"
 # The shape that the text must have, its format once the seconds are filled in, and an example.
 _ISO = {
     Kind.DATE: (_DAY, "%Y-%m-%d", "2026-01-31"),
@@ -116,9 +117,21 @@ def within_calendar(value: Value) -> Value:
     return value.failing(~days.is_between(-719_162, 2_932_896), OUTSIDE_CALENDAR)
 
 
+def iso_shape(kind: Kind) -> str:
+    """The pattern of the text that CAST reads as this kind."""
+    return _ISO[kind][0]
+
+
+def in_own_zone(value: Value) -> Value:
+    """For all that shows a value's day or hour, which for one with offsets would be UTC's."""
+    if value.has_offsets:
+        raise no_zone(value.label)
+    return value
+
+
 def wall_clock(value: Value) -> pl.Expr:
     """A datetime as a clock in its own zone shows it."""
-    return value.expr.dt.replace_time_zone(None) if value.kind is Kind.ZONED else value.expr
+    return in_own_zone(value).expr.dt.replace_time_zone(None) if value.kind is Kind.ZONED else value.expr
 
 
 def _is_written_text(value: Value) -> bool:
@@ -135,7 +148,7 @@ def _mismatch(values: Sequence[Value]) -> RowsiftError:
 
 
 def _to_text(value: Value) -> Value:
-    result, spelled = finished(value)
+    result, spelled = finished(in_own_zone(value))
     return Value(Kind.TEXT, Cells(result.series, spelled).text, errors=result.errors)
 
 
@@ -187,6 +200,7 @@ def _parsed(value: Value, kind: Kind) -> Value:
     else:
         parsed = _parsed_moment(text, kind)
     result = Value.of(kind, parsed).failing_where_lost(f"the text is not {kind.value}", value)
+    result = replace(result, has_offsets=kind is Kind.ZONED and shows_offset(value.series))
     return within_calendar(result) if kind in DATES else result
 
 

@@ -1,6 +1,6 @@
 """Row expressions: derived columns, checks and filters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -21,6 +21,7 @@ class Evaluated:
     """The cause in each row that could not be computed, whose value is null. None if every row could."""
     spelled: pl.Series | None = None
     """For a decimal quotient, its text without the zeros that pad it to the dtype's scale."""
+    has_offsets: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,13 @@ class Expression:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step.name for step in self.steps if isinstance(step, Column)))
 
-    def evaluate(self, columns: Mapping[str, pl.Series], height: int) -> Evaluated:
-        """Mistakes of type raise whatever the data, so columns without rows are enough to find them."""
+    def evaluate(self, columns: Mapping[str, pl.Series], height: int, with_offsets: Collection[str] = ()) -> Evaluated:
+        """Mistakes of type raise whatever the data, so columns without rows are enough to find them.
+
+        The columns `with_offsets` are held in UTC but were written with other offsets. Reading their clock raises.
+        """
         try:
-            result, spelled = finished(self._run(columns))
+            result, spelled = finished(self._run(columns, with_offsets))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             reason = printable(str(error).strip().partition("\n")[0][:200])
             raise RowsiftError(f"Cannot compute {quoted(self.text)}: {reason}", "Write it another way.") from error
@@ -47,14 +51,17 @@ class Expression:
             in_every_row(result.series),
             None if result.errors is None or not height else in_every_row(result.errors),
             None if spelled is None else in_every_row(spelled),
+            result.has_offsets,
         )
 
-    def _run(self, columns: Mapping[str, pl.Series]) -> Value:
+    def _run(self, columns: Mapping[str, pl.Series], with_offsets: Collection[str]) -> Value:
         stack: list[Value] = []
         for step in self.steps:
             match step:
                 case Column(name):
-                    stack.append(replace(Value.from_column(columns[name]), label=name))
+                    stack.append(
+                        replace(Value.from_column(columns[name]), label=name, has_offsets=name in with_offsets)
+                    )
                 case Constant(_, value):
                     stack.append(value)
                 case Cast(target, null_on_failure):

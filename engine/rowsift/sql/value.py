@@ -66,6 +66,8 @@ class Value:
     """The text of a value that is written out in the expression."""
     label: str = ""
     """The part of the expression that this came from."""
+    has_offsets: bool = False
+    """It is held in UTC, but was written with other offsets."""
 
     @classmethod
     def of(cls, kind: Kind, expr: pl.Expr) -> "Value":

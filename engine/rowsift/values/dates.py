@@ -65,6 +65,8 @@ class DateScan:
         zoned = int((odd["offset"].is_not_null() | odd["zone"].is_not_null()).sum())
         self.evidence["zoned",] += zoned
         self.evidence["naive",] += len(odd) - zoned
+        if zoned:
+            self.evidence["offset",] += int(((odd["offset"] != 0) | (odd["zone"] != "?")).sum())
         self.evidence["nanoseconds",] += int((odd["clock"] % 1000 != 0).sum())
         self.evidence["ordered",] += int(odd["ordered"].sum())
         if self.evidence["ordered",]:

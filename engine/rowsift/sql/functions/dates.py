@@ -9,11 +9,12 @@ import polars as pl
 
 from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
-from rowsift.sql.casts import OUTSIDE_CALENDAR, coerced, unified, wall_clock, within_calendar
+from rowsift.sql.casts import OUTSIDE_CALENDAR, coerced, in_own_zone, unified, wall_clock, within_calendar
 from rowsift.sql.functions.declaration import function, written_choice
 from rowsift.sql.value import DATES, Kind, Value, compute, lift, wrong_type
 from rowsift.wording import quoted
 
+SKIPPED_OR_REPEATED = "the time is skipped or repeated when the clocks change"
 _SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 _MONTHS = {"month": 1, "year": 12}
 _CLOCK_UNITS = ("hour", "minute", "second")
@@ -50,7 +51,8 @@ def moved(date: Value, amount: Value, direction: int) -> Value:
     # Counts that must leave the calendar are dropped first, because Polars would wrap or panic.
     limit = 120_000 // _MONTHS[unit] if unit in _MONTHS else _CALENDAR_DAYS * _SECONDS["day"] // _SECONDS[unit]
     count = pl.when(amount.expr.is_between(-limit, limit)).then(amount.expr * direction)
-    if unit in _CLOCK_UNITS:
+    # Under a fixed offset, every day has 24 hours.
+    if unit in _CLOCK_UNITS or (date.has_offsets and unit in _SECONDS):
         start = coerced(date, Kind.DATETIME) if date.kind is Kind.DATE else date
         result = Value(start.kind, compute(start.expr + pl.duration(seconds=count * _SECONDS[unit], time_unit="us")))
     elif unit in _MONTHS:
@@ -76,8 +78,7 @@ def _from_wall_clock(clock: pl.Expr, like: Value) -> Value:
 
 def _in_zone(clock: Value, zone: str) -> Value:
     zoned = compute(clock.expr.dt.replace_time_zone(zone, ambiguous="null", non_existent="null"))
-    cause = "the time is skipped or repeated when the clocks change"
-    return Value(Kind.ZONED, zoned, errors=clock.errors).failing_where_lost(cause, clock)
+    return Value(Kind.ZONED, zoned, errors=clock.errors).failing_where_lost(SKIPPED_OR_REPEATED, clock)
 
 
 def _part(unit: str, moment: Value) -> Value:
@@ -85,7 +86,7 @@ def _part(unit: str, moment: Value) -> Value:
         raise wrong_type(moment, "a date")
     if moment.kind is Kind.DATE and unit in _CLOCK_UNITS:
         raise wrong_type(moment, "a time or a datetime")
-    return Value.of(Kind.INTEGER, _PARTS[unit][1](moment.expr))
+    return Value.of(Kind.INTEGER, _PARTS[unit][1](in_own_zone(moment).expr))
 
 
 for _unit, (_help, _) in _PARTS.items():
@@ -146,7 +147,7 @@ def strftime(moment: Value, layout: Value) -> Value:
 
     # The leading mark keeps Polars from reading a whole format, such as "iso", as a name.
     marked = "|" + re.sub("%-?.?", translated, str(layout.literal), flags=re.DOTALL)
-    result = Value.of(Kind.TEXT, moment.expr.dt.to_string(marked).str.slice(1))
+    result = Value.of(Kind.TEXT, in_own_zone(moment).expr.dt.to_string(marked).str.slice(1))
     return _unless_cut(result, moment) if "%6f" in marked else result
 
 

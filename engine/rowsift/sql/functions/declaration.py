@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rowsift.errors import RowsiftError
 from rowsift.sql.casts import coerced
@@ -49,6 +49,8 @@ class Function:
         names = self.parameters
         checked = [_checked(value, names[min(index, len(names) - 1)]) for index, value in enumerate(arguments)]
         result = self.body(*checked)
+        if result.kind is Kind.ZONED:
+            result = replace(result, has_offsets=result.zone == "UTC" and any(value.has_offsets for value in checked))
         return result if self.chooses else result.inheriting(checked)
 
 

@@ -1,6 +1,6 @@
 """Ties the names in a parsed query to the tables and columns it may see."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rowsift.errors import RowsiftError
 from rowsift.sql.names import find_column, suggestion
@@ -23,15 +23,18 @@ def engine_names(names: Iterable[str]) -> dict[str, str]:
     return chosen
 
 
-def check_sources(tree: object, tables: Collection[str]) -> None:
-    """The guard's rule again, on the engine's own reading, where it is known which CTEs are in scope."""
+def check_sources(tree: object, tables: Collection[str], bare: Collection[str]) -> None:
+    """The guard's rule again, on the engine's own reading, where it is known which CTEs are in scope.
+
+    The `bare` tables have no columns, which the engine cannot hold.
+    """
     if isinstance(tree, list):
         for item in tree:
-            check_sources(item, tables)
+            check_sources(item, tables, bare)
     if not isinstance(tree, dict):
         return
     for cte in tree.get("cte_map", {}).get("map", []):
-        check_sources(cte["value"], tables)
+        check_sources(cte["value"], tables, bare)
         tables = [*tables, cte["key"]]
     if "cte_name" in tree:
         tables = [*tables, tree["cte_name"]]
@@ -39,12 +42,15 @@ def check_sources(tree: object, tables: Collection[str]) -> None:
     if "sample" in tree and "select_list" not in tree:
         path = ".".join(tree.get("qualified_name", {}).get("path", [tree["type"]]))
         is_known = tree["type"] != "BASE_TABLE" or path.lower() in [table.lower() for table in tables]
+        if not is_known and path.lower() in bare:
+            cause = f"The table {quoted(path)} has no columns: the sources have no records, or every column is excluded"
+            raise RowsiftError(cause, "Check that they are complete.")
         if tree["type"] not in _SOURCES or not is_known:
             raise RowsiftError(f"There is no table {quoted(path)}", f"A query sees {listed(list(tables))}.")
-    check_sources([child for key, child in tree.items() if key != "cte_map"], tables)
+    check_sources([child for key, child in tree.items() if key != "cte_map"], tables, bare)
 
 
-def bind_columns(query: Node, columns: Mapping[str, str], engine: Engine) -> None:
+def bind_columns(query: Node, columns: Mapping[str, str], engine: Engine, excluded: Sequence[str]) -> None:
     """Respells each column as the engine knows it, and names each result column before anything rewrites it."""
     nodes = list(walk(query))
     aliases = {node["alias"].lower() for node in nodes if "class" in node and node["alias"]}
@@ -65,6 +71,8 @@ def bind_columns(query: Node, columns: Mapping[str, str], engine: Engine) -> Non
             return name
         found = find_column(name, list(columns))
         if found is None and not is_alias:
+            if left_out := find_column(name, excluded):
+                raise RowsiftError(f"The profile excludes the column {quoted(left_out)}", "Keep it there to query it.")
             remedy = suggestion(name, [*columns, *sorted(aliases)], "Check its spelling.", at_least=60)
             raise RowsiftError(f"Unknown column {quoted(name)}", remedy)
         return name if found is None else columns[found]

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from rowsift.errors import RowsiftError
+from rowsift.sql.functions.dates import SKIPPED_OR_REPEATED
 from rowsift.sql.tokens import Token, error_at
 from rowsift.wording import printable
 
@@ -47,6 +48,10 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def text_literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def _as_json(tree: Node) -> str:
     text = json.dumps(tree)
     if len(text) > _MAX_TREE:
@@ -66,6 +71,8 @@ def failure(message: str) -> RowsiftError:
         cause, remedy = "division by zero", "Write nullif(divisor, 0) to get null there."
     elif cause.startswith("Overflow"):
         remedy = "Round the steps in between, or CAST to DECIMAL(38, 0) or FLOAT."
+    elif cause.endswith(SKIPPED_OR_REPEATED):
+        remedy = "Leave it out with WHERE, or set timezone on the column to reject its row."
     elif cause.startswith("CAST "):
         remedy = "Use round() first, or TRY_CAST to get null there."
     return RowsiftError(f"The query failed: {printable(cause.partition('. You might')[0][:300]).rstrip('!')}", remedy)
@@ -73,6 +80,7 @@ def failure(message: str) -> RowsiftError:
 
 class Engine:
     def __init__(self, zone: str) -> None:
+        self.zone = zone
         self.connection = duckdb.connect(config=_SETTINGS)
         self.connection.execute("SET TimeZone = ?", [zone])
         self.connection.execute("SET enable_progress_bar = false; SET ieee_floating_point_ops = false")
@@ -147,5 +155,5 @@ class Engine:
 
 def _spelled(token: Token) -> str:
     if token.kind == "text":
-        return "'" + token.text.replace("'", "''") + "'"
+        return text_literal(token.text)
     return identifier(token.text) if token.kind == "name" else token.text

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rowsift.sql.query.engine import Engine, Node, walk
 from rowsift.sql.query.plans import MARK, Type, marked_types
 
-_UNKNOWN = Type("UNKNOWN", None)
+UNKNOWN = Type("UNKNOWN", None)
 
 
 class Operand(NamedTuple):
@@ -36,13 +36,13 @@ class Marks:
 
     def operand(self, written: Node, rewritten: Node, select: Node) -> Operand:
         if written["class"] == "STAR":
-            return Operand(rewritten, _UNKNOWN)
+            return Operand(rewritten, UNKNOWN)
         if not any(node.get("class") in ("COLUMN_REF", "WINDOW", "SUBQUERY") for node in walk(written)):
             return Operand(rewritten, self._constant_type(rewritten))
         # Equal expressions in one SELECT share a mark, or GROUP BY would not recognize them.
         number = self._numbers.setdefault((id(select), json.dumps(shape(written))), len(self._numbers))
         node = rewritten if self.settled else self._marked(rewritten, number, unfoldable=number in self._folded)
-        return Operand(node, self._types.get(number, _UNKNOWN))
+        return Operand(node, self._types.get(number, UNKNOWN))
 
     def learn(self, query: Node) -> None:
         found = marked_types(self.engine.plan(query)) if self._numbers else {}
@@ -54,7 +54,7 @@ class Marks:
         key = json.dumps(shape(node))
         if key not in self._constant_types:
             alone = self.engine.selecting(self._marked(node, 0, unfoldable=True))
-            self._constant_types[key] = marked_types(self.engine.plan(alone)).get(0, _UNKNOWN)
+            self._constant_types[key] = marked_types(self.engine.plan(alone)).get(0, UNKNOWN)
         return self._constant_types[key]
 
     def _marked(self, node: Node, number: int, *, unfoldable: bool) -> Node:

@@ -10,10 +10,13 @@ from rowsift.wording import quoted
 MARK = "rowsift mark "
 INTEGERS = tuple(sign + size for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT"))
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_CLOCK = r"(?!24)[0-9:]+(\.[0-9]{0,6}0*)?"
+ZONED = "TIMESTAMP WITH TIME ZONE"
 _WRITTEN_DATES = {
+    "TIME": (_CLOCK, "a time with up to six decimal places", "08:00:00"),
     "DATE": (_DAY, "a date", "2026-01-31"),
-    "TIMESTAMP": (f"{_DAY}([T ][0-9:.]+)?", "a datetime without a time zone", "2026-01-31 08:00:00"),
-    "TIMESTAMP WITH TIME ZONE": (f"{_DAY}[T ][0-9:.]+(Z|[+-].+)", "a zoned datetime", "2026-01-31 08:00:00+01:00"),
+    "TIMESTAMP": (f"{_DAY}([T ]{_CLOCK})?", "a datetime without a time zone", "2026-01-31 08:00:00"),
+    ZONED: (f"{_DAY}[T ]{_CLOCK}(Z|[+-].+)", "a zoned datetime", "2026-01-31 08:00:00+01:00"),
 }
 
 
@@ -57,9 +60,15 @@ def refuse_lossy_casts(plan: Node) -> None:
         if target.scale is not None and (source.scale or 0) > target.scale:
             cause = f"The query would round a number from {source.scale} decimal places to {target.scale}"
             raise RowsiftError(cause, f"Use round(), or CAST what it meets AS DECIMAL(38, {source.scale}).")
-        if source.name in ("DATE", "TIMESTAMP") and target.name == "TIMESTAMP WITH TIME ZONE":
+        if source.name in ("DATE", "TIMESTAMP") and target.name == ZONED:
             cause = "The query mixes dates or times with and without a time zone"
             raise RowsiftError(cause, "Say which zone is meant with timezone('Europe/Paris', …).")
+        if (source.name, target.name) == ("TIME_NS", "TIME"):
+            raise RowsiftError(
+                "The query would round times that are finer than a microsecond", "Cut them with replace."
+            )
+        if source.name == "VARCHAR" and text is None and target.name in _WRITTEN_DATES:
+            raise RowsiftError("Text is used as a date or a time", "Give the column a type, or use CAST(… AS …).")
         if text is not None and target.name in _WRITTEN_DATES:
             shape, kind, example = _WRITTEN_DATES[target.name]
             if not re.fullmatch(shape, text):

@@ -1,4 +1,4 @@
-"""Rewrites a query so that its arithmetic is exact.
+"""Rewrites a query so that its arithmetic is exact, and its functions mean what they do in row expressions.
 
 Left alone, DuckDB divides and averages decimals as floats, rounds in CAST, and rounds to the smaller scale where
 CASE, coalesce or UNION joins two decimals. Each cure depends on its operands' types and can change the
@@ -9,40 +9,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from rowsift.sql.exact import MAX_DIGITS, QUOTIENT_PLACES
-from rowsift.sql.query import templates
+from rowsift.sql.query import templates, texts
+from rowsift.sql.query.clocks import Clocks, placed
 from rowsift.sql.query.engine import Engine, Node, too_complex
-from rowsift.sql.query.marks import Marks, Operand, shape
-from rowsift.sql.query.plans import Type
+from rowsift.sql.query.marks import UNKNOWN, Marks, Operand, shape
+from rowsift.sql.query.plans import ZONED, Type
+from rowsift.sql.query.trees import arguments_of, called, cast_type, with_arguments, written_text
 
 _MAX_ROUNDS = 30
 
 
-def made_exact(query: Node, engine: Engine) -> Node:
+def made_exact(query: Node, engine: Engine, clocks: Clocks) -> Node:
     marks = Marks(engine)
     for _ in range(_MAX_ROUNDS):
-        rewritten: Node = _Rewriter(engine, marks).visit(query)
+        rewritten: Node = _Rewriter(engine, marks, clocks).visit(query)
         if marks.settled:
             return rewritten
         marks.learn(rewritten)
     raise too_complex()
 
 
-def _arguments(call: Node) -> list[Node]:
-    return [argument["expression"] for argument in call["arguments"]]
-
-
-def _with_arguments(call: Node, *arguments: Node) -> Node:
-    return call | {"alias": "", "arguments": [{"name": "", "expression": argument} for argument in arguments]}
-
-
-def _called(node: Node) -> str:
-    return str(node.get("function_name", "")).lower()
-
-
 class _Rewriter:
-    def __init__(self, engine: Engine, marks: Marks) -> None:
-        self.fill = engine.fill
-        self.marks = marks
+    def __init__(self, engine: Engine, marks: Marks, clocks: Clocks) -> None:
+        self.engine, self.fill = engine, engine.fill
+        self.marks, self.clocks = marks, clocks
         self.select: Node = {}
 
     def visit(self, tree: Any) -> Any:
@@ -75,25 +65,29 @@ class _Rewriter:
 
     def _is_quotient(self, node: Node) -> bool:
         """A division that may be merged with what is around it."""
-        return _called(node) == "/" and shape(node) not in map(shape, self.select.get("group_expressions", []))
+        return called(node) == "/" and shape(node) not in map(shape, self.select.get("group_expressions", []))
 
     def _divided_last(self, node: Node) -> Node:
         """`a / b * c` as `a * c / b`, and `a / b / c` as `a / (b * c)`, so that a quotient is rounded only once."""
-        if _called(node) not in ("*", "/"):
+        if called(node) not in ("*", "/"):
             return node
-        left, right = map(self._divided_last, _arguments(node))
-        is_product = _called(node) == "*"
+        left, right = map(self._divided_last, arguments_of(node))
+        is_product = called(node) == "*"
         if self._is_quotient(left):
-            merged = self.fill("_0 * _2 / _1" if is_product else "_0 / (_1 * _2)", *_arguments(left), right)
+            merged = self.fill("_0 * _2 / _1" if is_product else "_0 / (_1 * _2)", *arguments_of(left), right)
         elif self._is_quotient(right) and is_product:
-            merged = self.fill("_2 * _0 / _1", *_arguments(right), left)
+            merged = self.fill("_2 * _0 / _1", *arguments_of(right), left)
         else:
             return node
         return merged
 
     def _expression(self, node: Node) -> Node | None:
         node = self._divided_last(node)
-        name = _called(node)
+        name = called(node)
+        if parts := self.clocks.parts_to_check(node):
+            operands = list(map(self._operand, parts))
+            if any(one.type == UNKNOWN or one.type.name == ZONED for one in operands):
+                return self.clocks.rewritten(self._children(node, "arguments", "child"), operands)
         if node["class"] == "CAST":
             return self._cast(node)
         if node["class"] == "CASE":
@@ -104,11 +98,11 @@ class _Rewriter:
             return node | {"case_checks": branches, "else_expr": otherwise}
         if node["type"] == "OPERATOR_COALESCE":
             return node | {"children": self._at_one_scale([self._operand(child) for child in node["children"]])}
-        return self._call(name, node, _arguments(node)) if name else None
+        return self._call(name, node, arguments_of(node)) if name else None
 
     def _call(self, name: str, node: Node, arguments: list[Node]) -> Node | None:
         def calling(*replaced: Node) -> Node:
-            return _with_arguments(self._children(node, "arguments"), *replaced)
+            return with_arguments(self._children(node, "arguments"), *replaced)
 
         match name, arguments:
             case "/", [_, _]:
@@ -147,9 +141,21 @@ class _Rewriter:
                 template = f"{name}(_0, CAST(greatest(length(_0), _1) AS INTEGER), {'_2' if fill else repr(' ')})"
                 return self.fill(template, *self.visit([text, width, *fill]))
             case "regexp_extract", [_, _, *_]:
-                parts = self.visit(arguments)
-                return self.fill("CASE WHEN regexp_matches(_0, _1) THEN _2 END", *parts[:2], calling(*parts))
-        return None
+                found = texts.agreeing(calling(*self.visit(arguments)), self.engine)
+                return self.fill("CASE WHEN regexp_matches(_0, _1) THEN _2 END", *arguments_of(found)[:2], found)
+            case "timezone", [zone, moment]:
+                operand = self._operand(moment)
+                template = placed("_1") if operand.type.name in ("DATE", "TIMESTAMP") else "timezone(_1, _0)"
+                return self.fill(template, operand.node, self.visit(zone))
+            case "epoch", [moment]:
+                return self._epoch(moment)
+            case "date_part", [unit, moment] if (written_text(unit) or "").lower() == "epoch":
+                return self._epoch(moment)
+        return texts.agreeing(self._children(node), self.engine)
+
+    def _epoch(self, moment: Node) -> Node:
+        operand = self._operand(moment)
+        return self.fill(templates.epoch(operand.type), operand.node)
 
     def _factor(self, operand: Operand) -> Node:
         """As wide as its kind goes, since the engine multiplies small literals in 32 bits or 18 digits."""
@@ -158,7 +164,7 @@ class _Rewriter:
         return self.fill("CAST(_0 AS BIGINT)", operand.node) if operand.type.name == "INTEGER" else operand.node
 
     def _quotient(self, division: Node, places: int) -> Node:
-        top, bottom = map(self._operand, _arguments(division))
+        top, bottom = map(self._operand, arguments_of(division))
         if top.type.scale is not None and bottom.type.scale is not None:
             return self._exact_quotient(top, bottom, places)
         return self.fill("_0 / _1", top.node, bottom.node)
@@ -180,10 +186,10 @@ class _Rewriter:
 
     def _cast(self, node: Node) -> Node | None:
         target = node["type_expr"]
-        name = target["type_name"].upper()
+        name = cast_type(node)
         sizes = [size["literal"]["text"] for size in target["children"] if "literal" in size]
         if name in ("FLOAT", "REAL"):
-            return self.fill("CAST(_0 AS DOUBLE)", self.visit(node["child"]))
+            return self.fill(f"{'TRY_' if node['try_cast'] else ''}CAST(_0 AS DOUBLE)", self.visit(node["child"]))
         # The casts inside INTERVAL 1 DAY are the parser's own, and have no place in the text.
         if not target["query_location_length"] or name not in templates.CHECKED_CASTS:
             return None

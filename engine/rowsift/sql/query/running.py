@@ -1,7 +1,8 @@
 """Answering a query."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from threading import Event, Thread
 
 import polars as pl
@@ -13,11 +14,22 @@ from rowsift.sql.tokens import Token
 _WATCH_SECONDS = 0.05
 
 
-def run_query(sql: str, tables: Mapping[str, pl.LazyFrame], stop: Event | None = None) -> pl.DataFrame:
+@dataclass(frozen=True)
+class Background:
+    """What the frames do not say of their columns."""
+
+    with_offsets: Collection[str] = ()
+    """Those held in UTC that were written with other offsets."""
+    excluded: Sequence[str] = ()
+
+
+def run_query(
+    sql: str, tables: Mapping[str, pl.LazyFrame], stop: Event | None = None, background: Background | None = None
+) -> pl.DataFrame:
     """One SELECT over the tables. Only those that it names are collected. Setting `stop` cancels it."""
     tokens = checked_tokens(sql, tables)
     frames = {name: table.collect() for name, table in tables.items() if is_named(name, tokens)}
-    return _answer(sql, tokens, {name: frame for name, frame in frames.items() if frame.width}, stop)
+    return _answer(sql, tokens, frames, stop, background or Background())
 
 
 @contextmanager
@@ -41,26 +53,32 @@ def _interrupted_on(stop: Event, interrupt: Callable[[], None]) -> Iterator[None
             raise CancelledError
 
 
-def _answer(sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame], stop: Event | None) -> pl.DataFrame:
+def _answer(
+    sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame], stop: Event | None, background: Background
+) -> pl.DataFrame:
     # Importing DuckDB takes longer than most runs that ask no question.
     import duckdb
 
     from rowsift.sql.query import binding, frames, plans
+    from rowsift.sql.query.clocks import Clocks
     from rowsift.sql.query.engine import Engine, failure, identifier, too_complex
     from rowsift.sql.query.rewriting import made_exact
+    from rowsift.sql.query.zones import Zones, shared_zone
 
-    names = binding.engine_names(name for frame in tables.values() for name in frame.columns)
+    bare, tables = [name for name in tables if not tables[name].width], {n: f for n, f in tables.items() if f.width}
+    columns = [column for frame in tables.values() for column in frame.iter_columns()]
+    names = binding.engine_names(column.name for column in columns)
     try:
-        engine = Engine(_shared_zone(tables))
+        engine = Engine(shared_zone(columns))
         with engine.connection as connection, _interrupted_on(stop, connection.interrupt) if stop else nullcontext():
             query = engine.parse(sql, tokens)
-            binding.check_sources(query, tables)
-            binding.bind_columns(query, names, engine)
+            binding.check_sources(query, tables, bare)
+            binding.bind_columns(query, names, engine, background.excluded)
             readers = {identifier(name): frames.load(engine, name, frame, names) for name, frame in tables.items()}
             # The engine can show a plan only over tables of its own, so empty ones stand in until it is settled.
             for table, reader in readers.items():
                 connection.execute(f"CREATE TABLE {table} AS {reader} LIMIT 0")
-            query = made_exact(query, engine)
+            query = made_exact(query, engine, Clocks(engine, Zones(query, columns, names, background.with_offsets)))
             plans.refuse_lossy_casts(engine.plan(query))
             for table, reader in readers.items():
                 connection.execute(f"DROP TABLE {table}; CREATE TEMPORARY VIEW {table} AS {reader}")
@@ -69,10 +87,3 @@ def _answer(sql: str, tokens: Sequence[Token], tables: Mapping[str, pl.DataFrame
         raise failure(str(error)) from error
     except RecursionError:
         raise too_complex() from None
-
-
-def _shared_zone(tables: Mapping[str, pl.DataFrame]) -> str:
-    """The engine has one zone for all columns. It decides, for one, on which day an instant falls."""
-    dtypes = [dtype for frame in tables.values() for dtype in frame.dtypes]
-    zones = sorted({dtype.time_zone for dtype in dtypes if isinstance(dtype, pl.Datetime) and dtype.time_zone})
-    return zones[0] if len(zones) == 1 else "UTC"
