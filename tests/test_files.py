@@ -1,4 +1,5 @@
 import errno
+import gc
 import os
 import stat
 import sys
@@ -104,3 +105,15 @@ def test_one_file_under_other_names(tmp_path):
     assert same_file(tmp_path / "new", tmp_path / "here/new")
     assert not any(same_file(tmp_path / "a", tmp_path / name) for name in ("b", "new", "missing/a"))
     assert same_file(tmp_path / "new", tmp_path / "NEW") == (tmp_path / "A").exists()
+
+
+def test_an_interrupt_just_after_the_temporary_file_is_made_leaves_nothing(tmp_path, monkeypatch):
+    def interrupt(file):
+        file.close()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("rowsift.files._lock", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        AtomicFile(tmp_path / "out.csv")
+    gc.collect()
+    assert not list(tmp_path.iterdir())

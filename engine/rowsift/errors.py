@@ -13,5 +13,9 @@ class UsageError(RowsiftError):
     """Options that contradict each other or make no sense."""
 
 
+class TableExistsError(RowsiftError):
+    """A load that may neither replace a table nor add to it has found one."""
+
+
 class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""

@@ -6,6 +6,7 @@ import shutil
 import stat
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -63,7 +64,7 @@ class AtomicFile:
                 self.file = tempfile.TemporaryFile()  # noqa: SIM115
                 return
             _remove_leftovers(self._target.parent)
-            self.temporary, self.file = _create_temporary(self._target.parent, 0o600 if private or old else 0o666)
+            self.temporary, self.file = _create_temporary(self, self._target.parent, 0o600 if private or old else 0o666)
             if old and not private:
                 _copy_permissions(old, self.temporary)
 
@@ -107,8 +108,7 @@ class AtomicFile:
     def close(self) -> None:
         discard(self.file)
         if self.temporary:
-            with suppress(OSError):
-                self.temporary.unlink()
+            _remove(self.temporary)
 
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
@@ -169,10 +169,12 @@ def _move_unless_taken(source: Path, target: Path) -> None:
         source.rename(target)
 
 
-def _create_temporary(folder: Path, mode: int) -> tuple[Path, BinaryIO]:
+def _create_temporary(owner: object, folder: Path, mode: int) -> tuple[Path, BinaryIO]:
     """A new file, locked for as long as it is open, which tells it from the leftover of a killed run."""
     while True:
         path = folder / f".{os.urandom(8).hex()}{_TEMPORARY_SUFFIX}"
+        # Ctrl-C may come before anything else knows of the file.
+        weakref.finalize(owner, _remove, path)
         file = open(path, "x+b", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
         try:
             _lock(file)
@@ -184,6 +186,11 @@ def _create_temporary(folder: Path, mode: int) -> tuple[Path, BinaryIO]:
             if path.exists():
                 return path, file
         file.close()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
 
 
 def _remove_leftovers(folder: Path) -> None:

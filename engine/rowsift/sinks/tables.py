@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import polars as pl
 
 from rowsift.batches import Batch, Field
-from rowsift.errors import RowsiftError
+from rowsift.errors import RowsiftError, TableExistsError
 from rowsift.names import loosely
 from rowsift.sinks.base import Sink, place_of, positional
 from rowsift.wording import counted, listed, nearest, printable, quoted
@@ -63,7 +63,7 @@ class TableSink(Sink, Generic[C]):
             )
         existing = self._begin()
         if existing and mode == "fail":
-            raise RowsiftError(
+            raise TableExistsError(
                 f"There already is a {self.shown}", "Use --if-exists replace, append or upsert, or another --table."
             )
         if existing is None or (mode == "replace" and self._may_rebuild(existing)):

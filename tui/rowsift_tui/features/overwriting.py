@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rowsift.errors import RowsiftError
+from rowsift.errors import TableExistsError
 from rowsift.evaluation.outputs import clean_layout
 from rowsift.job.export import Export, resolve_targets
 from rowsift.session import Result
@@ -44,7 +44,5 @@ def _has_table(output: Destination, result: Result) -> bool:
     try:
         with open_sink(replace(output, if_exists="fail"), layout):
             return False
-    except RowsiftError as error:
-        if error.cause.startswith("There already is a table"):
-            return True
-        raise
+    except TableExistsError:
+        return True
