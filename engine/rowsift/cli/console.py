@@ -66,9 +66,11 @@ def progress() -> Iterator[OnProgress]:
 
 
 def leave_now(status: int) -> NoReturn:
-    """End without waiting for other threads, which may be stuck."""
+    """End without waiting for other threads, which may be stuck, or for Python to free every object."""
     try:
         atexit._run_exitfuncs()  # Private copies of piped and unpacked sources are deleted at exit.
+        sys.stdout.flush()
+        sys.stderr.flush()
     finally:
         os._exit(status)
 
@@ -92,7 +94,7 @@ def exit_status(command: click.Command) -> int:
         return 3 if isinstance(error, LimitError) else 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         tell("rowsift: Stopped. No output was left half written.")
-        leave_now(_INTERRUPTED)
+        return _INTERRUPTED
     except BrokenPipeError:
         # Python would otherwise complain when it flushes the pipe at exit.
         with suppress(OSError):
