@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+# What Polars trims.
+SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 # Up to here, a comparison for each value is quicker than a hash set.
 _FEW = 6
 _PROBE_ROWS = 512

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import rowsift
 from rowsift.reading import limits
-from tests.support import FUZZ, profile, read_jsonl, run, write_csv
+from tests.support import FUZZ, profile, read_jsonl, run, write, write_csv
 
 
 @pytest.fixture
@@ -126,3 +126,9 @@ def test_any_block_size_and_the_workbench_give_the_same_bytes(rows, extension):
         return rowsift.clean("in.csv", RULES).export(**files)
 
     assert outcome(replay, 10**6) == outcome(replay, 90) == outcome(workbench, 150)
+
+
+def test_a_derived_day_is_not_taken_from_utc():
+    rules = profile('columns.at.type = "datetime"\ncolumns.day = { derive = "at", type = "date" }')
+    with pytest.raises(rowsift.RowsiftError, match="no time zone"):
+        rowsift.run(write("in.csv", "k,at\na,2026-01-31T19:00:00-05:00\n"), rules)

@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -51,7 +52,8 @@ def test_every_example_can_be_typed_and_shown():
 
 def test_a_version_1_profile_opens_whole():
     loaded = load_profile(DATA / "version1" / "profile.toml")
-    assert {key for column in loaded.columns for key in column.settings} >= set(RULES)
+    stored = tomllib.loads((DATA / "version1" / "profile.toml").read_text("utf-8"))["columns"]
+    assert {column.name: set(column.settings) for column in loaded.columns} == {n: set(k) for n, k in stored.items()}
     assert (len(loaded.checks), len(loaded.keys), len(loaded.reports), len(loaded.limits)) == (1, 1, 1, 2)
 
 

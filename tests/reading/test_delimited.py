@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 
 import pytest
@@ -127,3 +128,15 @@ def test_the_first_accent_comes_late(read_source, tmp_path):
 def test_one_bad_line_in_utf8_costs_only_that_line(read):
     table = read(b"id,k\n1,bad \xff\n" + "2,é\n3,\ufffd\n".encode())
     assert (table.rows, table.broken) == ([["2", "é"], ["3", "\ufffd"]], {2: "bad encoding"})
+
+
+def test_many_amounts_in_pounds_are_no_other_script(read):
+    amounts = [f"£{number * 37}.{number % 90 + 10}" for number in range(600)]
+    text = "k,amount\n" + "".join(f"a,{amount}\n" for amount in amounts)
+    assert [cell for _, cell in read(text.encode("cp1252")).rows] == amounts
+
+
+@pytest.mark.parametrize("padding", ["", " ", "  "])
+def test_one_long_line_of_utf8_is_not_judged_by_where_it_is_cut(read, padding):
+    text = padding + json.dumps([{"t": "東京都の天気" * 500}] * 200, ensure_ascii=False)
+    assert {cell for [cell] in read(text, "in.json").rows} == {"東京都の天気" * 500}

@@ -65,8 +65,11 @@ def test_it_is_fetched_once_and_again_when_changed(server, fetch, cache):
         assert not any(path.stat().st_mode & 0o077 for path in [cache, *cache.iterdir()])
 
 
-def test_a_new_file_with_no_etag_is_fetched_once(server, fetch):
-    server.validators = {"Last-Modified": formatdate(usegmt=True)}
+def test_a_new_file_with_no_etag_is_fetched_once(server, fetch, monkeypatch):
+    slept = []
+    monkeypatch.setattr(Handler, "date_time_string", lambda self: formatdate(sum(slept), usegmt=True))
+    monkeypatch.setattr("time.sleep", slept.append)
+    server.validators = {"Last-Modified": formatdate(0, usegmt=True)}
     fetch()
     fetch()
     assert server.replies == [200, 304]

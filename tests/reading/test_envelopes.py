@@ -63,3 +63,8 @@ def test_names_that_do_not_fit_the_records_are_not_used(read):
     table = read('{"columns":["a"],"data":[["x","y"],["z","w"]]}', "in.json")
     assert (table.names, len(table.rows)) == (["column_1", "column_2"], 2)
     assert '"columns"' in table.info.notes[0]
+
+
+@pytest.mark.parametrize("keys", ['"request_id":1,"status":"paid","total":9', '"credit_limit":5'])
+def test_a_record_with_no_word_of_paging_is_no_page(read, keys):
+    assert "items" in read(f'{{{keys},"items":[{{"sku":"x"}}]}}\n' * 3, "in.jsonl").names

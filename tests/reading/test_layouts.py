@@ -23,6 +23,16 @@ LAYOUTS = {
     "two pipes": ("a||b||c\n1||||3\n4||x||6\n", "a|b|c\n1||3\n4|x|6"),
     "two colons": ("id::at\n1::10:30\n2::11:30\n", "id|at\n1|10:30\n2|11:30"),
     "an empty column between pipes": ("a|b||d\n1|2||4\n5|6||8\n", "a|b|column_3|d\n1|2||4\n5|6||8"),
+    "an empty column in every record": ("a|b|c\nAnn||Lee\nBo||Ray\nCy||Fox\n", "a|b|c\nAnn||Lee\nBo||Ray\nCy||Fox"),
+    "two colons under one name": ("symbol\nstd::map\nstd::set\nstd::list\n", "symbol\nstd::map\nstd::set\nstd::list"),
+    "three words under a phrase": (
+        "Customer First Name\n" + "Mary Ann Lee\n" * 5,
+        "Customer First Name" + "\nMary Ann Lee" * 5,
+    ),
+    "a data dictionary": (
+        "name,type,description\nid,int,Key\ntype,text,Name\nqty,int,Count\n",
+        "name|type|description\nid|int|Key\ntype|text|Name\nqty|int|Count",
+    ),
     "two colons in every row": ("1,std::map\n2,std::set\n", "column_1|column_2\n1|std::map\n2|std::set"),
     "space after delimiter": ('id, name, n\n1, "Lee, Ann", 3\n2, Bo, 4\n', "id|name|n\n1|Lee, Ann|3\n2|Bo|4"),
     "a few padded cells": ("id,name\n1, Ann \n2,Bo\n", "id|name\n1| Ann \n2|Bo"),

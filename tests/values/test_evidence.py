@@ -68,3 +68,9 @@ def test_a_profile_spells_its_numbers_with_a_point(mark):
     rules = f'columns.v = {{ type = "decimal", default = 1.250, map = {{ x = -12.125 }}{mark} }}'
     clean, _ = run("k;v\na;\nb;x\nc;2,5\nd;1.250\n", rules)
     assert [row["v"] for row in clean] == [Decimal("1.25"), Decimal("-12.125"), Decimal("2.5"), 1250]
+
+
+def test_a_default_is_no_evidence_and_keeps_its_spelling():
+    rules = 'columns.v = { type = "decimal", default = 1.234, pattern = "[0-9.]+" }'
+    clean, rejected = run("k;v\na;2.500\nb;\n", rules)
+    assert [row["v"] for row in clean] == [Decimal("1.234")] and "ambiguous" in rejected[2]

@@ -41,3 +41,7 @@ def test_what_stands_around_a_month():
 def test_a_croatian_month_is_not_taken_for_the_next_one():
     spellings = ["4. listopada 2026.", "4. lis 2026.", "4. lip 2026.", "4. srp 2026", "04-lis-26", "4. srpnja 2026."]
     check('type = "date"', dict.fromkeys(spellings, NO))
+
+
+def test_a_product_is_no_date():
+    check('type = "date"', {"11 Pro 64": NO, "12 LED 24": NO, "04-sty-26": "2026-01-04", "4 мар 26": "2026-03-04"})

@@ -14,8 +14,9 @@ from rowsift.profile import Column
 from rowsift.profile.parsing import located
 from rowsift.rules import PARSING_KEYS, Rule
 from rowsift.rules.declaration import Subject
-from rowsift.rules.tidying import Filled, fill_down
+from rowsift.rules.tidying import Filled, fill_down, with_own_numbers_plain
 from rowsift.series import any_of, only_where
+from rowsift.sql.offsets import no_zone
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Parsed, Scan
 from rowsift.values.literals import exact_literals
@@ -82,7 +83,10 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
     column, active = bound.column, bound.tidying
     if bound.expression and column.get("type") is None and all(rule.key == "default" for rule, _ in active):
         return _as_computed(column, supplied)
-    cells, steps, filled = supplied.given, [], None
+    if supplied.given.has_offsets and column.type != "datetime":
+        with located(f"columns.{column.name}.type"):
+            raise no_zone(column.get("derive"))
+    cells, steps, filled = supplied.given, list[tuple[str, Cells]](), None
     for rule, value in active:
         slot = rule.key, bound.name
         if rule.key == "trim" and cells.is_bare:
@@ -97,8 +101,9 @@ def scan_column(bound: Bound, supplied: Supplied, above: str | None, memo: Memo)
         steps.append((rule.key, cells))
 
     def scan() -> Scan:
-        is_text_already = column.type == "text" and cells.values.dtype == pl.String
-        return Finished(cells) if is_text_already else TYPES[column.type].scan(cells.text, column)
+        if column.type == "text" and cells.values.dtype == pl.String:
+            return Finished(cells)
+        return TYPES[column.type].scan(with_own_numbers_plain(supplied.given, steps, column), column)
 
     parsing = tuple(map(column.get, PARSING_KEYS))
     return Scanned(supplied, tuple(steps), memo.get(("scan", bound.name), (cells,), parsing, scan), filled)

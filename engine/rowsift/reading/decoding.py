@@ -4,7 +4,6 @@ Bytes that do not decode stay invalid in the chunks, so that a reader can reject
 """
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -22,8 +21,11 @@ _BOMS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_EVIDENCE_WINDOW = 2 << 20
-_EVIDENCE_LINES = 500
+_EVIDENCE_WINDOW = 1 << 20
+_EVIDENCE_MARGIN = 256 << 10
+_EVIDENCE_WORDS = 2000
+_NOT_ASCII = bytes(range(0x80, 0x100))
+_TO_SPACES = bytes.maketrans(b',;"', b"   ")
 # What spreadsheets and exporters write. Rarer encodings win too many short files by chance.
 _CANDIDATES = [
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
@@ -112,14 +114,17 @@ class Text:
             before = b""
             while (data := stream.read(_EVIDENCE_WINDOW)) and data.isascii():
                 before = data[-200:]
-            data = before + data + stream.read(_EVIDENCE_WINDOW // 8)
-        lines = io.BytesIO(data.replace(b"\r", b"\n"))
-        accented = list(islice(filterfalse(bytes.isascii, lines), _EVIDENCE_LINES))
-        # A few damaged lines in UTF-8 are rejects, and no reason to read the rest another way.
+            data = before + data + (more := stream.read(_EVIDENCE_MARGIN))
+        if len(more) == _EVIDENCE_MARGIN:
+            data = data.rstrip(_NOT_ASCII)  # It may end inside a character.
+        if is_utf8(data):
+            return "utf-8"
+        accented = list(islice(filterfalse(bytes.isascii, data.translate(_TO_SPACES).split()), _EVIDENCE_WORDS))
+        # A few damaged words in UTF-8 are rejects, and no reason to read the rest another way.
         if 2 * sum(map(is_utf8, accented)) >= len(accented):
             return "utf-8"
-        # Repeats and the ASCII around them say nothing of the encoding, and would drown what does.
-        words = dict.fromkeys(filterfalse(bytes.isascii, re.split(rb'[\s,;"]', b" ".join(accented))))
+        # Repeats, figures and the ASCII around them say nothing of the encoding, and would drown what does.
+        words = dict.fromkeys(re.sub(rb"[0-9][0-9.]*", b"1", word) for word in accented)
         return self._detected(b" ".join((_CONTEXT, *words)))
 
     def _detected(self, evidence: bytes) -> str:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
+from rowsift.reading.amounts import cents_by_column
 from rowsift.reading.cells import cell_at, filled, is_value, look
 from rowsift.reading.layout import Layout
 from rowsift.reading.vocabulary import BALANCE, PLAIN_TOTAL, TOTAL
@@ -91,13 +91,11 @@ def _is_total(line: Line, above: Sequence[Line], layout: Layout) -> bool:
 
 def _is_too_small(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     """Whether each of its amounts falls short of those above together, as that of a firm named Total would."""
-    for at in layout.amount_positions:
-        amounts = [_amount(cell_at(other.cells, at)) for other in above if not (other.is_broken or other.is_subtotal)]
+    records = [other.cells for other in above if not (other.is_broken or other.is_subtotal)]
+    for own, *amounts in cents_by_column([line.cells, *records], layout.amount_positions):
         is_mixed = min(amounts, default=0) < 0 < max(amounts, default=0)
         # Rounded figures add up only roughly.
-        if (own := _amount(cell_at(line.cells, at))) and (
-            is_mixed or 100 * abs(own) >= 99 * abs(sum(amounts, Decimal(0)))
-        ):
+        if own and (is_mixed or 100 * abs(own) >= 99 * abs(sum(amounts))):
             return False
     return bool(layout.amount_positions)
 
@@ -136,9 +134,8 @@ def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     if line.is_broken or is_dated or not (is_nameless or _total_label(words)):
         return False
     matches = []
-    for at in layout.value_positions:
-        total = _amount(cell_at(line.cells, at))
-        amounts = [amount for cells in records if (amount := _amount(cell_at(cells, at)))]
+    for total, *column in cents_by_column([line.cells, *records], layout.value_positions):
+        amounts = list(filter(None, column))
         # Of a long table only the end is at hand, so there a total is a number that outweighs all of that.
         outweighs = len(amounts) > FOOTER_ROWS // 2 and abs(total) >= sum(abs(amount) for amount in amounts)
         if total:
@@ -146,14 +143,6 @@ def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
     # A firm's one small number can match by chance.
     may_be_firm = bool(words) and not _PLAIN_TOTAL.search(words[0])
     return 2 * sum(matches) >= len(matches) > 0 if may_be_firm else any(matches)
-
-
-def _amount(text: str) -> Decimal:
-    """Near enough to check a sum: a mark before one or two last digits is taken to start the fraction."""
-    if look(text) != "number" or not (parts := re.fullmatch(r"\D*(\d.*?)(?:[.,](\d\d?))?\D*", text)):
-        return Decimal(0)
-    amount = Decimal(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or ""))
-    return -amount if re.search(r"[-−(]", text) else amount
 
 
 def _is_sparse(line: Line, layout: Layout) -> bool:

@@ -11,8 +11,6 @@ from rowsift.reading.titles import is_subtitle, table_start
 from rowsift.reading.vocabulary import CURRENCY_CODE, UNIT
 from rowsift.reading.votes import is_record, value_votes
 
-__all__ = ["Row", "find_header", "has_attributes", "header_labels"]
-
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _MOST_HEADER_ROWS = 4

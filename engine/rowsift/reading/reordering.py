@@ -22,10 +22,11 @@ class Reorderings:
         self._spellings = sorted({*header, *cases, *(f"\ufeff{name}" for name in cases)} - {""})
 
     def is_one(self, cells: Sequence[str]) -> bool:
-        """Whether a row has all the names, or mostly names that are words, and one of them in another column."""
+        """Whether a row has all the names, or mostly names where values belong, and one in another column."""
         keys = [loosely(cell.strip()) for cell in cells]
         words = self._words.intersection(keys)
-        is_header = set(keys) - {""} == self._names or (len(words) > 1 and 2 * len(words) > len(filled(keys)))
+        is_mostly_names = self._is_over_values and len(words) > 1 and 2 * len(words) > len(filled(keys))
+        is_header = set(keys) - {""} == self._names or is_mostly_names
         has_moved = any(key in self._names and self._keys[at : at + 1] != [key] for at, key in enumerate(keys))
         return bool(words) and is_header and has_moved
 

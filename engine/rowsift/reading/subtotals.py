@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rowsift.reading.amounts import MOST_COLUMNS, cents
 from rowsift.reading.layout import Layout
 from rowsift.reading.vocabulary import BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL, TOTAL_WORD
 from rowsift.series import any_of, nulls, row_numbers
@@ -54,7 +55,7 @@ class Subtotals:
         if (found := self._labelled_or_nameless(rows)) is None:
             return None
         # Most are ruled out by their first few cells.
-        for at in self._layout.positions:
+        for at in self._layout.positions[:MOST_COLUMNS]:
             cell, upper = rows[:, at][found["index"]], rows[:, at][found["index"] - 1]
             if not cell.count():
                 continue
@@ -63,7 +64,7 @@ class Subtotals:
             if found.is_empty():
                 return None
         label, has_gaps = pl.col("label"), pl.col("has_gaps")
-        uppers = [rows[:, at][found["index"] - 1] for at in self._layout.positions]
+        uppers = [rows[:, at][found["index"] - 1] for at in self._layout.positions[:MOST_COLUMNS]]
         names_group = pl.any_horizontal(
             label.str.ends_with(pl.lit(" " + upper)) | label.str.starts_with(pl.lit(upper + " ")) for upper in uppers
         )
@@ -82,7 +83,7 @@ class Subtotals:
         has_gaps = any_of(rows.height, empties)
         index = row_numbers(rows.height) if layout.has_totals else has_gaps.arg_true()
         index = index.filter(index > 0)
-        columns = [rows[:, at][index] for at in layout.positions]
+        columns = [rows[:, at][index] for at in layout.positions[:MOST_COLUMNS]]
         gaps = sum((empty[index].cast(pl.Int32) for empty in empties), pl.zeros(len(index), pl.Int32, eager=True))
         label = _first_label(columns)
         found = pl.DataFrame({"index": index, "line": rows["line"][index], "label": label, "has_gaps": gaps > 0})
@@ -94,7 +95,9 @@ class Subtotals:
         stops = suspects["index"].cast(pl.Int64)
         sizes = stops - stops.shift(fill_value=-1) - 1
         starts = stops - sizes.clip(1, _GROUP_ROWS)
-        amounts = rows[starts[0] : stops[-1] + 1].select(_cents(f"c{at}") for at in self._layout.amount_positions)
+        amounts = rows[starts[0] : stops[-1] + 1].select(
+            cents(pl.col(f"c{at}")) for at in self._layout.amount_positions[:MOST_COLUMNS]
+        )
         own = amounts[stops - starts[0]]
         running = amounts.select(pl.all().cum_sum() - pl.all())
         sums = running[stops - starts[0]] - running[starts - starts[0]]
@@ -129,12 +132,3 @@ def _first_label(columns: list[pl.Series]) -> pl.Series:
         places = places.filter(cells[places].str.contains(TOTAL))
         places = places.filter((places % height).is_first_distinct())
     return nulls(height).scatter(places % height, cells[places]) if len(places) else nulls(height)
-
-
-def _cents(column: str) -> pl.Expr:
-    """Near enough to check a sum: a mark before one or two last digits is taken to start the fraction."""
-    text = pl.col(column)
-    decimals = text.str.extract(r"[.,](\d\d?)\D*$").str.len_bytes().fill_null(0)
-    digits = text.str.replace_all(r"\D", "").cast(pl.Int64, strict=False).fill_null(0).cast(pl.Int128)
-    sign = pl.when(text.str.contains(r"[-−(]")).then(-1).otherwise(1)
-    return digits * sign * decimals.replace_strict({0: 100, 1: 10, 2: 1}, return_dtype=pl.Int64)

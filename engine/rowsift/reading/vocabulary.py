@@ -5,6 +5,8 @@ The patterns for totals suit both `re` and Polars.
 
 import re
 
+from rowsift.currencies import CODES
+
 _COLUMN = (
     "(?:first|last|sur|user|file)?name|id|code|no|number|ref|reference|key|value|label|title|description|text|type|kind"
     "|category|class|group|status|date|time|day|month|year|period|amount|price|cost|quantity|qty|unit|currency|address"
@@ -15,7 +17,7 @@ _COLUMN = (
 )
 COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_COLUMN})(?: of .+)?[\W\d_]*")
 
-CURRENCY_CODE = "USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|PLN|SEK|NOK|DKK|CZK"
+CURRENCY_CODE = "|".join(sorted(CODES))
 _UNIT = (
     "[kmcµnMG]?(?:g|m|l|L|s|W|Wh|V|A|Hz|Pa|J|N|B)[23]?|[CFKht]|hPa|m?bar|psi|pp[mb]|dB|rpm|mph|lbs?|oz|ft|in|mi|ha|min"
     r"|(?i:(?:unit|number|count|no|pc|qty|sec|second|minute|hour|hr|day|week|month|year|deg|degree|tonne|ton"
@@ -24,8 +26,9 @@ _UNIT = (
 )
 UNIT = re.compile(rf"(?:{_UNIT}|{CURRENCY_CODE})\.?|[^#]*[%‰°$€£¥²³].*|[(\[].*[)\]]|(?!(?i:n/[ad])$)\w+/\w+|['’]?000s?")
 
+# After another word, as in `Lump sum`, "sum" is no total.
 _TOTAL = (
-    "(?:totals?|totale[ns]?|totaal|totalt|sum|summe|summa|suma|somme|gesamt\\w*|insgesamt|razem|celkem|итого|всего"
+    "(?:totals?|totale[ns]?|totaal|totalt|^sum|summe|summa|suma|somme|gesamt\\w*|insgesamt|razem|celkem|итого|всего"
     "|合計|合计)"
 )
 _SUBTOTAL = r"(?:(?:sub|sous)[ -]?tota(?:ls?|al|le)|zwischensumme|delsumma|小計|小计)"

@@ -2,20 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.rules.declaration import Rule
-from rowsift.series import all_bytes, blank_to_null, matches, only_where
+from rowsift.series import SPACES, all_bytes, any_of, blank_to_null, matches, only_where, with_rows
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
 from rowsift.values.evidence import Options
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
-SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_SPELLING = ("type", "decimal_mark")
 _CASES = {"lower": "to_lowercase", "upper": "to_uppercase", "title": "to_titlecase"}
 # What Polars' title case takes for new words, by what comes before them: Ann's, 1st.
 _WORD_ENDINGS = {r"\w['’]": ("s", "t", "d", "m", "ll", "re", "ve"), "[0-9]": ("st", "nd", "rd", "th")}
@@ -89,22 +87,27 @@ def _nulls(text: pl.Series, words: tuple[str, ...], column: Options) -> pl.Serie
     return only_where(text, ~text.is_in(_in_column_case(words, column)).fill_null(False))
 
 
-def _supplied(value: str, column: Options) -> str | None:
-    """A profile spells its own numbers with a point, whatever the source's decimal mark."""
-    mark = column.get("decimal_mark")
-    if column.type not in ("decimal", "money", "float") or mark == "." or not re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
-        return value or None
-    if mark == ",":
-        return value.replace(".", ",")
-    has_two_readings = re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", value)
-    return value.replace(".", "") + "e-3" if has_two_readings else value
+def with_own_numbers_plain(given: Cells, steps: Sequence[tuple[str, Cells]], column: Options) -> pl.Series:
+    """The tidied text, to be parsed. A profile spells its own numbers with a point, whatever the source's mark.
+
+    So those from `default` and `map` go from 1.25 to 125e-2, which either mark reads and neither needs.
+    """
+    text = (steps[-1][1] if steps else given).text
+    own = [column.get("default", ""), *column.get("map", {}).values(), *column.get("allowed", ())]
+    fractions = {value: found for value in own if (found := re.fullmatch(r"(-?[0-9]+)\.([0-9]+)", value))}
+    if not fractions or column.type not in ("decimal", "money", "float") or column.get("decimal_mark") == ".":
+        return text
+    befores = (given, *(cells for _, cells in steps))
+    changes = zip(befores, steps, strict=False)
+    changed = (old.text.ne_missing(new.text) for old, (rule, new) in changes if rule in ("default", "map", "loose"))
+    rows = any_of(len(text), changed).arg_true()
+    respelled = {value: f"{int(found[1] + found[2])}e-{len(found[2])}" for value, found in fractions.items()}
+    return with_rows(text, rows, text[rows].replace(respelled))
 
 
 def _map(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
     recased = dict(zip(_in_column_case(pairs, column), pairs.values(), strict=True))
-    return (
-        text.replace({old: _supplied(new, column) for old, new in (recased | dict(pairs)).items()}) if pairs else text
-    )
+    return text.replace({old: new or None for old, new in (recased | dict(pairs)).items()}) if pairs else text
 
 
 def folded(text: pl.Series) -> pl.Series:
@@ -117,7 +120,7 @@ def _loosen(text: pl.Series, on: bool, column: Options) -> pl.Series:
     meant = {**column.get("map", {}), **{value: value for value in allowed}}
     pairs = set(zip(folded(pl.Series(list(meant), dtype=pl.String)), meant.values(), strict=True))
     claims = Counter(key for key, _ in pairs)
-    snaps = {key: _supplied(value, column) for key, value in pairs if claims[key] == 1}
+    snaps = {key: value or None for key, value in pairs if claims[key] == 1}
     distinct = text.drop_nulls().unique()
     found = folded(distinct).is_in(pl.Series(list(snaps), dtype=pl.String).implode())
     alike = distinct.filter(found)
@@ -154,17 +157,16 @@ TIDYING = (
         "The value of an empty cell",
         "0",
         "nulls",
-        uses=_SPELLING,
-        change=lambda text, value, column: text.fill_null(_supplied(value, column)) if value else text,
+        change=lambda text, value, column: text.fill_null(value) if value else text,
     ),
-    Rule("map", PAIRS, "Replace these whole values", "boks = books", "map", uses=("case", *_SPELLING), change=_map),
+    Rule("map", PAIRS, "Replace these whole values", "boks = books", "map", uses=("case",), change=_map),
     Rule(
         "loose",
         FLAG,
         "Ignore case and spacing when matching the allowed and mapped values, and use their spelling",
         "true",
         "map",
-        uses=("allowed", "map", *_SPELLING),
+        uses=("allowed", "map"),
         change=_loosen,
     ),
 )

@@ -81,7 +81,10 @@ class Session:
     def _suggestion(self) -> Profile:
         suggestion = Suggestion(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
         while True:
-            result, oddities = self.evaluate(Document(suggestion.profile)), suggestion.new_oddities()
+            result, oddities = (
+                self.evaluate(Document(suggestion.profile, self.document.edits)),
+                suggestion.new_oddities(),
+            )
             for sifted in result.parts:
                 oddities.add(sifted)
             if not suggestion.revise(result.survey, result.tally, oddities):

@@ -7,7 +7,7 @@ import re
 
 import polars as pl
 
-from rowsift.values.currencies import CODES, SIGNS
+from rowsift.currencies import CODES, SIGNS
 
 NOT_IN = "is not in"
 MIXED_CURRENCIES = "is ambiguous: the column mixes currencies, so set currency"

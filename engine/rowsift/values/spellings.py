@@ -7,21 +7,35 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-# English, German, French, Spanish, Italian, Dutch and Portuguese; then Polish, Czech, Russian and Turkish, with the
-# genitives that follow a day. They are spelled without accents, and any unambiguous beginning of a name will do.
+# English, German, French, Spanish, Italian, Dutch and Portuguese, without accents. Any unambiguous beginning will do.
 _MONTH_NAMES = (
-    "january januar janner janvier enero gennaio januari janeiro styczen stycznia leden ledna январь января ocak",
-    "february februar fevrier febrero febbraio februari fevereiro luty lutego unor unora февраль февраля subat",
-    "march marz maerz mrz mars marzo maart mrt marco marzec marca brezen brezna март марта mart",
-    "april avril abril aprile kwiecien kwietnia duben dubna апрель апреля nisan",
-    "may mai mayo maggio mei maio maj maja kveten kvetna маи мая mayis",
-    "june juni juin junio giugno junho czerwiec czerwca cerven cervna cvn июнь июня haziran",
-    "july juli juillet julio luglio julho lipiec lipca cervenec cervence cvc июль июля temmuz",
-    "august aout agosto augustus sierpien sierpnia srpen srpna август августа agustos",
-    "september septembre septiembre settembre setembro wrzesien wrzesnia zari сентябрь сентября eylul",
-    "october oktober octobre octubre ottobre outubro pazdziernik pazdziernika rijen rijna октябрь октября ekim",
-    "november novembre noviembre novembro listopad listopada listopadu ноябрь ноября kasim",
-    "december dezember decembre diciembre dicembre dezembro grudzien grudnia prosinec prosince декабрь декабря aralik",
+    "january januar janner janvier enero gennaio januari janeiro",
+    "february februar fevrier febrero febbraio februari fevereiro",
+    "march marz maerz mrz mars marzo maart mrt marco",
+    "april avril abril aprile",
+    "may mai mayo maggio mei maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+# Polish, Czech, Russian and Turkish, with the genitives that follow a day. Their beginnings include `Pro` and `LED`.
+_MORE_MONTH_NAMES = (
+    "styczen stycznia leden ledna январь января ocak",
+    "luty lutego unor unora февраль февраля subat",
+    "marzec marca brezen brezna март марта mart",
+    "kwiecien kwietnia duben dubna апрель апреля nisan",
+    "maj maja kveten kvetna маи мая mayis",
+    "czerwiec czerwca cerven cervna cvn июнь июня haziran",
+    "lipiec lipca cervenec cervence cvc июль июля temmuz",
+    "sierpien sierpnia srpen srpna август августа agustos",
+    "wrzesien wrzesnia zari сентябрь сентября eylul",
+    "pazdziernik pazdziernika rijen rijna октябрь октября ekim",
+    "listopad listopada listopadu ноябрь ноября kasim",
+    "grudzien grudnia prosinec prosince декабрь декабря aralik",
 )
 # In Croatian each of these is the month before. Only its dates have a point before the whole name.
 _MAY_BE_CROATIAN = re.compile(r"(?<![a-z])(?:lip|srp|lis|list)(?![a-z])|[0-9]\.\s*listopada?\b")
@@ -64,8 +78,10 @@ def full_year(two_digits: int, first_year: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _month(word: str) -> int | None:
+def _month(word: str, is_surely_a_date: bool) -> int | None:
     names = [(name, number) for number, its in enumerate(_MONTH_NAMES, 1) for name in its.split()]
+    more = ((name, number) for number, its in enumerate(_MORE_MONTH_NAMES, 1) for name in its.split())
+    names += [(name, number) for name, number in more if is_surely_a_date or name == word or not word.isascii()]
     # The Czech June is the beginning of its July.
     months = {n for name, n in names if name == word} or {n for name, n in names if name.startswith(word)}
     return months.pop() if len(word) >= 3 and len(months) == 1 else None
@@ -96,8 +112,8 @@ def read_day(text: str, first_year: int) -> Day | None:
     if len(parts) != 3 or len(numbers) < 2:
         return None
     if len(numbers) == 2:
-        month = _month(next(part for part in parts if part not in numbers))
         year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
+        month = _month(next(part for part in parts if part not in numbers), len(year) == 4 or plain.count("-") == 2)
         found = month and _date(year, month, day, first_year, weekday)
         return Day(found, found) if found else None
     first, second, last = numbers

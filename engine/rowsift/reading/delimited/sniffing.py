@@ -18,6 +18,8 @@ _USUAL = ",;\t|"
 _UNUSUAL = (" ", "  ", *":~^\x01\x1f")
 _DOUBLED = ("||", "::")
 _VOTING_ROWS = 200
+# `Customer First Name` may be one header or three.
+_FEWEST_UNDER_A_PHRASE = 30
 _UNTIDY = re.compile(r"""[;\t|]|,[^\s\d]|[^\s\d],\d|^\s*"|^\s*'.*'$|\\"|\\$""")
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
 
@@ -60,13 +62,12 @@ def sniff(data: bytes, options: Options) -> Dialect:
 
 
 def _doubled(data: bytes, options: Options) -> Dialect | None:
-    """`a||b` has two cells if nearly all lines are like it, and nothing else cuts them evenly."""
+    """`a||b` has two cells if the first line and nearly all others are like it, and nothing else cuts them evenly."""
     for delimiter in _DOUBLED:
         if data.count(delimiter.encode()) > 1:
             _, dialect, rows = _best(data, [delimiter], options)
-            table = list(dropwhile(lambda row: len(row.cells) < 2, rows))
-            fitting = sum(len(row.cells) == len(table[0].cells) for row in table)
-            if fitting >= max(2, 0.9 * len(table), len(rows) / 2) and not _has_other_delimiter(table, delimiter):
+            fitting = sum(len(row.cells) == len(rows[0].cells) > 1 for row in rows)
+            if fitting >= max(2, 0.9 * len(rows)) and not _has_other_delimiter(rows, delimiter):
                 return dialect
     return None
 
@@ -178,7 +179,8 @@ def _is_perfect(rows: list[Row], dialect: Dialect) -> bool:
     is_one_value = any(is_value(dialect.delimiter.join(cells)) for cells in fitting)
     has_phrases = dialect.delimiter.isspace() and any(" " in cell for cells in fitting for cell in cells)
     # Names and addresses seldom all have as many words as their header.
-    is_even = width > 2 and len(rows) > 4 and all(len(row.cells) == width for row in rows) and rows[0].is_names
+    fewest = _FEWEST_UNDER_A_PHRASE if all(map(str.istitle, rows[0].cells)) else 5
+    is_even = width > 2 and len(rows) >= fewest and all(len(row.cells) == width for row in rows) and rows[0].is_names
     values = value_columns(fitting)
     names_values = rows[0].is_labels or len(values) > 1
     return not is_one_value and (has_phrases or is_even or (bool(values) and names_values))

@@ -4,15 +4,19 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from rowsift.names import snake_case
+
 _NO_RECORDS = ("errors", "warnings", "links", "included", "columns", "fields")
 _USUAL_NAMES = ("data", "items", "records", "results", "rows", "values", "value", "hits", "entries", "edges")
 _USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
 _USUAL_ARRAY = re.compile(rb'"(?:%b)"\s*:\s*\[\s*[]{]' % "|".join(_USUAL_NAMES).encode())
-# Keys that describe a reply, where `id` or `customer` would describe a record.
+# Words in keys that only a reply has, and whole keys that a reply and a record may both have.
+_PAGING = re.compile(
+    r"(?:^|_)(?:next|prev|previous|cursor|pages?|paging|pagination|offset|more|meta|odata|took)(?:_|$)"
+)
 _ABOUT_REPLY = re.compile(
-    r"(?i)next|prev|cursor|pag(?:e|ing|ination)|offset|limit|more|token|meta|links|odata|request|shards"
-    r"|^(?:hits\.)?(?:(?:total|count)(?:_?(?:count|results|items|records|size))?|max_score|took|timed_out|start|size"
-    r"|object|kind|etag|url|status|ok|success|errors|warnings|included)(?:\.|$)"
+    r"(?:hits_)?(?:(?:total|count)(?:_(?:count|results|items|records|size|value|relation))?|max_score|timed_out|start"
+    r"|size|limit|object|kind|etag|url|status|ok|success|request_id|(?:errors|warnings|included|links|shards)(?:_.*)?)"
 )
 _METADATA_FIRST = re.compile(rb"\s*\[\s*\{[^][{}]*\}\s*,\s*\[\s*\{")
 
@@ -53,4 +57,6 @@ def is_page(arrays: Mapping[str, Array], other_keys: Collection[str]) -> bool:
     """Whether an object only carries records, unlike an order that has a customer beside its items."""
     if (path := likeliest(arrays)) is None or last_key(path) not in _USUAL_NAMES or b"[" in arrays[path].openers:
         return False
-    return all(_ABOUT_REPLY.search(key) for key in (*arrays, *other_keys) if key != path)
+    keys = {snake_case(key) for key in (*arrays, *other_keys) if key != path}
+    paging = set(filter(_PAGING.search, keys))
+    return bool(paging or keys <= {"count"}) and all(map(_ABOUT_REPLY.fullmatch, keys - paging))

@@ -2,11 +2,12 @@
 
 import re
 
+from rowsift.currencies import CODES, SIGNS
+
 _NAMED = re.compile(r"\[\$([^]-]+)(?:-([^]]*))?\]")
 _NOT_SHOWN = re.compile(r'[_*].|\[[^]]*\]|["\\]')
-_SIGN = re.compile(
-    r"[A-Z]{0,2}[$£¥￥฿₠-₿円元]|(?<![^\W\d])(?:[A-Z]{3}|[Kk]r|zł|Kč|Ft|lei|S?Fr|Rs|Rp|RM?|TL|руб)(?![^\W\d])"
-)
+_WORDS = "|".join(sorted(filter(str.isalpha, (*CODES, *SIGNS))))
+_SIGN = re.compile(rf"[A-Z]{{0,2}}[$£¥￥฿₠-₿円元]|(?<![^\W\d])(?:{_WORDS})(?![^\W\d])")
 # Where several currencies share a sign, the format's locale tells which is meant.
 _BY_LOCALE = {
     "$": {

@@ -2,12 +2,11 @@
 
 import re
 
+from rowsift.series import SPACES
 from rowsift.sql.query.engine import Engine, Node, text_literal
 from rowsift.sql.query.trees import arguments_of, called, with_arguments, written_text
 
-_WHITE_SPACE = text_literal(
-    "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-)
+_WHITE_SPACE = text_literal(SPACES)
 _FINAL_SIGMA = r"CASE WHEN contains(_0, 'Σ') THEN regexp_replace(_0, '(\pL)Σ(\PL|$)', '\1ς\2', 'g') ELSE _0 END"
 # Trimming a list of characters takes ten times as long, and plain ASCII has no white space but the space.
 _TRIM = "CASE WHEN regexp_matches(_0, '[^ -~]') THEN {0}(_0, {1}) ELSE {0}(_0) END"
