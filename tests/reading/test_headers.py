@@ -78,6 +78,42 @@ TABLES = {
     "one unit for all": ("who,net,tare\n,kg,kg\nBob,5,4\nCy,6,3\n", "who|net kg|tare kg", [3, 4]),
     "a short account line": ("Konto;DE12;EUR\n" + "02/01/2026;Card;Shop;-3,80\n" * 3, FOUR_COLUMNS, [2, 3, 4]),
     "a padded account line": ("Account;12345678;EUR;\n" + "02/01/2026;Card;Shop;-3,80\n" * 2, FOUR_COLUMNS, [2, 3]),
+    "a wide account line": (
+        "Compte;****1234;31/03/2026;4 210,55\n" + "01/03/2026;Shop;-3,80\n" * 3,
+        "column_1|column_2|column_3",
+        [2, 3, 4],
+    ),
+    "a meter and a day as names": (
+        "Day;Fee;12345678;31.03.2026\n" + "01/03/2026;2,50;7\n" * 3,
+        "Day|Fee|12345678|31.03.2026",
+        [2, 3, 4],
+    ),
+    "rates as names": ("Day;Fee;Kind;0,25\n" + "01/03/2026;2,50;a\n" * 3, "Day|Fee|Kind|0,25", [2, 3, 4]),
+    "responses under questions": (
+        "id,day,Happy?,Why?\n,,Response,Open-Ended Response\n11,2026-03-01,Yes,Fast\n12,2026-03-02,No,\n",
+        "id|day|Happy? Response|Why? Open-Ended Response",
+        [3, 4],
+    ),
+    "boxes under a question": (
+        "id,day,ip,os,Use?,\n,,,,Mail,Phone\n11,2026-03-01,a,x,Mail,\n12,2026-03-02,b,y,,Phone\n",
+        "id|day|ip|os|Use? Mail|Use? Phone",
+        [3, 4],
+    ),
+    "a first respondent with no id": (
+        "id,day,Happy?,Why?\n,,Maybe,Slow\n11,2026-03-01,Yes,Fast\n12,2026-03-02,No,\n",
+        "id|day|Happy?|Why?",
+        [2, 3, 4],
+    ),
+    "a first record that is a response": (
+        "id,day,kind\n,,Response\n11,2026-03-01,Request\n12,2026-03-02,Response\n",
+        "id|day|kind",
+        [2, 3, 4],
+    ),
+    "a first record that ticks named boxes": (
+        "id,day,a,b\n,,Mail,Phone\n11,2026-03-01,Mail,\n12,2026-03-02,,Phone\n",
+        "id|day|a|b",
+        [2, 3, 4],
+    ),
     "a list of sizes": ("Size\n10 x 20\n30 x 40\n5 x 6\n", "Size", [2, 3, 4]),
     "a list of names": ("Full legal name\n" + "Ann Mary Lee\nBo Jun Park\n" * 3, "Full legal name", [2, 3, 4, 5, 6, 7]),
 }

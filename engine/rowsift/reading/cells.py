@@ -25,6 +25,8 @@ _DATE = re.compile(rf"(?:{_DAY})(?:,?[T ]+{_TIME})?|{_TIME}")
 # A unit in the headers of financial tables, not an amount.
 _THOUSANDS = re.compile(r"[$€£] ?000")
 _RULE = re.compile(r"[-=_*+:]{2,}|`{3}")
+# Reports write these in a cell that does not apply.
+DASHES = "-–—"
 _NO_VALUE = frozenset(
     ["", "-", "--", ".", "..", "...", ":", "?", "na", "n/a", "#n/a", "n/d", "nan", "null", "none", "nil", "tbc", "\\n"]
 )
@@ -45,6 +47,15 @@ def look(cell: str) -> Look:
 
 def is_value(cell: str) -> bool:
     return look(cell) in ("number", "date")
+
+
+def is_blank(cell: str) -> bool:
+    """Empty, or only dashes."""
+    return not cell.strip().strip(DASHES)
+
+
+def is_dashes(cell: str) -> bool:
+    return is_blank(cell) and bool(cell.strip())
 
 
 def filled(cells: Iterable[str | None]) -> list[str]:

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from rowsift.reading.amounts import cents_by_column
 from rowsift.reading.cells import cell_at, filled, is_value, look
 from rowsift.reading.layout import Layout
-from rowsift.reading.vocabulary import BALANCE, PLAIN_TOTAL, TOTAL
+from rowsift.reading.totals import Line, is_closing_total
 
-# How many rows a footer can have, and how many it takes to recognise another table.
-FOOTER_ROWS = 60
+# How many rows it takes to recognise another table.
 OPENING_ROWS = 6
 
-_TOTAL, _PLAIN_TOTAL = re.compile(TOTAL), re.compile(PLAIN_TOTAL)
 _MARKED = re.compile(r"(?i)[*†©]|[(\[]\w[)\]] |\W*(?:sources?|(?:foot)?notes?|quelle|end of|generated)\b|[^:]+:$")
 _NOTES_HEADING = re.compile(r"(?i)(?:foot)?notes?\W*|(?:key|legend|symbols?)\W*")
 _PROSE = re.compile(r"(?:\S+ +){4}")
@@ -24,21 +20,13 @@ _READ_THEM = "set keep_footer to read it as a record"
 A_TOTAL = ("total", f"{_A_TOTAL}; {_READ_THEM}")
 
 
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[str]
-    after_blank: bool
-    is_broken: bool
-    is_subtotal: bool
-
-
 def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
     """The kind and reason for each of a table's last lines that is a total or a footnote, by line number."""
     start = _notes_start(lines)
     totals = []
     while start:
-        *above, line = lines[:start]
-        if line.is_subtotal or any(test(line, above, layout) for test in (_is_total, _sums_up, _is_balance)):
+        line = lines[start - 1]
+        if is_closing_total(lines, start - 1, layout):
             totals.append(line)
         elif not _is_sparse(line, layout):
             break
@@ -75,74 +63,6 @@ def _is_marked(line: Line) -> bool:
 def _is_prose(line: Line) -> bool:
     first, *others = filled(line.cells)
     return _PROSE.match(first) is not None and (line.is_broken or not others)
-
-
-def _is_total(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    texts = filled(line.cells)
-    words = [text for text in texts if look(text) == "text"]
-    mostly_empty = 2 * len(texts) <= len(layout.names) + 1 or line.after_blank or line.is_broken
-    if (label := _total_label(words)) is None:
-        return False
-    is_doubtful = not (_PLAIN_TOTAL.search(words[0]) or line.after_blank or line.is_broken)
-    if is_doubtful and _is_too_small(line, above, layout):
-        return False
-    return mostly_empty or words[0][label.end() :].startswith(":")
-
-
-def _is_too_small(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """Whether each of its amounts falls short of those above together, as that of a firm named Total would."""
-    records = [other.cells for other in above if not (other.is_broken or other.is_subtotal)]
-    for own, *amounts in cents_by_column([line.cells, *records], layout.amount_positions):
-        is_mixed = min(amounts, default=0) < 0 < max(amounts, default=0)
-        # Rounded figures add up only roughly.
-        if own and (is_mixed or 100 * abs(own) >= 99 * abs(sum(amounts))):
-            return False
-    return bool(layout.amount_positions)
-
-
-def _is_balance(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """An opening or closing balance. Unless a blank row parts it from the transactions, it lacks their date."""
-    if len(filled(line.cells)) >= layout.usual_size:
-        return False
-    is_dated = any(at in layout.filled_positions for at in {*layout.value_positions} - {*layout.amount_positions})
-    if is_dated and any(map(BALANCE.match, line.cells)) and "date" not in map(look, line.cells):
-        return True
-    rows = [*above, line]
-    start = next((at for at in reversed(range(len(rows))) if rows[at].after_blank), 0)
-    is_apart = start > 0 and not rows[start - 1].after_blank
-    return is_apart and all(any(map(BALANCE.match, row.cells)) for row in rows[start:])
-
-
-def opens_with_total(lines: Sequence[Line], layout: Layout) -> bool:
-    """Whether the first of a table's lines is the total of the others, as analytics services put it."""
-    first, *below = lines
-    has_gaps = any(not cell_at(first.cells, at) for at in layout.filled_positions)
-    return has_gaps and any(map(_PLAIN_TOTAL.search, first.cells)) and _sums_up(first, below, layout)
-
-
-def _total_label(words: Sequence[str]) -> re.Match[str] | None:
-    return _TOTAL.search(words[0]) if len(words) == 1 and len(words[0]) < 40 else None
-
-
-def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """Whether a row with no label, or a full one named Total, holds the sum of a column above it."""
-    words = [text for text in filled(line.cells) if look(text) == "text"]
-    records = [other.cells for other in above if not (other.is_broken or other.is_subtotal)]
-    first = layout.positions[0]
-    is_nameless = not words and not cell_at(line.cells, first) and all(cell_at(cells, first) for cells in records)
-    is_dated = any(look(cell) == "date" and ":" not in cell for cell in line.cells)
-    if line.is_broken or is_dated or not (is_nameless or _total_label(words)):
-        return False
-    matches = []
-    for total, *column in cents_by_column([line.cells, *records], layout.value_positions):
-        amounts = list(filter(None, column))
-        # Of a long table only the end is at hand, so there a total is a number that outweighs all of that.
-        outweighs = len(amounts) > FOOTER_ROWS // 2 and abs(total) >= sum(abs(amount) for amount in amounts)
-        if total:
-            matches.append(len(amounts) > 1 and (total == sum(amounts) or outweighs))
-    # A firm's one small number can match by chance.
-    may_be_firm = bool(words) and not _PLAIN_TOTAL.search(words[0])
-    return 2 * sum(matches) >= len(matches) > 0 if may_be_firm else any(matches)
 
 
 def _is_sparse(line: Line, layout: Layout) -> bool:

@@ -8,11 +8,12 @@ from statistics import median_high
 from rowsift.reading.cells import cell_at, filled, is_value, look, reach, value_columns
 from rowsift.reading.rows import YEAR, Row, body_from
 from rowsift.reading.titles import is_subtitle, table_start
-from rowsift.reading.vocabulary import CURRENCY_CODE, UNIT
+from rowsift.reading.vocabulary import ANSWER_HEADING, CURRENCY_CODE, UNIT
 from rowsift.reading.votes import is_record, value_votes
 
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
+_CENTS = re.compile(r"[.,]\d\d\D*$")
 _MOST_HEADER_ROWS = 4
 
 
@@ -81,7 +82,10 @@ def _describes_records(rows: Sequence[Row], index: int) -> bool:
     if body and reach(row.cells) < min(reach(record.cells) for record in body) and _names_an_account(row):
         return not any(record.is_labels for record in body)
     is_wider = len(widths) == 1 and reach(row.cells) > max(widths)
-    return is_wider and not row.is_labels and is_value(row.texts[-1]) and value_votes(rows, index).header < 2
+    if not is_wider or row.is_labels or not is_value(row.texts[-1]):
+        return False
+    is_balance = _CENTS.search(row.texts[-1]) is not None and look(row.texts[-1]) == "number" and _names_an_account(row)
+    return is_balance or value_votes(rows, index).header < 2
 
 
 def _names_an_account(row: Row) -> bool:
@@ -145,7 +149,9 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
     votes, body = value_votes(rows, index), body_from(rows, index + 1)
     if votes.data or not body:
         return False
-    if votes.header and (row.is_tags or all(map(_BRACKETED.fullmatch, row.texts))):
+    if _heads_answers(row, upper, body) or (
+        votes.header and (row.is_tags or all(map(_BRACKETED.fullmatch, row.texts)))
+    ):
         return True
     recurs = any(
         cell.strip() and cell == cell_at(other.cells, at) for other in body for at, cell in enumerate(row.cells)
@@ -161,6 +167,20 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
             return True
     is_units = votes.header == row.size > 2 or not row.cells[0].strip()
     return not recurs and votes.header > 1 and (is_units or _has_gaps(upper, row) or _spells_out(row, upper))
+
+
+def _heads_answers(row: Row, upper: Row, body: Sequence[Row]) -> bool:
+    """The choices under a survey's questions. They lack the numbers and dates that every respondent starts with."""
+    first = next(at for at, cell in enumerate(row.cells) if cell.strip())
+    if sum(all(is_value(cell_at(record.cells, at)) for record in body) for at in range(first)) < 2:
+        return False
+    labels = {at: text for at, cell in enumerate(row.cells) if (text := cell.strip())}
+    answers = {at: {cell_at(record.cells, at) for record in body} for at in labels}
+    # A ticked box repeats its choice, and only the first choice has the question above it.
+    boxes = {at for at, label in labels.items() if answers[at] == {label, ""}}
+    return any(ANSWER_HEADING.fullmatch(label) and label not in answers[at] for at, label in labels.items()) or any(
+        at - 1 in boxes and labels[at - 1] != labels[at] and not cell_at(upper.cells, at) for at in boxes
+    )
 
 
 def _may_be_units(row: Row) -> bool:

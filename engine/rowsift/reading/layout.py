@@ -10,7 +10,7 @@ from statistics import median_high
 from rowsift.blocks import REJECT_COLUMNS
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
-from rowsift.reading.cells import cell_at, distinct_names, is_value, reach, value_columns
+from rowsift.reading.cells import cell_at, distinct_names, is_dashes, is_value, reach, value_columns
 from rowsift.reading.headers import find_header, has_attributes, header_labels
 from rowsift.reading.options import Options
 from rowsift.reading.reordering import Reorderings
@@ -48,6 +48,8 @@ class Layout:
     """Those of them that hold numbers."""
     filled_positions: tuple[int, ...]
     """The cells that a record hardly ever leaves empty."""
+    name_positions: tuple[int, ...]
+    """Those of them that hold words and never just dashes, so that dashes there are a gap. Elsewhere they mean nil."""
     has_totals: bool
     """Whether any of the first rows is labelled as a total. If none is, rows with no gaps are not searched for one."""
     usual_size: int
@@ -119,6 +121,9 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     usual_size = median_high([row.size for row in fitting] or [len(positions)])
     fewest = max(2, usual_size * 2 // 3 + 1)
     typical = [row for row in fitting[:50] if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
+    full = [at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)]
+    dashed = {at for row in typical for at, cell in enumerate(row.cells) if is_dashes(cell)}
+    named = [at for at in full if at not in values and at not in dashed]
     return Layout(
         header_line=header[0].line if header else 0,
         first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
@@ -131,10 +136,9 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         header_cells=header_cells,
         value_positions=tuple(values),
         amount_positions=tuple(at for at, kind in values.items() if kind == "number"),
-        filled_positions=tuple(
-            at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)
-        ),
-        has_totals=_has_totals(fitting),
+        filled_positions=tuple(full),
+        name_positions=tuple(named),
+        has_totals=_has_totals(fitting, named),
         usual_size=usual_size,
         has_comments=width > 1 and not any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in fitting),
         finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
@@ -142,10 +146,14 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     )
 
 
-def _has_totals(table: list[Row]) -> bool:
-    """A label such as `Total people` that keeps coming is a category."""
+def _has_totals(table: list[Row], name_positions: Sequence[int]) -> bool:
+    """A label such as `Total people` that keeps coming is a category, unless dashes stand in for a name beside it."""
     texts = Counter(text for row in table for text in row.texts)
-    return any(_TOTAL.search(text) and (count == 1 or re.search(SUBTOTAL, text)) for text, count in texts.items())
+    labels = {text for text in texts if _TOTAL.search(text)}
+    labelled = (row.cells for row in table if labels and not labels.isdisjoint(row.texts))
+    return any(texts[label] == 1 or re.search(SUBTOTAL, label) for label in labels) or any(
+        is_dashes(cell_at(cells, at)) for cells in labelled for at in name_positions
+    )
 
 
 def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from rowsift.reading.amounts import MOST_COLUMNS, cents
+from rowsift.reading.cells import DASHES
 from rowsift.reading.layout import Layout
 from rowsift.reading.vocabulary import BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL, TOTAL_WORD
 from rowsift.series import any_of, nulls, row_numbers
@@ -88,7 +89,11 @@ class Subtotals:
         label = _first_label(columns)
         found = pl.DataFrame({"index": index, "line": rows["line"][index], "label": label, "has_gaps": gaps > 0})
         found = found.filter(label.is_not_null() | (columns[0].is_null() & (gaps > 1)))
-        return None if found.is_empty() else found
+        if found.is_empty():
+            return None
+        names = (rows[:, at][found["index"]] for at in layout.name_positions[:MOST_COLUMNS])
+        dashes = [(name.str.strip_chars(f" {DASHES}") == "").fill_null(False) for name in names]
+        return found.with_columns(has_gaps=any_of(found.height, [found["has_gaps"], *dashes]))
 
     def _weighed(self, rows: pl.DataFrame, suspects: pl.DataFrame) -> pl.DataFrame:
         """Those that may be totals, going by the sums of the rows since the suspect before."""

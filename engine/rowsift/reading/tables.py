@@ -10,20 +10,12 @@ import polars as pl
 from rowsift.blocks import Block, SourceInfo
 from rowsift.reading.cells import is_rule
 from rowsift.reading.faults import Fault, broken_frame, stray_cell
-from rowsift.reading.footers import (
-    A_TOTAL,
-    FOOTER_ROWS,
-    IN_ANOTHER_TABLE,
-    OPENING_ROWS,
-    Line,
-    footer,
-    opens_with_total,
-    other_header,
-)
+from rowsift.reading.footers import A_TOTAL, IN_ANOTHER_TABLE, OPENING_ROWS, footer, other_header
 from rowsift.reading.layout import PADDING, PAGE_NUMBER, SIGNATURE_SEPARATOR, Layout, signature
 from rowsift.reading.reordering import Reorderings
 from rowsift.reading.scanning import cell_schema
 from rowsift.reading.subtotals import Subtotals
+from rowsift.reading.totals import FOOTER_ROWS, SUMMED_ROWS, Line, may_open_with_sum, opens_with_sum, opens_with_total
 
 
 @dataclass
@@ -76,7 +68,7 @@ class _Sieve:
         self._reorderings, self._reordered = Reorderings(layout.header_cells, layout.value_positions), set[int]()
         self._searched_to = 0
         self._subtotals, self._total_lines = Subtotals(layout, FOOTER_ROWS), set[int]()
-        self._is_at_top = layout.finds_footer
+        self._is_at_top, self._may_be_sum = True, False
 
     def add(self, grid: Grid) -> None:
         self._faults |= grid.faults
@@ -96,10 +88,8 @@ class _Sieve:
         height = self._rows.height
         if not self._layout.finds_footer:
             return height
-        if self._is_at_top and height > (0 if last else FOOTER_ROWS):
-            self._is_at_top, top = False, self._lines(self._rows.head(FOOTER_ROWS))
-            if opens_with_total(top, self._layout):
-                self._total_lines.add(top[0].number)
+        if height and not self._judge_first_row(last):
+            return 0
         self._find_other_tables(height if last else max(0, height - OPENING_ROWS))
         if last and not self._in_other_table(math.inf):
             self._mark_footer(height)
@@ -126,6 +116,22 @@ class _Sieve:
             cells = pl.DataFrame([column.scatter(at, None) for column in cells])
         skipped, self._skipped = self._skipped, 0
         return Block(info, self._layout.names, tuple(cells), lines, broken_frame(at, faults), skipped, fraction)
+
+    def _judge_first_row(self, last: bool) -> bool:
+        """Marks it if it is a total. False while that takes more rows to tell."""
+        height, layout = self._rows.height, self._layout
+        if self._is_at_top and (last or height > FOOTER_ROWS):
+            self._is_at_top, top = False, self._lines(self._rows.head(FOOTER_ROWS))
+            if opens_with_total(top, layout):
+                self._total_lines.add(top[0].number)
+            else:
+                self._may_be_sum = may_open_with_sum(top, layout)
+        is_too_long = height > SUMMED_ROWS + 1
+        if self._may_be_sum and (last or is_too_long):
+            self._may_be_sum = False
+            if not is_too_long and opens_with_sum(self._lines(self._rows), layout):
+                self._total_lines.add(self._rows["line"][0])
+        return not (self._is_at_top or self._may_be_sum)
 
     def _without_skipped(self, grid: Grid) -> pl.DataFrame:
         """The grid less its blank rows and repeated headers, with a column `after_blank`."""

@@ -16,6 +16,8 @@ _COLUMN = (
     "|montant|adresse|nombre|fecha|importe|ciudad|país|descripción|nome|data|naam|plaats|omschrijving|bedrag"
 )
 COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_COLUMN})(?: of .+)?[\W\d_]*")
+# What survey tools write under a question that has no choices to list.
+ANSWER_HEADING = re.compile(r"(?i)(?:open-ended )?response|other \(please specify\)")
 
 CURRENCY_CODE = "|".join(sorted(CODES))
 _UNIT = (
@@ -38,5 +40,6 @@ TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 BARE_TOTAL = rf"(?i)^\W*{_TOTAL}\W*$"
 # `Total for North` and `North total` can only be totals. `Total North` is worded just as `Total Energies` is.
 PLAIN_TOTAL = rf"(?i)\b{_TOTAL}(?:\W*$|\s*:| (?:for|of|all|général|general)\b)|\b{_SUBTOTAL}\b"
+LISTED_TOTAL = re.compile(rf"(?i)\s*{_TOTAL}\s*:")
 
 BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")
