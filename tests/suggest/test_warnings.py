@@ -30,6 +30,7 @@ def test_tidy_data_stays_quiet(make, rows):
 
 CODES = [f"AB-{1000 + 7 * at}" for at in range(200)]
 STATES = ["TX", "CA", "NY", "OH", "WA", "FL", "IL", "GA", "MI", "NV", "UT", "OR", "VT", "ME"]
+DEBITS = [f"-{at}.50" for at in range(1, 90)]
 TOWNS = [tables.word(random.Random(at), 4) for at in range(50)]
 
 
@@ -69,6 +70,12 @@ TOWNS = [tables.word(random.Random(at), 4) for at in range(50)]
         ("v", [*range(40_000, 90_000, 500), -56_000], {("-56000", "min", "")}),
         ("v", [*range(100), -3], set()),
         ("v", [*list(range(1000, 1030)) * 8, 107], {("107", "min", "")}),
+        ("v", [*range(60), "."], set()),
+        ("v", [*range(60), ".", ""], {(".", "required", ""), ("", "required", "")}),
+        ("v", [*TOWNS, "Confidential"], set()),
+        ("v", [*DEBITS, "2400.00", "2500.00"], set()),
+        ("v", [*DEBITS, "999999.00"], {("999999.00", "max", "")}),
+        ("v", [*range(-90, -1), 999], {("999", "max", "")}),
         ("v", ["empty"] * 90 + ["emtpy"], {("emtpy", "allowed", "empty")}),
     ],
 )
@@ -110,6 +117,24 @@ def test_among_names_only_an_unheard_of_spelling_is_a_slip():
 def test_a_word_that_the_table_uses_for_no_value_is_left_alone():
     rows = [[town, "empty" if at % 3 else town] for at, town in enumerate(TOWNS)]
     assert flagged([["town", "annex"], *rows, ["empty", "empty"]]) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "odd_rows", "columns"),
+    [
+        ("a,b,c,d,e", ["1,2,,7,", "1,2,,8,"], ""),
+        ("a,b,c,d,e", ["1,,,7,8"], ""),
+        ("a,b,c,d,e", ["1,2,,7,"], "c"),
+        ("a,b,c,d,e", ["1,2,,7,", "1,2,,8,", "1,2,,,"], "c"),
+        ("a,b,c,d,e", ["1,2,,7,", "1,2,,8,", "1,2,3,9,"], "c"),
+        ("2021,2022,2023 [YR2023],d,e", ["1,,3,,"], ""),
+        ("a,2022,c,d,e", ["1,,3,,"], "2022"),
+    ],
+)
+def test_blanks_that_belong_to_the_layout_are_left_alone(header, odd_rows, columns):
+    rows = [line.split(",") for line in [header, *["1,2,3,,"] * 40, *odd_rows, *["1,2,3,,"] * 40]]
+    rowsift.run(write_csv("in.csv", rows), None, log="log.csv", read={"header_line": 1})
+    assert {entry["column"] for entry in read_csv("log.csv")} == set(columns.split())
 
 
 def test_a_second_value_that_recurs_in_its_group_is_no_mistake():

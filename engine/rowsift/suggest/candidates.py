@@ -15,12 +15,13 @@ from rowsift.suggest.lookalikes import share, why_not_moments, why_not_money, wh
 from rowsift.suggest.questions import currency_counts
 from rowsift.suggest.sample import Sampled
 from rowsift.suggest.trial import Trial, attempt, plain_integers
-from rowsift.suggest.words import TYPED_NULL_WORDS, found_in, spread
+from rowsift.suggest.words import OFFICIAL_MARKS, TYPED_NULL_WORDS, found_in, spread
 from rowsift.values.evidence import FileEvidence
 from rowsift.values.words import FALSE_WORDS, TRUE_WORDS
 
 _GLANCE = 64
 _ENOUGH_TO_TRY = 0.6
+_MOST_BOUNDS = 0.1
 _NUMBER = r"\D{0,6}\d[\d.,'’\s]*([eE][-+]?\d+)?\D{0,6}"
 _DAY = (
     r"(?=.{6,70}$)\D{0,24}"
@@ -34,7 +35,11 @@ _PLAIN_TRUTHS = {"true", "false", "yes"}
 def _is_money(trial: Trial) -> bool:
     """Among whole numbers, 5+, (1) and R5 are likelier to be something else."""
     has_currency = any(not mark.isalpha() or len(mark) > 1 for mark in currency_counts(trial.evidence))
-    return has_currency or any(one.scale for one in trial.conventions) or "measure" in hints(trial.column.name)
+    if has_currency or any(one.scale for one in trial.conventions):
+        return True
+    # A ledger that writes a plus after one amount writes it after many. A rare 250,000+ is a bound.
+    has_bounds = 0 < trial.text.str.ends_with("+").sum() <= _MOST_BOUNDS * trial.text.count()
+    return "measure" in hints(trial.column.name) and not has_bounds
 
 
 class Candidates:
@@ -83,7 +88,9 @@ class Candidates:
         # One side alone may be a code: F, NO, ON.
         if not (truths and falsehoods) and not known & _PLAIN_TRUTHS:
             return None
-        # A third answer, such as "maybe", is a value and not a mistake.
+        # A third answer, such as "maybe" or "withheld", is a value and not a mistake.
+        if self._null_words and share(self._null_words, OFFICIAL_MARKS):
+            return None
         spelled_out = [word for word in known if len(word) > 1]
         are_slips = all(any(edit_distance(odd, word) == 1 for word in spelled_out) for odd in words - known)
         return self._try("boolean") if are_slips else None

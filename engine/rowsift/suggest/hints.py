@@ -15,7 +15,7 @@ _HINTS = {
         rf"|isbn|issn|ean|upc|gtin|pin|fips|ip|imei|routing)(?: {_NUMBERED})?(?: \d+)?$"
     ),
     "numbered": rf"\w+ ?{_NUMBERED}$",
-    "version": r"(?:\w*version|ver|release|firmware)$",
+    "version": rf"(?:(?!(?:con|di|in)version)\w*versions?|ver|release|firmware)(?: s| {_NUMBERED})?(?: \d+)?$",
     "key": rf"(?:id|uuid|guid|key|sku|ref|reference|email|\w+ {_NUMBERED}|(?:order|user|customer|invoice|row)id)$",
     "count": r"(?:qty|quantity|count|units|age)$",
     "measure": (
@@ -33,6 +33,7 @@ _HINTS = {
         r"|hour|opens?|closes?)"
     ),
     "duration": r"duration|length|elapsed|pace|lap|ratio|score|runtime",
+    "period": r"(?:19|20)\d\d(?:[qm]\d+)?",
     "birth": r"\w*birth\w*|dob|born",
     "behind": r"hired?|joined|founded|established|built|created|issued|died|death",
     "ahead": r"matur\w+|expir\w+|exp|due|deadline|renewal|until",

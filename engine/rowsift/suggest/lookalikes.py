@@ -15,10 +15,6 @@ from rowsift.suggest.words import found_in, unit_named
 _MOST = 0.8
 # Other programs keep 15 digits of a number.
 _LONG_DIGITS = r"-?[0-9]{16,}"
-_CODE_OR_RANGE = (
-    r"[A-Z]+[-/ ]?[0-9]+[A-Z]?|[0-9]+[-/ ]?[A-Z]{1,2}|[0-9]+[a-d]|[<>≤≥]=? ?[0-9.,]+|[0-9]+ ?\+|[0-9]+(?:[-–/.][0-9]+)+"
-    r"|[0-9]+(?:,[0-9]+){2,}"
-)
 _LETTERS = r"[^\W\d_]+\.?"
 _HYPHENATED = f"{_LETTERS}[-‐–]{{0}}|{{0}}[-‐–]{_LETTERS}"
 # Groups of thousands or cents, which no ticket, room or version has.
@@ -28,10 +24,23 @@ SPAN = r"(?i:.*[^:0-9T][0-9]{1,2}:[0-9]{2}(?: ?[ap]\.?m\.?)?[-−][0-9]{1,2}(?:[
 _ISO_SPAN = ".*T[0-9]{2}:[0-9]{2}-[0-9]{2}:[0-9]{2}"
 # Among this many sort codes, several would be no date.
 _MANY_DAYS = 12
+# No part of a version starts with a zero, as the cents of 1.05 do.
+_VERSION = r"[0-9]+(?:\.(?:0|[1-9][0-9]*))*"
+_MOST_VERSIONS = 40
 
 
 def share(probe: Sequence[str], pattern: str) -> float:
     return sum(map(bool, map(re.compile(pattern).fullmatch, probe))) / len(probe)
+
+
+def _twin_version(probe: Sequence[str], text: pl.Series) -> str | None:
+    """1.1, if 1.10 is there too and the values are few."""
+    if "." not in "".join(probe) or len(set(probe)) > _MOST_VERSIONS or share(probe, _VERSION) < _MOST:
+        return None
+    distinct = text.unique()
+    if len(distinct) > _MOST_VERSIONS or found_in(distinct, r"[0-9]+\.0[0-9]+"):
+        return None
+    return next((value for value in found_in(distinct, r"[0-9]+\.[1-9][0-9]*") if f"{value}0" in distinct), None)
 
 
 def why_not_numbers(name: str, probe: Sequence[str], text: pl.Series) -> str | None:
@@ -41,6 +50,8 @@ def why_not_numbers(name: str, probe: Sequence[str], text: pl.Series) -> str | N
     is_fixed = count >= _MOST * len(probe)
     if "version" in hinted or share(probe, r"[0-9]{1,3}(\.[0-9]{1,3}){3}") == 1:
         return "these are labels, not quantities."
+    if not hinted & {"measure", "money"} and (twin := _twin_version(probe, text)):
+        return f'{twin} and {twin}0 may be two versions. If they are one number, set type = "decimal".'
     if ("code" in hinted and width >= 3 and widths.total() * 2 > len(probe)) or (
         is_fixed and width >= 5 and "numbered" in hinted
     ):
@@ -105,13 +116,3 @@ def why_not_moments(name: str, probe: Sequence[str], text: pl.Series) -> str | N
     if bare_clocks and ("duration" in hinted or ("moment" not in hinted and share(probe, "[0-9]:[0-9]{2}"))):
         return "these may be durations, not times of day."
     return None
-
-
-def are_deliberate(misfits: pl.Series, kind: str) -> bool:
-    """Whether the values that do not fit a type are of a kind that a tidy column has: 12A, 5+, <0.1, 25:10."""
-    patterns = {
-        "integer": _CODE_OR_RANGE,
-        "decimal": _CODE_OR_RANGE,
-        "time": r"(?:2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-9:]+",
-    }
-    return kind in patterns and matches(misfits, patterns[kind]).sum() >= _MOST * len(misfits) > 0

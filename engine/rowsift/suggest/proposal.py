@@ -17,6 +17,8 @@ class Proposal:
     column: Column
     notes: tuple[str, ...] = ()
     question: Question | None = None
+    deliberate: frozenset[str] = frozenset()
+    """In a column that stays text for their sake, the values that are meant although they are odd."""
 
     def setting(self, note: str = "", **settings: object) -> "Proposal":
         column = self.column

@@ -11,6 +11,7 @@ from rowsift.evaluation.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
 from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
+from rowsift.suggest.nulls import null_marks, with_null_marks
 from rowsift.suggest.oddities import Oddities
 from rowsift.suggest.proposal import Proposal, profile_of
 from rowsift.suggest.sample import Sample, gathered
@@ -46,7 +47,8 @@ class Suggestion:
         self._is_whole, self._shown = sample.is_whole, [file.typed for file in sample.files]
         self._proposals = with_warnings(typed) if warnings else [one.proposal for one in typed]
         self._revisions_left = _MOST_REVISIONS
-        self.profile = profile_of(base, self._proposals)
+        self._marks: set[str] = set()
+        self.profile = self._profile(base)
 
     def new_oddities(self) -> Oddities:
         """To be shown every block of one evaluation."""
@@ -70,8 +72,13 @@ class Suggestion:
         ]
         if self._proposals == before:
             return False
-        self.profile = profile_of(self.profile, self._proposals)
+        self.profile = self._profile(self.profile)
         return True
+
+    def _profile(self, base: Profile) -> Profile:
+        # A mark stays when its column turns to text, since the others were evaluated with it.
+        self._marks |= null_marks(self._proposals)
+        return profile_of(base, [with_null_marks(one, self._marks) for one in self._proposals])
 
     def _with_oddities(
         self, proposal: Proposal, oddities: Oddities, files: tuple[FileEvidence, ...]

@@ -1,7 +1,7 @@
 """Deciding whether a column's nearest type is evident enough to reject the values that do not fit it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from rowsift.series import matches
 from rowsift.suggest.candidates import Candidates
 from rowsift.suggest.centuries import century_of
 from rowsift.suggest.hints import hints
-from rowsift.suggest.lookalikes import are_deliberate
+from rowsift.suggest.marks import deliberate_values
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.questions import AMBIGUITIES, century_question, currency_of, open_question, percent_question
 from rowsift.suggest.rounding import ROUNDED, with_lost_digits
@@ -36,6 +36,8 @@ class Typed:
     proposal: Proposal
     text: pl.Series
     values: pl.Series
+    has_only_marks: bool = False
+    """No cell is empty in the source, so each blank is one of the column's `nulls`."""
 
 
 def tolerated(cells: int) -> float:
@@ -96,7 +98,8 @@ def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typ
     elif trial and trial.misfits * 2 <= trial.text.count():
         proposal = _judged(trial, sample)
         if proposal.column.type != "text":
-            return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values)
+            has_only_marks = not sampled.text.has_nulls()
+            return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values, has_only_marks)
     if guards := guards_in(sampled.text):
         proposal = proposal.setting(_GUARDS_NOTE, replace_pattern=guards)
     proposal = with_text_rules(proposal, sampled.text)
@@ -120,11 +123,12 @@ def _judged(trial: Trial, sample: Sample) -> Proposal:
     if not sample.is_whole:
         # The rest of the file may settle these. If it does not, the revision asks.
         faults = {rule: count for rule, count in faults.items() if rule not in AMBIGUITIES}
+    if deliberate := deliberate_values(trial):
+        left = proposal.as_text(f"values such as {quoted(deliberate[0])} look deliberate.")
+        return replace(left, deliberate=frozenset((*deliberate, *trial.column.get("nulls", ()))))
     strict = not may_reject(trial.column.name, sample.files)
     if disproved := disproof(proposal, faults, trial.evidence, trial.text.count(), strict=strict):
         return disproved
-    if trial.misfits and are_deliberate(unread := trial.text.filter(trial.unread), kind):
-        return proposal.as_text(f"values such as {quoted(unread[0])} look deliberate.")
     if century := century_of(trial):
         return proposal.asking(century_question(trial.column, century.first_years, century.example))
     if first_year := trial.column.get("first_year"):

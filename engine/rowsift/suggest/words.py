@@ -10,12 +10,19 @@ from rowsift.series import matches
 # Words that mean "no value" in any column.
 NULL_WORDS = r"(?i:#?n/a|[(<]null[)>]|<na>)|NULL|null|NaN|\\N"
 # Words that mean it among numbers or dates. In text, NA may be Namibia and None an answer.
-TYPED_NULL_WORDS = (
+_BLANK_WORDS = (
     rf"{NULL_WORDS}|None|(?i:na|n\.a\.?|nan|nat|null|\(?(?:empty|blank)\)?|missing|unknown)|[-–—?.]{{1,3}}"
     r"|(?i:not (?:available|applicable)|no data)"
 )
+# What statistical offices print for a figure that they lack or hold back, and MySQL's date that is none.
+OFFICIAL_MARKS = (
+    r":(?: [a-z]{1,2})?|…|\*{1,5}|\[[cuwxz]\]|\((?:[DSX]|NA)\)"
+    r"|(?i:n/d|n\.d\.|suppressed|unreliable|withheld|confidential|not disclosed)"
+    r"|0000-00-00(?: 00:00:00(?:\.0+)?)?"
+)
+TYPED_NULL_WORDS = f"{_BLANK_WORDS}|{OFFICIAL_MARKS}"
 # Words that also say a little more, so that only a person may take them for empty.
-PLACEHOLDERS = rf"{TYPED_NULL_WORDS}|(?i:none|tb[acd]|undefined|not known|xxx+)"
+PLACEHOLDERS = rf"{_BLANK_WORDS}|(?i:none|tb[acd]|undefined|not known|xxx+)"
 
 WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.dependencies import Dependency
 from rowsift.suggest.suspicions.gaps import (
+    designed_gaps,
     habitual_placeholders,
     rare_placeholders,
     with_blanks,
@@ -28,8 +29,8 @@ def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
     columns = [Observed(one) for one in typed[:_MOST_COLUMNS]]
     dependencies = _dependencies(columns)
     key = next((column for column in columns if column.is_key_like), None)
-    habits = habitual_placeholders(columns)
-    warned = [_warned(column, dependencies.get(column.name), habits, column is key) for column in columns]
+    habits, by_design = habitual_placeholders(columns), designed_gaps(columns)
+    warned = [_warned(column, dependencies.get(column.name), habits, by_design, column is key) for column in columns]
     return [*warned, *(one.proposal for one in typed[_MOST_COLUMNS:])]
 
 
@@ -43,8 +44,10 @@ def _dependencies(columns: Sequence[Observed]) -> dict[str, Dependency]:
     return find_dependencies(columns)
 
 
-def _warned(column: Observed, dependency: Dependency | None, habits: set[str], is_key: bool) -> Proposal:
-    proposal = with_blanks(column.typed.proposal, column, dependency)
+def _warned(
+    column: Observed, dependency: Dependency | None, habits: set[str], by_design: set[str], is_key: bool
+) -> Proposal:
+    proposal = with_blanks(column.typed.proposal, column, dependency, is_by_design=column.name in by_design)
     if column.filled < _FEWEST_ROWS or proposal.column.type == "json":
         return proposal
     if is_key:
@@ -59,5 +62,6 @@ def _warned(column: Observed, dependency: Dependency | None, habits: set[str], i
         proposal = dependency.added_to(proposal, flagged)
         flagged |= dependency.wrong_values
     if not proposal.column.get("allowed"):
-        proposal = with_shape(proposal, column, flagged, dependency.vouched if dependency else set())
+        vouched = {*proposal.deliberate, *(dependency.vouched if dependency else ())}
+        proposal = with_shape(proposal, column, flagged, vouched)
     return with_placeholders(with_bounds(proposal, column), column, placeholders)

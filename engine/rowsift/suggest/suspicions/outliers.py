@@ -7,6 +7,7 @@ from math import log10
 import polars as pl
 
 from rowsift.suggest.hints import hints
+from rowsift.suggest.lookalikes import share
 from rowsift.suggest.proposal import Proposal
 from rowsift.suggest.suspicions.observed import Observed
 from rowsift.values import NUMBER_TYPES
@@ -18,6 +19,7 @@ _MOST_OUTLIERS = 0.03
 _GAP = 8
 _THIN, _ENOUGH_FOR_A_CURVE = 1.4, 200
 _EPOCH = date(1970, 1, 1)
+_CENTS = ".*[.,][0-9]{2}"
 
 
 def with_bounds(proposal: Proposal, column: Observed) -> Proposal:
@@ -29,17 +31,25 @@ def with_bounds(proposal: Proposal, column: Observed) -> Proposal:
     for rule, side, word in (("min", -1, "below"), ("max", 1, "above")):
         distances = ((ordered - middle) * side).sort()
         reach = _ordinary_reach(distances, middle - ordered[len(ordered) // 10], abs(middle), column.type == "date")
+        if reach and rule == "max" and middle < 0 and _is_ledger(column):
+            # A few credits pay for all the debits.
+            reach = max(reach, -float(ordered.clip(upper_bound=0).sum()))
         bound = None if reach is None else _rounded(middle + side * 2 * reach, side, column.type == "date")
         if rule == "min" and _has_stray_negatives(ordered, column):
             bound, cells = "0", int((ordered < 0).sum())
         elif rule == "max" and _has_stray_percentages(ordered, column):
             bound, cells = "1", int((ordered > 1).sum())
-        elif bound and reach:
+        elif bound and reach and distances[-1] > 2 * reach:
             cells = int((distances > 2 * reach).sum())
         else:
             continue
         proposal = proposal.warning(rule, bound, f"{counted(cells, 'value')} well {word} the others.")
     return proposal
+
+
+def _is_ledger(column: Observed) -> bool:
+    top = column.typed.text.drop_nulls().head(_FEWEST_VALUES).to_list()
+    return column.type == "money" or "money" in hints(column.name) or share(top, _CENTS) > 0.9
 
 
 def _ordinary_reach(distances: pl.Series, spread: float, size: float, is_date: bool) -> float | None:
