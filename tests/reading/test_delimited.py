@@ -130,6 +130,11 @@ def test_one_bad_line_in_utf8_costs_only_that_line(read):
     assert (table.rows, table.broken) == ([["2", "é"], ["3", "\ufffd"]], {2: "bad encoding"})
 
 
+def test_an_order_mark_before_another_encoding_is_no_part_of_the_header(read):
+    table = read(b"\xef\xbb\xbf" + "id,name\n1,Müller Straße\n2,Bäckerei\n".encode("cp1252"))
+    assert (list(table.names), table.rows) == (["id", "name"], [["1", "Müller Straße"], ["2", "Bäckerei"]])
+
+
 def test_many_amounts_in_pounds_are_no_other_script(read):
     amounts = [f"£{number * 37}.{number % 90 + 10}" for number in range(600)]
     text = "k,amount\n" + "".join(f"a,{amount}\n" for amount in amounts)

@@ -122,9 +122,8 @@ class Stream:
         limits.check_unpacked(self.unpacked, self.file.tell() - self.start, self.origin.name)
         return data
 
-    def pieces(self, skip: int, first_size: int, size: int) -> Generator[tuple[bytes, float, bool], None, None]:
-        """All but the first `skip` bytes, each piece with the fraction read and whether it is the last."""
-        self.read(skip)
+    def pieces(self, first_size: int, size: int) -> Generator[tuple[bytes, float, bool], None, None]:
+        """Each piece, with the fraction read and whether it is the last."""
         if self.content is self.file:
             for wanted in chain([first_size], repeat(size)):
                 data = self.read(wanted := self._size_to_line_end(wanted))

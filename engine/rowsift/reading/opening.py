@@ -7,6 +7,7 @@ from typing import Any
 
 from rowsift.blocks import OnProgress, Progress, Source
 from rowsift.errors import RowsiftError
+from rowsift.reading import limits
 from rowsift.reading.decoding import Text
 from rowsift.reading.frames import parquet_source
 from rowsift.reading.inputs import Input, data_suffix
@@ -85,7 +86,7 @@ def _opened_text(text: Text, options: Options) -> Source:
     if options.format != "csv" and (wrapping := lines_above_json(text.head())):
         text = UnwrappedText(text.origin, options.encoding, wrapping)
         head = text.head().lstrip()
-    if not head and text.is_short:
+    if not head and len(text.origin.head(limits.SAMPLE_BYTES)) < limits.SAMPLE_BYTES:
         raise RowsiftError(f"{text.origin.name} is empty", "Check that the export finished.")
     kind = options.format or _text_format(head, data_suffix(text.origin.name), options)
     if kind == "csv":
