@@ -1,6 +1,6 @@
 """What every reader produces: records as columns of text."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Protocol
@@ -26,6 +26,10 @@ _DELIMITERS = {
 }
 
 
+def are_reject_columns(names: Sequence[str]) -> bool:
+    return tuple(names[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
+
+
 @dataclass(frozen=True)
 class Progress:
     doing: str
@@ -49,6 +53,8 @@ class SourceInfo:
     delimiter: str | None = None
     quote: str | None = None
     header_line: int = 0
+    cell_names: tuple[str, ...] = ()
+    """The column of each cell in a record's raw text, where they go by position. A cell in an empty margin has ""."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     records: str | None = None

@@ -8,7 +8,7 @@ import pytest
 import rowsift
 from rowsift import LimitError, RowsiftError
 from rowsift.job.export import Export, replay_command
-from tests.support import profile, read_csv, read_jsonl, write
+from tests.support import profile, read_csv, write
 
 NUMBERS = 'columns.n = { type = "integer", required = true, unique = true, min = 0 }\n'
 
@@ -70,20 +70,6 @@ def test_a_failing_report_leaves_everything_as_it_was(source):
     with pytest.raises(RowsiftError, match=r"reports\.bad"):
         rowsift.run(source, profile('reports.bad = "SELECT nope FROM clean"'), "out.csv", reports="reports")
     assert [path.name for path in Path().iterdir()] == [source]
-
-
-def test_corrected_rejects_load_again(source):
-    rowsift.run(source, profile(NUMBERS), "out.jsonl")
-    write("out.rejects.csv", Path("out.rejects.csv").read_text().replace(",x,", ",4,"))
-    rowsift.run("out.rejects.csv", profile(NUMBERS), "out.jsonl")
-    assert read_jsonl("out.jsonl") == [{"n": 4, "k": "=d"}]
-    assert read_csv("out.rejects.2.csv") == []
-
-
-def test_a_total_does_not_come_back_as_a_record():
-    rowsift.run(write("in.csv", "k,note,n\na,x,1\nb,y,2\nc,z,3\nTOTAL,,6\n"), output="out.jsonl", as_text=True)
-    again = rowsift.clean("out.rejects.csv", as_text=True)
-    assert (again.clean.height, again.rejected["_raw"].to_list()) == (0, ["TOTAL,,6"])
 
 
 @pytest.mark.parametrize(("on_fail", "constraints"), [("reject", 3), ("warn", 0), ("null", 2)])

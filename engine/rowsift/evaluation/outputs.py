@@ -13,6 +13,7 @@ from rowsift.evaluation.findings import LINE, Finding, joined_reasons
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.names import distinct_names
+from rowsift.reading.raw_spelling import Spelling
 from rowsift.series import Coded
 from rowsift.values.literals import literal
 
@@ -76,7 +77,11 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
             cells[judged.bound.headers] = Cells(filled.cells.text.zip_with(filled.given, judged.raw))
     lines = block.lines[rows]
     path = Coded(pl.Series([block.source.path]), pl.zeros(len(rows), pl.UInt32, eager=True))
-    columns = (lines, joined_reasons(findings, rows), block.raw_texts(rows))
+    reasons = joined_reasons(findings, rows)
+    if len(block.broken):
+        spelling = Spelling.of(block.source, [headers[sifted.part.source] for _, headers in plan.as_read])
+        reasons = (reasons + spelling.words).zip_with(block.is_broken[rows], reasons) if spelling.words else reasons
+    columns = (lines, reasons, block.raw_texts(rows))
     return Batch(
         (
             Cells(path.distinct[path.codes], coded=path),

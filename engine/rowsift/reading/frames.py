@@ -21,7 +21,7 @@ def frame_source(frame: pl.DataFrame | pl.LazyFrame, name: str = "frame") -> Sou
     return FrameSource(frame, SourceInfo(name, "frame", numbers="typed"))
 
 
-def parquet_source(origin: Input) -> Source:
+def parquet_source(origin: Input) -> "FrameSource":
     origin = origin.as_plain_file()
     frame = pl.scan_parquet(origin.path, glob=False, hive_partitioning=False)
     return FrameSource(frame, SourceInfo(origin.name, "parquet", numbers="typed"), origin)
@@ -40,9 +40,9 @@ class FrameSource:
             self._height: int = self._frame.select(pl.len()).collect().item() if is_counted else 0
             labels = [(column.name, label) for column in empty for label, _ in _leaves(column, column.name.strip())]
         limits.check_columns(len(labels), info.path)
-        names = distinct_names({position: label for position, (_, label) in enumerate(labels)})
+        self.names = distinct_names({position: label for position, (_, label) in enumerate(labels)})
         self._names: dict[str, list[str]] = {}
-        for (column, _), name in zip(labels, names, strict=True):
+        for (column, _), name in zip(labels, self.names, strict=True):
             self._names.setdefault(column, []).append(name)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:

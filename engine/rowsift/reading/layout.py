@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from rowsift.blocks import REJECT_COLUMNS
+from rowsift.blocks import are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.cells import cell_at, distinct_names, is_dashes, is_value, reach, value_columns
@@ -76,7 +76,7 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
     if not any(row.size for row in rows):
         raise RowsiftError(f"{path} is empty", "Check that the export finished.")
     limits.check_columns(max(len(row.cells) for row in rows), path)
-    is_rejects = tuple(rows[0].cells[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
+    is_rejects = are_reject_columns(rows[0].cells)
     span = range(1) if is_rejects else _header_span(rows, options, path)
     header, above = rows[span.start : span.stop], rows[: span.start]
     header_cells = tuple(max(header, key=lambda row: 0 if row.is_rule else len(set(row.texts))).cells) if header else ()

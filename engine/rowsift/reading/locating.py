@@ -11,6 +11,7 @@ from rowsift.errors import RowsiftError
 from rowsift.reading.inputs import Input, data_suffix, reading, spooled
 from rowsift.wording import nearest, printable
 
+_STANDARD_INPUT = "/dev/stdin"
 _DATA_SUFFIXES = frozenset(
     [
         ".csv",
@@ -35,7 +36,8 @@ def locate(name: str, on_progress: OnProgress | None) -> list[Input]:
     if name == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise RowsiftError("nothing is piped to standard input", "Pipe a file in, or name one.")
-        return [spooled("-", sys.stdin.buffer)]
+        # With `< in.csv`, this is another name for that file.
+        return [spooled("-", sys.stdin.buffer, (_STANDARD_INPUT,) if Path(_STANDARD_INPUT).is_file() else ())]
     if re.match(r"(?i)https?://", name):
         from rowsift.reading.downloads import download
 

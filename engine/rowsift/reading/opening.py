@@ -15,7 +15,7 @@ from rowsift.reading.locating import data_members, locate, zip_names
 from rowsift.reading.nested.envelopes import has_metadata_first, may_be_page
 from rowsift.reading.nested.wrapping import UnwrappedText, lines_above_json
 from rowsift.reading.options import Options
-from rowsift.reading.rejects import without_reject_columns
+from rowsift.reading.rejects import starts_like_rejects, without_reject_columns
 from rowsift.reading.strangers import note_strangers
 
 _SAVE_AS = "Open it in a spreadsheet and save it as xlsx or CSV."
@@ -52,10 +52,13 @@ def open_sources(
 
 def _opened(origin: Input, options: Options, depth: int) -> Iterator[Source]:
     head = origin.head(512)
+    if starts_like_rejects(head):
+        options = Options()
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         yield from _opened_zip(origin.as_plain_file(), options, depth)
     elif re.match(rb"PAR1[\x00-\x1f]", head) or options.format == "parquet":
-        yield parquet_source(origin)
+        table = parquet_source(origin)
+        yield without_reject_columns(table, table.names)
     else:
         for pattern, (what, remedy) in _UNREADABLE.items():
             if options.format in (None, "xlsx") and re.match(pattern, head, re.DOTALL):

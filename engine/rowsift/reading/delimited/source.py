@@ -44,6 +44,7 @@ class DelimitedSource:
             delimiter=None if delimiter == NO_DELIMITER else delimiter,
             quote=self._dialect.quote or None,
             header_line=self._layout.header_line,
+            cell_names=tuple(self._layout.spread(self.names, self.names)),
             numbers="point" if delimiter == "," else "unknown",
             notes=self._layout.notes + self._text.notes,
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count, islice
 
-from rowsift.blocks import Block, SourceInfo
+from rowsift.blocks import Block, SourceInfo, are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.delimited.records import named_cells
@@ -41,6 +41,7 @@ class SheetSource:
             path=archive.name,
             format="xlsx",
             header_line=self._layout.header_line,
+            cell_names=tuple(self._layout.spread(self.names, self.names)),
             sheet=self._sheet.name,
             sheets=sheets,
             numbers="typed",
@@ -73,6 +74,9 @@ class SheetSource:
         by_name = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
         by_name |= {sheet.name.strip().casefold(): sheet for sheet in sheets}
         if (named := by_name.get(options.sheet.strip().casefold())) is None:
+            # A profile that names a sheet also reads the rejects that it made.
+            if (rows := self._first_rows(sheets[0], Options())) and are_reject_columns(rows[0].cells):
+                return sheets[0], rows
             names = listed([quoted(sheet.name) for sheet in sheets], 20)
             raise RowsiftError(f"{self._archive.name} has no sheet {quoted(options.sheet)}", f"It has {names}.")
         return named, self._first_rows(named, options)
