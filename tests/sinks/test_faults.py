@@ -111,3 +111,16 @@ def test_a_failed_write_cannot_be_committed(tmp_path):
         with pytest.raises(RowsiftError, match="unchanged"):
             sink.commit()
     assert contents(tmp_path) == {}
+
+
+def test_a_disk_that_fills_before_the_commit_leaves_no_journal(tmp_path):
+    resource = pytest.importorskip("resource")
+    export(tmp_path / "out.db", OLD)
+    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(RowsiftError, match="space"), ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))
+        sink = stack.enter_context(open_sink(Destination(str(tmp_path / "out.db"), if_exists="replace"), NEW.layout))
+        for _ in range(50):  # More than SQLite keeps in memory.
+            sink.write(next(NEW.batches()))
+    assert contents(tmp_path) == before

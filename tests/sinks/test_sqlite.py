@@ -98,3 +98,12 @@ def test_a_file_of_another_kind_is_left_alone(tmp_path):
     with pytest.raises(RowsiftError, match="not a database"):
         export(path, table(column("a", [1])), if_exists="replace")
     assert path.read_text().endswith("precious")
+
+
+def test_an_upsert_never_merges_rows_by_the_tables_collation(sqlite):
+    sqlite.execute("CREATE TABLE t (id TEXT COLLATE NOCASE UNIQUE, v INT)")
+    sqlite.execute("INSERT INTO t VALUES ('b', 0)")
+    with pytest.raises(RowsiftError, match=r"line 4: .*same key"):
+        sqlite.load(table(column("id", ["A", "B", "a"]), column("v", [1, 2, 3]), keys=(("id",),)), "upsert")
+    sqlite.load(table(column("id", ["A", "B"]), column("v", [1, 2]), keys=(("id",),)), "upsert")
+    assert sorted(sqlite.rows()) == [("A", 1), ("b", 2)]

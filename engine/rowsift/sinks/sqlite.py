@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class SqliteSink(TableSink[SqliteColumn]):
     _mixed: frozenset[int] = frozenset()
     """The positions of decimals with a value that only text can hold."""
     _old_orphans: int | None = None
+    _tracks_keys = False
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
@@ -48,7 +49,7 @@ class SqliteSink(TableSink[SqliteColumn]):
                 raise self._failure("it is not a regular file", "Choose another path.")
             path = self._new_file.temporary
         self._driver = sqlite_drivers.connect(path, is_private=self._new_file is not None)
-        self._resources.callback(self._driver.close)  # Which rolls back.
+        self._resources.callback(self._close)
         self._run(f"PRAGMA busy_timeout = {tables.LOCK_WAIT_SECONDS * 1000:.0f}")
         if self._new_file:
             self._run("PRAGMA journal_mode = MEMORY")
@@ -63,6 +64,14 @@ class SqliteSink(TableSink[SqliteColumn]):
         if existing and (self.destination.if_exists == "replace" or self._has_deferred_references()):
             self._old_orphans = self._count_orphans()
         return existing
+
+    def _close(self) -> None:
+        """Closing rolls back. After a failed write, only the next read does."""
+        if not self._new_file:
+            for sql in ("ROLLBACK", "PRAGMA busy_timeout = 0", "SELECT count(*) FROM sqlite_master"):
+                with suppress(RefusedError, sqlite_drivers.UnusableError):
+                    self._run(sql)
+        self._driver.close()
 
     def _choose_verb(self) -> str:
         """OR FAIL stops a table's ON CONFLICT clause from losing rows, but would override its triggers' too."""
@@ -86,6 +95,23 @@ class SqliteSink(TableSink[SqliteColumn]):
         return sum(
             self._run(f"SELECT count(*) FROM pragma_foreign_key_check({literal(child)})")[0][0] for (child,) in related
         )
+
+    def _choose_key(self) -> None:
+        super()._choose_key()
+        collations = sqlite_schema.key_collations(self._driver, self.destination.table)
+        key = {f"k{position}": collations.get(self.columns[position].name) for position in self._upsert_key}
+        if any(key.values()):
+            # Two rows of this load may have one key in the table, where the second would overwrite the first.
+            columns = (f"{name} COLLATE {identifier(collation or 'BINARY')}" for name, collation in key.items())
+            self._run(f"CREATE TEMP TABLE rowsift_keys ({', '.join(columns)}, UNIQUE ({', '.join(key)}))")
+            self._tracks_keys = True
+
+    def _track_keys(self, frame: pl.DataFrame) -> None:
+        keys = frame[:, [position + sum(at < position for at in self._mixed) for position in self._upsert_key]]
+        try:
+            self._driver.run_for_each(f"INSERT INTO temp.rowsift_keys VALUES ({', '.join('?' * keys.width)})", keys)
+        except RefusedError:
+            raise RefusedError("by the table's collation, an earlier row has the same key") from None
 
     def _create(self) -> None:
         # SQLite folds the case of ASCII letters only, as bytes do.
@@ -148,6 +174,8 @@ class SqliteSink(TableSink[SqliteColumn]):
         start = f"{self._verb} INTO {self._table} ({', '.join(self._names_sql())})"
         if frame.is_empty():
             self._run(f"{start} SELECT {', '.join(['NULL'] * frame.width)} WHERE 0 {self._on_conflict_sql()}")
+        elif self._tracks_keys:
+            self._track_keys(frame)
         changed, group = 0, max(1, _VALUES_PER_STATEMENT // frame.width)
         whole = frame.height - frame.height % group
         for rows, size in ((frame[:whole], group), (frame[whole:], 1)):

@@ -96,6 +96,16 @@ def create_keys(driver: Driver, table: str, layout: Layout) -> None:
         driver.run(f"CREATE UNIQUE INDEX {name} ON {identifier(table)} ({', '.join(map(identifier, key))})")
 
 
+def key_collations(driver: Driver, table: str) -> dict[str, str]:
+    """By column, the collations such as NOCASE under which the table's keys take different texts for one."""
+    return dict(
+        driver.run(
+            f"SELECT part.name, part.coll FROM pragma_index_list({literal(table)}) AS key, "
+            """pragma_index_xinfo(key.name) AS part WHERE key."unique" AND part.coll != 'BINARY' AND part.cid >= 0"""
+        )
+    )
+
+
 def _affinity(declared: str) -> str:
     return next((affinity for pattern, affinity in _AFFINITIES.items() if re.search(pattern, declared)), "NUMERIC")
 
