@@ -4,7 +4,7 @@ import pytest
 
 import rowsift
 from rowsift import RowsiftError
-from tests.support import read_csv, read_jsonl, run, write
+from tests.support import profile, read_csv, read_jsonl, run, write
 from tests.values.column import NO, Rejected, check
 
 
@@ -177,3 +177,17 @@ def test_a_lookup_with_no_header_keeps_its_first_value():
     write("p.toml", 'columns.country.lookup = "codes.txt"')
     cleaned = rowsift.clean(write("in.csv", "k,country\na,US\nb,FR\nc,ES\n"), "p.toml")
     assert cleaned.clean["country"].to_list() == ["US", "FR"]
+
+
+def test_a_repeat_that_is_emptied_is_logged_once():
+    run("a,b\n1,x\n1,y\n", 'columns.a = { type = "integer", unique = true, on_fail = "null" }', log="log.csv")
+    assert [(row["line"], row["rule"]) for row in read_csv("log.csv")] == [("3", "unique")]
+
+
+def test_json_records_may_each_spell_a_key_their_own_way():
+    records = '{"id":1,"qty":5}\n{"id":2,"Qty":-7}\n{"Order No":3,"qty":1}\n{"_id":"x","qty":2}\n'
+    rules = 'extra_columns = "drop"\ncolumns.id.from = ["Order No"]\ncolumns.qty = { type = "integer", min = 0 }'
+    clean, rejected = run(records, rules, "in.jsonl")
+    assert clean == [{"id": "1", "qty": 5}, {"id": "3", "qty": 1}, {"id": None, "qty": 2}]
+    assert list(rejected) == [2]
+    assert rowsift.query("in.jsonl", "SELECT id FROM clean", profile(rules))["id"].to_list() == ["1", "3", None]

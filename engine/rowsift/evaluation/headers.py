@@ -1,7 +1,7 @@
 """Matching a profile's columns with the headers of the sources, and saying where they have drifted apart."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rowsift.errors import RowsiftError
@@ -18,6 +18,7 @@ _LOOKS_RENAMED = 60
 class Header:
     source: str
     names: tuple[str, ...]
+    is_keyed: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,14 @@ def _claims(columns: Sequence[Column], header: Header) -> dict[str, str]:
             )
         claims[column.name] = candidates[0]
     return claims
+
+
+def stand_ins(column: Column, header: Header, free: Collection[str]) -> tuple[str, ...]:
+    """The column's other spellings among the `free` keys: each JSON record spells its own. But `_id` is not `id`."""
+    if not header.is_keyed:
+        return ()
+    spellings = {(loosely(one), one.startswith("_")) for one in column.spellings}
+    return tuple(name for name in free if (loosely(name), name.startswith("_")) in spellings)
 
 
 def _unclaimed(headers: Sequence[Header], found: list[dict[str, str]]) -> dict[str, Placement]:

@@ -34,7 +34,7 @@ class _Rejects(Protocol):
 
 def _header(source: Source) -> Header:
     first = next(source.blocks())
-    return Header(source.info.path, first.names)
+    return Header(source.info.path, first.names, source.info.is_keyed)
 
 
 class Inputs:

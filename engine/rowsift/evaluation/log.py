@@ -50,7 +50,8 @@ def _changes(plan: Plan, sifted: Sifted, judged: Judged, position: int) -> Itera
     before, after = as_read(sifted, judged), judged.cells.text
     if before is after:
         return
-    lost = [one.mask for one in judged.findings if not one.can_be_accepted or one.cause.outcome == "null"]
+    lost = [one.mask for one in judged.findings if not one.can_be_accepted]
+    lost += [one.mask for one in sifted.found if one.cause.outcome == "null" and judged.bound.name in one.cause.cells]
     rows = (
         before.ne_missing(after) & ~any_of(len(before), [*lost, sifted.dropped, sifted.part.edited.block.is_broken])
     ).arg_true()

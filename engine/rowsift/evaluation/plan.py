@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.headers import Drift, Header, match_headers
+from rowsift.evaluation.headers import Drift, Header, match_headers, stand_ins
 from rowsift.evaluation.lookups import lookup_values
 from rowsift.names import distinct_names, loosely, snake_case
 from rowsift.profile import Check, Column, Key, Profile
@@ -32,6 +32,8 @@ class Bound:
     headers: tuple[str | None, ...] = ()
     """Its header in each source."""
     split: tuple[Column, int] | None = None
+    stand_ins: tuple[tuple[str, ...], ...] = ()
+    """In each source, the other keys that give its value where its header has none."""
     expression: Expression | None = None
     listed: tuple[str, ...] = ()
     """The values in its lookup file."""
@@ -130,10 +132,12 @@ def _in_output_order(
 ) -> list[Bound]:
     """The profile's order if it names every column that is kept, else the source's."""
     keep_extra = profile.extra_columns != "drop"
+    free = [[name for where in extra.values() if (name := where[at])] for at in range(len(headers))]
     ours = [
         Bound(
             column,
             named.get(column.name, ()),
+            stand_ins=tuple(map(partial(stand_ins, column), headers, free)),
             kept=not column.get("exclude") and (column.name in named or not column.is_off("derive")),
         )
         for column in profile.columns
@@ -165,7 +169,7 @@ def _parts(whole: Bound, profile: Profile) -> list[Bound]:
             f"columns.{whole.name}: a derived column cannot be split", "Derive the parts with split_part."
         )
     return [
-        Bound(part, whole.headers, (whole.column, number), kept=not part.get("exclude"))
+        Bound(part, whole.headers, (whole.column, number), whole.stand_ins, kept=not part.get("exclude"))
         for number, part in enumerate(parts)
     ]
 

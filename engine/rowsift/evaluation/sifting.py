@@ -107,16 +107,19 @@ class Sifter:
 def _read_step(part: Part, bound: Bound) -> Step[Supplied]:
     block = part.edited.block
     cells = block.under(bound.headers[part.source] if bound.headers else None)
+    others = [block.under(name) for name in bound.stand_ins[part.source]] if bound.stand_ins else []
     broken = block.is_broken if bound.column.get("fill_down") else None
     may_code = bound.is_named and bound.column.type == "text"
 
     def supply() -> Supplied:
         text = nulls(part.height) if cells is None else cells
+        for other in others:
+            text = text if other is None else text.zip_with(text.is_not_null(), other)
         text = _part_of(text, *bound.split) if bound.split else text
         few = coded(text) if may_code else None
         return Supplied(Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text)), unknown=broken)
 
-    return Step(part.memo, ("supplied", bound.name), (cells, broken), (bound.split, may_code), supply)
+    return Step(part.memo, ("supplied", bound.name), (cells, broken, *others), (bound.split, may_code), supply)
 
 
 def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:

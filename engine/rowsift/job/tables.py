@@ -48,10 +48,11 @@ class Tables:
             or self.used("rejected", REJECT_COLUMNS)
         ):
             return None
-        if any(not all(bound.headers) for bound in plan.columns):
+        if any(not all(bound.headers) or any(bound.stand_ins) for bound in plan.columns):
             return None
         needed = (one for one in plan.columns if one.can_affect_rows or plan.titles.get(one.name) in used)
-        return {header for bound in needed for header in bound.headers if header}
+        # A JSON key may come late in another of its spellings.
+        return {name for one in needed if one.headers for name in (*one.headers, *one.column.spellings) if name}
 
     def add(self, plan: Plan, sifted: Sifted) -> None:
         self._clean.append(self._frame("clean", list(plan.titles.values()), clean_batch(sifted).values))
