@@ -151,3 +151,19 @@ def test_if_exists_fail_keeps_a_file(verb):
     assert Path("out.csv").read_text() == "old\n"
     command(*arguments)
     assert read_csv("out.csv") == [{"a": "1", "b": "2"}]
+
+
+@pytest.mark.skipif(not Path("/dev/stdin").exists(), reason="needs a name for standard input")
+def test_a_source_on_standard_input_is_not_overwritten():
+    with Path(write("in.csv", "k,n\na,1\nb\n")).open() as source:
+        assert "in.csv" in command("run", "-", "-o", "in.csv", stdin=source, status=1).stderr
+    assert Path("in.csv").read_text() == "k,n\na,1\nb\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("output", "status"), [(["-o", "out.csv"], 0), ([], 1)])
+def test_a_lost_summary_fails_the_run_only_if_nothing_was_written(output, status):
+    with Path("/dev/full").open("w") as full:
+        arguments = [*PROGRAM, "run", write("in.csv", "k,n\na,1\n"), "--json", *output]
+        done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "No space" in done.stderr, "Traceback" in done.stderr) == (status, True, False)

@@ -109,6 +109,8 @@ def test_answers_equal_sqlite_and_repeat(sql):
         ("WITH t AS (DELETE FROM clean) SELECT 1", "one SELECT"),
         ("WITH t AS (SELECT 1) DELETE FROM clean", "one SELECT"),
         ("SELECT $$a$$", "$"),
+        ("SELECT 7 // 2", "floor"),
+        ("SELECT 7 ** 2", "power"),
         ("SELECT 1 /* /* */", "comment"),
         ("", "one SELECT"),
     ],

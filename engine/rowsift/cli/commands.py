@@ -10,7 +10,7 @@ import click
 from rowsift.cli import console
 from rowsift.cli.options import PATH, destination_options, reading_options, rule_options
 from rowsift.cli.report import edit_lines, problem_lines, question_line, summary_lines
-from rowsift.errors import UsageError
+from rowsift.errors import RowsiftError, UsageError
 from rowsift.job.export import Export, refuse_overwriting
 from rowsift.job.replay import replay
 from rowsift.job.request import make_job
@@ -50,7 +50,13 @@ def run(
     with console.progress() as on_progress:
         summary, _ = replay(make_job(sources, profile, as_text, options, edits, export, on_progress), on_progress)
     if as_json:
-        console.out(json.dumps(summary.as_json(), indent=2) + "\n")
+        try:
+            console.out(json.dumps(summary.as_json(), indent=2) + "\n")
+        except RowsiftError as error:
+            # Status 1 promises that nothing was written.
+            if not summary.written:
+                raise
+            console.tell(f"rowsift: The outputs were written, but not the summary. {error}")
     else:
         console.tell(*summary_lines(summary, is_suggested=profile is None and not as_text))
     if summary.limit_passed:

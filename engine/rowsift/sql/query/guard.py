@@ -31,6 +31,7 @@ _BEFORE_PARENTHESIS = {
     *TYPE_NAMES,
 }
 _REFUSED = {"into", "table", "describe", "show", "summarize", "pivot", "unpivot", "tablesample"}
+_DOUBLED = {("/", "/"): "For whole division, write floor(a / b).", ("*", "*"): "For a power, write power(a, b)."}
 _QUERY_STARTS = ("select", "with", "values", "(")
 _ONE_SELECT = "A query is one SELECT. If this is a column's name, put it in double quotes."
 
@@ -105,6 +106,8 @@ class _Guard(Cursor):
         token, level = self.peek(), self.levels[-1]
         if token.key == ";" or token.key in _REFUSED or (self._before(), token.key) == ("using", "sample"):
             raise self.unexpected(_ONE_SELECT)
+        if (self._before(), token.key) in _DOUBLED:
+            raise self.unexpected(_DOUBLED[self._before(), token.key])
         if token.key == "(":
             self._open(level)
         elif token.key == ")":

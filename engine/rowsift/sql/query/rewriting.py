@@ -65,11 +65,12 @@ class _Rewriter:
 
     def _is_quotient(self, node: Node) -> bool:
         """A division that may be merged with what is around it."""
-        return called(node) == "/" and shape(node) not in map(shape, self.select.get("group_expressions", []))
+        is_division = called(node) == "/" and len(arguments_of(node)) == 2
+        return is_division and shape(node) not in map(shape, self.select.get("group_expressions", []))
 
     def _divided_last(self, node: Node) -> Node:
         """`a / b * c` as `a * c / b`, and `a / b / c` as `a / (b * c)`, so that a quotient is rounded only once."""
-        if called(node) not in ("*", "/"):
+        if called(node) not in ("*", "/") or len(arguments_of(node)) != 2:
             return node
         left, right = map(self._divided_last, arguments_of(node))
         is_product = called(node) == "*"
