@@ -1,5 +1,7 @@
 """A rejects file loads again under the same profile."""
 
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -87,3 +89,23 @@ def test_uncorrected_rejects_stay_rejected_in_every_format(extension):
     rowsift.run("in.xlsx", rules, rejects=f"bad.{extension}")
     again = rowsift.clean(f"bad.{extension}", rules)
     assert (again.clean.shape, again.rejected["_raw"].to_list()) == ((0, 3), [None, "Total,,4"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "plain", "doubtful", "value"),
+    [
+        ("date", "25/03/2026", "03/04/2026", date(2026, 4, 3)),
+        ("date", "3/25/26", "3/4/26", date(2026, 3, 4)),
+        ("decimal", "12,50", "1.234", 1234),
+        ("decimal", "12.50", "1,234", 1234),
+        ("money", "12,50 €", "1,234 €", Decimal("1.234")),
+    ],
+)
+def test_a_value_keeps_the_reading_that_the_clean_rows_gave_it(kind, plain, doubtful, value):
+    source = write("in.csv", f"n;v\n1;{plain}\nx;{doubtful}\n")
+    assert reloaded(source, ",x,", ",2,", f'{INTEGER}columns.v.type = "{kind}"') == [(2, value)]
+
+
+def test_rejects_from_sources_with_other_day_orders_are_not_read_by_either():
+    sources = [write(f"{at}.csv", f"n,v\n1,{day}\nx,03/04/2026\n") for at, day in enumerate(["25/3/26", "3/25/26"])]
+    assert reloaded(sources, ",x,", ",2,", f'{INTEGER}columns.v.type = "date"') == []

@@ -64,6 +64,7 @@ class Judged:
     findings: tuple[Finding, ...]
     unreadable: pl.Series | None
     """The rows that have no value because they failed, rather than because they are empty."""
+    conventions: Conventions
 
     @property
     def raw(self) -> pl.Series:
@@ -144,7 +145,7 @@ def judge_column(
             mask = memo.get((rule.key, bound.name), (parsed, decider, scanned.supplied.unknown), argument, check)
         if mask.any():
             findings.append(_finding(bound, rule, subject, argument, mask))
-    judged = Judged(bound, scanned, parsed.cells, tuple(findings), unreadable)
+    judged = Judged(bound, scanned, parsed.cells, tuple(findings), unreadable, conventions)
     to_null = [one.mask for one in findings if one.cause.outcome == "null"]
     return judged.emptied(any_of(len(to_null[0]), to_null)) if to_null else judged
 

@@ -16,6 +16,7 @@ from rowsift.names import distinct_names
 from rowsift.reading.raw_spelling import Spelling
 from rowsift.series import Coded
 from rowsift.values.literals import literal
+from rowsift.values.rulings import remarks
 
 Waivers = Collection[tuple[str, str]]
 
@@ -78,9 +79,8 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
     lines = block.lines[rows]
     path = Coded(pl.Series([block.source.path]), pl.zeros(len(rows), pl.UInt32, eager=True))
     reasons = joined_reasons(findings, rows)
-    if len(block.broken):
-        spelling = Spelling.of(block.source, [headers[sifted.part.source] for _, headers in plan.as_read])
-        reasons = (reasons + spelling.words).zip_with(block.is_broken[rows], reasons) if spelling.words else reasons
+    for words, applies in sorted(_remarks(plan, sifted, rows).items()):
+        reasons = (reasons + words).zip_with(applies, reasons) if words and applies.any() else reasons
     columns = (lines, reasons, block.raw_texts(rows))
     return Batch(
         (
@@ -92,6 +92,18 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
         lines,
         failing=partial(_failing, plan, findings, rows),
     )
+
+
+def _remarks(plan: Plan, sifted: Sifted, rows: pl.Series) -> dict[str, pl.Series]:
+    """What must be known to load the rejects again, and of which rows."""
+    block, found = sifted.part.edited.block, dict[str, pl.Series]()
+    for judged in (one for one in sifted.columns if one.bound.is_read):
+        for words, applies in remarks(judged.bound.column, judged.conventions, judged.scanned.text, rows).items():
+            found[words] = found.get(words, False) | (applies & judged.cells.values[rows].is_not_null())
+    if len(block.broken):
+        spelling = Spelling.of(block.source, [headers[sifted.part.source] for _, headers in plan.as_read])
+        found[spelling.words] = block.is_broken[rows]
+    return found
 
 
 def _failing(plan: Plan, findings: list[Finding], rows: pl.Series) -> Iterator[tuple[int, pl.Series]]:

@@ -8,6 +8,7 @@ from itertools import islice
 from rowsift.values.currencies import IN_THOUSANDTHS, accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
 from rowsift.values.numbers import MAX_SCALE
+from rowsift.values.rulings import ANY_COLUMN
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
@@ -47,6 +48,9 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
     """The decimal mark, and whether it is sure enough to read "1.234" by."""
     if chosen := case.options.get("decimal_mark"):
         return chosen, True
+    ruled = file.rulings.get((ANY_COLUMN, "decimal_mark"))
+    if ruled and (case.name, "decimal_mark") not in file.rulings:
+        return ruled, True
     usual = None if file.numbers == "unknown" else "."
     own = file.columns[case.name]
     marks = _marks(own, currency) or _marks(file.typed)
@@ -122,7 +126,10 @@ def settle_dates(case: Case, survey: Survey) -> Conventions:
     if (case.name, "day_first") in file.rulings:
         return conventions
     evidence = own if _orders(own) else file.typed if _orders(file.typed) else file.untyped()
-    day_first = _order(evidence, case.options.get("day_first_by_default"))
+    ruled = file.rulings.get((ANY_COLUMN, "day_first"))
+    day_first = _order(evidence, ruled == "day" if ruled else case.options.get("day_first_by_default"))
+    if (ANY_COLUMN, "day_first") in file.rulings and not ruled:
+        day_first = None
     return replace(conventions, day_first=day_first, year_may_lead=_year_may_lead(own))
 
 
