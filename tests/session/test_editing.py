@@ -9,7 +9,8 @@ from rowsift import RowsiftError
 from rowsift.edits import save_edits
 from rowsift.job.export import Export
 from rowsift.reading import limits
-from rowsift.session import Session, editing
+from rowsift.session import Session, View, editing
+from rowsift.session.stats import column_summary, value_counts
 from tests.support import FUZZ, open_session, read_jsonl, write, write_csv
 
 TEXT = "id,kind,n\n1,a,5\n2,boks,x\n3,a\n1,a,5\n4,zzz,1\n1,a,5\n5,a,\n"
@@ -165,3 +166,25 @@ def test_cached_equals_uncached_equals_replayed_and_undo_restores(actions, block
         while session.history.undo():
             session.evaluate()
         assert exported(lambda out: session.export(Export(out))) == at_first
+
+
+def test_accepting_a_value_does_not_cover_the_next_one_typed(session):
+    session.change(editing.accept(session, [4])[0], "accept")
+    session.change(editing.set_cells(session, [4], "id", "9"), "edit")
+    assert statuses(session)[4] == "c"
+    session.change(editing.set_cells(session, [4], "n", "-5"), "edit")
+    assert statuses(session)[4] == "r" and session.evaluate().details(4).accepted == (("kind", "allowed"),)
+
+
+def test_a_database_export_says_which_constraints_an_acceptance_cost(session):
+    session.change(editing.accept(session, [3])[0], "accept")
+    assert "id unique" in " ".join(session.export(Export("out.db")).notes)
+    assert not session.export(Export("out.csv")).notes
+
+
+def test_a_broken_line_has_no_empty_cells(session):
+    result = session.evaluate()
+    view = View.of(result, "kept")
+    assert [one.count for one in value_counts(view, 2).top if one.value is None] == [1]
+    assert (len(view.with_tidied(2, None)), result.columns[2].empty) == (1, 1)
+    assert ("empty", "1") in column_summary(view, 2).facts

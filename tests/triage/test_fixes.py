@@ -240,3 +240,10 @@ def test_a_word_can_be_treated_as_empty_wherever_it_fails_and_nowhere_else():
     apply(session, "Treat oops as empty in every column where it fails (2)")
     assert [session.document.profile.column(name).get("nulls") for name in "abcd"] == [("oops",), ("oops",), None, None]
     assert clean(session, 3) == ["oops", "x"]
+
+
+def test_a_quotient_that_does_not_end_can_be_rounded():
+    rules = 'columns.a.type = "integer"\ncolumns.share.derive = "10 / a"'
+    session = open_session(write("in.csv", "k,a\nx,3\ny,4\nz,0\n"), rules=rules)
+    apply(session, "Round to 2")
+    assert clean(session, 2) == ["3.33", "2.50"]

@@ -165,3 +165,35 @@ async def test_with_no_source_a_sample_can_be_opened():
     async with workbench() as user:
         await user.press(text="sample: orders", then="enter")
         assert user.counts == (4, 3, 0)
+
+
+async def test_edits_that_new_read_options_leave_behind_are_pointed_out():
+    async with workbench(write("in.csv", "k,name\n1,Zoë\n2,Al\n"), as_text=True) as user:
+        await user.press("2 d O tab", "cp1252", "enter")
+        assert user.counts == (2, 0, 0) and "1 edit not applied" in user.message
+        await user.press("x")
+        assert "1 edit, 1 not applied" in await user.screen()
+        await user.press("enter")
+        assert "Wrote" in user.message and "1 edit not applied" in user.message
+
+
+async def test_a_profile_that_another_program_changed_is_not_overwritten_unasked():
+    async with orders() as user:
+        write("rules.toml", RULES + "# mine\n")
+        await user.press("x")
+        assert "Once you save the profile" in await user.screen()
+        await user.press("escape 2 - ctrl+s enter")
+        assert "another program" in await user.screen()
+        await user.press("enter")
+        assert Path("rules.toml").read_text().endswith("# mine\n")
+        await user.press("enter down enter")
+        assert "exclude" in Path("rules.toml").read_text()
+
+
+async def test_an_answered_question_leaves_no_comment_and_the_cursor_on_the_problem():
+    rows = "".join(f"0{at % 9 + 1}/0{at % 7 + 1}/2026,{at}\n" for at in range(60))
+    async with workbench(write("in.csv", f"day,km\n{rows}01/02/2026,far\n")) as user:
+        await user.press("enter")
+        assert user.profile.column("day").type == "date" and user.desk.panes.column.name == "km"
+        await user.press("ctrl+s enter")
+        assert "Left as text" not in Path("in.toml").read_text()

@@ -3,6 +3,7 @@
 import asyncio
 from threading import Event
 
+import pytest
 from textual import events
 
 from rowsift.session import Result
@@ -173,3 +174,18 @@ async def test_find_also_searches_the_source_text():
         assert "No cell holds" in await user.screen() and "filter" not in await user.screen()
         await user.press("escape &", "k = 'a'", "enter / enter")
         assert "clear the filter" in await user.screen()
+
+
+@pytest.mark.parametrize(("keys", "counts"), [("3 s 2 d", (2, 3, 1)), ("enter s 1 down d", (3, 2, 1))])
+async def test_a_selection_that_is_out_of_sight_is_not_dropped(keys, counts):
+    async with orders() as user:
+        await user.press(keys.removesuffix(" d"))
+        assert not user.desk.panes.selected
+        await user.press("d")
+        assert user.counts == counts
+
+
+async def test_an_accepted_row_says_so():
+    async with orders() as user:
+        await user.press("3 a 2 down")
+        assert user.line == 3 and "Accepted despite qty: min" in await user.screen()

@@ -56,7 +56,8 @@ def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "rowsift_tui.main", "in.csv"]
     env = os.environ | {"TERM": "xterm", "COLUMNS": "120", "LINES": "35"}
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as process:
+    # It is drawn on the terminal even when standard error goes elsewhere.
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL, env=env) as process:
         try:
             os.close(theirs)
             wait_for(ours, b"2 clean")

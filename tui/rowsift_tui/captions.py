@@ -40,13 +40,14 @@ def source_line(bench: Workbench, result: Result | None) -> Line:
     return [span for at, name in enumerate(names, 1) for span in ((f"{at}:", "muted"), (f"{name}  ", "strong accent"))]
 
 
-def profile_line(bench: Workbench) -> Line:
+def profile_line(bench: Workbench, result: Result | None) -> Line:
     if not bench.sources:
         return ()
     path, edits = bench.profile.path, len(bench.document.edits)
     name = path.name if path else "suggested" if bench.start.suggest and bench.is_untouched else "new"
     line = [("profile: ", "muted"), (name, ""), (" (unsaved)" if bench.has_unsaved_profile else "", "warn")]
-    return [*line, (f" · {counted(edits, 'edit')}" if edits else "", "warn" if bench.has_unsaved_edits else "muted")]
+    line.append((f" · {counted(edits, 'edit')}" if edits else "", "warn" if bench.has_unsaved_edits else "muted"))
+    return [*line, (f", {result.edits_not_applied:,} not applied" if result and unapplied_edits(result) else "", "bad")]
 
 
 def problem_lines(entries: Sequence[Entry], width: int) -> Sequence[Line]:
@@ -148,6 +149,16 @@ def problem_hints(cause: Cause, count: int, shown: int, *, can_be_accepted: bool
 
 def reason_spans(reasons: Sequence[Reason]) -> list[Span]:
     return [(f"{one.sentence}.  ", OUTCOME_MARKS[one.cause.outcome][1]) for one in reasons]
+
+
+def accepted_text(accepted: Sequence[tuple[str, str]]) -> str:
+    return f"Accepted despite {listed([f'{column}: {rule}' for column, rule in accepted])}."
+
+
+def unapplied_edits(result: Result | None) -> str:
+    if not (result and result.is_complete and (missed := result.edits_not_applied)):
+        return ""
+    return f"{counted(missed, 'edit')} not applied: no such record is in the sources, as they are now read."
 
 
 def cell_spans(column: str, as_read: str | None, cleaned: str | None) -> list[Span]:

@@ -1,5 +1,6 @@
 """The rowsift command. Only the workbench imports Textual."""
 
+import os
 import sys
 from typing import Any
 
@@ -44,6 +45,8 @@ def open_workbench(
     """Open the workbench. The word "open" can be left out."""
     if not sys.stdout.isatty():
         raise UsageError("The workbench needs a terminal", "Use rowsift run in scripts and pipes.")
+    if not sys.stderr.isatty():
+        os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # Textual draws on standard error.
     from rowsift_tui.app import launch
 
     launch(sources, profile, as_text, edits, read)

@@ -71,7 +71,7 @@ COMMANDS = (
         "Rows", "rows",
         ("cells.edit", "e", "Edit this cell", "Or repair a line that did not parse", "edit"),
         ("cells.edit_everywhere", "E", "Edit every cell with this value", "Kept as a rule, for later files too"),
-        ("rows.select", "s space", "Select this row", "To drop or accept several at once"),
+        ("rows.select", "s space", "Select this row", "To drop or accept several. Leaving the pane clears it"),
         ("rows.select_all", "S", "Select every row shown", "Again selects none"),
         ("cells.copy", "y", "Copy this cell", "To the clipboard, if the terminal allows it"),
         ("moving.to_failing_cell", "!", "Go to the failing cell", "The next one in this row"),

@@ -195,7 +195,7 @@ class Desk:
         progress = None if result and result.is_complete else self.loader.progress
         counts = result.counts if result and (result.is_complete or progress) else None
         source = captions.source_line(self.bench, result)
-        self.board.masthead.show(source, captions.profile_line(self.bench), counts, progress)
+        self.board.masthead.show(source, captions.profile_line(self.bench, result), counts, progress)
 
     async def _inspect(self) -> None:
         await asyncio.sleep(_FRAME_SECONDS)

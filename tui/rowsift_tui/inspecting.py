@@ -74,9 +74,13 @@ def about_row(view: View, position: int, column: int) -> Sequence[Line]:
     name, place = result.columns[column].name, (f"{Places(result).of(cleaned.id).capitalize()}  ", "strong")
     reasons = sorted(result.reasons(cleaned.id), key=lambda one: name not in one.cause.cells)
     if not reasons:
-        return [[place, *captions.cell_spans(name, as_read.cells[0].text, cleaned.cells[0].text)]]
+        line = [place, *captions.cell_spans(name, as_read.cells[0].text, cleaned.cells[0].text)]
+        accepted = result.accepted(cleaned.id)
+        return [line, [(captions.accepted_text(accepted), "warn")]] if accepted else [line]
     if reasons[0].cause.column == LINE:
         hints = hint("cells.edit", "repair this line")
+    elif name in reasons[0].cause.cells and not result.columns[column].is_read:
+        hints = hint("rule_editor.open_rules", "change how it is computed")
     elif name in reasons[0].cause.cells:
         hints = [*hint("cells.edit", "fix this cell"), *hint("cells.edit_everywhere", "fix all like it and remember")]
     else:

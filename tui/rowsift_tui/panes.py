@@ -20,9 +20,21 @@ class Panes:
     def __init__(self, board: Board) -> None:
         self._board = board
         self.shown: Scene | None = None
-        self.focus = PROBLEMS
+        self._focus = PROBLEMS
         self.is_zoomed = False
         self.selected: set[int] = set()
+        """It ends when other rows come into sight, so that a key never acts on rows that are hidden."""
+
+    @property
+    def focus(self) -> int:
+        return self._focus
+
+    @focus.setter
+    def focus(self, pane: int) -> None:
+        if pane != self._focus and self.selected:
+            self.selected.clear()
+            self.grid.refresh()
+        self._focus = pane
 
     @property
     def scene(self) -> Scene:
@@ -71,6 +83,8 @@ class Panes:
         self.shown = scene
         if before and before.result.inputs is not scene.result.inputs:
             before, self.selected = None, set()
+        if before and before.scope != scene.scope:
+            self.selected.clear()
         board.problems.empty = (
             f"No problems. {key_of('exporting.export')} exports, {key_of('rule_editor.open_rules')} adds rules, "
             f"and {key_of('values.show_values')} counts a column's values."

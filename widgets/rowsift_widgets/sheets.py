@@ -13,7 +13,7 @@ from rowsift.session.result import ColumnInfo
 from rowsift_widgets.text import bar, fit, shortened
 
 _BAR_WIDTH = 16
-_SHORTEST_NAME = 5
+_SHORT_NAME, _SHORTEST_NAME = 12, 5
 
 
 class Heading(NamedTuple):
@@ -28,7 +28,7 @@ class Heading(NamedTuple):
 class Pinned(NamedTuple):
     text: str
     name: str = ""
-    """The column that the text is about. It gives way first when there is too little room."""
+    """The column that the text is about. Unless it is short, it gives way first when there is too little room."""
     lead: str = ""
 
     def __str__(self) -> str:
@@ -36,6 +36,8 @@ class Pinned(NamedTuple):
 
     def fitted(self, width: int, *, right: bool = False) -> str:
         room = width - len(self.lead) - cell_len(self.text) - 2
+        if cell_len(self.name) <= min(_SHORT_NAME, width - _SHORT_NAME - 2):
+            return fit(str(self), width, right=right)
         has_room = self.name and room >= min(cell_len(self.name), _SHORTEST_NAME)
         return fit(str(self._replace(name=shortened(self.name, room) if has_room else "")), width, right=right)
 
@@ -79,7 +81,7 @@ class RowSheet:
         self.headings = [Heading(column.title) if plain else self._heading(column) for column in view.result.columns]
 
     def _heading(self, column: ColumnInfo) -> Heading:
-        sound = max(self.view.result.counts.read - column.warned - column.failing - column.empty, 0)
+        sound = max(column.cells - column.warned - column.failing - column.empty, 0)
         arrow = "▲▼"[self._sort[1]] if self._sort and self._sort[0] == column.name else ""
         kind = column.type if column.kept else "excluded"
         quality = (sound, column.warned, column.failing, column.empty)

@@ -1,5 +1,6 @@
 """Edits as frozen data. A record is named by its content, so an edit can never land on another one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -42,6 +43,11 @@ class Edits:
 
     def removing(self, records: pl.DataFrame, *actions: str) -> "Edits":
         return Edits(self._without(records, pl.col("action").is_in(actions)))
+
+    def unaccepting(self, records: pl.DataFrame, columns: Iterable[str]) -> "Edits":
+        """Without their acceptances of any rule on these columns. A check or a key is filed under all of its own."""
+        is_named = (", " + pl.col("column") + ", ").str.contains_any([f", {name}, " for name in columns])
+        return Edits(self._without(records, (pl.col("action") == "accept") & is_named))
 
     def _without(self, records: pl.DataFrame, which: pl.Expr) -> pl.DataFrame:
         doomed = self.frame.with_row_index().filter(which)

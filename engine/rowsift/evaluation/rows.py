@@ -65,6 +65,13 @@ class Sifted:
         """The numbers rejected and dropped."""
         return int(self.rejected.sum()), int(self.dropped.sum())
 
+    def empty_cells(self, column: int) -> int:
+        """A line that did not parse has no cells."""
+        values, block = self.columns[column].scanned.tidied.values, self.part.edited.block
+        if block.broken.is_empty() or not values.has_nulls():
+            return values.null_count()
+        return int((values.is_null() & ~block.is_broken).sum())
+
     def _masks(self, outcome: str) -> list[pl.Series]:
         return [one.mask for one in self.found if one.cause.outcome == outcome]
 

@@ -23,7 +23,9 @@ from rowsift.profile import Profile
 from rowsift.profile.parsing import located
 from rowsift.sinks import Destination, Sink, open_sink
 from rowsift.threads import alongside
-from rowsift.wording import counted
+from rowsift.wording import counted, listed
+
+_CONSTRAINTS = ("required", "unique", "min", "max")
 
 
 class Delivery:
@@ -95,6 +97,9 @@ class Delivery:
             sink.commit()
         infos = tuple(source.info for source in self._inputs.sources)
         notes = [*plan.profile.warnings, *(note for info in infos for note in info.notes)]
+        waived = sorted(f"{column} {rule}" for column, rule in self._edits.waived() if rule in _CONSTRAINTS)
+        if waived and targets.output and targets.output.format.is_database and not limit:
+            notes.append(f"Rows were accepted despite these rules, so they are not made constraints: {listed(waived)}.")
         return Summary(
             plan.profile,
             infos,

@@ -10,6 +10,8 @@ from rowsift.rules import RULES, SUB_RULES
 from rowsift.settings import FrozenMap, find_setting
 from rowsift.wording import quoted
 
+LEFT_AS_TEXT = "Left as text"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -135,6 +137,11 @@ class Profile:
     def column(self, name: str) -> Column:
         """The column of that name, or one with no rules."""
         return next((column for column in self.columns if column.name == name), Column(name))
+
+    def note_on(self, name: str) -> str:
+        """Why the column's rules were suggested, unless it has been given a type since."""
+        note = self.notes.get(name, "")
+        return "" if note.startswith(LEFT_AS_TEXT) and self.column(name).type != "text" else note
 
     def with_column(self, column: Column) -> "Profile":
         if all(other.name != column.name for other in self.columns):

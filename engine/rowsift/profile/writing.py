@@ -60,7 +60,7 @@ def _update_columns(tables: Any, old: Profile, new: Profile) -> None:
     for column in new.columns:
         if column.name not in tables:
             table = tomlkit.inline_table() if is_inline else tomlkit.table()
-            for line in new.notes.get(column.name, "").splitlines() if not is_inline else ():
+            for line in new.note_on(column.name).splitlines() if not is_inline else ():
                 table.add(tomlkit.comment(printable(line)))
             tables[column.name] = table
         _update(tables[column.name], old.column(column.name).settings, column.settings, column)

@@ -46,6 +46,8 @@ def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series
     if not headers:
         return session.document
     named = session.identify(rows).join(changes, on="row").join(pl.concat(headers), on="row")
+    # What was accepted was the old value, and whatever was computed from it.
+    edits = edits.unaccepting(named, [column, *(one.name for one in result.plan.columns if not one.is_read)])
     for (header,), records in named.partition_by("column", as_dict=True).items():
         edits = edits.adding(records, "set", header, records["value"])
     return _with(session, edits)

@@ -31,6 +31,8 @@ class ColumnInfo:
     kept: bool
     is_read: bool
     """It comes straight from a source, so its cells can be edited."""
+    cells: int
+    """One for each record that parsed."""
     empty: int
     failing: int
     """Cells that reject their row. `warned` counts those that fail any other way."""
@@ -60,6 +62,8 @@ class RowDetails:
     reasons: tuple[Reason, ...]
     cells: tuple[tuple[str | None, str | None, str | None], ...]
     """For each column: as read, after hand edits, and cleaned."""
+    accepted: tuple[tuple[str, str], ...]
+    """The column and rule of each failure that was accepted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +103,10 @@ class Result:
     def columns(self) -> tuple[ColumnInfo, ...]:
         return tuple(map(self._column, range(len(self.plan.columns))))
 
+    @cached_property
+    def _parsed(self) -> int:
+        return self.counts.read - sum(len(sifted.part.edited.block.broken) for sifted in self.parts)
+
     def _column(self, position: int) -> ColumnInfo:
         bound = self.plan.columns[position]
         dtype = self.parts[0].columns[position].cells.values.dtype
@@ -111,7 +119,8 @@ class Result:
             dtype.is_numeric(),
             bound.kept,
             bound.is_read,
-            sum(sifted.columns[position].scanned.tidied.values.null_count() for sifted in self.parts),
+            self._parsed,
+            sum(sifted.empty_cells(position) for sifted in self.parts),
             sum(problem.count for problem in ours if problem.cause.outcome == "reject"),
             sum(problem.count for problem in ours if problem.cause.outcome != "reject"),
         )
@@ -142,6 +151,10 @@ class Result:
             if one.mask[at]
         )
 
+    def accepted(self, row: int) -> tuple[tuple[str, str], ...]:
+        sifted, at = self.locate(row)
+        return tuple(waiver for waiver, rows in sifted.part.edited.waived.items() if rows[at])
+
     def details(self, row: int) -> RowDetails:
         sifted, at = self.locate(row)
         edited, rows = sifted.part.edited, pl.Series([at], dtype=pl.UInt32)
@@ -157,9 +170,8 @@ class Result:
             for cleaned in one.cells.text_at(rows)
         )
         status = "dropped" if sifted.dropped[at] else "rejected" if sifted.rejected[at] else "clean"
-        return RowDetails(
-            row, original.source.path, original.lines[at], status, edited.block.is_broken[at], raw, reasons, cells
-        )
+        place, accepted = (original.source.path, original.lines[at]), self.accepted(row)
+        return RowDetails(row, *place, status, edited.block.is_broken[at], raw, reasons, cells, accepted)
 
     def log(self) -> pl.DataFrame:
         """The columns that --log writes, and `row`, the row's id."""

@@ -53,6 +53,7 @@ def _top(counts: pl.DataFrame, limit: int) -> pl.DataFrame:
 
 
 def value_counts(view: View, column: int, limit: int = 5000) -> ValueCounts:
+    view = view.with_cells()
     counts = _counted(tidied_text(view, column))
     top = _top(counts, limit)
     failed = [
@@ -110,6 +111,7 @@ def cells_changed(result: Result, column: int) -> Counter[str]:
 
 
 def column_summary(view: View, column: int, bins: int = 12) -> ColumnSummary:
+    view = view.with_cells()
     parts = zip(view.result.parts, view.masks, strict=True)
     values = pl.concat([sifted.columns[column].cells.values.filter(mask).alias("") for sifted, mask in parts])
     empty = sum(

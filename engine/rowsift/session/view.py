@@ -88,9 +88,14 @@ class View:
     def with_problem(self, cause: Cause) -> "View":
         return self._narrowed(self.result.masks_of(cause))
 
+    def with_cells(self) -> "View":
+        """Without the lines that did not parse."""
+        return self._narrowed([~sifted.part.edited.block.is_broken for sifted in self.result.parts])
+
     def with_tidied(self, column: int, value: str | None) -> "View":
         """The rows whose tidied text is `value`, as value counts give it."""
-        return self._narrowed([sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts])
+        masks = [sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts]
+        return self.with_cells()._narrowed(masks)
 
     def filtered(self, condition: str) -> "View":
         """The rows for which a SQL condition is true."""

@@ -10,6 +10,7 @@ import polars as pl
 from rowsift.errors import RowsiftError
 from rowsift.sql.value import TOO_LARGE, Kind, Value, compute, lift
 
+WRAP_IN_ROUND = "wrap it in round(…, 2)"
 MAX_DIGITS = 38
 QUOTIENT_PLACES = 12
 _LARGEST = 10**MAX_DIGITS - 1
@@ -95,7 +96,7 @@ def at_scale(value: Value, places: int, cause: str) -> Value:
 def to_decimals(value: Value) -> Value:
     """The value with a series of Polars decimals, which no step can use any further."""
     places = min(value.scale if value.denominator is None else max(value.scale, QUOTIENT_PLACES), MAX_DIGITS)
-    value = at_scale(value, places, f"the result has more than {places} decimal places: wrap it in round(…, 2)")
+    value = at_scale(value, places, f"the result has more than {places} decimal places: {WRAP_IN_ROUND}")
     return replace(value, series=compute(value.expr.reinterpret(dtype=pl.Decimal(MAX_DIGITS, places))))
 
 

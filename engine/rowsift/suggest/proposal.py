@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from textwrap import wrap
 
 from rowsift.profile import Column, Profile
-from rowsift.profile.model import Question
+from rowsift.profile.model import LEFT_AS_TEXT, Question
 from rowsift.settings import FrozenMap
 
 _NOTE_WIDTH = 110
@@ -45,7 +45,7 @@ class Proposal:
 
     def as_text(self, why: str) -> "Proposal":
         plain = Column(self.column.name).with_setting("may_be_absent", self.column.get("may_be_absent"))
-        return Proposal(plain, (f"Left as text: {why}",))
+        return Proposal(plain, (f"{LEFT_AS_TEXT}: {why}",))
 
     def asking(self, question: Question) -> "Proposal":
         unsettled = self.as_text(f"the values do not say how to read them. {question.text}")

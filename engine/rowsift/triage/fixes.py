@@ -26,6 +26,7 @@ _BY_RULE: dict[str, tuple[Offers, ...]] = {
     "misspelt": (values.misspelling_fixes,),
     "placeholders": (values.placeholder_fixes,),
     "expected": (values.likely_value_fixes,),
+    "derive": (values.rounding_fixes,),
     "unique": (outcomes.repeat_fixes,),
 }
 _FOR_UNREADABLE: tuple[Offers, ...] = (values.placeholder_fixes, reading.reading_fixes, blanks.recurring_word_fixes)

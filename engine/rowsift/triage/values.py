@@ -9,6 +9,7 @@ from rowsift.profile import Column
 from rowsift.rules.likeness import CASE, Match, is_certain, near_misses
 from rowsift.session import Document
 from rowsift.settings import FrozenMap
+from rowsift.sql.exact import WRAP_IN_ROUND
 from rowsift.suggest.words import PLACEHOLDERS, found_in
 from rowsift.triage.model import Fix, Trouble, named
 from rowsift.values import NUMBER_TYPES
@@ -156,3 +157,12 @@ def blank_fixes(trouble: Trouble) -> Iterator[Fix]:
         yield Fix(label, trouble.cells, False, True, trouble.setting({"default": default}))
     if not trouble.column.get("fill_down"):
         yield Fix("Fill each from the row above", trouble.cells, False, True, trouble.setting({"fill_down": True}))
+
+
+def rounding_fixes(trouble: Trouble) -> Iterator[Fix]:
+    """For a derived quotient that does not end."""
+    reasons = (one.reasons(one.mask.arg_true()) for _, one in trouble.findings)
+    if cells := sum(int(one.str.ends_with(WRAP_IN_ROUND).sum()) for one in reasons):
+        for places in (2, 4):
+            rounded = {"derive": f"round({trouble.column.get('derive')}, {places})"}
+            yield Fix(f"Round to {places} decimal places", cells, False, True, trouble.setting(rounded))

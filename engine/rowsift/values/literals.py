@@ -38,7 +38,7 @@ def _checked(text: str, dtype: pl.DataType, round_up: bool) -> object:
         return _value(text, dtype, round_up)
     except (ValueError, InvalidOperation):
         example = {pl.Date: "2026-01-31", pl.Datetime: "2026-01-31T08:00:00", pl.Time: "08:00", pl.Boolean: "true"}
-        remedy = f"Write it like {example.get(dtype.base_type(), '1234.5')}."
+        remedy = f"Write it like {example.get(dtype.base_type(), '1234' if dtype.is_integer() else '1234.5')}."
         raise RowsiftError(f"{quoted(text)} is not a value of the column's type", remedy) from None
 
 

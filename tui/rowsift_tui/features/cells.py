@@ -74,6 +74,8 @@ async def replace_value(desk: Desk, value: str | None, suggestion: str | None = 
         return True
 
     intro = [[(shown_value(value), "strong"), (f" is in {counted(count, 'cell')} of {name}.", "")]]
+    if value and desk.panes.column.type != "text":
+        intro.append([("Cells that spell the same value in another way are left as they are.", "muted")])
     help = "It is kept as a rule, so later files get the same correction."
     field = Field("value", "Replace with", suggestion or value or "", help, "empty")
     return bool(await prompt(desk, "Edit every cell with this value", field, submit, intro=intro))

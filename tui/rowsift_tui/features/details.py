@@ -1,7 +1,7 @@
 """The whole of one row."""
 
 from rowsift.session.page import Places
-from rowsift_tui.captions import OUTCOME_MARKS
+from rowsift_tui.captions import OUTCOME_MARKS, accepted_text
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.pages import PageDialog
 from rowsift_widgets.text import Line, aligned, revealed, shortened
@@ -17,6 +17,7 @@ async def show_row(desk: Desk) -> None:
         for reason in details.reasons
         for mark, tone in [OUTCOME_MARKS[reason.cause.outcome]]
     ]
+    lines += [[(accepted_text(details.accepted), "warn")]] if details.accepted else []
     marks = {name: OUTCOME_MARKS[one.cause.outcome] for one in reversed(details.reasons) for name in one.cause.cells}
     cells = []
     for column, (as_read, edited, cleaned) in zip(result.columns, details.cells, strict=True):

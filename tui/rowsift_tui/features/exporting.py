@@ -8,6 +8,7 @@ from rowsift.errors import CancelledError, RowsiftError
 from rowsift.job.export import Export, replay_command, source_stem
 from rowsift.job.summary import Summary
 from rowsift.sinks import FORMATS, IF_EXISTS
+from rowsift_tui import captions
 from rowsift_tui.commands import key_of
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values
@@ -99,19 +100,20 @@ def _export_of(values: Values) -> Export:
 
 def _unsaved(bench: Workbench) -> tuple[bool, bool]:
     """Whether the command that repeats an export needs a profile, and edits, that are not on disk."""
-    return not bench.is_profile_on_disk, bench.has_unsaved_edits
+    return (
+        not bench.is_profile_on_disk or bench.has_profile_file_changed(),
+        bench.has_unsaved_edits or (bool(bench.document.edits) and bench.has_edits_file_changed()),
+    )
 
 
-def _replay_lines(desk: Desk, export: Export) -> list[Line]:
+def _replay_lines(desk: Desk, export: Export, is_unsaved: tuple[bool, bool]) -> list[Line]:
     bench = desk.bench
     sources = list(bench.sources)
     if any("://" in name for name in sources):
         sources = [source.info.path for source in desk.panes.result.inputs.sources]
     profile = str(bench.profile.path) if bench.is_profile_on_disk else saving.profile_name(bench)
     command = replay_command(sources, profile, export, saving.edits_name(bench) if bench.document.edits else None)
-    unsaved = " and ".join(
-        name for name, is_so in zip(("the profile", "the edits"), _unsaved(bench), strict=True) if is_so
-    )
+    unsaved = " and ".join(name for name, is_so in zip(("the profile", "the edits"), is_unsaved, strict=True) if is_so)
     lead = (f"Once you save {unsaved} (ctrl+s), this repeats it:", "warn") if unsaved else ("This repeats it:", "muted")
     return [[lead], [(command, "accent")]]
 
@@ -153,8 +155,8 @@ def _in_dialog_words(text: str, fields: Sequence[Field]) -> str:
 class ExportDialog(FormDialog[Summary]):
     places = ("export", "form", "dialog")
 
-    def __init__(self, desk: Desk) -> None:
-        counts = desk.panes.result.counts
+    def __init__(self, desk: Desk, unsaved: tuple[bool, bool]) -> None:
+        counts, self._unsaved = desk.panes.result.counts, unsaved
         title = f"Export {counts.clean:,} clean and {counts.rejected:,} rejected"
         super().__init__(
             desk, title, _fields(desk.bench), self._export, verb="export", preview=self._command, position="centre"
@@ -164,7 +166,8 @@ class ExportDialog(FormDialog[Summary]):
         return _in_dialog_words(super().worded(error), self.form.fields)
 
     async def _command(self, values: Values) -> Sequence[Line]:
-        return [(), *_replay_lines(self.desk, _export_of(values))]
+        missed = captions.unapplied_edits(self.desk.panes.result)
+        return [[(missed, "bad")], *_replay_lines(self.desk, _export_of(values), self._unsaved)]
 
     async def _export(self, values: Values) -> Summary | None:
         if not (export := await overwriting.agreed(self.desk, _export_of(values))):
@@ -174,9 +177,10 @@ class ExportDialog(FormDialog[Summary]):
         return summary
 
     async def do_save(self) -> None:
-        needs_profile, needs_edits = _unsaved(self.desk.bench)
+        needs_profile, needs_edits = self._unsaved
         if (not needs_profile or await saving.save_profile(self.desk)) and needs_edits:
             await saving.save_edits(self.desk)
+        self._unsaved = await self.desk.work(lambda: _unsaved(self.desk.bench))
         self.changed()
 
 
@@ -184,10 +188,12 @@ async def export(desk: Desk) -> None:
     if missing := desk.panes.result.plan.drift.missing:
         await desk.look(subject=missing[0])
         raise RowsiftError(str(missing[0]), f"{key_of('fixes.offer')} in the problem list maps it to a header.")
-    if not (summary := await desk.ask(ExportDialog(desk))):
+    unsaved = await desk.work(lambda: _unsaved(desk.bench))
+    if not (summary := await desk.ask(ExportDialog(desk, unsaved))):
         return
     written = [f"{what} to {where}" for what, where in summary.written]
-    desk.say(f"Wrote {', '.join(written)}.", "warn" if summary.limit_passed else "good")
+    missed = captions.unapplied_edits(desk.panes.result)
+    desk.say(f"Wrote {', '.join(written)}. {missed}".strip(), "warn" if summary.limit_passed or missed else "good")
     if summary.limit_passed or summary.notes:
         limit = (
             [[(f"{summary.limit_passed}, so only the rejects were written.", "bad")]] if summary.limit_passed else []

@@ -6,6 +6,7 @@ from typing import Literal
 from rowsift.profile.model import Question
 from rowsift.profile.store import matching_profile
 from rowsift.session.autosave import Recovery
+from rowsift_tui import captions
 from rowsift_tui.commands import COMMANDS, key_of
 from rowsift_tui.desk import Desk
 
@@ -39,12 +40,13 @@ async def make_offers(desk: Desk) -> None:
             from rowsift_tui.features.drift import ask_question
 
             await ask_question(desk, question)
-    if is_first("notes") and (scene := desk.panes.shown):
+            if (scene := desk.panes.shown) and scene.entry:
+                desk.panes.reveal(scene.entry.columns)
+    if is_first(f"notes {bench.profile.read}") and (scene := desk.panes.shown):
         notes = [*bench.profile.warnings, *(note for one in scene.result.inputs.sources for note in one.info.notes)]
         if any(one.info.notes for one in scene.result.inputs.sources):
             notes.append(f"{key_of('reading.read_options')} opens the read options.")
-        if missed := scene.result.edits_not_applied:
-            notes.append(f"Edits not applied, for want of their records: {missed:,}.")
+        notes += filter(None, [captions.unapplied_edits(scene.result)])
         if notes:
             desk.say(" ".join(notes), "warn")
 

@@ -1,5 +1,6 @@
 """Profiles and edits, to and from disk."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rowsift.profile import Profile, store
 from rowsift.session import Document
 from rowsift.settings import FrozenMap
 from rowsift.wording import counted, listed
+from rowsift_tui import captions
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import prompt
 from rowsift_tui.dialogs.lists import choose, confirm_replacing
@@ -46,8 +48,13 @@ def checked_path(text: str) -> Path:
     return path
 
 
-async def _may_write(desk: Desk, path: Path, own: str | Path | None) -> bool:
-    return await confirm_replacing(desk, [str(path)] if path.exists() and not (own and same_file(path, own)) else [])
+async def _may_write(desk: Desk, path: Path, own: str | Path | None, has_changed: Callable[[], bool]) -> bool:
+    """`own` is the file that the work came from."""
+    if not (own and path.exists() and same_file(path, own)):
+        return await confirm_replacing(desk, [str(path)] if path.exists() else [])
+    options = (False, "Go back", "Choose another name"), (True, "Replace it", "Those changes are lost")
+    question = f"{path} has been changed by another program."
+    return not await desk.work(has_changed) or bool(await choose(desk, "Replace?", question, *options))
 
 
 def _adopt_file(bench: Workbench, on_disk: Profile) -> None:
@@ -79,7 +86,7 @@ async def save_profile(desk: Desk) -> bool:
         checked_path(text)
         name, profile = text.strip(), bench.profile
         path = store.profile_path(name)
-        if not await _may_write(desk, path, profile.path):
+        if not await _may_write(desk, path, profile.path, bench.has_profile_file_changed):
             return None
         await desk.work(lambda: _adopt_file(bench, store.save_profile(profile, name, bench.files)))
         await desk.catch_up()
@@ -122,7 +129,7 @@ async def save_edits(desk: Desk) -> bool:
 
     async def submit(text: str) -> bool | None:
         path = checked_path(text)
-        if not await _may_write(desk, path, bench.edits_path):
+        if not await _may_write(desk, path, bench.edits_path, bench.has_edits_file_changed):
             return None
         await desk.work(lambda: storage.save_edits(edits, path, bench.files))
         bench.edits_on_disk, bench.edits_path = edits, str(path)
@@ -146,8 +153,8 @@ async def load_edits(desk: Desk) -> None:
             f"Loaded {counted(len(edits), 'edit')}", lambda session: replace(session.document, edits=edits)
         )
         bench.edits_on_disk, bench.edits_path = edits, str(path)
-        if missed := desk.panes.result.edits_not_applied:
-            desk.say(f"{counted(missed, 'edit')} not applied: no such record is in the sources.", "warn")
+        if missed := captions.unapplied_edits(desk.panes.result):
+            desk.say(missed, "warn")
 
 
 async def settle_unsaved(desk: Desk, verb: str, *, keeps_profile: bool = False) -> bool:

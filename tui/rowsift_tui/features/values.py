@@ -72,6 +72,6 @@ async def show_summary(desk: Desk) -> None:
         )
         title = "Lengths, from" if "shortest" in dict(facts) else "Values, from"
         lines += [(), [(title, "strong accent")], *aligned(bins, right=[0, 1])]
-    if note := result.document.profile.notes.get(column.name):
+    if note := result.document.profile.note_on(column.name):
         lines += [(), *([(one, "muted")] for one in note.splitlines())]
     await desk.ask(PageDialog(desk, f"Summary of {column.title}", lines))

@@ -80,6 +80,11 @@ class Scene:
         """The problem to whose rows the panes are narrowed."""
         return self.entry.cause if self.entry and self.outlook.is_narrowed else None
 
+    @property
+    def scope(self) -> tuple[object, ...]:
+        """What decides which rows are shown."""
+        return self.cause, self.status, self.outlook.condition, self.outlook.value
+
     @cached_property
     def problem_rows(self) -> View | None:
         """The chosen problem's rows that pass the filter. Not for the screen's thread."""

@@ -9,7 +9,7 @@ from rowsift.blocks import Progress
 from rowsift.edits import Edits
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.job.request import starting_edits, starting_profile
-from rowsift.profile import Profile
+from rowsift.profile import Profile, load_profile
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
 from rowsift_tui.state.worker import Worker
@@ -91,6 +91,20 @@ class Workbench:
     @property
     def has_unsaved_edits(self) -> bool:
         return bool(self.document.edits) and self.document.edits != self.edits_on_disk
+
+    def has_profile_file_changed(self) -> bool:
+        """Whether another program has written to it since it was loaded or saved. This reads it."""
+        if not (known := self.profile_on_disk) or not known.path:
+            return False
+        with suppress(RowsiftError):
+            found = load_profile(known.path)
+            return found.toml != known.toml if known.toml else found != known
+        return True
+
+    def has_edits_file_changed(self) -> bool:
+        with suppress(RowsiftError):
+            return bool(self.edits_path) and starting_edits(self.edits_path) != self.edits_on_disk
+        return True
 
     def load_step(self) -> bool:
         """Whether there is more to load."""
