@@ -132,3 +132,9 @@ def test_a_derived_day_is_not_taken_from_utc():
     rules = profile('columns.at.type = "datetime"\ncolumns.day = { derive = "at", type = "date" }')
     with pytest.raises(rowsift.RowsiftError, match="no time zone"):
         rowsift.run(write("in.csv", "k,at\na,2026-01-31T19:00:00-05:00\n"), rules)
+
+
+def test_a_late_long_fraction_limits_only_the_numbers_that_are_too_wide_for_it(small_blocks):
+    text = f"k,n\na,{'9' * 14}.5\nb,{'9' * 15}\n" + "c,0.12345678901234567\n" * 50 + f"d,0.{'1' * 24}\n"
+    clean, rejected = run(text, 'columns.n.type = "decimal"')
+    assert (len(clean), str(clean[0]["n"]), list(rejected)) == (52, "9" * 14 + ".5", [3])

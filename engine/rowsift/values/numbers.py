@@ -49,6 +49,12 @@ def _places(text: pl.Series, mark: str = ".") -> pl.Series:
     return text.str.len_bytes() - text.str.find(mark, literal=True) - 1
 
 
+def _is_wide(text: pl.Series, mark: str = ".") -> bool:
+    """Whether some number has so many digits before its mark that it would not fit every scale."""
+    room, lengths = DIGITS - MAX_SCALE, text.str.len_bytes()
+    return _largest(lengths) > room and _largest(text.str.find(mark, literal=True).fill_null(lengths)) > room
+
+
 def _moved_point(digits: pl.Series, by: pl.Series) -> pl.Series:
     """Multiply by powers of ten, as text."""
     text, shift = pl.col("text"), pl.col("by")
@@ -119,7 +125,7 @@ class NumberScan:
         self.evidence["ambiguous", "", self.lead] = ambiguous
         self.evidence["mark", "", self.lead] = places.count()
         self.evidence["places", "", _largest(places)] = 1
-        self.evidence["wide",] = _largest(plain.str.len_bytes()) > DIGITS - MAX_SCALE
+        self.evidence["wide",] = _is_wide(plain, self.lead)
 
     def _scan_at_scale(self, scale: int) -> bool:
         """If nearly every value has the set number of places, as prices do, there is nothing else to measure."""
@@ -176,7 +182,7 @@ class NumberScan:
                 self.evidence["mark", currency, mark] += len(group)
             if self.options.type != "integer" and self.options.get("scale") is None:
                 text = _rewritten(group, mark)
-                self.evidence["wide",] += _largest(text.str.len_bytes()) > DIGITS - MAX_SCALE
+                self.evidence["wide",] += _is_wide(text)
                 # The three digits of an ambiguous value count once its mark is known.
                 if not ambiguous or group["percent"].any():
                     self.evidence["places", currency, _largest(_places(text))] = 1
