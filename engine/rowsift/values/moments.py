@@ -26,6 +26,10 @@ PARTS = pl.Schema(
 )
 _PLACED_PARTS = {**PARTS, "row": pl.UInt32()}
 
+_HOUR = 3600 * SECOND
+_HALF_DAY = 12 * _HOUR
+_NANOSECONDS_IN_PLACE = pl.Series([SECOND // 10**places for places in range(10)])
+
 ISO_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _ISO_CLOCK = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
 _ISO = {"time": _ISO_CLOCK, "datetime": f"{ISO_DAY}[T ]{_ISO_CLOCK}(?:Z|[-+][0-9]{{2}}:[0-9]{{2}})?"}
@@ -144,20 +148,34 @@ def _usual(text: pl.Series, options: Options) -> pl.DataFrame:
 
 def _clock(text: pl.Series, options: Options) -> pl.DataFrame:
     text = only_where(text, text.str.contains(f"^{_CLOCK}(?:[^0-9:.,].{{0,60}})?$").fill_null(False))
-    rest = text.str.strip_chars_start("0123456789:.,")
-    digits = text.str.head(text.str.len_chars() - rest.str.len_chars())
+    length = text.str.find("[^0-9:.,]").fill_null(text.str.len_bytes())
     read = partial(read_suffix, timezone=options.get("timezone"))
     suffix = per_distinct(
-        rest, lambda one: (*found, True) if (found := read(one)) else None, _SUFFIX | {"ok": pl.Boolean}
+        text.str.slice(length),
+        lambda one: (*found, True) if (found := read(one)) else None,
+        _SUFFIX | {"ok": pl.Boolean},
     )
-    padded = pl.when(pl.col("digits").str.slice(1, 1) == ":").then("0" + pl.col("digits")).otherwise("digits")
-    frame = suffix.with_columns(digits=digits).with_columns(digits=padded)
-    text_at, half = pl.col("digits").str.slice, pl.col("half")
-    hour, minute, second = (text_at(start, 2).cast(pl.Int64, strict=False).fill_null(0) for start in (0, 3, 6))
-    fraction = pl.lit(0)
-    if (digits.str.len_bytes() > 8).any():
-        fraction = text_at(9).str.pad_end(9, "0").cast(pl.Int64)
-    valid = pl.col("ok") & pl.when(half.is_null()).then(hour < 24).otherwise(hour.is_between(1, 12))
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int64))
-    clock = pl.when(valid).then(((hour * 60 + minute) * 60 + second) * SECOND + fraction)
-    return frame.select("offset", "spelled", "zone", clock=clock)
+    digits = _in_full(only_where(text.str.head(length), suffix["ok"].is_not_null()))
+    clock = plain_seconds(digits.str.head(8)) * SECOND
+    is_iso = (length := digits.str.len_bytes()) == 8
+    if (length > 8).any():
+        places = (length.cast(pl.Int64) - 9).clip(0)
+        fraction = digits.str.slice(9).cast(pl.Int64, strict=False).fill_null(0)
+        clock += fraction * _NANOSECONDS_IN_PLACE[places.cast(pl.UInt32)]
+        is_iso |= (places % 3 == 0) & (fraction % 1000 != 0) & ~digits.str.contains(",", literal=True)
+    if suffix["half"].count():
+        half, has_half = suffix["half"], suffix["half"].is_not_null()
+        of_half = clock % _HALF_DAY + _HALF_DAY * half.eq_missing("p").cast(pl.Int64)
+        is_hour = (clock >= _HOUR) & (clock < _HALF_DAY + _HOUR)
+        of_day = only_where(of_half, is_hour.fill_null(False)).zip_with(has_half, clock)
+        clock, is_iso = of_day, is_iso & (of_day == clock)
+    clock_text = only_where(digits, is_iso.fill_null(False))
+    return suffix.drop("half", "ok").with_columns(clock=clock, clock_text=clock_text)
+
+
+def _in_full(digits: pl.Series) -> pl.Series:
+    """8:05 as 08:05:00."""
+    rows = (digits.str.slice(1, 1) == ":").arg_true()
+    digits = with_rows(digits, rows, "0" + digits[rows])
+    rows = (digits.str.len_bytes() == 5).arg_true()
+    return with_rows(digits, rows, digits[rows] + ":00")

@@ -2,19 +2,18 @@
 
 from collections import Counter
 from decimal import Decimal
-from functools import partial
 
 import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import DASH_FOR_ZERO, accepts, read_affix
+from rowsift.values.digits import GAPS, other_mark, places_of, rewritten
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN
 
 DIGITS = 38
 MAX_SCALE = 24
-_GAPS = " '’\u00a0\u202f\u2009"
 _BODY = r"[.,]?[0-9](?:.*[0-9])?(?:\.$)?"
 _SHORT_AFFIX = "[^0-9]{0,9}"
 _AFFIX = {
@@ -23,13 +22,11 @@ _AFFIX = {
     "currency": pl.String,
     "eats_point": pl.Boolean,
     "last_mark": pl.String,
+    "before": pl.Int64,
+    "around": pl.Int64,
 }
 _NO_MARK = 'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction'
 _STORED_OR_TYPED = 'is ambiguous: this format stores numbers with a point, so if it is one, set decimal_mark to "."'
-
-
-def other_mark(mark: str) -> str:
-    return "," if mark == "." else "."
 
 
 def _plain(mark: str) -> str:
@@ -39,48 +36,10 @@ def _plain(mark: str) -> str:
 
 def _grouped(mark: str, exponent: bool) -> str:
     group = f"[{other_mark(mark)}]"
-    thousands = f"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:[{_GAPS}][0-9]{{3}})+)"
+    thousands = f"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:[{GAPS}][0-9]{{3}})+)"
     lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
     power = "(?:[eE][+-]?[0-9]{1,3})?" if exponent else ""
     return f"(?:[0-9]+|{thousands}{lakhs})?(?:[{mark}][0-9]*)?{power}"
-
-
-def _places(text: pl.Series, mark: str = ".") -> pl.Series:
-    return text.str.len_bytes() - text.str.find(mark, literal=True) - 1
-
-
-def _is_wide(text: pl.Series, mark: str = ".") -> bool:
-    """Whether some number has so many digits before its mark that it would not fit every scale."""
-    room, lengths = DIGITS - MAX_SCALE, text.str.len_bytes()
-    return _largest(lengths) > room and _largest(text.str.find(mark, literal=True).fill_null(lengths)) > room
-
-
-def _moved_point(digits: pl.Series, by: pl.Series) -> pl.Series:
-    """Multiply by powers of ten, as text."""
-    text, shift = pl.col("text"), pl.col("by")
-    length = text.str.len_bytes().cast(pl.Int64)
-    point = text.str.find(".", literal=True).cast(pl.Int64).fill_null(length) + shift
-    bare = text.str.replace(".", "", literal=True)
-    frame = pl.DataFrame({"text": digits, "by": by}).select(bare=bare, point=point)
-    bare, point = pl.col("bare"), pl.col("point")
-    padded = bare.str.pad_start(bare.str.len_bytes() + (-point).clip(0), "0").str.pad_end(point.clip(0), "0")
-    return frame.select(padded.str.head(point.clip(0)) + "." + padded.str.slice(point.clip(0))).to_series()
-
-
-def _rewritten(odd: pl.DataFrame, mark: str) -> pl.Series:
-    """The plain spelling of bodies that are valid under `mark`."""
-    text = odd["body"].str.replace_many([other_mark(mark), *_GAPS], [""])
-    if mark == ",":
-        text = text.str.replace(",", ".", literal=True)
-    if odd["percent"].any() or text.str.contains_any(["e", "E"]).any():
-        parts = text.str.to_lowercase().str.splitn("e", 2).struct.unnest()
-        power = parts[:, 1].cast(pl.Int64).fill_null(0) - 2 * odd["percent"].cast(pl.Int64)
-        text = _moved_point(parts[:, 0], power.fill_null(0))
-    bare = pl.col("text").str.strip_chars_start("0").str.strip_suffix(".")
-    zero = pl.when(bare.str.starts_with(".") | (bare == "")).then(pl.lit("0"))
-    minus = pl.when(pl.col("negative") & (bare.str.strip_chars("0.") != "")).then(pl.lit("-"))
-    signed = pl.when(bare.is_not_null()).then(pl.concat_str(minus, zero, bare, ignore_nulls=True))
-    return pl.DataFrame({"text": text, "negative": odd["negative"]}).select(signed).to_series()
 
 
 class NumberScan:
@@ -115,7 +74,7 @@ class NumberScan:
             return
         self.plain = matches(self.text, _plain(self.lead))
         plain = only_where(self.text, self.plain)
-        places = _places(plain, self.lead)
+        places = places_of(plain, self.lead)
         self.places = _largest(places)
         self.has_even_places = places.min() == self.places and places.count() == plain.count()
         ambiguous = 0
@@ -141,7 +100,7 @@ class NumberScan:
         if rows.is_empty():
             return None
         text = half_width(self.text[rows])
-        likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{_GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
+        likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
         kind = self.options.type
         if kind == "money" and not likely.all():
             zeros = (~likely & text.str.contains(DASH_FOR_ZERO)).arg_true()
@@ -150,9 +109,9 @@ class NumberScan:
         if not likely.any():
             return None
         rows, text = rows.filter(likely), text.filter(likely)
-        read = partial(read_affix, money=kind == "money", named=self.options.get("currency"))
-        odd = per_distinct(text.str.replace(_BODY, "#"), read, _AFFIX)
-        odd = odd.with_columns(row=rows, body=text.str.extract(_BODY, 0)).drop_nulls("currency")
+        odd = per_distinct(text.str.replace(_BODY, "#"), self._affix, _AFFIX).with_columns(row=rows, body=text)
+        length = pl.col("body").str.len_chars().cast(pl.Int64) - pl.col("around")
+        odd = odd.drop_nulls("currency").with_columns(pl.col("body").str.slice("before", length))
         if odd.is_empty():
             return None
         if odd["last_mark"].count():
@@ -165,27 +124,33 @@ class NumberScan:
         odd = odd.with_columns(body=body, **readings).filter(pl.col(".") | pl.col(","))
         both, marked = pl.col(".") & pl.col(","), pl.col("body").str.contains_any([".", ","])
         odd = odd.with_columns(ambiguous=both & marked)
+        # An ambiguous value is read for now as a fraction.
+        by_comma = ~odd["."] | (odd["ambiguous"] & odd["body"].str.contains(",", literal=True))
+        text = nulls(len(odd))
+        for mark, chosen in ((",", by_comma), (".", ~by_comma)):
+            text = with_rows(text, chosen.arg_true(), rewritten(odd.filter(chosen), mark))
+        odd = odd.with_columns(by_comma=by_comma, text=text)
         self._count_odd(odd)
         return odd
 
+    def _affix(self, template: str) -> tuple[object, ...] | None:
+        affix = read_affix(template, self.options.type == "money", self.options.get("currency"))
+        return affix and (*affix, template.index("#"), len(template) - 1)
+
     def _count_odd(self, odd: pl.DataFrame) -> None:
-        comma = pl.col("body").str.contains(",", literal=True)
-        groups = odd.with_columns(comma=comma & pl.col("ambiguous")).partition_by(
-            "currency", ".", ",", "ambiguous", "comma", as_dict=True
+        has_free_scale = self.options.type != "integer" and self.options.get("scale") is None
+        groups = odd.with_columns(places=places_of(odd["text"]) if has_free_scale else 0).group_by(
+            "currency", "by_comma", "ambiguous", shows_mark=pl.col(".") != pl.col(","), maintain_order=True
         )
-        for (currency, by_point, by_comma, ambiguous, has_comma), group in groups.items():
-            self.evidence["currency", currency] += len(group) if currency else 0
-            mark = "," if has_comma or not by_point else "."
-            if ambiguous:
-                self.evidence["ambiguous", currency, mark] += len(group)
-            elif by_point != by_comma:
-                self.evidence["mark", currency, mark] += len(group)
-            if self.options.type != "integer" and self.options.get("scale") is None:
-                text = _rewritten(group, mark)
-                self.evidence["wide",] += _is_wide(text)
-                # The three digits of an ambiguous value count once its mark is known.
-                if not ambiguous or group["percent"].any():
-                    self.evidence["places", currency, _largest(_places(text))] = 1
+        counts = groups.agg(pl.len(), pl.col("places").max(), pl.col("percent").any())
+        for currency, by_comma, ambiguous, shows_mark, count, places, has_percent in counts.iter_rows():
+            self.evidence["currency", currency] += count if currency else 0
+            if ambiguous or shows_mark:
+                self.evidence["ambiguous" if ambiguous else "mark", currency, "," if by_comma else "."] += count
+            # The three digits of an ambiguous value count once its mark is known.
+            if has_free_scale and (has_percent or not ambiguous):
+                self.evidence["places", currency, places or 0] = 1
+        self.evidence["wide",] += has_free_scale and _is_wide(odd["text"])
         self.evidence["padded",] += int(self.text[odd["row"]].str.contains(r"^[^\d.,]*[0０]\d|^[+][0-9]+$").sum())
 
     def finish(self, conventions: Conventions) -> Parsed:
@@ -205,9 +170,9 @@ class NumberScan:
         text = with_rows(text, rows, odd_text)
         if self.options.type == "float":
             return _floats(text, faults)
-        most_places = max(self.places, _largest(_places(odd_text)))
+        most_places = max(self.places, _largest(places_of(odd_text)))
         scale = conventions.scale
-        is_at_scale = self.has_even_places and self.places == scale and _places(odd_text).eq_missing(scale).all()
+        is_at_scale = self.has_even_places and self.places == scale and places_of(odd_text).eq_missing(scale).all()
         return _decimals(text, scale, most_places, faults, keeps_text=is_at_scale or self.options.get("scale") is None)
 
     def _finish_odd(self, conventions: Conventions) -> tuple[pl.Series, pl.Series, dict[str, Fault]]:
@@ -225,9 +190,8 @@ class NumberScan:
             native = matches(odd["body"], r"[0-9]+\.[0-9]+") & ~odd["ambiguous"] & ours
             unsure = (unsure | odd["ambiguous"]) & ~native
         good = ours & settled & ~unsure & ~native
-        text = _rewritten(odd.with_columns(body=only_where(odd["body"], good)), mark or ".")
-        if native.any():
-            text = _rewritten(odd.with_columns(body=only_where(odd["body"], native)), ".").zip_with(native, text)
+        grouped = (good & odd["ambiguous"] & (odd["by_comma"] != (mark == ","))).arg_true()
+        text = with_rows(only_where(odd["text"], good | native), grouped, rewritten(odd[grouped], mark or "."))
 
         def fault(mask: pl.Series, problem: str, reason: str) -> Fault:
             return Fault(mask_of(len(self.text), odd["row"].filter(mask)), problem, reason)
@@ -239,6 +203,12 @@ class NumberScan:
             "decimal_mark": fault(ours & unsure, "ambiguous decimal mark", _STORED_OR_TYPED if is_stored else _NO_MARK),
         }
         return odd["row"], text, faults
+
+
+def _is_wide(text: pl.Series, mark: str = ".") -> bool:
+    """Whether some number has so many digits before its mark that it would not fit every scale."""
+    room, lengths = DIGITS - MAX_SCALE, text.str.len_bytes()
+    return _largest(lengths) > room and _largest(text.str.find(mark, literal=True).fill_null(lengths)) > room
 
 
 def _largest(numbers: pl.Series) -> int:
