@@ -27,6 +27,22 @@ TABLES = {
         [2, 3, 4],
     ),
     "records that are names of columns": ("Field,Meaning\nName,Type\nDate,Status\n", "Field|Meaning", [2, 3]),
+    "dates under a group": (
+        ";As of;As of\n;31.03.2025;31.03.2026\nFir;120;135\nOak;80;95\n",
+        "column_1|As of 31.03.2025|As of 31.03.2026",
+        [3, 4],
+    ),
+    "one date under its name": ("Trees;\n;As of\n;31.03.2026\nFir;120\nOak;80\n", "column_1|As of 31.03.2026", [4, 5]),
+    "attributes above old years": (
+        "Series,Rain\nCode,RX\nSet,W7\nUnit,\nIssued,02-01-2026\nNotes,\n1790,3.5\n1791,4.1\n1792,2.9\n",
+        "Series|Rain",
+        [7, 8, 9],
+    ),
+    "a summary above two records": (
+        "4417;01/01/2026;31/01/2026;2;12,50\n\nDay;Shop;Amount\n20/01/2026;Tea;-3,50\n21/01/2026;Bus;-2,00\n",
+        "Day|Shop|Amount",
+        [4, 5],
+    ),
     "a place above its series": (
         "lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,heat,rain\n" + "2026-03-01,4.1,0\n" * 3,
         "day|heat|rain",

@@ -131,3 +131,14 @@ def test_a_first_row_with_no_label_must_be_the_exact_sum(read, block_bytes, coun
 def test_listed_totals_of_a_long_table(read):
     table = read("k,t,c,n\n" + "a,x,USD,2\n" * 900 + "Total: Account, --,USD,1800\nTotal: Video, --,USD,4\n")
     assert table.broken == {902: "total", 903: "total"}
+
+
+def test_lone_figures_to_one_side_of_the_last_records_are_no_records(read):
+    records = "".join(f"{at},2026-01-0{at},Tea,3.50,,\n" for at in range(1, 5))
+    table = read(f"id,day,what,amount,left,fees\n{records},,,,76.00,\n,,,,,0.00\n")
+    assert (table.lines, list(table.broken)) == ([2, 3, 4, 5], [6, 7])
+
+
+def test_a_legend_longer_than_its_table_is_not_padded_into_records(read):
+    table = read("place,a,b,c\nFir,1,2,3\nOak,4,5,6\n\nSigns:\n..,not counted\nx,withheld\nE,rough\n")
+    assert (table.lines, list(table.broken)) == ([2, 3], [5, 6, 7, 8])

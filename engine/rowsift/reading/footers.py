@@ -28,15 +28,13 @@ def footer(lines: Sequence[Line], layout: Layout) -> dict[int, tuple[str, str]]:
         line = lines[start - 1]
         if is_closing_total(lines, start - 1, layout):
             totals.append(line)
-        elif not _is_sparse(line, layout):
+        elif not (_is_sparse(line, layout) or _is_to_one_side(line, layout)):
             break
         start -= 1
     run = lines[start:]
     # A few filled cells alone make no footnote: the last record may just be incomplete.
-    apart = next(
-        (at for at, line in enumerate(run) if line.after_blank or line in totals or _is_marked(line)),
-        len(run),
-    )
+    are_apart = [one.after_blank or one in totals or _is_marked(one) or _is_to_one_side(one, layout) for one in run]
+    apart = [*are_apart, True].index(True)
     if layout.value_positions and any(_is_prose(line) for line in run[:apart]):
         apart = 0
     return {
@@ -70,6 +68,12 @@ def _is_sparse(line: Line, layout: Layout) -> bool:
     if not texts or is_value(texts[0]):
         return False
     return 2 * len(texts) <= max(layout.usual_size, 2) or (line.is_broken and _is_marked(line))
+
+
+def _is_to_one_side(line: Line, layout: Layout) -> bool:
+    """One cell, in none of the many columns that every record fills."""
+    usual = layout.filled_positions
+    return len(filled(line.cells)) == 1 and len(usual) > 3 and not any(cell_at(line.cells, at) for at in usual)
 
 
 def _starts_dated(line: Line) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import median_high
 
 from rowsift.reading.cells import cell_at, filled, is_value, look, reach, value_columns
-from rowsift.reading.rows import YEAR, Row, body_from
+from rowsift.reading.rows import Row, body_from
 from rowsift.reading.titles import is_subtitle, table_start
 from rowsift.reading.vocabulary import ANSWER_HEADING, CURRENCY_CODE, UNIT
 from rowsift.reading.votes import is_record, value_votes
@@ -14,6 +14,7 @@ from rowsift.reading.votes import is_record, value_votes
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _CENTS = re.compile(r"[.,]\d\d\D*$")
+_HISTORIC_YEAR = re.compile(r"(?:1[2-9]|20)\d\d")
 _MOST_HEADER_ROWS = 4
 
 
@@ -104,16 +105,18 @@ def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
     records = [row.cells for row in rows[stop : stop + 3]]
     if not has_attributes(rows[start:stop]) or len(records) < 3:
         return 0
-    is_dated = all(look(first := cell_at(cells, 0)) == "date" or YEAR.search(first) for cells in records)
+    is_dated = all(look(first := cell_at(cells, 0)) == "date" or _HISTORIC_YEAR.search(first) for cells in records)
     numbers = [at for at, kind in value_columns(records).items() if at and kind == "number"]
     looks = Counter(look(cell_at(row.cells, at)) for row in rows[start + 1 : stop] for at in numbers)
-    return stop if is_dated and looks["text"] > max(2, 2 * looks["number"]) else 0
+    return stop if is_dated and looks["text"] + looks["date"] > max(2, 2 * looks["number"]) else 0
 
 
 def _header_above(rows: Sequence[Row], start: int) -> range:
     """The row at `start` is a record. Sparse records, or a header with many blanks, may still be above it."""
     while start and rows[start - 1].size and not rows[start - 1].is_remark:
         above, votes = rows[start - 1], value_votes(rows, start - 1)
+        if _dates_columns(rows, start - 1):
+            return range(start - 1 - (start > 1 and _is_over(rows[start - 2], above)), start)
         is_aligned = len(above.cells) == len(rows[start].cells)
         is_no_title = filled(above.cells[1:]) or (above.is_names and len(above.cells) == 2)
         if is_aligned and is_no_title and above.is_labels and votes.header >= votes.data:
@@ -122,6 +125,20 @@ def _header_above(rows: Sequence[Row], start: int) -> range:
             break
         start -= 1
     return range(start, start)
+
+
+def _dates_columns(rows: Sequence[Row], index: int) -> bool:
+    """Whether a row has only dates, each over a column of numbers, and nothing over the records' names."""
+    row, body = rows[index], body_from(rows, index + 1)
+    if not (row.size and body) or cell_at(row.cells, 0) or any(look(text) != "date" for text in row.texts):
+        return False
+    return value_votes(rows, index).header == row.size and all(cell_at(record.cells, 0) for record in body[:3])
+
+
+def _is_over(upper: Row, row: Row) -> bool:
+    return upper.is_labels and [bool(cell.strip()) for cell in upper.cells] == [
+        bool(cell.strip()) for cell in row.cells
+    ]
 
 
 def _has_gaps(row: Row, other: Row) -> bool:
@@ -135,7 +152,7 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
     if index >= len(rows) or len(rows[index].cells) != len(rows[index - 1].cells):
         return False
     row, upper = rows[index], rows[index - 1]
-    if row.is_rule:
+    if row.is_rule or (not cell_at(upper.cells, 0) and _dates_columns(rows, index)):
         return True
     if row.is_counters:
         # Small numbers make a record too, unless one stands over a column of words.

@@ -118,7 +118,9 @@ def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
         shortest = usual_width(fitting)
         notes.append("The header has more names than the records have cells. Check that the columns line up.")
     values = {at: kind for at, kind in value_columns([row.cells for row in fitting[:50]]).items() if at in positions}
-    usual_size = median_high([row.size for row in fitting] or [len(positions)])
+    usual_size = median_high(
+        [row.size for row in fitting if row.size > 1] or [row.size for row in fitting] or [len(positions)]
+    )
     fewest = max(2, usual_size * 2 // 3 + 1)
     typical = [row for row in fitting[:50] if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
     full = [at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)]
@@ -174,7 +176,8 @@ def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:
 def _before_other_tables(rows: Sequence[Row], body: list[Row]) -> list[Row]:
     """The records that say what shape the table has: those before a blank row that labels follow."""
     for blank, row in pairwise(rows):
-        if not blank.size and row.is_labels and row.size > 1 and body and row.line > body[0].line:
+        is_heading = row.is_labels and (row.size > 1 or row.texts[0].endswith(":"))
+        if not blank.size and is_heading and body and row.line > body[0].line:
             return [record for record in body if record.line < row.line]
     return body
 

@@ -11,8 +11,9 @@ _NO_MOMENT = r"(?:\w*(?:candi|vali|soli|liqui|man|commo)date|(?:life|over|down|u
 # Each is searched for in the name's words, joined by spaces.
 _HINTS = {
     "code": (
-        r"(?:\w*code|zip\d?|postal|plz|cep|\w*phone|tel|telefon|mobile|cell|fax|ssn|iban|account|acct|konto|card|sku"
-        rf"|isbn|issn|ean|upc|gtin|pin|fips|ip|imei|routing)(?: {_NUMBERED})?(?: \d+)?$"
+        r"(?:\w*code|zip\d?|postal|plz|cep|\w*phone|tel|telefon|mobile|cell|fax|ssn|iban|account|acct|card|sku"
+        rf"|isbn|issn|ean|upc|gtin|pin|fips|ip|imei|routing|(?!skonto)\w*konto|\w*leitzahl|blz|bsb|\w*účet|(?:tegen)?rekening)"
+        rf"(?: {_NUMBERED})?(?: \d+)?$"
     ),
     "numbered": rf"\w+ ?{_NUMBERED}$",
     "version": rf"(?:(?!(?:con|di|in)version)\w*versions?|ver|release|firmware)(?: s| {_NUMBERED})?(?: \d+)?$",

@@ -13,7 +13,7 @@ _FIGURE = "[-+]?[$€£]?[0-9][0-9.,]*(?: ?%)?"
 # Between digits, I and O are slips for 1 and 0.
 _CODE_OR_RANGE = (
     r"[A-Z]+[-/ ]?[0-9]+[A-Z]?|[0-9]+[-/ ]?[A-Z]{1,2}|[0-9]+[a-d]|[0-9]+[A-HJ-NP-Z][0-9]+"
-    r"|[0-9]+(?:[-–/.][0-9]+)+|[0-9]+(?:,[0-9]+){2,}"
+    r"|[0-9]+[-–/][0-9]+|[0-9]+(?:[-–/.][0-9]+){2,}|[0-9]+(?:,[0-9]+){2,}"
 )
 _BOUND = rf"[<>≤≥]=? ?{_FIGURE}|{_FIGURE} ?\+|[0-9,]+-|[-+]?(?:(?i:inf|infinity)|∞)"
 # Statistical offices write their flags in alphabetical order, which tells them from units such as pc.
@@ -22,7 +22,9 @@ _QUOTED = f"'{_FIGURE}'?"
 _DAY = "[0-9]{1,4}[-/.][0-9A-Za-z]{1,3}[-/.][0-9]{1,4}"
 _TWO_DAYS = f"{_DAY} [^0-9]+{_DAY}"
 _LONG_HOURS = r"(?:2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-9:]+"
-_PENDING = "(?i:pending|processing|reserved|reserverat|reservert|reserveret|vorgemerkt|en attente|pendiente|pendente)"
+_PENDING = (
+    "(?i:pending|processing|reserved|reserverat|reservert|reserveret|vorgemerkt|offen|en attente|pendiente|pendente)"
+)
 _ABBREVIATION = "[A-Z]{2,4}"
 _WORDS = r"\p{L}{2,}(?: \p{L}+)?"
 
