@@ -1,3 +1,4 @@
+import gzip
 import os
 import threading
 from email.utils import formatdate
@@ -12,6 +13,11 @@ from rowsift.reading import downloads, open_sources
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
+        if server.moved_to not in (None, self.path):
+            self.send_response(302)
+            self.send_header("Location", server.moved_to)
+            self.end_headers()
+            return
         fault = server.faults.pop(0) if server.faults and self.command == "GET" else None
         asked = {self.headers["If-None-Match"], self.headers["If-Modified-Since"]}
         status = fault if isinstance(fault, int) else 304 if asked & set(server.validators.values()) else 200
@@ -42,6 +48,7 @@ def cache(tmp_path, monkeypatch):
 def server(cache):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.body, server.validators, server.faults, server.replies = b"id,k\n1,a\n", {"ETag": '"1"'}, [], []
+        server.moved_to = None
         server.url = f"http://ann:secret@127.0.0.1:{server.server_port}/in.csv?token=secret"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -115,3 +122,21 @@ def test_old_downloads_are_deleted(fetch, cache):
         os.utime(cache / name, (0, 0))
     fetch()
     assert len(list(cache.iterdir())) == 2
+
+
+def test_a_packed_reply_is_read_whole_or_not_kept(server, fetch, cache):
+    server.validators = {"Content-Encoding": "gzip"}
+    whole = gzip.compress(b"id,k\n1,a\n") + gzip.compress(b"2,b\n")
+    server.body = whole[:-9]
+    with pytest.raises(RowsiftError, match="cut short"):
+        fetch()
+    assert not list(cache.iterdir())
+    server.body = whole
+    assert fetch().rows == [["1", "a"], ["2", "b"]]
+
+
+def test_a_redirect_to_another_file_is_fetched_anew(server, fetch):
+    server.moved_to = "/v1.csv"
+    assert fetch().rows == fetch().rows == [["1", "a"]]
+    server.moved_to, server.body = "/v0.csv", b"id,k\n2,b\n"
+    assert (fetch().rows, server.replies) == ([["2", "b"]], [200, 304, 304, 200])

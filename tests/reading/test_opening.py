@@ -219,3 +219,24 @@ def test_damaged_input_is_read_or_refused_in_one_line(read, block_bytes, start):
             read(fuzzed(seed), f"in{seed}.json" if seed % 3 else f"in{seed}.csv")
         except RowsiftError as error:
             assert str(error).isprintable()
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, zstd.compress])
+def test_every_packed_stream_is_read_or_the_file_is_refused(read, pack):
+    first, second = pack(b"id,k\n1,a\n"), pack(b"2,b\n")
+    assert read(first + bytes(4) + second + bytes(8)).rows == [["1", "a"], ["2", "b"]]
+    for damaged in (b"?" + second[1:], second[:-3]):
+        with pytest.raises(RowsiftError, match="damaged or cut short"):
+            read(first + damaged)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_no_member_of_a_folder_or_archive_is_lost(tmp_path):
+    for name in ("license.csv", "license.txt"):
+        (tmp_path / name).write_bytes(CSV)
+    assert [source.info.path for source in open_sources(["."], {})] == ["license.csv"]
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("a.csv", CSV)
+        archive.writestr("a.csv", CSV * 2)
+    with pytest.raises(RowsiftError, match="two files called a"):
+        open_sources(["two.zip"], {})

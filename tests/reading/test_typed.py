@@ -238,3 +238,15 @@ def test_the_top_of_a_sheet_is_parsed_once(tmp_path, read_source, block_bytes, m
     first, second = read_source(source), read_source(source)
     assert first.rows == second.rows == [[f"k{number}", str(number)] for number in range(200)]
     assert len(calls) == passes
+
+
+def test_moments_at_the_ends_of_time_and_in_odd_zones(read_source):
+    frame = pl.DataFrame(
+        {
+            "day": pl.Series([0, 2**31 - 1], dtype=pl.Int32).cast(pl.Date),
+            "at": pl.Series([0, -(2**63) + 1]).cast(pl.Datetime("us", "UTC")).dt.convert_time_zone("Africa/Monrovia"),
+        }
+    )
+    near, far = read_source(frame_source(frame)).rows
+    assert near == ["1970-01-01", "1970-01-01T00:00:00+00:00"]
+    assert all(cell.startswith("off the calendar") for cell in far)

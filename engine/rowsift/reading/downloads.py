@@ -40,7 +40,7 @@ def download(address: str, on_progress: OnProgress | None) -> Input:
         shown = printable(str(url.copy_with(userinfo=b"", query=None, fragment=None)))
     except (httpx.InvalidURL, ValueError):
         raise RowsiftError("the URL is not valid", "Check it, and percent-encode any special characters.") from None
-    path = cache_folder() / hashlib.sha256(str(url).encode()).hexdigest()[:32]
+    path = cache_folder() / _hashed(url)
     for pause in (*RETRY_PAUSES, None):
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -88,7 +88,12 @@ def _refresh(url: httpx.URL, path: Path, shown: str, on_progress: OnProgress | N
             _outwait_last_change(client, url)
         with client.stream("GET", url, headers=headers) as reply:
             if reply.status_code == 304 and headers:
-                note.touch()
+                if known.get("place") == _hashed(reply.url):
+                    note.touch()
+                    return
+                # It now redirects to another file, of which the old one's date says nothing.
+                note.unlink(missing_ok=True)
+                _refresh(url, path, shown, on_progress)
                 return
             if reply.status_code != 200:
                 status = f"the server answered {reply.status_code} {httpx.codes.get_reason_phrase(reply.status_code)}"
@@ -99,9 +104,14 @@ def _refresh(url: httpx.URL, path: Path, shown: str, on_progress: OnProgress | N
             _save(reply, path, shown, on_progress)
     modified = "" if _is_recent(reply) else reply.headers.get("last-modified", "")
     known = {"etag": reply.headers.get("etag", ""), "modified": modified, "file": _identity(path)}
+    known["place"] = _hashed(reply.url)
     known = {key: value for key, value in known.items() if value.isascii()}
     note.touch(mode=0o600)
     note.write_text(json.dumps(known), "utf-8")
+
+
+def _hashed(url: httpx.URL) -> str:
+    return hashlib.sha256(str(url).encode()).hexdigest()[:32]
 
 
 def _known(note: Path, path: Path) -> dict[str, str]:
@@ -137,15 +147,21 @@ def _outwait_last_change(client: httpx.Client, url: httpx.URL) -> None:
 
 def _save(reply: httpx.Response, path: Path, shown: str, on_progress: OnProgress | None) -> None:
     length = reply.headers.get("content-length", "")
+    # It is kept packed, since httpx would take the first stream, or part of it, for the whole.
+    is_packed = reply.headers.get("content-encoding", "").lower() in ("gzip", "zstd")
     handle, partial = tempfile.mkstemp(dir=path.parent, suffix=".part")
     try:
         with os.fdopen(handle, "wb") as file:
-            for data in reply.iter_bytes():
+            for data in reply.iter_raw() if is_packed else reply.iter_bytes():
                 file.write(data)
                 limits.check_unpacked(file.tell(), reply.num_bytes_downloaded, shown)
                 if on_progress:
                     total = int(length) if length.isdecimal() else None
                     on_progress(Progress(f"Downloading {shown}", reply.num_bytes_downloaded, total))
+        if is_packed:
+            with Input(shown, Path(partial)).open() as stream:
+                while stream.read(1 << 20):
+                    pass
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)

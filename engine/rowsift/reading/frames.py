@@ -6,15 +6,19 @@ from decimal import Decimal
 
 import polars as pl
 
+from rowsift.batches import Cells
 from rowsift.blocks import Block, Source, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.cells import distinct_names
 from rowsift.reading.decoding import is_utf8
 from rowsift.reading.inputs import Input
+from rowsift.series import only_where, with_rows
 from rowsift.wording import printable
 
 _FIRST_ROWS = 2000
+_PER_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+_FARTHEST_DAY = 50_000_000
 
 
 def frame_source(frame: pl.DataFrame | pl.LazyFrame, name: str = "frame") -> Source:
@@ -104,8 +108,8 @@ def _leaves(column: pl.Series, label: str) -> Iterator[tuple[str, pl.Series]]:
 
 def _as_text(column: pl.Series) -> pl.Series:
     kind = column.dtype
-    if isinstance(kind, pl.Datetime):
-        text = column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else ""))
+    if kind in (pl.Date, pl.Datetime):
+        text = _moments(column)
     elif kind == pl.Time:
         text = column.dt.to_string("%H:%M:%S%.f")
     elif kind == pl.Duration:
@@ -120,6 +124,20 @@ def _as_text(column: pl.Series) -> pl.Series:
     else:
         text = column.cast(pl.String)
     return text.set(empty, None) if (empty := text == "").any() else text
+
+
+def _moments(column: pl.Series) -> pl.Series:
+    kind, number = column.dtype, column.to_physical()
+    # Polars cannot spell the far ends of its range, by which databases mean infinity.
+    per_day = _PER_DAY[kind.time_unit] if isinstance(kind, pl.Datetime) else 1
+    is_near = (number // per_day).is_between(-_FARTHEST_DAY, _FARTHEST_DAY).fill_null(True)
+    column = only_where(column, is_near)
+    text = Cells(column).text
+    if isinstance(kind, pl.Datetime) and kind.time_zone:
+        # Some old zones are off UTC by odd seconds, which an offset cannot spell.
+        odd = (column.dt.base_utc_offset().dt.total_seconds() % 60 != 0).arg_true()
+        text = with_rows(text, odd, Cells(column[odd].dt.convert_time_zone("UTC")).text)
+    return text if is_near.all() else text.zip_with(is_near, "off the calendar: " + number.cast(pl.String))
 
 
 def _spelled(value: object) -> str:

@@ -1,24 +1,22 @@
 """The bytes of one source: unpacked, and the same on every read."""
 
-import io
 import os
-import sys
 import weakref
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, repeat
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from rowsift.errors import RowsiftError
 from rowsift.reading import limits
+from rowsift.reading.unpacking import unpacked
 from rowsift.wording import printable
 
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 # How far past its size a piece is taken to end with a line.
 _LINE_BYTES = 32 << 10
-_LEAST_SIP = 4 << 10
 
 
 def data_suffix(name: str) -> str:
@@ -90,8 +88,8 @@ class Input:
                         raise RowsiftError(f"{self.name} is protected by a password", "Unpack it first.")
                     content = stack.enter_context(archive.open(entry))  # type: ignore[arg-type]
                     start, size = entry.header_offset, entry.file_size
-                unpacked = stack.enter_context(_unpacked(content, content.peek(10), size))
-            yield Stream(self, file, content, unpacked, start, size)
+                plain = stack.enter_context(unpacked(content, content.peek(10), size))
+            yield Stream(self, file, content, plain, start, size)
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -187,38 +185,3 @@ def spooled(name: str, stream: IO[bytes] | Stream, files: tuple[str, ...] = ()) 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ino
-
-
-class _Sipped(io.RawIOBase):
-    """Gives a hundredth of a file at a time. An unpacker that reads far ahead would overstate the progress."""
-
-    def __init__(self, file: IO[bytes], size: int) -> None:
-        self._file, self._most = file, max(_LEAST_SIP, size // 100)
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._file.read(min(len(buffer), self._most))
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def _unpacked(file: IO[bytes], head: bytes, size: int) -> Any:
-    if head.startswith(b"\x1f\x8b"):
-        from isal import igzip
-
-        return igzip.open(_Sipped(file, size))  # type: ignore[no-untyped-call]
-    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
-        import bz2
-
-        return bz2.open(file)
-    if head.startswith(b"\xfd7zXZ\0"):
-        import lzma
-
-        return lzma.open(file)
-    if head.startswith((b"\x28\xb5\x2f\xfd", b"P*M\x18")):
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
-
-        return zstd.open(file)
-    return file

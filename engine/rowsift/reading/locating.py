@@ -3,6 +3,7 @@
 import glob
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
@@ -80,6 +81,8 @@ def data_members(archive: Input, names: list[str]) -> list[Input]:
     chosen = visible if len(visible) == 1 else [name for name in visible if _is_data(PurePath(name), "")]
     if not chosen:
         raise RowsiftError(f"{archive.name} holds no data files", "Export the table as CSV or xlsx.")
+    if twice := [name for name, count in Counter(chosen).items() if count > 1]:
+        raise RowsiftError(f"{archive.name} holds two files called {printable(twice[0])}", "Unpack them first.")
     return [archive.inside(name) for name in sorted(chosen, key=_natural)]
 
 
@@ -103,7 +106,7 @@ def _files(shown: str, paths: Iterable[Path], asked_suffix: str) -> list[Input]:
 def _is_data(path: PurePath, asked_suffix: str) -> bool:
     name, suffix = path.name.lower(), data_suffix(path.name)
     # `~$` starts the lock file that Excel keeps beside an open workbook.
-    if name.startswith((".", "~$")) or ".rejects." in name or path.stem.lower() in ("readme", "license", "licence"):
+    if name.startswith((".", "~$")) or ".rejects." in name or name in ("readme.txt", "license.txt", "licence.txt"):
         return False
     return suffix in _DATA_SUFFIXES or (bool(suffix) and suffix == asked_suffix)
 
