@@ -12,6 +12,9 @@ from rowsift.series import mask_of, nulls
 # The columns that a rejects file has before the cells.
 REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
 
+# Text that a spreadsheet would run. It skips leading white space, and "-5" is harmless without a call or a pipe.
+FORMULA = r"(?s)\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
+
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
 

@@ -1,6 +1,8 @@
 """Keeping every core busy. Polars and NumPy let other threads run while they work."""
 
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,6 +15,7 @@ R = TypeVar("R")
 
 _ITEMS_AHEAD = 2
 _GRACE_SECONDS = 10
+_STOPS = signal.SIGINT, signal.SIGTERM
 
 
 @cache
@@ -35,6 +38,29 @@ def alongside(work: Callable[[], object]) -> Iterator[None]:
         wait([done], _GRACE_SECONDS)
         raise
     done.result()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits until the body is done, unless it is pressed again."""
+    is_main = threading.current_thread() is threading.main_thread()
+    stops = [one for one in _STOPS if is_main and signal.getsignal(one) is signal.default_int_handler]
+    held: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        if held:
+            raise KeyboardInterrupt
+        held.append(number)
+
+    try:
+        for one in stops:
+            signal.signal(one, hold)
+        yield
+    finally:
+        for one in stops:
+            signal.signal(one, signal.default_int_handler)
+    if held:
+        raise KeyboardInterrupt
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:

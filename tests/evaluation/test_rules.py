@@ -191,3 +191,8 @@ def test_json_records_may_each_spell_a_key_their_own_way():
     assert clean == [{"id": "1", "qty": 5}, {"id": "3", "qty": 1}, {"id": None, "qty": 2}]
     assert list(rejected) == [2]
     assert rowsift.query("in.jsonl", "SELECT id FROM clean", profile(rules))["id"].to_list() == ["1", "3", None]
+
+
+def test_a_source_that_lacks_one_of_two_alike_columns_leaves_it_empty():
+    sources = [write("a.csv", "id,_id,k\n1,7,a\n"), write("b.csv", "id,k\n3,c\n")]
+    assert rowsift.clean(sources).clean.rows() == [(1, 7, "a"), (3, None, "c")]

@@ -1,4 +1,5 @@
 import os
+import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 import rowsift
 from rowsift import LimitError, RowsiftError
 from rowsift.job.export import Export, replay_command
+from rowsift.sinks import Sink
 from tests.support import profile, read_csv, write
 
 NUMBERS = 'columns.n = { type = "integer", required = true, unique = true, min = 0 }\n'
@@ -128,3 +130,27 @@ def test_a_file_is_kept_only_for_someone_who_asked_to_fail(output):
     Path(output).unlink()
     rowsift.run(source, None, output, if_exists="fail")
     assert Path(output).read_bytes() == replaced != b"old"
+
+
+def test_ctrl_c_between_two_commits_leaves_both_outputs(source, monkeypatch):
+    commit = Sink.commit
+
+    def interrupted(sink):
+        commit(sink)
+        if sink.destination.format.is_database:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Sink, "commit", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            rowsift.run(source, profile(NUMBERS), "out.db")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert Path("out.db").exists() and len(read_csv("out.rejects.csv")) == 1
+
+
+def test_a_password_given_for_edits_is_not_shown(source):
+    with pytest.raises(RowsiftError) as caught:
+        rowsift.run(source, edits="http://ann:secret@localhost/edits")
+    assert "secret" not in str(caught.value)

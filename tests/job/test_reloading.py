@@ -109,3 +109,22 @@ def test_a_value_keeps_the_reading_that_the_clean_rows_gave_it(kind, plain, doub
 def test_rejects_from_sources_with_other_day_orders_are_not_read_by_either():
     sources = [write(f"{at}.csv", f"n,v\n1,{day}\nx,03/04/2026\n") for at, day in enumerate(["25/3/26", "3/25/26"])]
     assert reloaded(sources, ",x,", ",2,", f'{INTEGER}columns.v.type = "date"') == []
+
+
+def test_a_repaired_line_is_not_read_by_the_habits_of_another_source():
+    european = write("eu.csv", "n;d;kg\n1;25/03/2026;2,5\nx;03/04/2026;1,234\n")
+    american = write("us.csv", 'n,d,kg\n5,03/25/2026,2.5\n7,05/06/2026,1.5,oops\n8,5/26/2026,"1,500",oops\n')
+    rules = f'{INTEGER}columns.d.type = "date"\ncolumns.kg.type = "decimal"'
+    assert reloaded([european, american], ",oops", "", rules) == []
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "xlsx"])
+def test_a_stored_fraction_does_not_come_back_as_thousands(extension):
+    rules = profile('columns.kg = { type = "decimal", decimal_mark = "," }')
+    rowsift.run(write("in.jsonl", '{"kg":1.125}\n{"kg":2}\n'), rules, rejects=f"bad.{extension}")
+    assert rowsift.clean(f"bad.{extension}", rules).rejected["kg"].to_list() == ["1.125"]
+
+
+def test_a_source_keeps_its_own_apostrophes_and_column_names():
+    source = write("in.csv", "n,_source,k\nx,web,'+41 79\n1,app,b\n")
+    assert reloaded(source, ",x,", ",2,", f"{INTEGER}columns._source = {{}}") == [(2, "web", "'+41 79")]

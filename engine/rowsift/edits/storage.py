@@ -46,6 +46,8 @@ def parse_edits(text: str, path: Path) -> tuple[Edits, dict[str, object]]:
 
 
 def load_edits(path: str | Path) -> Edits:
+    if "://" in str(path):
+        raise RowsiftError("Edits are in a file, not at a URL", "Download the file first.")
     return parse_edits(read_text(Path(path)), Path(path))[0]
 
 

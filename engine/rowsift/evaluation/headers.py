@@ -1,6 +1,6 @@
 """Matching a profile's columns with the headers of the sources, and saying where they have drifted apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -105,10 +105,12 @@ def _claims(columns: Sequence[Column], header: Header) -> dict[str, str]:
     }
     for name in header.names:
         alike[loosely(name)].append(name)
-    taken = set(claims.values())
+    taken, twins = set(claims.values()), Counter(loosely(column.name) for column in columns)
     for column in columns:
         candidates = next((alike[key] for key in map(loosely, column.spellings) if key in alike), [])
-        candidates = [name for name in candidates if name not in taken] or candidates
+        # Two columns may be read from one header, but id and _id are never both.
+        has_twin = twins[loosely(column.name)] > 1
+        candidates = [name for name in candidates if name not in taken] or ([] if has_twin else candidates)
         if column.name in claims or not candidates:
             continue
         if len(candidates) > 1:
@@ -117,6 +119,7 @@ def _claims(columns: Sequence[Column], header: Header) -> dict[str, str]:
                 "Give the exact header in from.",
             )
         claims[column.name] = candidates[0]
+        taken.update(candidates if has_twin else ())
     return claims
 
 

@@ -29,7 +29,10 @@ def head(block: Block, rows: int) -> Block:
 class _Rejects(Protocol):
     """A source that holds an earlier run's rejects."""
 
-    def reasons(self) -> pl.Series: ...
+    @property
+    def stores_numbers(self) -> bool: ...
+
+    def reasons(self) -> pl.DataFrame: ...
 
 
 def _header(source: Source) -> Header:
@@ -42,7 +45,9 @@ class Inputs:
         self.sources = tuple(sources)
         self.headers = tuple(map(_header, sources))
         self._untyped = [cache(partial(_top_evidence, source)) for source in sources]
-        self._rulings = [rulings_in(one.reasons()) if isinstance(one, _Rejects) else {} for one in sources]
+        self._rulings = [
+            rulings_in(one.reasons(), one.stores_numbers) if isinstance(one, _Rejects) else {} for one in sources
+        ]
 
     @property
     def files(self) -> list[str]:

@@ -22,7 +22,7 @@ from rowsift.job.tables import Tables
 from rowsift.profile import Profile
 from rowsift.profile.parsing import located
 from rowsift.sinks import Destination, Sink, open_sink
-from rowsift.threads import alongside
+from rowsift.threads import alongside, uninterrupted
 from rowsift.wording import counted, listed
 
 _CONSTRAINTS = ("required", "unique", "min", "max")
@@ -93,8 +93,9 @@ class Delivery:
         sinks = {self._sinks[target]: what for target, what in contents.items() if target}
         for sink in sinks:
             sink.finish()
-        for sink in sinks:
-            sink.commit()
+        with uninterrupted():
+            for sink in sinks:
+                sink.commit()
         infos = tuple(source.info for source in self._inputs.sources)
         notes = [*plan.profile.warnings, *(note for info in infos for note in info.notes)]
         waived = sorted(f"{column} {rule}" for column, rule in self._edits.waived() if rule in _CONSTRAINTS)

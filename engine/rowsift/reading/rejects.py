@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from rowsift.blocks import REJECT_COLUMNS, Block, Source, SourceInfo, are_reject_columns
+from rowsift.blocks import FORMULA, REJECT_COLUMNS, Block, Source, SourceInfo, are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.reading.delimited.dialect import Dialect
@@ -18,6 +18,8 @@ from rowsift.wording import counted
 
 # For a row whose reason, and the spelling with it, has been cleared or overwritten.
 _COMMON_SPELLINGS = frozenset(map(Spelling, ",;\t|"))
+# What a source's own columns are called when the rejects need their names.
+_DISPLACED = {f"{name}_2": name for name in REJECT_COLUMNS}
 _STARTS_LIKE_REJECTS = re.compile(rb'(?:\xef\xbb\xbf)?[\s[{]*"?_source"?(?:.|:.+?,\s*)"?_line\b')
 
 
@@ -47,12 +49,11 @@ class RejectsSource:
         for block in self._source.blocks():
             columns = dict(zip(block.names, block.cells, strict=True))
             if self.info.format == "csv":
-                columns = {
-                    _unguarded(name): cells.str.replace(r"^'(\s*[-=+@])", "$1") for name, cells in columns.items()
-                }
+                unguarded = _unguarded(pl.Series(block.names, dtype=pl.String))
+                columns = dict(zip(unguarded, map(_unguarded, block.cells), strict=True))
             nulls = pl.repeat(None, block.height, dtype=pl.String, eager=True)
             raws, reasons = columns.get("_raw", nulls), columns.get("_reasons", nulls)
-            columns = {name: cells for name, cells in columns.items() if name not in REJECT_COLUMNS}
+            columns = {_DISPLACED.get(name, name): one for name, one in columns.items() if name not in REJECT_COLUMNS}
             self._names = tuple(columns)
             only_raw = raws.is_not_null()
             for cells in columns.values():
@@ -87,10 +88,18 @@ class RejectsSource:
             reason = f"still does not parse into {counted(count, 'cell')}{spelling.words}"
         return Fault("still broken", reason, raw)
 
-    def reasons(self) -> pl.Series:
-        """Why its rows were rejected."""
-        pieces = (cells for block in self._source.blocks() if (cells := block.under("_reasons")) is not None)
-        return pl.concat([pl.Series(dtype=pl.String), *(cells.alias("").unique() for cells in pieces)])
+    def reasons(self) -> pl.DataFrame:
+        """Each source, a reason for which some of its rows were rejected, and whether those were broken lines."""
+        frames = []
+        for block in self._source.blocks():
+            source, _, reason, raw = block.cells[: len(REJECT_COLUMNS)]
+            frames.append(pl.DataFrame({"source": source, "reason": reason, "is_broken": raw.is_not_null()}).unique())
+        return pl.concat(frames)
+
+    @property
+    def stores_numbers(self) -> bool:
+        """Whether a correction may have been stored as a number, and so with a point."""
+        return self._source.info.numbers == "typed"
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
         if not self._names:
@@ -103,8 +112,8 @@ class RejectsSource:
         return Dialect().spell([cell or "" for cell in cells])
 
 
-def _unguarded(name: str) -> str:
-    return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name
+def _unguarded(text: pl.Series) -> pl.Series:
+    return text.str.replace(f"^'({FORMULA})", "${1}")
 
 
 def _parsed(raw: str, names: tuple[str, ...], spellings: Iterable[Spelling]) -> dict[str, str | None] | None:

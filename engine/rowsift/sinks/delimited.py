@@ -5,14 +5,13 @@ from typing import Literal
 import polars as pl
 
 from rowsift.batches import Batch
+from rowsift.blocks import FORMULA
 from rowsift.series import all_bytes
 from rowsift.sinks.base import FileSink, kept_rows, positional
 from rowsift.wording import counted
 
 Quoting = Literal["always", "necessary"]
 
-# Spreadsheets skip leading white space. A phone number or "-5" is harmless without a call or a pipe.
-_FORMULA = r"(?s)^\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
 _NEEDED_BY_A_FORMULA = b"=(|"
 
 
@@ -45,7 +44,7 @@ class CsvSink(FileSink):
         content = b"" if self.destination.verbatim else all_bytes(text)
         if not any(byte in content for byte in _NEEDED_BY_A_FORMULA):
             return text
-        is_formula = text.str.contains(_FORMULA)
+        is_formula = text.str.contains(f"^{FORMULA}")
         self._guarded += int(is_formula.sum())
         return ("'" + text).zip_with(is_formula, text)
 

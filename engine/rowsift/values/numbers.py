@@ -10,7 +10,7 @@ from rowsift.series import filled, half_width, mask_of, matches, nulls, only_whe
 from rowsift.values.currencies import DASH_FOR_ZERO, accepts, read_affix
 from rowsift.values.digits import GAPS, other_mark, places_of, rewritten
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
-from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN
+from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN, STORED_OR_TYPED
 
 DIGITS = 38
 MAX_SCALE = 24
@@ -26,7 +26,6 @@ _AFFIX = {
     "around": pl.Int64,
 }
 _NO_MARK = 'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction'
-_STORED_OR_TYPED = 'is ambiguous: this format stores numbers with a point, so if it is one, set decimal_mark to "."'
 
 
 def _plain(mark: str) -> str:
@@ -200,7 +199,7 @@ class NumberScan:
         foreign = f"{NOT_IN} {currency}" if currency else MIXED_CURRENCIES
         faults = {
             "currency": fault(~ours, "another currency", foreign),
-            "decimal_mark": fault(ours & unsure, "ambiguous decimal mark", _STORED_OR_TYPED if is_stored else _NO_MARK),
+            "decimal_mark": fault(ours & unsure, "ambiguous decimal mark", STORED_OR_TYPED if is_stored else _NO_MARK),
         }
         return odd["row"], text, faults
 

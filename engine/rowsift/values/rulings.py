@@ -4,6 +4,7 @@ Rejects are no fair sample: by their own evidence, the wrong currency would be t
 """
 
 import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from rowsift.values.evidence import Conventions, Options
 NOT_IN = "is not in"
 MIXED_CURRENCIES = "is ambiguous: the column mixes currencies, so set currency"
 NO_DAY_ORDER = "is ambiguous: set day_first to true or false to say whether the day or the month comes first"
+STORED_OR_TYPED = 'is ambiguous: this format stores numbers with a point, so if it is one, set decimal_mark to "."'
 
 _UNSETTLED = {MIXED_CURRENCIES: "currency", NO_DAY_ORDER: "day_first"}
 _REASON = r'^(?<column>.+?): "(?<value>.*)" (?<words>is .+)$'
@@ -20,6 +22,7 @@ _UNREAD_NUMBER = "^is (?:not (?:a number|a whole number|an amount)|ambiguous: se
 
 # The name under which a ruling holds for the whole table.
 ANY_COLUMN = ""
+STORED_MARK = ANY_COLUMN, "stored"
 _REMARKS = {
     ("day_first", "day"): " (dates are day first)",
     ("day_first", "month"): " (dates are month first)",
@@ -43,13 +46,29 @@ def remarks(options: Options, conventions: Conventions, text: pl.Series, rows: p
     }
 
 
-def rulings_in(reasons: pl.Series) -> dict[tuple[str, str], str | None]:
+def _remarked(rejects: pl.DataFrame) -> Iterator[tuple[str, str | None]]:
+    """Each key on which there are remarks, with its value if it holds for all the sources that may need it."""
+    # A broken line has no remark, and the cells of another source are no evidence for it.
+    unvouched = set(rejects["source"].filter(rejects["is_broken"])) if rejects["source"].n_unique() > 1 else set()
+    for key in _TWO_READINGS:
+        having = {
+            value: sources
+            for (its_key, value), remark in _REMARKS.items()
+            if its_key == key
+            and (sources := set(rejects["source"].filter(rejects["reason"].str.contains(remark, literal=True))))
+        }
+        if len(having) > 1 or unvouched.difference(*having.values()):
+            yield key, None
+        elif having:
+            yield key, next(iter(having))
+
+
+def rulings_in(rejects: pl.DataFrame, stores_numbers: bool) -> dict[tuple[str, str], str | None]:
     """By column and key, the value that was settled on, or None if none could be."""
-    rulings: dict[tuple[str, str], str | None] = {}
-    for (key, value), remark in _REMARKS.items():
-        if reasons.str.contains(remark, literal=True).any():
-            rulings[ANY_COLUMN, key] = None if (ANY_COLUMN, key) in rulings else value
-            reasons = reasons.str.replace(remark, "", literal=True)
+    rulings = {(ANY_COLUMN, key): value for key, value in _remarked(rejects)}
+    reasons = rejects["reason"].str.replace_many(list(_REMARKS.values()), [""])
+    if stores_numbers or reasons.str.contains(STORED_OR_TYPED, literal=True).any():
+        rulings[STORED_MARK] = "."
     each = reasons.str.split("; ").explode(empty_as_null=True).str.extract_groups(_REASON).struct.unnest()
     may_have_other_mark = each["value"].str.contains("[0-9][.,][0-9]") & each["words"].str.contains(_UNREAD_NUMBER)
     rulings |= {(column, "decimal_mark"): None for column in each["column"].filter(may_have_other_mark).unique()}

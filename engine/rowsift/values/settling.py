@@ -8,7 +8,7 @@ from itertools import islice
 from rowsift.values.currencies import IN_THOUSANDTHS, accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
 from rowsift.values.numbers import MAX_SCALE
-from rowsift.values.rulings import ANY_COLUMN
+from rowsift.values.rulings import ANY_COLUMN, STORED_MARK
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
@@ -32,7 +32,7 @@ def settle_numbers(case: Case, survey: Survey) -> Conventions:
     if not ambiguous and not any(facts(case.here, "mark")):
         return conventions
     mark, sure = _mark(case, file, currency)
-    native = file.numbers == "typed" and mark != "."
+    native = (file.numbers == "typed" or STORED_MARK in file.rulings) and mark != "."
     return replace(conventions, mark=mark, mark_is_sure=sure and ambiguous, point_is_native=native)
 
 
@@ -61,7 +61,11 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
         return usual, False
     mark, count = marks.most_common(1)[0]
     # In a rejects file, the values that show a mark may be there for having the wrong one.
-    if any(key == "decimal_mark" for name, key in file.rulings if name == case.name or not _marks(own, currency)):
+    if any(
+        key == "decimal_mark"
+        for name, key in file.rulings
+        if name in (case.name, ANY_COLUMN) or not _marks(own, currency)
+    ):
         return mark, False
     if usual and mark != usual:
         # Against the format's habit, a typo such as $45,00 is no proof, and nor are answers such as "1,3".
