@@ -167,3 +167,24 @@ def test_a_lost_summary_fails_the_run_only_if_nothing_was_written(output, status
         arguments = [*PROGRAM, "run", write("in.csv", "k,n\na,1\n"), "--json", *output]
         done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, "No space" in done.stderr, "Traceback" in done.stderr) == (status, True, False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "type('Swallower', (), {'__del__': lambda _: press()})(); [time.sleep(0.01) for _ in range(6000)]",
+        "stack = contextlib.ExitStack(); stack.callback(int, 'x')\n    with stack: press()",
+    ],
+)
+def test_ctrl_c_stops_even_where_a_library_hides_it(body):
+    program = f"""
+import contextlib, signal, sys, time, click
+from rowsift.cli.console import exit_status
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def press(): raise KeyboardInterrupt
+@click.command()
+def work():
+    {body}
+sys.exit(exit_status(work))"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (130, 1)

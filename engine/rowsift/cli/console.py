@@ -1,9 +1,11 @@
 """The one place that writes to standard error and decides the exit status."""
 
+import _thread
 import atexit
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 COMPLETION_VARIABLE = "_ROWSIFT_COMPLETE"
 _QUIET_SECONDS = 0.5
+_AGAIN_SECONDS = 0.01
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141
 
@@ -75,14 +78,40 @@ def leave_now(status: int) -> NoReturn:
         os._exit(status)
 
 
-def exit_status(command: click.Command) -> int:
-    """Run a command, turning every way it can end into a status and at most one line."""
+@contextmanager
+def _stopping_surely() -> Iterator[None]:
+    """Ctrl-C can land where a library swallows it, or turns it into an error of its own."""
+    swallowed = threading.Event()
+
+    def on_unraisable(event: "sys.UnraisableHookArgs") -> None:
+        if event.exc_type is KeyboardInterrupt:
+            swallowed.set()
+            threading.Timer(_AGAIN_SECONDS, _thread.interrupt_main).start()
+        else:
+            sys.__unraisablehook__(event)
+
+    sys.unraisablehook = on_unraisable
     # Being told to stop should clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        yield
+    except (Exception, PanicException) as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, KeyboardInterrupt):
+            cause = cause.__context__
+        if cause or swallowed.is_set():
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def exit_status(command: click.Command) -> int:
+    """Run a command, turning every way it can end into a status and at most one line."""
+    try:
         if instruction := os.environ.get(COMPLETION_VARIABLE):
             return shell_complete(command, {}, "rowsift", COMPLETION_VARIABLE, instruction)
-        with command.make_context("rowsift", sys.argv[1:]) as context:
+        with _stopping_surely(), command.make_context("rowsift", sys.argv[1:]) as context:
             command.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code
