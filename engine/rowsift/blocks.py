@@ -1,8 +1,8 @@
 """What every reader produces: records as columns of text."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal, Protocol
 
 import polars as pl
@@ -55,6 +55,7 @@ class SourceInfo:
     encoding: str | None = None
     delimiter: str | None = None
     quote: str | None = None
+    escape: str | None = None
     header_line: int = 0
     cell_names: tuple[str, ...] = ()
     """The column of each cell in a record's raw text, where they go by position. A cell in an empty margin has ""."""
@@ -112,6 +113,11 @@ class Block:
 
     def under(self, header: str | None) -> pl.Series | None:
         return self._by_name.get(header)
+
+    def first_under(self, headers: Iterable[str | None]) -> pl.Series | None:
+        """In each row, the first of these cells that is not empty."""
+        found = [cells for header in headers if (cells := self.under(header)) is not None]
+        return reduce(lambda first, other: first.zip_with(first.is_not_null(), other), found) if found else None
 
     @cached_property
     def is_broken(self) -> pl.Series:

@@ -128,3 +128,17 @@ def test_a_stored_fraction_does_not_come_back_as_thousands(extension):
 def test_a_source_keeps_its_own_apostrophes_and_column_names():
     source = write("in.csv", "n,_source,k\nx,web,'+41 79\n1,app,b\n")
     assert reloaded(source, ",x,", ",2,", f"{INTEGER}columns._source = {{}}") == [(2, "web", "'+41 79")]
+
+
+def test_each_column_keeps_its_own_day_order():
+    source = write("in.csv", "n,a,b\n1,25/03/2026,03/25/2026\nx,03/04/2026,03/04/2026\n")
+    rules = f'{INTEGER}columns.a.type = "date"\ncolumns.b.type = "date"'
+    assert reloaded(source, ",x,", ",2,", rules) == [(2, date(2026, 4, 3), date(2026, 3, 4))]
+
+
+def test_a_line_keeps_its_escapes_and_alignment():
+    assert reloaded(write("a.csv", "n,k\n1,a\\,b\n2,c\\\\d,oops\n"), ",oops", "", "read.escape = '\\'") == [
+        ("2", "c\\d")
+    ]
+    aligned = write("b.txt", "n    k\n1    aa\n2    bb\n3    cc   oops\n")
+    assert reloaded(aligned, "   oops", "", 'read.delimiter = "aligned"') == [("3", "cc")]

@@ -138,3 +138,9 @@ def test_a_late_long_fraction_limits_only_the_numbers_that_are_too_wide_for_it(s
     text = f"k,n\na,{'9' * 14}.5\nb,{'9' * 15}\n" + "c,0.12345678901234567\n" * 50 + f"d,0.{'1' * 24}\n"
     clean, rejected = run(text, 'columns.n.type = "decimal"')
     assert (len(clean), str(clean[0]["n"]), list(rejected)) == (52, "9" * 14 + ".5", [3])
+
+
+def test_a_query_sees_a_key_that_is_respelled_late(small_blocks):
+    source = write("in.jsonl", '{"unit_price":1,"k":{"a":1}}\n' * 50 + '{"unitPrice":1000,"k":{"a":1}}\n')
+    rules = profile('columns.unit_price.type = "integer"')
+    assert rowsift.query(source, "SELECT sum(unit_price) FROM clean", rules).item() == 1050

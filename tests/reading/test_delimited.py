@@ -108,6 +108,7 @@ def test_carriage_returns_end_lines_and_stay_in_cells(read):
         ("cp1252", "Müller Straße"),
         ("cp1252", "£5"),
         ("cp1252", "José"),
+        ("utf-16-le", "Оплата товаров и услуг в магазине"),
         ("cp1251", "Оплата товаров и услуг в магазине"),
         ("cp932", "東京都の銀行口座への振込です"),
     ],
@@ -133,6 +134,11 @@ def test_one_bad_line_in_utf8_costs_only_that_line(read):
 def test_an_order_mark_before_another_encoding_is_no_part_of_the_header(read):
     table = read(b"\xef\xbb\xbf" + "id,name\n1,Müller Straße\n2,Bäckerei\n".encode("cp1252"))
     assert (list(table.names), table.rows) == (["id", "name"], [["1", "Müller Straße"], ["2", "Bäckerei"]])
+
+
+@pytest.mark.parametrize(("real", "named"), [("utf-8-sig", "cp1252"), ("utf-16", "utf-8"), ("utf-16-le", "utf-16")])
+def test_the_option_gives_way_to_a_mark_and_needs_none(read, real, named):
+    assert read("id,name\n1,José\n".encode(real), encoding=named).rows == [["1", "José"]]
 
 
 def test_many_amounts_in_pounds_are_no_other_script(read):

@@ -1,12 +1,14 @@
 """Exports as people send them, read with nothing configured."""
 
+import random
+
 import pytest
 
 import rowsift
 from rowsift.errors import RowsiftError
 from rowsift.reading import READ_OPTIONS
 from rowsift.reading.delimited.dialect import Dialect
-from tests.support import write
+from tests.support import FUZZ, write
 
 # name: the text, the table with `|` between cells, and the kinds of broken records by line.
 LAYOUTS = {
@@ -369,3 +371,23 @@ def test_one_bad_quote_is_damage_and_not_a_dialect():
 def test_a_spaced_table_of_text_under_a_title(title):
     text = title + "name, team, city\nAnn, Sales, Oslo\nBo, Stores, Nice\nCy, Sales, Bonn\n"
     assert rowsift.clean(write("in.csv", text), as_text=True).clean.columns == ["name", "team", "city"]
+
+
+@pytest.mark.parametrize("seed", range(150 * FUZZ))
+def test_any_mix_of_records_totals_and_headings_accounts_for_every_line(read, seed):
+    rng = random.Random(seed)
+    rest, lines = rng.randint(1, 4), []
+    odd = [
+        "",
+        "Fruit:",
+        "Fruit",
+        "Total" + ",10" * rest,
+        "," * rest + "5",
+        ",2026-01-01" * rest,
+        "Subtotal" + "," * rest,
+    ]
+    for at in range(rng.randint(2, 9)):
+        record = ",".join([f"k{at}", *(str(rng.randint(1, 9)) for _ in range(rest))])
+        lines.append(rng.choice(odd) if rng.random() < 0.5 else record)
+    table = read("\n".join([",".join("abcde"[: rest + 1]), *lines, "z" + ",1" * rest, ""]), header_line=1)
+    assert len(table.records) + len(table.broken) + table.skipped == len(lines) + 1

@@ -7,6 +7,7 @@ from rowsift.reading.totals import SUMMED_ROWS
 # name: the text, and the lines of its totals.
 TABLES = {
     "subtotals": ("k,t,n\na,x,1\nb,x,2\nSubtotal,,3\nc,y,4\nd,y,5\nSubtotal,,9\nTotal,,12\n", [4, 7, 8]),
+    "a category called Total below a sparse row": ("k,t,n\na,1,4\nb,7,7\n,,5\nTotal,16,17\nc,2,7\n", []),
     "a lump sum": ("k,t,n,price\nRice,x,1,10\nLump sum,,1,500\nTea,y,2,7\nSoup,z,4,9\nPie,k,9,2\n", []),
     "named groups": ("k,t,n\na,x,10\nb,x,25\nTotal North,,35\nc,y,4\nd,y,5\n", [4]),
     "groups of one": ("k,t,n\nEast,x,10\nEast Total,,10\nFar West,y,4\nFar West Total,,4\nz,z,1\n", [3, 5]),

@@ -188,3 +188,11 @@ def test_a_broken_line_has_no_empty_cells(session):
     assert [one.count for one in value_counts(view, 2).top if one.value is None] == [1]
     assert (len(view.with_tidied(2, None)), result.columns[2].empty) == (1, 1)
     assert ("empty", "1") in column_summary(view, 2).facts
+
+
+def test_a_cell_under_another_spelling_is_read_and_emptied_like_any_other():
+    source = write("in.jsonl", '{"unitPrice":1}\n{"UnitPrice":2}\n')
+    session = open_session(source, rules='extra_columns = "drop"\ncolumns.unit_price.type = "integer"')
+    assert session.evaluate().log().is_empty()
+    session.change(editing.set_cells(session, [1], "unit_price", None), "edit")
+    assert session.evaluate().tables().clean.rows() == [(1,), (None,)]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rowsift.errors import RowsiftError
-from rowsift.names import distinct_names, loosely
+from rowsift.names import distinct_names, is_nested, loosely
 from rowsift.profile import Column, Profile
 from rowsift.wording import counted, listed, nearest, printable, quoted
 
@@ -19,6 +19,7 @@ class Header:
     source: str
     names: tuple[str, ...]
     is_keyed: bool = False
+    """Each record spells its own keys."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ def _claims(columns: Sequence[Column], header: Header) -> dict[str, str]:
         candidates = [name for name in candidates if name not in taken] or ([] if has_twin else candidates)
         if column.name in claims or not candidates:
             continue
+        candidates = list(stand_ins(column, header, candidates)[:1]) or candidates
         if len(candidates) > 1:
             raise RowsiftError(
                 f"{quoted(column.name)} could be {' or '.join(map(quoted, candidates))} in {printable(header.source)}",
@@ -128,7 +130,9 @@ def stand_ins(column: Column, header: Header, free: Collection[str]) -> tuple[st
     if not header.is_keyed:
         return ()
     spellings = {(loosely(one), one.startswith("_")) for one in column.spellings}
-    return tuple(name for name in free if (loosely(name), name.startswith("_")) in spellings)
+    alike = (name for name in free if (loosely(name), name.startswith("_")) in spellings)
+    # A query could not skip any nested key if it might be one of these.
+    return tuple(name for name in alike if name in column.spellings or not is_nested(name))
 
 
 def _unclaimed(headers: Sequence[Header], found: list[dict[str, str]]) -> dict[str, Placement]:

@@ -1,6 +1,6 @@
 """The sources of one job, opened."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -13,7 +13,7 @@ from rowsift.errors import UsageError
 from rowsift.evaluation.headers import Header
 from rowsift.reading import open_sources
 from rowsift.values import evidence_of_untyped
-from rowsift.values.evidence import Evidence, FileEvidence
+from rowsift.values.evidence import Evidence, FileEvidence, Rulings
 from rowsift.values.rulings import rulings_in
 
 # How far down the columns with no type are read for evidence.
@@ -37,7 +37,7 @@ class _Rejects(Protocol):
 
 def _header(source: Source) -> Header:
     first = next(source.blocks())
-    return Header(source.info.path, first.names, source.info.is_keyed)
+    return Header(source.info.path, first.names, source.info.is_keyed and not isinstance(source, _Rejects))
 
 
 class Inputs:
@@ -46,7 +46,8 @@ class Inputs:
         self.headers = tuple(map(_header, sources))
         self._untyped = [cache(partial(_top_evidence, source)) for source in sources]
         self._rulings = [
-            rulings_in(one.reasons(), one.stores_numbers) if isinstance(one, _Rejects) else {} for one in sources
+            rulings_in(one.reasons(), header.names, one.stores_numbers) if isinstance(one, _Rejects) else Rulings()
+            for one, header in zip(sources, self.headers, strict=True)
         ]
 
     @property
@@ -63,7 +64,7 @@ class Inputs:
             self.headers = (*self.headers[:source], replace(header, names=merged), *self.headers[source + 1 :])
 
     def blocks(
-        self, wanted: set[str] | None = None, first: Iterator[Block] | None = None
+        self, wanted: Collection[str] | None = None, first: Iterator[Block] | None = None
     ) -> Iterator[tuple[int, Block]]:
         """Every block, with its source's position. `first` gives those of the first source, if it is being read."""
         for position, source in enumerate(self.sources):

@@ -40,7 +40,7 @@ def _entries(rows: pl.Series, position: int, **columns: str | pl.Series | None) 
 def as_read(sifted: Sifted, judged: Judged) -> pl.Series:
     """The column before any hand edit."""
     bound, part = judged.bound, sifted.part
-    original = part.edited.original.under(bound.headers[part.source]) if bound.is_read else None
+    original = part.edited.original.first_under(bound.spellings_in(part.source)) if bound.is_read else None
     return judged.raw if original is None else original
 
 

@@ -97,9 +97,11 @@ def rejects_batch(plan: Plan, sifted: Sifted) -> Batch:
 def _remarks(plan: Plan, sifted: Sifted, rows: pl.Series) -> dict[str, pl.Series]:
     """What must be known to load the rejects again, and of which rows."""
     block, found = sifted.part.edited.block, dict[str, pl.Series]()
+    numbers = {headers: number for number, (_, headers) in enumerate(plan.as_read, 1)}
     for judged in (one for one in sifted.columns if one.bound.is_read):
-        for words, applies in remarks(judged.bound.column, judged.conventions, judged.scanned.text, rows).items():
-            found[words] = found.get(words, False) | (applies & judged.cells.values[rows].is_not_null())
+        text = partial(judged.scanned.tidied.text_at, rows)
+        for words, applies in remarks(numbers[judged.bound.headers], judged.bound.column, judged.conventions, text):
+            found[words] = applies & judged.cells.values[rows].is_not_null()
     if len(block.broken):
         spelling = Spelling.of(block.source, [headers[sifted.part.source] for _, headers in plan.as_read])
         found[spelling.words] = block.is_broken[rows]

@@ -53,6 +53,10 @@ class Bound:
         """Whether a source holds its cells, so that they can be edited."""
         return self.split is None and any(header is not None for header in self.headers)
 
+    def spellings_in(self, source: int) -> tuple[str | None, ...]:
+        """Its header in that source, and the keys that stand in for it."""
+        return (self.headers[source], *(self.stand_ins[source] if self.stand_ins else ())) if self.headers else ()
+
     @cached_property
     def tidying(self) -> tuple[tuple[Rule, Any], ...]:
         """The rules in force that change its text, each with its value."""
@@ -103,6 +107,13 @@ class Plan:
 
     def bound(self, name: str) -> Bound:
         return self.columns[self.positions[name]]
+
+    def following(self, name: str) -> set[str]:
+        """The columns whose values change with a cell of this one, itself among them."""
+        names = {one.name for one in self.levels[0] if one.headers == self.bound(name).headers}
+        for level in self.levels[1:]:
+            names |= {one.name for one in level if one.expression and names.intersection(one.expression.columns)}
+        return names
 
 
 def make_plan(profile: Profile, headers: Sequence[Header]) -> Plan:

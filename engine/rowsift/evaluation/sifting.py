@@ -96,7 +96,8 @@ class Sifter:
         # A computed number is always spelled with a point.
         is_computed = scanned.supplied.given.values.dtype.is_numeric()
         options = bound.column.with_setting("decimal_mark", ".") if is_computed else bound.column
-        case = Case(bound.name, options, scanned.scan.evidence, part.source, bound.compared, self._one_dtype)
+        header = bound.headers[part.source] if bound.headers else None
+        case = Case(bound.name, options, scanned.scan.evidence, part.source, bound.compared, self._one_dtype, header)
         conventions = TYPES[options.type].settle(
             case, self._earlier.survey if self._earlier and part.start < self._earlier.rows else self.survey
         )
@@ -106,20 +107,18 @@ class Sifter:
 
 def _read_step(part: Part, bound: Bound) -> Step[Supplied]:
     block = part.edited.block
-    cells = block.under(bound.headers[part.source] if bound.headers else None)
-    others = [block.under(name) for name in bound.stand_ins[part.source]] if bound.stand_ins else []
+    spellings = bound.spellings_in(part.source)
     broken = block.is_broken if bound.column.get("fill_down") else None
     may_code = bound.is_named and bound.column.type == "text"
 
     def supply() -> Supplied:
-        text = nulls(part.height) if cells is None else cells
-        for other in others:
-            text = text if other is None else text.zip_with(text.is_not_null(), other)
+        text = nulls(part.height) if (cells := block.first_under(spellings)) is None else cells
         text = _part_of(text, *bound.split) if bound.split else text
         few = coded(text) if may_code else None
         return Supplied(Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text)), unknown=broken)
 
-    return Step(part.memo, ("supplied", bound.name), (cells, broken, *others), (bound.split, may_code), supply)
+    inputs = (broken, *map(block.under, spellings))
+    return Step(part.memo, ("supplied", bound.name), inputs, (bound.split, may_code), supply)
 
 
 def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:

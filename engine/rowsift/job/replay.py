@@ -164,11 +164,11 @@ class _Pass:
 
     def _headers(self) -> tuple[Header, ...]:
         """Without the columns that neither a query nor the profile names."""
-        if self._wanted is None:
+        if (wanted := self._wanted) is None:
             return self._job.inputs.headers
-        kept = self._wanted | self._named
         return tuple(
-            replace(one, names=tuple(filter(kept.__contains__, one.names))) for one in self._job.inputs.headers
+            replace(one, names=tuple(name for name in one.names if name in self._named or name in wanted))
+            for one in self._job.inputs.headers
         )
 
     def _edited(self, source: int, block: Block) -> Edited:

@@ -1,6 +1,6 @@
 """The clean and rejected rows as Polars frames, for queries and for Python callers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from threading import Event
 
@@ -37,7 +37,7 @@ class Tables:
         wanted = self.used("clean", names) | {name for name in names if not is_nested(name)}
         return None if len(wanted) == len(names) or self.used("rejected", names) else WithTopLevel(wanted)
 
-    def headers_needed(self, plan: Plan) -> set[str] | None:
+    def headers_needed(self, plan: Plan) -> Collection[str] | None:
         """The source columns that the queries or a rule can touch, or None if that may be any of them."""
         titles = list(plan.titles.values())
         used = self.used("clean", titles)
@@ -50,9 +50,11 @@ class Tables:
             return None
         if any(not all(bound.headers) or any(bound.stand_ins) for bound in plan.columns):
             return None
-        needed = (one for one in plan.columns if one.can_affect_rows or plan.titles.get(one.name) in used)
+        needed = [one for one in plan.columns if one.can_affect_rows or plan.titles.get(one.name) in used]
+        names = {name for one in needed if one.headers for name in (*one.headers, *one.column.spellings) if name}
         # A JSON key may come late in another of its spellings.
-        return {name for one in needed if one.headers for name in (*one.headers, *one.column.spellings) if name}
+        may_be_respelled = any(one.is_named for one in needed) and any(one.is_keyed for one in plan.headers)
+        return WithTopLevel(names) if may_be_respelled else names
 
     def add(self, plan: Plan, sifted: Sifted) -> None:
         self._clean.append(self._frame("clean", list(plan.titles.values()), clean_batch(sifted).values))

@@ -14,6 +14,7 @@ from rowsift.errors import RowsiftError
 from rowsift.reading import limits
 from rowsift.reading.inputs import Input
 
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _SAMPLE_WORDS = 2000
 _WORD_BREAKS = bytes.maketrans(b',;"', b"   ")
 # With no words around it, a `£` is as likely to be a Polish `Ł`.
@@ -41,8 +42,10 @@ class Text:
     def __init__(self, origin: Input, encoding: str | None) -> None:
         self.origin = origin
         self.notes: tuple[str, ...] = ()
+        # A mark outranks the option, which may have been saved for an earlier file. Nor does utf-16 name a byte order.
+        named = None if origin.head(3).startswith(_MARKS) else encoding and _codec(encoding)
         # None while everything read so far is ASCII.
-        self._encoding = encoding and _codec(encoding)
+        self._encoding = None if named in ("utf-16", "utf-32") else named
 
     @property
     def encoding(self) -> str:
@@ -50,10 +53,11 @@ class Text:
 
     def chunks(self, first_size: int | None = None, *, scale: float = 1) -> Iterator[Chunk]:
         sizes = first_size or limits.first_block_bytes(), first_size or int(scale * limits.BLOCK_BYTES)
-        decoder, order_mark = None, codecs.BOM_UTF8
+        decoder = None
         with self.origin.open() as stream, closing(stream.pieces(*sizes)) as pieces:
-            for data, fraction, last in pieces:
-                if not self._encoding and order_mark and _is_wide(data):
+            for number, (data, fraction, last) in enumerate(pieces):
+                order_mark = b"" if number else codecs.BOM_UTF8
+                if not self._encoding and not number and _is_wide(data):
                     self._encoding = self._detected(data)
                 elif not self._encoding and not data.isascii():
                     self._encoding = self._detected(sample) if (sample := _sample(self.origin)) else "utf-8"
@@ -62,7 +66,6 @@ class Text:
                     with self.origin.guarded():
                         data = _transcoded(data.removeprefix(order_mark), decoder, last)
                 yield Chunk(data.removeprefix(order_mark), fraction, last)
-                order_mark = b""
 
     def whole_lines(
         self, first_size: int | None = None, newline: bytes = b"\n", *, scale: float = 1
@@ -101,7 +104,7 @@ def _codec(name: str) -> str:
 
 def _is_wide(data: bytes) -> bool:
     """UTF-16 pads ASCII with zeros."""
-    return b"\0" in data and data.rstrip(b"\0").count(0) * 10 > len(data)
+    return b"\0" in data and data.rstrip(b"\0").count(0) > max(2, len(data) // 50)
 
 
 def _sample(origin: Input) -> bytes | None:

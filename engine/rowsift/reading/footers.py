@@ -71,9 +71,9 @@ def _is_sparse(line: Line, layout: Layout) -> bool:
 
 
 def _is_to_one_side(line: Line, layout: Layout) -> bool:
-    """One cell, in none of the many columns that every record fills."""
-    usual = layout.filled_positions
-    return len(filled(line.cells)) == 1 and len(usual) > 3 and not any(cell_at(line.cells, at) for at in usual)
+    """One figure, in none of the many columns that every record fills."""
+    usual, is_figure = layout.filled_positions, list(map(look, filled(line.cells))) == ["number"]
+    return is_figure and len(usual) > 3 and not any(cell_at(line.cells, at) for at in usual)
 
 
 def _starts_dated(line: Line) -> bool:

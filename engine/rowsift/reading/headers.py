@@ -14,7 +14,7 @@ from rowsift.reading.votes import is_record, value_votes
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _CENTS = re.compile(r"[.,]\d\d\D*$")
-_HISTORIC_YEAR = re.compile(r"(?:1[2-9]|20)\d\d")
+_HISTORIC_YEAR = re.compile(r"(?:1[7-9]|20)\d\d")
 _MOST_HEADER_ROWS = 4
 
 
@@ -108,7 +108,8 @@ def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
     is_dated = all(look(first := cell_at(cells, 0)) == "date" or _HISTORIC_YEAR.search(first) for cells in records)
     numbers = [at for at, kind in value_columns(records).items() if at and kind == "number"]
     looks = Counter(look(cell_at(row.cells, at)) for row in rows[start + 1 : stop] for at in numbers)
-    return stop if is_dated and looks["text"] + looks["date"] > max(2, 2 * looks["number"]) else 0
+    described = looks["text"] + looks["date"]
+    return stop if is_dated and looks["text"] > 1 and described > max(2, 2 * looks["number"]) else 0
 
 
 def _header_above(rows: Sequence[Row], start: int) -> range:
@@ -152,7 +153,7 @@ def _continues_header(rows: Sequence[Row], index: int) -> bool:
     if index >= len(rows) or len(rows[index].cells) != len(rows[index - 1].cells):
         return False
     row, upper = rows[index], rows[index - 1]
-    if row.is_rule or (not cell_at(upper.cells, 0) and _dates_columns(rows, index)):
+    if row.is_rule or (_has_gaps(upper, row) and _dates_columns(rows, index)):
         return True
     if row.is_counters:
         # Small numbers make a record too, unless one stands over a column of words.

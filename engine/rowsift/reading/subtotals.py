@@ -73,7 +73,7 @@ class Subtotals:
         is_plain = (label.str.contains(PLAIN_TOTAL) & has_gaps) | is_subtotal | names_group
         # With all its cells filled, a row that is simply called Total is a category.
         is_category = label.str.contains(BARE_TOTAL).fill_null(False) & ~has_gaps
-        found = found.filter(~is_category).with_columns(is_plain=is_plain.fill_null(False), is_subtotal=is_subtotal)
+        found = found.with_columns(is_plain=is_plain.fill_null(False), is_subtotal=is_subtotal).filter(~is_category)
         return None if found.is_empty() else found
 
     def _labelled_or_nameless(self, rows: pl.DataFrame) -> pl.DataFrame | None:

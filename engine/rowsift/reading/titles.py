@@ -98,4 +98,4 @@ def _follows_summary(rows: Sequence[Row], index: int, above: Sequence[Row]) -> b
     is_apart = len(above) == 2 and any(not other.size for other in rows[:index] if other.line > summary.line)
     is_unlike = votes.header == row.size > 2 and any(look(text) == "text" for text in summary.texts)
     is_another = (is_apart and votes.header > 1) or (not summary.is_labels and (is_narrower or is_unlike))
-    return len(body) > (2 if rows[index - 1].size else 0) and votes.is_header and is_another
+    return len(body) > (2 if rows[index - 1].size or len(above) > 1 else 0) and votes.is_header and is_another

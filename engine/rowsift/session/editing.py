@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import polars as pl
 
@@ -47,7 +47,9 @@ def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series
         return session.document
     named = session.identify(rows).join(changes, on="row").join(pl.concat(headers), on="row")
     # What was accepted was the old value, and whatever was computed from it.
-    edits = edits.unaccepting(named, [column, *(one.name for one in result.plan.columns if not one.is_read)])
+    edits = edits.unaccepting(named, result.plan.following(column))
+    for stand_in in dict.fromkeys(chain.from_iterable(bound.stand_ins)):
+        edits = edits.adding(named.filter(pl.col("value").fill_null("") == ""), "set", stand_in)
     for (header,), records in named.partition_by("column", as_dict=True).items():
         edits = edits.adding(records, "set", header, records["value"])
     return _with(session, edits)
@@ -56,7 +58,8 @@ def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series
 def repair(session: Session, row: int, text: str) -> Document:
     """Raises, saying what is still wrong, unless the text is a whole record."""
     parse_repair(session.evaluate(), row, text)
-    return _with(session, session.document.edits.adding(session.identify([row]), "repair", value=text))
+    record = session.identify([row])
+    return _with(session, session.document.edits.removing(record, "accept").adding(record, "repair", value=text))
 
 
 def parse_repair(result: Result, row: int, text: str) -> dict[str, str | None]:

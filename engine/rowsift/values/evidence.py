@@ -46,14 +46,28 @@ class Conventions:
     """naive, zoned, or text when no one datetime type can hold every value."""
 
 
+@dataclass(frozen=True)
+class Rulings:
+    """For a rejects file, what the whole table had settled. A value of None could not be settled."""
+
+    by_column: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
+    """By a column's name in the profile, and key."""
+    by_header: Mapping[tuple[str | None, str], str | None] = field(default_factory=dict)
+    """By its header in the rejects file, and key."""
+    stores_numbers: bool = False
+    """A value such as 1.125 may have been stored as a number, whatever the decimal mark."""
+
+    def doubts(self, case: "Case", key: str) -> bool:
+        return (case.name, key) in self.by_column or self.by_header.get((case.header, key), "") is None
+
+
 @dataclass
 class FileEvidence:
     numbers: str
     untyped: Callable[[], Evidence]
     """Facts from the top of every column, whatever its type. It costs time, so it is asked last."""
     typed: Evidence = field(default_factory=Counter)
-    rulings: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
-    """For a rejects file, what the whole table had settled, by column and key. None if it could not be settled."""
+    rulings: Rulings = field(default_factory=Rulings)
     columns: defaultdict[str, Evidence] = field(default_factory=lambda: defaultdict(Counter))
 
 
@@ -90,6 +104,7 @@ class Case:
     """A rule computes with the values."""
     one_dtype: bool
     """Every block must come out in the same Polars type."""
+    header: str | None = None
 
 
 @dataclass(frozen=True)

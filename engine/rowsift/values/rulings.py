@@ -4,12 +4,13 @@ Rejects are no fair sample: by their own evidence, the wrong currency would be t
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 import polars as pl
 
 from rowsift.currencies import CODES, SIGNS
-from rowsift.values.evidence import Conventions, Options
+from rowsift.values.evidence import Conventions, Options, Rulings
 
 NOT_IN = "is not in"
 MIXED_CURRENCIES = "is ambiguous: the column mixes currencies, so set currency"
@@ -20,14 +21,13 @@ _UNSETTLED = {MIXED_CURRENCIES: "currency", NO_DAY_ORDER: "day_first"}
 _REASON = r'^(?<column>.+?): "(?<value>.*)" (?<words>is .+)$'
 _UNREAD_NUMBER = "^is (?:not (?:a number|a whole number|an amount)|ambiguous: set decimal_mark)"
 
-# The name under which a ruling holds for the whole table.
-ANY_COLUMN = ""
-STORED_MARK = ANY_COLUMN, "stored"
-_REMARKS = {
-    ("day_first", "day"): " (dates are day first)",
-    ("day_first", "month"): " (dates are month first)",
-    ("decimal_mark", "."): " (numbers have a decimal point)",
-    ("decimal_mark", ","): " (numbers have a decimal comma)",
+# Columns go by number, so that a reason names only those that fail.
+_REMARK = r" \(column ([0-9]+) ([a-z ]+)\)"
+_MEANINGS = {
+    "is day first": ("day_first", "day"),
+    "is month first": ("day_first", "month"),
+    "has a decimal point": ("decimal_mark", "."),
+    "has a decimal comma": ("decimal_mark", ","),
 }
 _TWO_READINGS = {
     "day_first": r"^\D*(?:0?[1-9]|1[0-2])[-./ ]+(?:0?[1-9]|1[0-2])[-./ ]",
@@ -35,40 +35,41 @@ _TWO_READINGS = {
 }
 
 
-def remarks(options: Options, conventions: Conventions, text: pl.Series, rows: pl.Series) -> dict[str, pl.Series]:
-    """Words to follow the reasons of those `rows` whose cell was read by what the other rows showed."""
+def remarks(
+    number: int, options: Options, conventions: Conventions, text: Callable[[], pl.Series]
+) -> Iterator[tuple[str, pl.Series]]:
+    """Words to follow the reasons, each with the cells of column `number` that were read by what other rows showed."""
     order = None if conventions.day_first is None else "day" if conventions.day_first else "month"
     settled = {"day_first": order, "decimal_mark": conventions.mark if conventions.mark_is_sure else None}
-    return {
-        _REMARKS[key, value]: text[rows].str.contains(_TWO_READINGS[key]).fill_null(False)
-        for key, value in settled.items()
-        if value and options.get(key) is None
-    }
+    for words, (key, value) in _MEANINGS.items():
+        if settled[key] == value and options.get(key) is None:
+            yield f" (column {number} {words})", text().str.contains(_TWO_READINGS[key]).fill_null(False)
 
 
-def _remarked(rejects: pl.DataFrame) -> Iterator[tuple[str, str | None]]:
-    """Each key on which there are remarks, with its value if it holds for all the sources that may need it."""
-    # A broken line has no remark, and the cells of another source are no evidence for it.
-    unvouched = set(rejects["source"].filter(rejects["is_broken"])) if rejects["source"].n_unique() > 1 else set()
-    for key in _TWO_READINGS:
-        having = {
-            value: sources
-            for (its_key, value), remark in _REMARKS.items()
-            if its_key == key
-            and (sources := set(rejects["source"].filter(rejects["reason"].str.contains(remark, literal=True))))
-        }
-        if len(having) > 1 or unvouched.difference(*having.values()):
-            yield key, None
-        elif having:
-            yield key, next(iter(having))
+def rulings_in(rejects: pl.DataFrame, headers: Sequence[str], stores_numbers: bool) -> Rulings:
+    """`rejects` has each source, a reason, and whether that is for a broken line."""
+    reasons = rejects["reason"].str.replace_all(_REMARK, "")
+    has_stored = reasons.str.contains(STORED_OR_TYPED, literal=True).any()
+    return Rulings(_from_reasons(reasons), _from_remarks(rejects, headers), stores_numbers or has_stored)
 
 
-def rulings_in(rejects: pl.DataFrame, stores_numbers: bool) -> dict[tuple[str, str], str | None]:
-    """By column and key, the value that was settled on, or None if none could be."""
-    rulings = {(ANY_COLUMN, key): value for key, value in _remarked(rejects)}
-    reasons = rejects["reason"].str.replace_many(list(_REMARKS.values()), [""])
-    if stores_numbers or reasons.str.contains(STORED_OR_TYPED, literal=True).any():
-        rulings[STORED_MARK] = "."
+def _from_remarks(rejects: pl.DataFrame, headers: Sequence[str]) -> dict[tuple[str | None, str], str | None]:
+    """One source says nothing of another, so a remark holds only if all of them have it."""
+    count, rulings = rejects["source"].n_unique(), dict[tuple[str | None, str], str | None]()
+    if count > 1 and rejects["is_broken"].any():
+        return dict.fromkeys(product(headers, _TWO_READINGS))
+    found = rejects.select("source", pl.col("reason").str.extract_all(_REMARK)).explode("reason", empty_as_null=True)
+    for remark, sources in found.drop_nulls("reason").group_by("reason").agg(pl.n_unique("source")).iter_rows():
+        [(number, words)] = re.findall(_REMARK, remark)
+        if words in _MEANINGS and 0 < int(number) <= len(headers):
+            key, value = _MEANINGS[words]
+            place = headers[int(number) - 1], key
+            rulings[place] = value if sources == count and place not in rulings else None
+    return rulings
+
+
+def _from_reasons(reasons: pl.Series) -> dict[tuple[str, str], str | None]:
+    rulings: dict[tuple[str, str], str | None] = {}
     each = reasons.str.split("; ").explode(empty_as_null=True).str.extract_groups(_REASON).struct.unnest()
     may_have_other_mark = each["value"].str.contains("[0-9][.,][0-9]") & each["words"].str.contains(_UNREAD_NUMBER)
     rulings |= {(column, "decimal_mark"): None for column in each["column"].filter(may_have_other_mark).unique()}

@@ -8,7 +8,6 @@ from itertools import islice
 from rowsift.values.currencies import IN_THOUSANDTHS, accepts, commonest
 from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
 from rowsift.values.numbers import MAX_SCALE
-from rowsift.values.rulings import ANY_COLUMN, STORED_MARK
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
 _AGREEMENT = 0.95
@@ -24,7 +23,7 @@ def settle_nothing(case: Case, survey: Survey) -> Conventions:
 def settle_numbers(case: Case, survey: Survey) -> Conventions:
     file = survey.file(case.source)
     usual = commonest(dict(facts(survey.columns[case.name], "currency")))
-    currency = case.options.get("currency") or file.rulings.get((case.name, "currency"), usual)
+    currency = case.options.get("currency") or file.rulings.by_column.get((case.name, "currency"), usual)
     conventions = Conventions(
         currency=currency if any(facts(case.here, "currency")) else None, scale=_scale(case, survey, currency)
     )
@@ -32,7 +31,7 @@ def settle_numbers(case: Case, survey: Survey) -> Conventions:
     if not ambiguous and not any(facts(case.here, "mark")):
         return conventions
     mark, sure = _mark(case, file, currency)
-    native = (file.numbers == "typed" or STORED_MARK in file.rulings) and mark != "."
+    native = (file.numbers == "typed" or file.rulings.stores_numbers) and mark != "."
     return replace(conventions, mark=mark, mark_is_sure=sure and ambiguous, point_is_native=native)
 
 
@@ -48,9 +47,9 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
     """The decimal mark, and whether it is sure enough to read "1.234" by."""
     if chosen := case.options.get("decimal_mark"):
         return chosen, True
-    ruled = file.rulings.get((ANY_COLUMN, "decimal_mark"))
-    if ruled and (case.name, "decimal_mark") not in file.rulings:
-        return ruled, True
+    is_doubted = file.rulings.doubts(case, "decimal_mark")
+    if not is_doubted and (shown := file.rulings.by_header.get((case.header, "decimal_mark"))):
+        return shown, True
     usual = None if file.numbers == "unknown" else "."
     own = file.columns[case.name]
     marks = _marks(own, currency) or _marks(file.typed)
@@ -61,11 +60,7 @@ def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | N
         return usual, False
     mark, count = marks.most_common(1)[0]
     # In a rejects file, the values that show a mark may be there for having the wrong one.
-    if any(
-        key == "decimal_mark"
-        for name, key in file.rulings
-        if name in (case.name, ANY_COLUMN) or not _marks(own, currency)
-    ):
+    if is_doubted or (not _marks(own, currency) and any(key == "decimal_mark" for _, key in file.rulings.by_column)):
         return mark, False
     if usual and mark != usual:
         # Against the format's habit, a typo such as $45,00 is no proof, and nor are answers such as "1,3".
@@ -127,13 +122,12 @@ def settle_dates(case: Case, survey: Survey) -> Conventions:
         return conventions
     if (chosen := case.options.get("day_first")) is not None:
         return replace(conventions, day_first=chosen)
-    if (case.name, "day_first") in file.rulings:
+    if file.rulings.doubts(case, "day_first"):
         return conventions
+    if shown := file.rulings.by_header.get((case.header, "day_first")):
+        return replace(conventions, day_first=shown == "day")
     evidence = own if _orders(own) else file.typed if _orders(file.typed) else file.untyped()
-    ruled = file.rulings.get((ANY_COLUMN, "day_first"))
-    day_first = _order(evidence, ruled == "day" if ruled else case.options.get("day_first_by_default"))
-    if (ANY_COLUMN, "day_first") in file.rulings and not ruled:
-        day_first = None
+    day_first = _order(evidence, case.options.get("day_first_by_default"))
     return replace(conventions, day_first=day_first, year_may_lead=_year_may_lead(own))
 
 

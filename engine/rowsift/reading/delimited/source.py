@@ -43,6 +43,7 @@ class DelimitedSource:
             encoding=self._text.encoding,
             delimiter=None if delimiter == NO_DELIMITER else delimiter,
             quote=self._dialect.quote or None,
+            escape=self._dialect.escape or None,
             header_line=self._layout.header_line,
             cell_names=tuple(self._layout.spread(self.names, self.names)),
             numbers="point" if delimiter == "," else "unknown",
