@@ -38,6 +38,23 @@ TABLES = {
         "Series|Rain",
         [7, 8, 9],
     ),
+    "few attributes with a release day": (
+        "Label;Output;Flag\nKey;0105;\nUpdated;05/04/2026 08:45;\nPeriod;;\n"
+        "2026-02;94.9;A\n2026-01;95.9;A\n2025-12;96.1;A\n",
+        "Label|Output|Flag",
+        [5, 6, 7],
+    ),
+    "a date among the groups": (
+        'Area,"April 1, 2020",,Estimate,\n,Count,Base,2021,2022\nFir,120,125,130,135\nOak,80,85,90,95\n',
+        "Area|April 1, 2020 Count|April 1, 2020 Base|Estimate 2021|Estimate 2022",
+        [3, 4],
+    ),
+    "a dated title above aligned columns": (
+        "Rain by month\nLast changed 01-Nov-2026 10:40\nyear  jan  feb  mar  apr  may  jun  jul\n"
+        + "".join(f"{year}  7.3  6.8  8.5  1.1  4.5  7.1  8.8\n" for year in range(1884, 1887)),
+        "year|jan|feb|mar|apr|may|jun|jul",
+        [4, 5, 6],
+    ),
     "a summary above two records": (
         "4417;01/01/2026;31/01/2026;2;12,50\n\nDay;Shop;Amount\n20/01/2026;Tea;-3,50\n21/01/2026;Bus;-2,00\n",
         "Day|Shop|Amount",

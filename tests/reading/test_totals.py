@@ -60,6 +60,15 @@ TABLES = {
         "k,t,c,n\na,x,USD,1\nb,y,USD,2\nc,y,USD,2\nTotal: Shown,--,USD,4\nTotal: Account,--,USD,90\n",
         [5, 6],
     ),
+    "listed totals that repeat their kind": (
+        "k,t,kind,n\na,x,Web,10\nb,y,TV,25\nTotal: Account,,,35\nTotal: Web,,Web,10\nTotal: TV,,TV,25\n",
+        [4, 5, 6],
+    ),
+    "listed totals of nothing": (
+        "k,t,c,n\na,x,USD,0\nb,y,USD,0\nTotal: Shown,--,USD,0\nTotal: Account,,USD,0\n",
+        [4, 5],
+    ),
+    "a total for a group that is not all shown": ("k,t,n\na,x,1\nb,x,2\nTotal for Till,,90\nc,y,4\nd,y,5\n", [4]),
     "a listed total with no gap": ("k,c,n\na,USD,1\nb,USD,2\nTotal: Account,USD,3\n", [4]),
     "a listed total of one record": ("k,t,c,n\na,x,USD,7\nTotal: Account,--,USD,7\n", [3]),
     "a title with a colon": ("k,by,t,n\nDune,Ann,Book,9\nEmma,Bo,Book,8\nTotal: A Memoir,Cy,Book,17\n", []),

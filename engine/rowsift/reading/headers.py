@@ -35,7 +35,7 @@ def find_header(rows: Sequence[Row]) -> range:
 
 def has_attributes(header: Sequence[Row]) -> bool:
     """Whether the rows under the first say more about each column than belongs in its name."""
-    return len(header) > _MOST_HEADER_ROWS
+    return len(header) + all(cell_at(row.cells, 0) for row in header) > _MOST_HEADER_ROWS
 
 
 def header_labels(header: Sequence[Row]) -> list[str]:
@@ -109,7 +109,10 @@ def _end_of_attributes(rows: Sequence[Row], start: int) -> int:
     numbers = [at for at, kind in value_columns(records).items() if at and kind == "number"]
     looks = Counter(look(cell_at(row.cells, at)) for row in rows[start + 1 : stop] for at in numbers)
     described = looks["text"] + looks["date"]
-    return stop if is_dated and looks["text"] > 1 and described > max(2, 2 * looks["number"]) else 0
+    is_unlike = looks["text"] > 1 and described > max(2, 2 * looks["number"])
+    # The day of its release is no value of a series, whatever else stands there.
+    is_released = 0 < looks["date"] <= len(numbers) and looks["empty"] > 0 and 2 * looks["number"] < looks.total()
+    return stop if is_dated and (is_unlike or is_released) else 0
 
 
 def _header_above(rows: Sequence[Row], start: int) -> range:
@@ -217,6 +220,8 @@ def _groups_columns(upper: Row, row: Row) -> bool:
     first = next(at for at, cell in enumerate(row.cells) if cell.strip())
     if not filled(upper.cells[first + 1 :]) or upper.is_remark or upper.is_rule or is_subtitle(upper, row):
         return False
-    if cell_at(upper.cells, first) and (abs(len(upper.cells) - len(row.cells)) > 1 or not upper.is_labels):
+    names_corner = first > 0 and upper.size > 2 and look(upper.cells[0]) == "text"
+    is_labels = upper.is_labels or (names_corner and "number" not in map(look, upper.texts))
+    if cell_at(upper.cells, first) and (abs(len(upper.cells) - len(row.cells)) > 1 or not is_labels):
         return False
     return _has_gaps(row, upper) or (upper.size > 1 and not cell_at(upper.cells, first))

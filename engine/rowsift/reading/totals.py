@@ -93,17 +93,21 @@ def _lacks_name(line: Line, records: _Records, layout: Layout) -> bool:
 
 
 def _is_listed(lines: Sequence[Line], index: int, layout: Layout) -> bool:
-    """One of a run such as `Total: Account` and `Total: Search`. Most cover a part, but one must cover the table."""
+    """One of a run such as `Total: Account` and `Total: Search`. Most cover only a part of the table."""
     upwards, downwards = (
         list(takewhile(lambda line: any(map(LISTED_TOTAL.match, line.cells)), lines[index::step])) for step in (-1, 1)
     )
     if not upwards:
         return False
     records = _records(lines[: index + 1 - len(upwards)])
-    # Beside its label, a total has only what all records share, such as their currency.
-    keys = [(at, text) for at, text in _keys(lines[index]).items() if not LISTED_TOTAL.match(text)]
+    # Beside its label, a total has only the label's subject again, and what all records share, such as their currency.
+    label = next(filter(LISTED_TOTAL.match, lines[index].cells)).strip()
+    keys = [(at, text) for at, text in _keys(lines[index]).items() if not label.endswith(text)]
     is_shared = all(cell_at(cells, at) == text for at, text in keys for cells in records)
-    return is_shared and any(_covers(line, records, layout) for line in [*upwards, *downwards[1:]])
+    run = [*upwards, *downwards[1:]]
+    # Where every figure is nil, there is no sum to go by.
+    are_nameless = len(run) > 1 and all(_lacks_name(line, records, layout) for line in run)
+    return is_shared and (are_nameless or any(_covers(line, records, layout) for line in run))
 
 
 def _covers(line: Line, records: _Records, layout: Layout) -> bool:

@@ -34,7 +34,7 @@ _TOTAL = (
     "|合計|合计)"
 )
 _SUBTOTAL = r"(?:(?:sub|sous)[ -]?tota(?:ls?|al|le)|zwischensumme|delsumma|小計|小计)"
-SUBTOTAL = rf"(?i)\b{_SUBTOTAL}\b"
+SUBTOTAL = rf"(?i)\b{_SUBTOTAL}\b|^\s*total for\b"
 TOTAL = rf"(?i)^\W*(?:\w+[ -])?(?:{_TOTAL}|{_SUBTOTAL})\b|\s(?:{_TOTAL}|{_SUBTOTAL})\W*$"
 TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 BARE_TOTAL = rf"(?i)^\W*{_TOTAL}\W*$"

@@ -11,7 +11,7 @@ _NO_MOMENT = r"(?:\w*(?:candi|vali|soli|liqui|man|commo)date|(?:life|over|down|u
 # Each is searched for in the name's words, joined by spaces.
 _HINTS = {
     "code": (
-        r"(?:\w*code|zip\d?|postal|plz|cep|\w*phone|tel|telefon|mobile|cell|fax|ssn|iban|account|acct|card|sku"
+        r"(?:\w*code|\w*コード|zip\d?|postal|plz|cep|\w*phone|tel|telefon|mobile|cell|fax|ssn|iban|account|acct|card|sku"
         rf"|isbn|issn|ean|upc|gtin|pin|fips|ip|imei|routing|(?!skonto)\w*konto|\w*leitzahl|blz|bsb|\w*účet|(?:tegen)?rekening)"
         rf"(?: {_NUMBERED})?(?: \d+)?$"
     ),

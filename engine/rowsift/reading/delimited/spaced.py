@@ -32,7 +32,8 @@ def with_titles_whole(rows: Sequence[Row]) -> list[Row] | None:
     titles = [row for row in rows[:start] if row.size and not _is_comment(row)]
     # With no header below it, a line may be the name of a single column. Others may be the table's own first rows.
     may_be_records = 2 * sum(len(row.cells) == width for row in titles) > len(titles)
-    if titles and (start == records[0] or may_be_records or any(row.size > 2 and _has_figures(row) for row in titles)):
+    may_be_records |= any(row.size > max(2, width // 2) and _has_figures(row) for row in titles)
+    if titles and (start == records[0] or may_be_records):
         return None
     return [*(Row(row.line, [" ".join(row.cells)]) for row in rows[:start]), *rows[start:]]
 
