@@ -31,6 +31,10 @@ def snake_case(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", words)).lower() or name
 
 
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """The names, with _2, _3 and so on after those that repeat."""
     taken: dict[str, None] = {}

@@ -38,6 +38,16 @@ def mask_of(height: int, rows: pl.Series) -> pl.Series:
     return filled(height, False).scatter(rows, True)
 
 
+def places_among(height: int, rows: pl.Series) -> pl.Series:
+    """For each of `height` rows, its position in `rows`, or null."""
+    return nulls(height, pl.UInt32).scatter(rows, row_numbers(len(rows)))
+
+
+def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """The columns under the names 0, 1, 2: a user's own names can be patterns to Polars."""
+    return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])
+
+
 def any_of(height: int, masks: Iterable[pl.Series]) -> pl.Series:
     return reduce(or_, masks, filled(height, False))
 
@@ -55,7 +65,7 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
         return values
     if series.null_count() == len(series):
         # Gathering copies no text.
-        return values[nulls(len(series), pl.UInt32).scatter(rows, row_numbers(len(rows)))]
+        return values[places_among(len(series), rows)]
     return series.clone().scatter(rows, values)
 
 

@@ -122,7 +122,7 @@ class Desk:
                 return None
             is_current = shown and shown.result.is_complete and shown.result.document is session.document
             is_current = is_current and shown and shown.result.inputs is session.table.inputs
-            return scene_of(shown.result if shown and is_current else session.evaluate(), outlook)
+            return scene_of(shown.result if shown and is_current else session.evaluate(), outlook, shown)
 
         if scene := await self.work(current):
             self._settled = scene.result

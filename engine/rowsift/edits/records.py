@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from rowsift.blocks import Block
-from rowsift.series import among
+from rowsift.series import among, positional
 
 _RAW = "_raw"
 FOUND = pl.Schema({"row": pl.UInt32, "record": pl.String, "occurrence": pl.Int64})
@@ -20,7 +20,7 @@ def record_texts(block: Block, rows: pl.Series) -> pl.Series:
     """Each record as a JSON object of its non-empty cells, sorted by name, or of its raw text if it is broken."""
     named = sorted(zip(block.names, block.cells, strict=True), key=lambda pair: pair[0])
     named = [(_RAW, block.raw_texts(rows)), *((name, cells[rows]) for name, cells in named)]
-    frame = pl.DataFrame([cells.alias(str(position)) for position, (_, cells) in enumerate(named)])
+    frame = positional(cells for _, cells in named)
     members = [_member(str(position), name) for position, (name, cells) in enumerate(named) if cells.count()]
     if not members:
         return pl.repeat("{}", len(rows), eager=True)

@@ -9,7 +9,7 @@ from rowsift.evaluation.columns import Judged
 from rowsift.evaluation.findings import LINE, Finding
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
-from rowsift.series import any_of
+from rowsift.series import any_of, positional
 
 LOG_SCHEMA = pl.Schema(
     {"source": pl.String, "line": pl.Int64}
@@ -58,7 +58,7 @@ def _changes(plan: Plan, sifted: Sifted, judged: Judged, position: int) -> Itera
     if rows.is_empty():
         return
     stages = [("", before), ("edit", judged.raw), *judged.scanned.texts, ("type", after)]
-    texts = pl.DataFrame([text[rows].alias(str(at)) for at, (_, text) in enumerate(stages)])
+    texts = positional(text[rows] for _, text in stages)
     changed = (
         pl.when(pl.nth(at).ne_missing(pl.nth(at - 1))).then(pl.lit(rule)) for at, (rule, _) in enumerate(stages) if at
     )

@@ -143,7 +143,12 @@ def _in_output_order(
 ) -> list[Bound]:
     """The profile's order if it names every column that is kept, else the source's."""
     keep_extra = profile.extra_columns != "drop"
-    free = [[name for where in extra.values() if (name := where[at])] for at in range(len(headers))]
+    # Each column looks through these, and JSON can have thousands of other keys.
+    spellings = {loosely(one) for column in profile.columns for one in column.spellings}
+    free = [
+        [name for where in extra.values() if (name := where[at]) and loosely(name) in spellings]
+        for at in range(len(headers))
+    ]
     ours = [
         Bound(
             column,

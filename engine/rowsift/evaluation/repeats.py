@@ -10,7 +10,7 @@ from rowsift.evaluation.findings import Cause, Finding
 from rowsift.evaluation.plan import Plan
 from rowsift.evaluation.rows import Sifted
 from rowsift.profile import Key
-from rowsift.series import among, filled, mask_of, only_where
+from rowsift.series import among, filled, mask_of, only_where, positional
 
 # A row's source and line in one number.
 _LINES_PER_SOURCE = 2**40
@@ -35,7 +35,7 @@ def key_values(plan: Plan, key: Key, sifted: Sifted) -> pl.Series:
     def compute() -> pl.Series:
         values = columns[0].values.to_physical()
         if len(columns) > 1 or values.dtype == pl.Boolean:
-            parts = pl.DataFrame([cells.values.to_physical().alias(str(at)) for at, cells in enumerate(columns)])
+            parts = positional(cells.values.to_physical() for cells in columns)
             text = pl.all().cast(pl.String)
             values = parts.select(pl.concat_str(text.str.len_bytes(), text, separator=" ")).to_series()
         values = only_where(values, ~block.is_broken)
@@ -151,7 +151,7 @@ def _describe(
     rows: pl.Series,
     opening: str,
 ) -> pl.Series:
-    frame = pl.DataFrame([text[rows].alias(str(at)) for at, text in enumerate(texts)])
+    frame = positional(text[rows] for text in texts)
     holder = pl.lit(holders[losers.search_sorted(rows)])
     verb = {"first": "repeats", "last": "comes again on", "none": "is also on"}[key.keep]
     words = [

@@ -86,8 +86,12 @@ class Sifter:
             (bound, above),
             lambda: scan_column(bound, supply.run(), above, part.memo),
         )
-        if fills_down and (filled := step.run().filled):
-            self._above[part.source, bound.name] = filled.last
+        if fills_down:
+            scanned = step.run()
+            # In a replay the memo keeps nothing.
+            step.compute = lambda: scanned
+            if scanned.filled:
+                self._above[part.source, bound.name] = scanned.filled.last
         return step
 
     def _settle(self, part: Part, bound: Bound, scanned: Scanned) -> Conventions:

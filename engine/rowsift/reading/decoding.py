@@ -43,7 +43,7 @@ class Text:
         self.origin = origin
         self.notes: tuple[str, ...] = ()
         # A mark outranks the option, which may have been saved for an earlier file. Nor does utf-16 name a byte order.
-        named = None if origin.head(3).startswith(_MARKS) else encoding and _codec(encoding)
+        named = _codec(encoding) if encoding and not origin.head(3).startswith(_MARKS) else None
         # None while everything read so far is ASCII.
         self._encoding = None if named in ("utf-16", "utf-32") else named
 

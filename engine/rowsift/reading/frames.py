@@ -110,8 +110,6 @@ def _as_text(column: pl.Series) -> pl.Series:
     kind = column.dtype
     if kind in (pl.Date, pl.Datetime):
         text = _moments(column)
-    elif kind == pl.Time:
-        text = column.dt.to_string("%H:%M:%S%.f")
     elif kind == pl.Duration:
         text = column.dt.to_string("iso")
     elif kind.is_float():
@@ -122,7 +120,7 @@ def _as_text(column: pl.Series) -> pl.Series:
     elif kind.is_nested() or kind in (pl.Binary, pl.Object):
         text = pl.Series([value if value is None else _spelled(value) for value in column.to_list()], dtype=pl.String)
     else:
-        text = column.cast(pl.String)
+        text = Cells(column).text
     return text.set(empty, None) if (empty := text == "").any() else text
 
 

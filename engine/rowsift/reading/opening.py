@@ -85,10 +85,11 @@ def _opened_zip(archive: Input, options: Options, depth: int) -> Iterator[Source
 
 
 def _opened_text(text: Text, options: Options) -> Source:
-    head = text.head().lstrip()
-    if options.format != "csv" and (wrapping := lines_above_json(text.head())):
+    head = text.head()
+    if options.format != "csv" and (wrapping := lines_above_json(head)):
         text = UnwrappedText(text.origin, options.encoding, wrapping)
-        head = text.head().lstrip()
+        head = text.head()
+    head = head.lstrip()
     if not head and len(text.origin.head(limits.SAMPLE_BYTES)) < limits.SAMPLE_BYTES:
         raise RowsiftError(f"{text.origin.name} is empty", "Check that the export finished.")
     kind = options.format or _text_format(head, data_suffix(text.origin.name), options)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rowsift.blocks import SourceInfo
-from rowsift.reading.delimited.dialect import Dialect
+from rowsift.reading.delimited.dialect import Dialect, is_spaces
 
 _STATED = re.compile(
     r"(?s)(?: \(delimiter '(.+?)'\))?(?: \(quote '(.?)'\))?(?: \(escape '(.)'\))?(?: \(columns ([0-9 ]+)\))?$"
@@ -50,7 +50,7 @@ class Spelling(NamedTuple):
     def cells(self, raw: str, names: Sequence[str]) -> dict[str, str | None] | None:
         """None unless there is a cell for each column."""
         named = dict(enumerate(names, 1))
-        dialect = Dialect(self.delimiter, self.quote, self.escape, padded=not self.delimiter.strip(" "))
+        dialect = Dialect(self.delimiter, self.quote, self.escape, padded=is_spaces(self.delimiter))
         columns, cells = self.columns or tuple(named), dialect.split_line(raw) or []
         if len(cells) != len(columns):
             return None

@@ -88,9 +88,10 @@ class Subtotals:
         gaps = sum((empty[index].cast(pl.Int32) for empty in empties), pl.zeros(len(index), pl.Int32, eager=True))
         label = _first_label(columns)
         found = pl.DataFrame({"index": index, "line": rows["line"][index], "label": label, "has_gaps": gaps > 0})
-        # Broken lines have no cells, and may be a large share of the rows.
-        has_amount = any_of(len(index), (rows[:, at].is_not_null()[index] for at in layout.amount_positions))
-        found = found.filter(label.is_not_null() | (columns[0].is_null() & (gaps > 1) & has_amount))
+        if (is_nameless := columns[0].is_null() & (gaps > 1)).any():
+            # Broken lines have no cells, and may be a large share of the rows.
+            is_nameless &= any_of(len(index), (rows[:, at].is_not_null()[index] for at in layout.amount_positions))
+        found = found.filter(label.is_not_null() | is_nameless)
         if found.is_empty():
             return None
         names = (rows[:, at][found["index"]] for at in layout.name_positions[:MOST_COLUMNS])

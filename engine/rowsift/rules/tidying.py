@@ -93,9 +93,11 @@ def with_own_numbers_plain(given: Cells, steps: Sequence[tuple[str, Cells]], col
     So those from `default` and `map` go from 1.25 to 125e-2, which either mark reads and neither needs.
     """
     text = (steps[-1][1] if steps else given).text
+    if column.type not in ("decimal", "money", "float") or column.get("decimal_mark") == ".":
+        return text
     own = [column.get("default", ""), *column.get("map", {}).values(), *column.get("allowed", ())]
     fractions = {value: found for value in own if (found := re.fullmatch(r"(-?[0-9]+)\.([0-9]+)", value))}
-    if not fractions or column.type not in ("decimal", "money", "float") or column.get("decimal_mark") == ".":
+    if not fractions:
         return text
     befores = (given, *(cells for _, cells in steps))
     changes = zip(befores, steps, strict=False)

@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.edits import Edits
 from rowsift.errors import RowsiftError
-from rowsift.names import loosely
+from rowsift.names import loosely, sql_name
 from rowsift.profile import Column, Profile
 from rowsift.rules import RULES
 from rowsift.series import any_of
@@ -152,7 +152,7 @@ def rename_in(sql: str, column: str, name: str) -> str:
     tokens = tokenize(sql)
     for token, following in reversed(list(pairwise(tokens))):
         if token.is_name and loosely(token.text) == loosely(column) and following.key != "(":
-            sql = sql[: token.start] + '"' + name.replace('"', '""') + '"' + sql[token.end :]
+            sql = sql[: token.start] + sql_name(name) + sql[token.end :]
     return sql
 
 

@@ -81,34 +81,24 @@ class View:
         rows = {row.id: row for at, local in pieces for row in rows_of(self.result.parts[at], local, columns, raw)}
         return [rows[row] for row in ids]
 
-    def _narrowed(self, masks: Sequence[pl.Series]) -> "View":
+    def narrowed(self, masks: Sequence[pl.Series]) -> "View":
         masks = [ours & theirs for ours, theirs in zip(self.masks, masks, strict=True)]
         return View(self.result, masks, None if self.order is None else self.order.filter(pl.concat(masks)[self.order]))
 
     def with_problem(self, cause: Cause) -> "View":
-        return self._narrowed(self.result.masks_of(cause))
+        return self.narrowed(self.result.masks_of(cause))
 
     def with_cells(self) -> "View":
         """Without the lines that did not parse."""
-        return self._narrowed([~sifted.part.edited.block.is_broken for sifted in self.result.parts])
+        return self.narrowed([~sifted.part.edited.block.is_broken for sifted in self.result.parts])
 
     def with_tidied(self, column: int, value: str | None) -> "View":
         """The rows whose tidied text is `value`, as value counts give it."""
         masks = [sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts]
-        return self.with_cells()._narrowed(masks)
+        return self.with_cells().narrowed(masks)
 
     def filtered(self, condition: str) -> "View":
-        """The rows for which a SQL condition is true."""
-        names = list(self.result.plan.positions)
-        expression = parse_expression(condition, [*names, *(name for name in PROVENANCE if name not in names)])
-
-        def holds(sifted: Sifted) -> pl.Series:
-            values = evaluate(expression, sifted.part, dict(zip(names, sifted.columns, strict=True)))[0].values
-            if values.dtype != pl.Boolean:
-                raise RowsiftError("A filter must be true or false", "Compare it with something, as in quantity > 0.")
-            return values.fill_null(False)
-
-        return self._narrowed(list(map(holds, self.result.parts)))
+        return self.narrowed(passing(self.result, condition))
 
     def sorted(self, column: int, *, descending: bool = False) -> "View":
         """By value, then by the text of cells that have none, with empty cells last."""
@@ -184,3 +174,17 @@ def row_at_line(result: Result, line: int, source: int = 0) -> int | None:
         if sifted.part.source == source and len(lines) and (found is None or lines[0] <= line):
             found = sifted.part.start + max(lines.search_sorted(line, side="right") - 1, 0)
     return found
+
+
+def passing(result: Result, condition: str) -> list[pl.Series]:
+    """For each part, the rows for which a SQL condition is true."""
+    names = list(result.plan.positions)
+    expression = parse_expression(condition, [*names, *(name for name in PROVENANCE if name not in names)])
+
+    def holds(sifted: Sifted) -> pl.Series:
+        values = evaluate(expression, sifted.part, dict(zip(names, sifted.columns, strict=True)))[0].values
+        if values.dtype != pl.Boolean:
+            raise RowsiftError("A filter must be true or false", "Compare it with something, as in quantity > 0.")
+        return values.fill_null(False)
+
+    return list(map(holds, result.parts))

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import BinaryIO
 
@@ -14,6 +14,7 @@ import polars as pl
 from rowsift.batches import Batch, Cells, Layout
 from rowsift.errors import RowsiftError
 from rowsift.files import AtomicFile, discard, explaining_write_errors
+from rowsift.series import positional
 from rowsift.sinks.destination import Destination
 from rowsift.wording import printable, quoted
 
@@ -138,11 +139,6 @@ def place_of(batch: Batch, row: int) -> str:
     if lines is None:
         return "a row"
     return f"{printable(batch.source)} line {lines[row]}".lstrip()
-
-
-def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
-    """The columns under the names 0, 1, 2: a user's own names can be patterns to Polars."""
-    return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])
 
 
 def kept_rows(batch: Batch, *, as_codes: bool = False) -> pl.DataFrame:

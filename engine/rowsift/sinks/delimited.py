@@ -6,8 +6,8 @@ import polars as pl
 
 from rowsift.batches import Batch
 from rowsift.blocks import FORMULA
-from rowsift.series import all_bytes
-from rowsift.sinks.base import FileSink, kept_rows, positional
+from rowsift.series import all_bytes, positional
+from rowsift.sinks.base import FileSink, kept_rows
 from rowsift.wording import counted
 
 Quoting = Literal["always", "necessary"]

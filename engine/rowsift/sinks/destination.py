@@ -20,8 +20,6 @@ class Format:
     is_text: bool = False
     """It holds only the values' spelling, so batches may differ in type."""
     is_database: bool = False
-    fixed_scale: bool = False
-    """Every batch must have the layout's exact decimal scales."""
 
 
 STANDARD_OUTPUT = Format("stdout", "json:JsonLinesSink", is_text=True)
@@ -31,7 +29,7 @@ FORMATS = (
     Format("json", "json:JsonArraySink", (".json",), is_text=True),
     Format("csv", "delimited:CsvSink", (".csv",), is_text=True),
     Format("tsv", "delimited:TsvSink", (".tsv",), is_text=True),
-    Format("parquet", "parquet:ParquetSink", (".parquet",), fixed_scale=True),
+    Format("parquet", "parquet:ParquetSink", (".parquet",)),
     Format("xlsx", "xlsx:XlsxSink", (".xlsx",)),
     Format("sqlite", "sqlite:SqliteSink", (".db", ".sqlite", ".sqlite3"), is_database=True),
     POSTGRESQL,

@@ -6,7 +6,8 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from rowsift.batches import Batch
-from rowsift.sinks.base import FileSink, positional
+from rowsift.series import positional
+from rowsift.sinks.base import FileSink
 
 _CELLS_PER_GROUP = 2_000_000
 

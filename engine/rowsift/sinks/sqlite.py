@@ -6,13 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from rowsift.batches import Batch
 from rowsift.files import AtomicFile, explaining_write_errors
+from rowsift.series import positional, row_numbers
 from rowsift.sinks import sqlite_drivers, sqlite_schema, tables
-from rowsift.sinks.base import positional
 from rowsift.sinks.numbers import DOUBLE_DIGITS, exceeds_double
 from rowsift.sinks.sqlite_schema import SqliteColumn
 from rowsift.sinks.tables import ExistingTable, RefusedError, TableSink, identifier, literal
@@ -219,5 +218,6 @@ class SqliteSink(TableSink[SqliteColumn]):
 
 def _side_by_side(rows: pl.DataFrame, size: int) -> pl.DataFrame:
     """Each run of `size` rows as one wide row."""
-    dealt = rows[np.arange(rows.height, dtype=np.uint32).reshape(-1, size).T.ravel()]
-    return positional(series for hand in dealt.iter_slices(rows.height // size) for series in hand)
+    at, runs = row_numbers(rows.height), rows.height // size
+    dealt = rows[at % runs * size + at // runs]
+    return positional(series for hand in dealt.iter_slices(runs) for series in hand)

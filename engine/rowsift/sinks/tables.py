@@ -9,8 +9,9 @@ import polars as pl
 
 from rowsift.batches import Batch, Field
 from rowsift.errors import RowsiftError, TableExistsError
-from rowsift.names import loosely
-from rowsift.sinks.base import Sink, place_of, positional
+from rowsift.names import loosely, sql_name
+from rowsift.series import positional
+from rowsift.sinks.base import Sink, place_of
 from rowsift.wording import counted, listed, nearest, printable, quoted
 
 LOCK_WAIT_SECONDS = 10.0
@@ -202,7 +203,7 @@ class TableSink(Sink, Generic[C]):
 def identifier(name: str) -> str:
     if "\0" in name:
         raise RowsiftError(f"A database cannot hold the NUL in the name {quoted(name)}", "Rename it in the profile.")
-    return '"' + name.replace('"', '""') + '"'
+    return sql_name(name)
 
 
 def literal(text: str) -> str:

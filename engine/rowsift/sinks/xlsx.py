@@ -4,8 +4,9 @@ import polars as pl
 
 from rowsift.batches import Batch, Cells
 from rowsift.errors import RowsiftError
+from rowsift.series import positional
 from rowsift.sinks import xlsx_cells
-from rowsift.sinks.base import FileSink, positional
+from rowsift.sinks.base import FileSink
 from rowsift.sinks.xlsx_package import Comment, write_workbook
 
 MAX_ROWS = 1_048_576

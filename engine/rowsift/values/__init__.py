@@ -97,11 +97,11 @@ def evidence_of_untyped(columns: Iterable[pl.Series]) -> Evidence:
     evidence: Evidence = Counter()
     for column in columns:
         text = column.str.strip_chars().replace("", None).drop_nulls()
-        numbers, dates = NumberScan(text, _Unconfigured("money")), DateScan(text, _Unconfigured("datetime"))
+        numbers = NumberScan(text, _Unconfigured("money"))
         if numbers.plain.sum() + (0 if numbers.odd is None else len(numbers.odd)) == len(text):
             evidence += numbers.evidence
-        elif (
-            dates.evidence["naive",] + dates.evidence["zoned",] == len(text) and not matches(text, _MAY_BE_A_CODE).any()
-        ):
-            evidence += dates.evidence
+            continue
+        dates = DateScan(text, _Unconfigured("datetime")).evidence
+        if dates["naive",] + dates["zoned",] == len(text) and not matches(text, _MAY_BE_A_CODE).any():
+            evidence += dates
     return evidence

@@ -5,7 +5,16 @@ from collections import Counter
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import deduplicated, mask_of, matches, nulls, only_where, per_distinct, row_numbers, with_rows
+from rowsift.series import (
+    deduplicated,
+    mask_of,
+    matches,
+    nulls,
+    only_where,
+    per_distinct,
+    places_among,
+    with_rows,
+)
 from rowsift.values.clocks import plain_seconds
 from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
 from rowsift.values.moments import ISO_DAY, reads_iso, take_apart
@@ -57,7 +66,7 @@ class DateScan:
             return parts.with_columns(row=rows[parts["row"]])
         distinct, codes = deduplicated(text)
         parts = take_apart(distinct, self.options)
-        its_part = with_rows(nulls(len(distinct), pl.UInt32), parts["row"], row_numbers(len(parts)))
+        its_part = places_among(len(distinct), parts["row"])
         at = its_part[codes]
         return parts[at.drop_nulls()].with_columns(row=rows.filter(at.is_not_null()))
 

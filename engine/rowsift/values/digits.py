@@ -17,6 +17,8 @@ def places_of(text: pl.Series, mark: str = ".") -> pl.Series:
 
 def rewritten(numbers: pl.DataFrame, mark: str) -> pl.Series:
     """The plain spelling of each `body`, which is valid under `mark`, given whether it is `negative` or a `percent`."""
+    if numbers.is_empty():
+        return numbers["body"]
     text, content = numbers["body"], all_bytes(numbers["body"])
     for separator in (other_mark(mark), *GAPS):
         if separator.encode() in content:

@@ -7,6 +7,7 @@ from threading import Event
 from textual.widget import Widget
 
 from rowsift.errors import RowsiftError
+from rowsift.names import sql_name
 from rowsift.profile.parsing import check_report
 from rowsift.session.listing import Listing
 from rowsift.wording import counted, listed
@@ -70,7 +71,7 @@ class SqlDialog(FormDialog[None]):
         panes = desk.panes
         texts = (one for one in (panes.column, *panes.result.columns) if one.kept and one.type == "text")
         column = next(texts, panes.column)
-        name = '"' + column.title.replace('"', '""') + '"'
+        name = sql_name(column.title)
         first = f"SELECT {name}, count(*) AS rows FROM clean GROUP BY 1 ORDER BY 2 DESC"
         sql = desk.bench.last_typed.get("sql", {}).get("sql", first if column.kept else "SELECT * FROM clean")
         help = f"Tables: clean, rejected. Columns: {listed(list(panes.result.plan.titles.values()), 30)}"

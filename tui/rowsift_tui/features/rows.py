@@ -78,7 +78,6 @@ async def accept(desk: Desk) -> None:
 
 async def review_dropped(desk: Desk) -> None:
     desk.panes.focus = REJECTED
-    desk.panes.selected.clear()
     await desk.look(shows_dropped=not desk.outlook.shows_dropped, is_narrowed=False)
     if desk.outlook.shows_dropped:
         desk.say(f"{key_of('rows.drop')} restores a row. {key_of('rows.review_dropped')} goes back to the rejected.")

@@ -9,6 +9,7 @@ from rowsift.evaluation.findings import Cause
 from rowsift.evaluation.headers import Drift, Missing
 from rowsift.profile.model import Question
 from rowsift.session import Result, View
+from rowsift.session.view import passing
 from rowsift.wording import listed
 
 Subject = Cause | Missing | Question | Drift
@@ -59,6 +60,11 @@ class Outlook:
     def has_filter(self) -> bool:
         return bool(self.condition or self.value)
 
+    @property
+    def rows(self) -> tuple[object, ...]:
+        """What, besides the chosen problem, decides the panes' rows and their order."""
+        return self.condition, self.value, self.sort, self.shows_dropped
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -93,14 +99,16 @@ class Scene:
         return _filtered([View.of_problem(self.result, cause)], self.outlook)[0][0]
 
 
-def scene_of(result: Result, outlook: Outlook) -> Scene:
-    """All the slow parts of showing a result are done here, on the worker."""
+def scene_of(result: Result, outlook: Outlook, before: Scene | None = None) -> Scene:
+    """All the slow parts of showing a result are done here, on the worker. Rows that `before` had are kept."""
     if outlook.is_narrowed is None:
         outlook = replace(outlook, is_narrowed=result.counts.read > _SCREENFUL)
     entries = _entries(result)
     position = _position(entries, outlook)
     cause = entries[position].cause if entries and outlook.is_narrowed else None
     status = "dropped" if outlook.shows_dropped or (cause and cause.outcome == "drop") else "rejected"
+    if before and before.result is result and before.cause == cause and before.outlook.rows == outlook.rows:
+        return replace(before, outlook=outlook, position=position)
     views = [View.of(result, "clean"), View.of(result, status)]
     if cause and cause.outcome in ("warn", "null"):
         views[0] = views[0].with_problem(cause)
@@ -119,7 +127,9 @@ def _filtered(views: list[View], outlook: Outlook) -> tuple[list[View], bool]:
     """Also whether the condition was left out, because the rules have changed under it."""
     positions, is_broken = views[0].result.plan.positions, bool(outlook.condition)
     with suppress(RowsiftError):
-        views = [view.filtered(outlook.condition) if outlook.condition else view for view in views]
+        if outlook.condition:
+            masks = passing(views[0].result, outlook.condition)
+            views = [view.narrowed(masks) for view in views]
         is_broken = False
     if outlook.value and outlook.value[0] in positions:
         views = [view.with_tidied(positions[outlook.value[0]], outlook.value[1]) for view in views]

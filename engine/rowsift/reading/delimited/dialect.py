@@ -11,6 +11,10 @@ from typing import Any
 NO_DELIMITER = "\0"
 
 
+def is_spaces(delimiter: str) -> bool:
+    return not delimiter.strip(" ")
+
+
 @dataclass(frozen=True)
 class Dialect:
     delimiter: str = ","
@@ -88,7 +92,7 @@ class Dialect:
         if not self.quote:
             return cell.replace(self.delimiter, self.escape + self.delimiter)
         needs_quotes = any(mark in cell for mark in (self.delimiter, self.quote, "\r", "\n"))
-        if needs_quotes or (self.padded and cell.startswith(" ")) or not (cell or self.delimiter.strip(" ")):
+        if needs_quotes or (self.padded and cell.startswith(" ")) or (not cell and is_spaces(self.delimiter)):
             return self.quote + cell.replace(self.quote, (self.escape or self.quote) + self.quote) + self.quote
         return cell
 
@@ -114,7 +118,7 @@ class Dialect:
     @cached_property
     def _parts(self) -> dict[str, str]:
         delimiter, quote, escape = map(re.escape, (self.delimiter, self.quote, self.escape))
-        spaced = not self.delimiter.strip(" ")
+        spaced = is_spaces(self.delimiter)
         if len(self.delimiter.encode()) == 1:
             plain = rf"[^{delimiter}{escape}\r\n]*+"
         else:

@@ -8,7 +8,7 @@ from itertools import dropwhile, islice, product
 
 from rowsift.errors import UsageError
 from rowsift.reading.cells import is_value, value_columns
-from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect
+from rowsift.reading.delimited.dialect import NO_DELIMITER, Dialect, is_spaces
 from rowsift.reading.delimited.spaced import with_titles_whole
 from rowsift.reading.options import Options
 from rowsift.reading.rows import Row, usual_width
@@ -115,7 +115,7 @@ def _variants(data: bytes, delimiter: str, options: Options) -> Iterator[Dialect
         escapes.append("\\")
     spaced = data.count(mark + b" ")
     if (
-        not delimiter.strip(" ")
+        is_spaces(delimiter)
         or spaced > 0.9 * (data.count(mark) - data.count(mark + b"\n") - data.count(mark + b"\r")) > 0
     ):
         paddings = [True]

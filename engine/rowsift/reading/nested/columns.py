@@ -15,7 +15,7 @@ from rowsift.reading.nested.batches import Batch, BatchReader, Column
 from rowsift.reading.nested.narrowing import Narrower
 from rowsift.reading.nested.values import Flattener
 from rowsift.reading.scanning import line_bounds
-from rowsift.series import mask_of, nulls, row_numbers
+from rowsift.series import mask_of, nulls, places_among
 
 if TYPE_CHECKING:
     from rowsift.reading.nested.template import Cut, Template
@@ -142,7 +142,7 @@ def _laid_out(wanted: pl.Series, cells: pl.DataFrame, count: int) -> list[pl.Ser
     height, cells = len(wanted), cells.filter(cells["row"].is_in(wanted.implode()))
     used = cells["at"].unique(maintain_order=True)
     places = cells["at"].rle_id().cast(pl.Int64) * height + wanted.search_sorted(cells["row"])
-    texts = cells["cell"][nulls(len(used) * height, pl.UInt32).scatter(places, row_numbers(len(cells)))]
+    texts = cells["cell"][places_among(len(used) * height, places)]
     starts, empty = {at: number * height for number, at in enumerate(used)}, nulls(height)
     return [texts.slice(starts[at], height) if at in starts else empty.clone() for at in range(count)]
 
@@ -157,5 +157,5 @@ def _at(wanted: pl.Series, rows: pl.Series, cells: pl.Series, height: int) -> pl
     if stop - first < height:
         inside = (rows >= first) & (rows < stop)
         rows, cells = rows.filter(inside) - first, cells.filter(inside)
-    positions = nulls(stop - first, pl.UInt32).scatter(rows, row_numbers(len(rows)))
+    positions = places_among(stop - first, rows)
     return cells[positions if len(wanted) == len(positions) else positions[wanted - first]]

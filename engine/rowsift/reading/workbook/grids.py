@@ -13,7 +13,7 @@ from rowsift.reading.scanning import cell_schema
 from rowsift.reading.tables import Grid
 from rowsift.reading.workbook.parts import Sheet, Workbook
 from rowsift.reading.workbook.rows import CELLS, as_rows, sheet_cells
-from rowsift.series import nulls, row_numbers
+from rowsift.series import nulls, places_among
 
 # A row's raw text is its cells as CSV.
 SPELLING = Dialect()
@@ -50,7 +50,7 @@ def _grid(cells: pl.DataFrame, width: int, previous: int, fraction: float, *, la
         lines - first, pl.int_range(height, eager=True)
     )
     places = cells["column"] * height + rows[cells["line"] - first]
-    order = nulls(width * height, pl.UInt32).scatter(places, row_numbers(len(cells)))
+    order = places_among(width * height, places)
     texts = cells["text"][order]
     columns = [texts.slice(at * height, height).alias(name) for at, name in enumerate(cell_schema(width))]
     return Grid(pl.DataFrame([*columns, lines]), faults, skipped, fraction, last)

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from rowsift.errors import RowsiftError
+from rowsift.names import sql_name
 from rowsift.sql.functions.dates import SKIPPED_OR_REPEATED
 from rowsift.sql.tokens import Token, error_at
 from rowsift.wording import printable
@@ -42,10 +43,6 @@ def walk(tree: object) -> Iterator[Node]:
             pending.extend(item.values())
         elif isinstance(item, list):
             pending.extend(item)
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def text_literal(text: str) -> str:
@@ -156,4 +153,4 @@ class Engine:
 def _spelled(token: Token) -> str:
     if token.kind == "text":
         return text_literal(token.text)
-    return identifier(token.text) if token.kind == "name" else token.text
+    return sql_name(token.text) if token.kind == "name" else token.text

@@ -7,10 +7,10 @@ import polars as pl
 
 from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
-from rowsift.names import distinct_names
+from rowsift.names import distinct_names, sql_name
 from rowsift.sql.casts import within_calendar
 from rowsift.sql.exact import MAX_DIGITS, QUOTIENT_PLACES
-from rowsift.sql.query.engine import Engine, identifier
+from rowsift.sql.query.engine import Engine
 from rowsift.sql.query.plans import INTEGERS
 from rowsift.sql.value import Value
 from rowsift.wording import quoted
@@ -34,10 +34,10 @@ def load(engine: Engine, table: str, frame: pl.DataFrame, names: Mapping[str, st
     numbered = pl.DataFrame([column.alias(f"c{index}") for index, column in enumerate(frame.iter_columns())])
     engine.connection.register(f"{table} frame", _Stream(numbered))
     columns = [
-        f"c{index}{'::TIME' if _fits_plain_time(column) else ''} AS {identifier(names[column.name])}"
+        f"c{index}{'::TIME' if _fits_plain_time(column) else ''} AS {sql_name(names[column.name])}"
         for index, column in enumerate(frame.iter_columns())
     ]
-    return f"SELECT {', '.join(columns)} FROM {identifier(f'{table} frame')}"
+    return f"SELECT {', '.join(columns)} FROM {sql_name(f'{table} frame')}"
 
 
 def _fits_plain_time(column: pl.Series) -> bool:

@@ -8,6 +8,7 @@ from threading import Event, Thread
 import polars as pl
 
 from rowsift.errors import CancelledError
+from rowsift.names import sql_name
 from rowsift.sql.query.guard import checked_tokens, is_named
 from rowsift.sql.tokens import Token
 
@@ -61,7 +62,7 @@ def _answer(
 
     from rowsift.sql.query import binding, frames, plans
     from rowsift.sql.query.clocks import Clocks
-    from rowsift.sql.query.engine import Engine, failure, identifier, too_complex
+    from rowsift.sql.query.engine import Engine, failure, too_complex
     from rowsift.sql.query.rewriting import made_exact
     from rowsift.sql.query.zones import Zones, shared_zone
 
@@ -74,7 +75,7 @@ def _answer(
             query = engine.parse(sql, tokens)
             binding.check_sources(query, tables, bare)
             binding.bind_columns(query, names, engine, background.excluded)
-            readers = {identifier(name): frames.load(engine, name, frame, names) for name, frame in tables.items()}
+            readers = {sql_name(name): frames.load(engine, name, frame, names) for name, frame in tables.items()}
             # The engine can show a plan only over tables of its own, so empty ones stand in until it is settled.
             for table, reader in readers.items():
                 connection.execute(f"CREATE TABLE {table} AS {reader} LIMIT 0")
