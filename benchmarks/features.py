@@ -3,7 +3,7 @@
 import rowsift
 from benchmarks import workloads
 from benchmarks.measuring import OUT, ROWSIFT, empty_output, milliseconds, row, run_once, table
-from rowsift import triage
+from rowsift.assist import fixes as triage
 from rowsift.session import Document, Session, View, editing, stats
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 import rowsift
+from rowsift.expressions import FUNCTIONS
 from rowsift.profile.keys import CHECK_KEYS, KEY_KEYS, LIMIT_KEYS, TOP_KEYS
-from rowsift.reading import READ_OPTIONS
 from rowsift.rules import RULES
-from rowsift.sql import FUNCTIONS
+from rowsift.sources import READ_OPTIONS
 from rowsift.values import TYPES
 from rowsift_tui.command_line import rowsift as program
 from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES

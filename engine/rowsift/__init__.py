@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rowsift.api import Cleaned, clean, query, run, suggest_profile
     from rowsift.errors import RowsiftError
-    from rowsift.job.summary import LimitError, Summary
+    from rowsift.pipeline.summary import LimitError, Summary
     from rowsift.profile import Profile, load_profile, parse_profile, save_profile
 
 __all__ = [
@@ -34,7 +34,7 @@ def __getattr__(name: str) -> object:
     # Loaded on first use, so that a command imports only what it needs.
     if name not in __all__:
         raise AttributeError(f"module 'rowsift' has no attribute {name!r}")
-    modules = (import_module(f"rowsift.{home}") for home in ("errors", "profile", "job.summary", "api"))
+    modules = (import_module(f"rowsift.{home}") for home in ("errors", "profile", "pipeline.summary", "api"))
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

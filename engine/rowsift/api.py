@@ -9,15 +9,15 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from rowsift.blocks import Source
-from rowsift.job.asking import ask
-from rowsift.job.export import Export
-from rowsift.job.replay import replay
-from rowsift.job.request import make_job, starting_edits, starting_profile
-from rowsift.job.summary import LimitError, Summary
-from rowsift.job.tables import Tables
+from rowsift.pipeline.export import Export
+from rowsift.pipeline.query import ask
+from rowsift.pipeline.replay import replay
+from rowsift.pipeline.request import make_job, starting_edits, starting_profile
+from rowsift.pipeline.summary import LimitError, Summary
+from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
-from rowsift.reading import frame_source
 from rowsift.session import Document, Session
+from rowsift.sources import frame_source
 
 OneSource = str | Path | pl.DataFrame | pl.LazyFrame
 Sources = OneSource | Sequence[OneSource]

@@ -67,6 +67,8 @@ class SourceInfo:
     always a point in the cells that the file stores as numbers (JSON, xlsx, Parquet), or nothing."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as sheets that were not read."""
+    learned: tuple[tuple[str, object], ...] = ()
+    """Read options that were detected and that a saved profile must remember, such as which of several sheets."""
 
     @property
     def is_keyed(self) -> bool:

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 import rowsift
 from rowsift import RowsiftError
-from rowsift.edits import save_edits
-from rowsift.job.export import Export
-from rowsift.reading import limits
+from rowsift.pipeline.export import Export
+from rowsift.profile.edits import save_edits
 from rowsift.session import Session, View, editing
 from rowsift.session.stats import column_summary, value_counts
+from rowsift.sources import limits
 from tests.support import FUZZ, open_session, read_jsonl, write, write_csv
 
 TEXT = "id,kind,n\n1,a,5\n2,boks,x\n3,a\n1,a,5\n4,zzz,1\n1,a,5\n5,a,\n"

@@ -7,7 +7,7 @@ from platformdirs import user_state_path
 
 import rowsift
 from rowsift import RowsiftError
-from rowsift.edits import load_edits
+from rowsift.profile.edits import load_edits
 from rowsift.session import Document, Session, editing
 from rowsift.session.autosave import Autosave, Recovery
 from tests.support import DATA, open_session, profile, write

@@ -1,9 +1,9 @@
 import pytest
 
 from rowsift import RowsiftError
-from rowsift.reading import limits
 from rowsift.session import View, stats
 from rowsift.session.view import row_at_line
+from rowsift.sources import limits
 from tests.support import open_session, write
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import LINE, Cause
-from rowsift.evaluation.headers import Missing
-from rowsift.evaluation.tally import Counts
+from rowsift.pipeline.findings import LINE, Cause
+from rowsift.pipeline.headers import Missing
+from rowsift.pipeline.tally import Counts
 from rowsift.profile.model import Profile, Question
 from rowsift.rules import RULES
 from rowsift.session import Result

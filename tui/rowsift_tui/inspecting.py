@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rowsift.evaluation.findings import LINE
+from rowsift.pipeline.findings import LINE
 from rowsift.session import View
 from rowsift.session.page import Places
 from rowsift.session.stats import bad_values

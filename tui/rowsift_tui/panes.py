@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import LINE, Cause
+from rowsift.pipeline.findings import LINE, Cause
 from rowsift.session import Result, View
 from rowsift.session.result import ColumnInfo
 from rowsift_tui import captions

@@ -8,7 +8,7 @@ from textual import events
 from textual.message import Message
 
 from rowsift.blocks import Progress
-from rowsift.evaluation.tally import Counts
+from rowsift.pipeline.tally import Counts
 from rowsift.wording import counted
 from rowsift_widgets.canvas import Canvas
 from rowsift_widgets.text import Line, Span, shares, spread, width_of

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from rich.cells import cell_len
 
-from rowsift.evaluation.findings import LINE, Cause
+from rowsift.pipeline.findings import LINE, Cause
 from rowsift.session import View
 from rowsift.session.listing import Listing
 from rowsift.session.page import Cell, Places, Row

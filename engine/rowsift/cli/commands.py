@@ -11,11 +11,11 @@ from rowsift.cli import console
 from rowsift.cli.options import PATH, destination_options, reading_options, rule_options
 from rowsift.cli.report import edit_lines, problem_lines, question_line, summary_lines
 from rowsift.errors import RowsiftError, UsageError
-from rowsift.job.export import Export, refuse_overwriting
-from rowsift.job.replay import replay
-from rowsift.job.request import make_job
-from rowsift.job.summary import LimitError
-from rowsift.sql import columns_used
+from rowsift.expressions import columns_used
+from rowsift.pipeline.export import Export, refuse_overwriting
+from rowsift.pipeline.replay import replay
+from rowsift.pipeline.request import make_job
+from rowsift.pipeline.summary import LimitError
 
 _sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 
@@ -88,7 +88,7 @@ def query(
 ) -> None:
     """Ask a question in SQL. With no -o, print a table, or CSV into a pipe."""
     from rowsift.cli.results import print_frame
-    from rowsift.job.asking import ask, write_frame
+    from rowsift.pipeline.query import ask, write_frame
 
     export = Export(output, table=table, if_exists=if_exists, verbatim=verbatim)
     destination = None if output is None else export.destination(output, sources[0])

@@ -18,7 +18,7 @@ from polars.exceptions import PanicException
 from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError, UsageError
 from rowsift.files import explaining_write_errors
-from rowsift.job.summary import LimitError
+from rowsift.pipeline.summary import LimitError
 from rowsift.wording import printable
 
 if TYPE_CHECKING:

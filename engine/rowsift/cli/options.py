@@ -7,8 +7,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from rowsift.errors import RowsiftError
-from rowsift.reading import READ_OPTIONS
 from rowsift.settings import FLAG, Setting
+from rowsift.sources import READ_OPTIONS
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False, allow_dash=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from rowsift.evaluation.findings import LINE
-from rowsift.job.summary import Summary
+from rowsift.pipeline.findings import LINE
+from rowsift.pipeline.summary import Summary
 from rowsift.profile.model import Question
 from rowsift.wording import counted, listed, quoted
 

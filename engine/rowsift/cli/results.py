@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.cli import console
-from rowsift.job.asking import write_frame
+from rowsift.pipeline.query import write_frame
 from rowsift.sinks import Destination
 from rowsift.wording import printable
 

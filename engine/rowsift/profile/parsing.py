@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from rowsift.errors import RowsiftError
+from rowsift.expressions import check_query
 from rowsift.profile.keys import CHECK_KEYS, KEY_KEYS, LIMIT_KEYS, TOP_KEYS, VERSION
 from rowsift.profile.model import Check, Column, Key, Profile
-from rowsift.reading import READ_OPTIONS
 from rowsift.rules import RULES
 from rowsift.settings import TEXT, FrozenMap, Setting, find_setting
-from rowsift.sql import check_query
+from rowsift.sources import READ_OPTIONS
 from rowsift.wording import printable, quoted
 
 _SECTIONS = ("version", "read", "columns", "checks", "keys", "limits", "reports")

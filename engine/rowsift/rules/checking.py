@@ -7,8 +7,8 @@ import polars as pl
 
 from rowsift.errors import RowsiftError
 from rowsift.rules.declaration import Rule, Subject
-from rowsift.rules.likeness import closest
 from rowsift.rules.shapes import mismatch, redecoded
+from rowsift.rules.similarity import closest
 from rowsift.series import among, matches, nulls, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES

@@ -15,10 +15,10 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from rowsift.documents import read_text
-from rowsift.edits.storage import edits_text, parse_edits
 from rowsift.errors import RowsiftError
 from rowsift.files import explaining_write_errors, write_atomically
 from rowsift.profile import Profile, parse_profile
+from rowsift.profile.edits.storage import edits_text, parse_edits
 from rowsift.profile.keys import TOP_KEYS
 from rowsift.session.history import Document
 from rowsift.wording import counted, printable

@@ -6,10 +6,12 @@ from itertools import chain, pairwise
 
 import polars as pl
 
-from rowsift.edits import Edits
 from rowsift.errors import RowsiftError
+from rowsift.expressions import columns_used
+from rowsift.expressions.tokens import tokenize
 from rowsift.names import loosely, sql_name
 from rowsift.profile import Column, Profile
+from rowsift.profile.edits import Edits
 from rowsift.rules import RULES
 from rowsift.series import any_of
 from rowsift.session.history import Document
@@ -17,8 +19,6 @@ from rowsift.session.result import Result
 from rowsift.session.session import Session
 from rowsift.session.table import by_part
 from rowsift.settings import FrozenMap
-from rowsift.sql import columns_used
-from rowsift.sql.tokens import tokenize
 from rowsift.wording import quoted
 
 Rows = Sequence[int] | pl.Series

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rowsift.edits import Edits
-from rowsift.evaluation.tally import Counts
+from rowsift.pipeline.tally import Counts
 from rowsift.profile import Profile
+from rowsift.profile.edits import Edits
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rowsift.evaluation.findings import Cause
-from rowsift.evaluation.log import as_read
-from rowsift.evaluation.rows import Sifted
+from rowsift.pipeline.findings import Cause
+from rowsift.pipeline.log import as_read
+from rowsift.pipeline.rows import BlockResult
 from rowsift.session.result import Result
 
 
@@ -61,7 +61,7 @@ class Places:
         return f"{row.source + 1}:{number}" if len(self._result.inputs.sources) > 1 else number
 
 
-def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:
+def shown_text(sifted: BlockResult, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:
     """A column as it was read, or cleaned. A value that cannot be read shows as its tidied text."""
     judged = sifted.columns[column]
     if raw and not judged.bound.expression:
@@ -74,7 +74,7 @@ def shown_text(sifted: Sifted, column: int, raw: bool, rows: pl.Series | None = 
     return judged.scanned.tidied.text_at(rows).zip_with(unreadable, text)
 
 
-def rows_of(sifted: Sifted, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
+def rows_of(sifted: BlockResult, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
     causes: list[list[Cause]] = [[] for _ in range(len(rows))]
     for finding in sorted(sifted.findings, key=lambda one: one.cause.outcome != "reject"):
         for at in compress(count(), finding.mask[rows].to_list()):
@@ -88,7 +88,7 @@ def rows_of(sifted: Sifted, rows: pl.Series, columns: Sequence[int], raw: bool) 
     ]
 
 
-def _cells(sifted: Sifted, column: int, raw: bool, rows: pl.Series, causes: list[list[Cause]]) -> list[Cell]:
+def _cells(sifted: BlockResult, column: int, raw: bool, rows: pl.Series, causes: list[list[Cause]]) -> list[Cell]:
     name = sifted.columns[column].bound.name
     before, after = (shown_text(sifted, column, as_it_was, rows).to_list() for as_it_was in (True, False))
 

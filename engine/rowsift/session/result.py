@@ -8,16 +8,16 @@ from threading import Event
 
 import polars as pl
 
-from rowsift.evaluation.findings import Cause
-from rowsift.evaluation.inputs import Inputs
-from rowsift.evaluation.log import as_read, log_frame
-from rowsift.evaluation.plan import Plan
-from rowsift.evaluation.rows import Sifted
-from rowsift.evaluation.tally import Counts, Problem, Tally
-from rowsift.job.tables import Tables
+from rowsift.pipeline.findings import Cause
+from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.log import as_read, log_frame
+from rowsift.pipeline.plan import Plan
+from rowsift.pipeline.rows import BlockResult
+from rowsift.pipeline.tables import Tables
+from rowsift.pipeline.tally import Counts, Problem, Tally
 from rowsift.series import any_of
 from rowsift.session.history import Document
-from rowsift.values.evidence import Survey
+from rowsift.values.evidence import FormatEvidence
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Result:
     document: Document
     inputs: Inputs
     plan: Plan
-    parts: tuple[Sifted, ...]
-    survey: Survey
+    parts: tuple[BlockResult, ...]
+    survey: FormatEvidence
     is_complete: bool
     """False while the table is still loading."""
 
@@ -132,7 +132,7 @@ class Result:
             for sifted in self.parts
         ]
 
-    def locate(self, row: int) -> tuple[Sifted, int]:
+    def locate(self, row: int) -> tuple[BlockResult, int]:
         sifted = self.parts[bisect_right(self.starts, row) - 1]
         return sifted, row - sifted.part.start
 

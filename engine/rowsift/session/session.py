@@ -6,22 +6,22 @@ from dataclasses import replace
 
 import polars as pl
 
+from rowsift.assist.suggest import Suggestion, sample_of
 from rowsift.blocks import OnProgress, Progress, Source
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.contest import Contest
-from rowsift.evaluation.inputs import open_inputs
-from rowsift.evaluation.memo import Memo
-from rowsift.evaluation.plan import Plan, make_plan
-from rowsift.evaluation.rows import Part
-from rowsift.evaluation.sifting import Sifter
-from rowsift.job.delivery import Delivery
-from rowsift.job.export import Export
-from rowsift.job.summary import Summary
+from rowsift.pipeline.delivery import Delivery
+from rowsift.pipeline.duplicate_keys import DuplicateKeys
+from rowsift.pipeline.evaluator import Evaluator
+from rowsift.pipeline.export import Export
+from rowsift.pipeline.inputs import open_inputs
+from rowsift.pipeline.memo import Memo
+from rowsift.pipeline.plan import Plan, make_plan
+from rowsift.pipeline.rows import Part
+from rowsift.pipeline.summary import Summary
 from rowsift.profile import Profile
 from rowsift.session.history import Document, History
 from rowsift.session.result import Result
 from rowsift.session.table import Table
-from rowsift.suggest import Suggestion, sample_of
 
 
 class Session:
@@ -35,7 +35,7 @@ class Session:
         self._read = document.profile.read
         self._is_settled = False
         self._plan: Plan | None = None
-        self._contest = Contest()
+        self._contest = DuplicateKeys()
         self._last: tuple[Result, list[Part]] | None = None
 
     @property
@@ -101,7 +101,7 @@ class Session:
         read = self.document.profile.read
         table = Table(open_inputs(self.sources, read, on_progress))
         table.read_block()
-        self._table, self._read, self._is_settled, self._contest = table, read, False, Contest()
+        self._table, self._read, self._is_settled, self._contest = table, read, False, DuplicateKeys()
         if self._suggests:
             self._adopt(Suggestion(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False).profile)
 
@@ -110,7 +110,7 @@ class Session:
         inputs = self.table.inputs
         if self._plan and self._plan.headers == inputs.headers and not self.table.is_complete:
             with suppress(RowsiftError):
-                Sifter(inputs.new_evidence, one_dtype=True).sift(self._plan, self.table.parts[-1:])
+                Evaluator(inputs.new_evidence, one_dtype=True).sift(self._plan, self.table.parts[-1:])
 
     def _adopt(self, suggestion: Profile) -> None:
         """Put a newer suggestion in place of the last, in every column that the user has not touched."""
@@ -151,7 +151,7 @@ class Session:
             parts = [replace(part, memo=Memo(part.memo, keeps=False)) for part in parts]
         else:
             self._plan = plan
-        sifter = Sifter(table.inputs.new_evidence, one_dtype=True)
+        sifter = Evaluator(table.inputs.new_evidence, one_dtype=True)
         sifted = (self._contest.copy() if aside else self._contest).apply(plan, sifter.sift(plan, parts))
         result = Result(document, table.inputs, plan, tuple(sifted), sifter.survey, not self.loading)
         if not aside:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.evaluation.findings import Cause
+from rowsift.pipeline.findings import Cause
 from rowsift.session.result import Result
 from rowsift.session.table import by_part
 from rowsift.session.view import View

@@ -8,12 +8,12 @@ from itertools import chain, islice, takewhile
 import polars as pl
 
 from rowsift.blocks import Block, Progress
-from rowsift.edits import Edited, Edits, RecordFinder, apply_edits
-from rowsift.edits.model import IDENTITY
-from rowsift.edits.records import FOUND, fingerprints, record_texts
-from rowsift.evaluation.inputs import Inputs
-from rowsift.evaluation.memo import Memo
-from rowsift.evaluation.rows import Part
+from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.memo import Memo
+from rowsift.pipeline.rows import Part
+from rowsift.profile.edits import Edited, Edits, RecordFinder, apply_edits
+from rowsift.profile.edits.model import IDENTITY
+from rowsift.profile.edits.records import FOUND, fingerprints, record_texts
 from rowsift.session.memory import refuse_if_too_large
 from rowsift.threads import ahead
 

@@ -9,15 +9,15 @@ from itertools import accumulate
 import polars as pl
 
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import Cause
-from rowsift.evaluation.plan import PROVENANCE
-from rowsift.evaluation.rows import Sifted
-from rowsift.evaluation.sifting import evaluate
+from rowsift.expressions import parse_expression
+from rowsift.pipeline.evaluator import evaluate
+from rowsift.pipeline.findings import Cause
+from rowsift.pipeline.plan import PROVENANCE
+from rowsift.pipeline.rows import BlockResult
 from rowsift.series import mask_of
 from rowsift.session.page import Places, Row, rows_of, shown_text
 from rowsift.session.result import Result
 from rowsift.session.table import by_part
-from rowsift.sql import parse_expression
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,7 @@ class View:
             return None
         pattern, width = f"(?i){pl.escape_regex(text)}", len(self.result.plan.columns)
 
-        def contains(sifted: Sifted, column: int) -> pl.Series:
+        def contains(sifted: BlockResult, column: int) -> pl.Series:
             as_read, cleaned = (shown_text(sifted, column, raw) for raw in (True, False))
             found = cleaned.str.contains(pattern)
             return found if as_read.equals(cleaned) else found | as_read.str.contains(pattern)
@@ -181,7 +181,7 @@ def passing(result: Result, condition: str) -> list[pl.Series]:
     names = list(result.plan.positions)
     expression = parse_expression(condition, [*names, *(name for name in PROVENANCE if name not in names)])
 
-    def holds(sifted: Sifted) -> pl.Series:
+    def holds(sifted: BlockResult) -> pl.Series:
         values = evaluate(expression, sifted.part, dict(zip(names, sifted.columns, strict=True)))[0].values
         if values.dtype != pl.Boolean:
             raise RowsiftError("A filter must be true or false", "Compare it with something, as in quantity > 0.")

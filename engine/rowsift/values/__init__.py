@@ -10,7 +10,7 @@ import polars as pl
 from rowsift.series import matches
 from rowsift.values.currencies import IF_CREDIT_OR_DEBIT
 from rowsift.values.dates import DateScan
-from rowsift.values.evidence import Case, Conventions, Evidence, Options, Scan, Survey
+from rowsift.values.evidence import Conventions, Evidence, FormatEvidence, Options, ParseContext, Scan
 from rowsift.values.numbers import NumberScan
 from rowsift.values.settling import settle_dates, settle_nothing, settle_numbers
 from rowsift.values.words import scan_booleans, scan_emails, scan_json, scan_text
@@ -22,7 +22,7 @@ class ValueType:
     noun: str
     help: str
     scan: Callable[[pl.Series, Options], Scan]
-    settle: Callable[[Case, Survey], Conventions] = settle_nothing
+    settle: Callable[[ParseContext, FormatEvidence], Conventions] = settle_nothing
     hint: tuple[str, str] | None = None
     """A pattern for text that is often meant as this type, and what to add to its reason."""
 

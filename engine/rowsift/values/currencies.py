@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from rowsift.currencies import CODES, SIGNS
+from rowsift.values.currency_codes import CODES, SIGNS
 
 IN_THOUSANDTHS = frozenset(("BHD", "JOD", "KWD", "OMR", "TND", "BTC", "₿"))
 

@@ -47,7 +47,7 @@ class Conventions:
 
 
 @dataclass(frozen=True)
-class Rulings:
+class SavedConventions:
     """For a rejects file, what the whole table had settled. A value of None could not be settled."""
 
     by_column: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Rulings:
     stores_numbers: bool = False
     """A value such as 1.125 may have been stored as a number, whatever the decimal mark."""
 
-    def doubts(self, case: "Case", key: str) -> bool:
+    def doubts(self, case: "ParseContext", key: str) -> bool:
         return (case.name, key) in self.by_column or self.by_header.get((case.header, key), "") is None
 
 
@@ -67,11 +67,11 @@ class FileEvidence:
     untyped: Callable[[], Evidence]
     """Facts from the top of every column, whatever its type. It costs time, so it is asked last."""
     typed: Evidence = field(default_factory=Counter)
-    rulings: Rulings = field(default_factory=Rulings)
+    rulings: SavedConventions = field(default_factory=SavedConventions)
     columns: defaultdict[str, Evidence] = field(default_factory=lambda: defaultdict(Counter))
 
 
-class Survey:
+class FormatEvidence:
     """The evidence gathered so far, by source and by column."""
 
     def __init__(self, new_file: Callable[[int], FileEvidence]) -> None:
@@ -93,7 +93,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Case:
+class ParseContext:
     """A block of a column, whose conventions are to be settled."""
 
     name: str

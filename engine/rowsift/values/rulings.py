@@ -9,8 +9,8 @@ from itertools import product
 
 import polars as pl
 
-from rowsift.currencies import CODES, SIGNS
-from rowsift.values.evidence import Conventions, Options, Rulings
+from rowsift.values.currency_codes import CODES, SIGNS
+from rowsift.values.evidence import Conventions, Options, SavedConventions
 
 NOT_IN = "is not in"
 MIXED_CURRENCIES = "is ambiguous: the column mixes currencies, so set currency"
@@ -46,11 +46,11 @@ def remarks(
             yield f" (column {number} {words})", text().str.contains(_TWO_READINGS[key]).fill_null(False)
 
 
-def rulings_in(rejects: pl.DataFrame, headers: Sequence[str], stores_numbers: bool) -> Rulings:
+def rulings_in(rejects: pl.DataFrame, headers: Sequence[str], stores_numbers: bool) -> SavedConventions:
     """`rejects` has each source, a reason, and whether that is for a broken line."""
     reasons = rejects["reason"].str.replace_all(_REMARK, "")
     has_stored = reasons.str.contains(STORED_OR_TYPED, literal=True).any()
-    return Rulings(_from_reasons(reasons), _from_remarks(rejects, headers), stores_numbers or has_stored)
+    return SavedConventions(_from_reasons(reasons), _from_remarks(rejects, headers), stores_numbers or has_stored)
 
 
 def _from_remarks(rejects: pl.DataFrame, headers: Sequence[str]) -> dict[tuple[str | None, str], str | None]:

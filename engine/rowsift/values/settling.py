@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from rowsift.values.currencies import IN_THOUSANDTHS, accepts, commonest
-from rowsift.values.evidence import Case, Conventions, Evidence, FileEvidence, Survey, facts
+from rowsift.values.evidence import Conventions, Evidence, FileEvidence, FormatEvidence, ParseContext, facts
 from rowsift.values.numbers import MAX_SCALE
 
 # "1.234" takes the column's mark only if this share of the values that show one agree.
@@ -16,11 +16,11 @@ _DAYS_OF_A_RUN = 5
 _ENDS_IN_OFFSET = re.compile(r"[T ].*(?:Z|[-+][0-9:]+)$")
 
 
-def settle_nothing(case: Case, survey: Survey) -> Conventions:
+def settle_nothing(case: ParseContext, survey: FormatEvidence) -> Conventions:
     return Conventions()
 
 
-def settle_numbers(case: Case, survey: Survey) -> Conventions:
+def settle_numbers(case: ParseContext, survey: FormatEvidence) -> Conventions:
     file = survey.file(case.source)
     usual = commonest(dict(facts(survey.columns[case.name], "currency")))
     currency = case.options.get("currency") or file.rulings.by_column.get((case.name, "currency"), usual)
@@ -43,7 +43,7 @@ def _marks(evidence: Evidence, currency: str | None = None) -> Counter[str]:
     return marks
 
 
-def _mark(case: Case, file: FileEvidence, currency: str | None) -> tuple[str | None, bool]:
+def _mark(case: ParseContext, file: FileEvidence, currency: str | None) -> tuple[str | None, bool]:
     """The decimal mark, and whether it is sure enough to read "1.234" by."""
     if chosen := case.options.get("decimal_mark"):
         return chosen, True
@@ -79,7 +79,7 @@ def _has_odd_thousandths(evidence: Evidence) -> bool:
     )
 
 
-def _scale(case: Case, survey: Survey, currency: str | None) -> int:
+def _scale(case: ParseContext, survey: FormatEvidence, currency: str | None) -> int:
     if case.options.type in ("integer", "float"):
         return 0
     if (chosen := case.options.get("scale")) is not None:
@@ -94,13 +94,13 @@ def _scale(case: Case, survey: Survey, currency: str | None) -> int:
     return 3 if _has_thousandths(case, survey.file(case.source), case.here, currency) else scale
 
 
-def _has_thousandths(case: Case, file: FileEvidence, evidence: Evidence, currency: str | None) -> bool:
+def _has_thousandths(case: ParseContext, file: FileEvidence, evidence: Evidence, currency: str | None) -> bool:
     """Whether a value like "1.234" is a fraction in this file."""
     marks = {mark for _, mark, _ in facts(evidence, "ambiguous")}
     return bool(marks) and _mark(case, file, currency)[0] in marks
 
 
-def _any_file_has_thousandths(case: Case, survey: Survey, currency: str | None) -> bool:
+def _any_file_has_thousandths(case: ParseContext, survey: FormatEvidence, currency: str | None) -> bool:
     """Every block asks this. Files are surveyed in order, so of those searched only the latest can have changed."""
 
     def has_them(file: FileEvidence) -> bool:
@@ -114,7 +114,7 @@ def _any_file_has_thousandths(case: Case, survey: Survey, currency: str | None) 
     return found or has_them(latest)
 
 
-def settle_dates(case: Case, survey: Survey) -> Conventions:
+def settle_dates(case: ParseContext, survey: FormatEvidence) -> Conventions:
     file = survey.file(case.source)
     own = file.columns[case.name]
     conventions = Conventions(instants=_instants(case, survey))
@@ -157,7 +157,7 @@ def _year_may_lead(evidence: Evidence) -> bool:
     return bool(leading) and min(leading) > 12 and len(trailing) >= 3 * len(leading) and max(trailing) <= 31
 
 
-def _instants(case: Case, survey: Survey) -> str:
+def _instants(case: ParseContext, survey: FormatEvidence) -> str:
     if case.options.type != "datetime":
         return "naive"
     evidence = survey.columns[case.name] if case.one_dtype or case.compared else case.here

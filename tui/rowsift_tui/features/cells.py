@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rowsift import triage
+from rowsift.assist import fixes as triage
 from rowsift.errors import RowsiftError
 from rowsift.session import View, editing
 from rowsift.session.page import Places

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from rowsift import triage
+from rowsift.assist import fixes as triage
 from rowsift.profile import Profile
 from rowsift.session import View, editing
 from rowsift.wording import counted

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import reduce
 
-from rowsift.evaluation.headers import Drift, Missing
+from rowsift.pipeline.headers import Drift, Missing
 from rowsift.profile import Profile
 from rowsift.profile.model import Question
 from rowsift.session import editing

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
-from rowsift.job.export import Export, replay_command, source_stem
-from rowsift.job.summary import Summary
+from rowsift.pipeline.export import Export, replay_command, source_stem
+from rowsift.pipeline.summary import Summary
 from rowsift.sinks import FORMATS, IF_EXISTS
 from rowsift_tui import captions
 from rowsift_tui.commands import key_of

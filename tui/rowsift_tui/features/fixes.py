@@ -1,9 +1,9 @@
 """Fixing a whole problem."""
 
-from rowsift import triage
+from rowsift.assist import fixes as triage
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import LINE, Cause
-from rowsift.evaluation.headers import Missing
+from rowsift.pipeline.findings import LINE, Cause
+from rowsift.pipeline.headers import Missing
 from rowsift.profile.model import Question
 from rowsift.wording import counted
 from rowsift_tui.board import PROBLEMS

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from rowsift.errors import TableExistsError
-from rowsift.evaluation.outputs import clean_layout
-from rowsift.job.export import Export, resolve_targets
+from rowsift.pipeline.export import Export, resolve_targets
+from rowsift.pipeline.outputs import clean_layout
 from rowsift.session import Result
 from rowsift.sinks import Destination, open_sink
 from rowsift.wording import listed

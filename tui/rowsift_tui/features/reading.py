@@ -7,9 +7,9 @@ from typing import Any
 from textual.widget import Widget
 
 from rowsift.profile import Profile
-from rowsift.reading import READ_OPTIONS
 from rowsift.session import Document, Session, View
 from rowsift.settings import FrozenMap
+from rowsift.sources import READ_OPTIONS
 from rowsift.wording import counted
 from rowsift_tui.desk import Desk
 from rowsift_tui.dialogs.forms import FormDialog, Values

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from rowsift.edits import storage
 from rowsift.errors import RowsiftError
 from rowsift.files import same_file
-from rowsift.job.export import Export, replay_command, source_stem
+from rowsift.pipeline.export import Export, replay_command, source_stem
 from rowsift.profile import Profile, store
+from rowsift.profile.edits import storage
 from rowsift.session import Document
 from rowsift.settings import FrozenMap
 from rowsift.wording import counted, listed

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rowsift.errors import RowsiftError
-from rowsift.evaluation.findings import Cause
-from rowsift.evaluation.headers import Drift, Missing
+from rowsift.pipeline.findings import Cause
+from rowsift.pipeline.headers import Drift, Missing
 from rowsift.profile.model import Question
 from rowsift.session import Result, View
 from rowsift.session.view import passing

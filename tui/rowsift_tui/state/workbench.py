@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rowsift.blocks import Progress
-from rowsift.edits import Edits
 from rowsift.errors import CancelledError, RowsiftError
-from rowsift.job.request import starting_edits, starting_profile
+from rowsift.pipeline.request import starting_edits, starting_profile
 from rowsift.profile import Profile, load_profile
+from rowsift.profile.edits import Edits
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
 from rowsift_tui.state.worker import Worker

@@ -1,0 +1,1 @@
+"""What rowsift proposes: types, warnings and fixes."""

@@ -1,1 +1,0 @@
-"""From blocks and a profile to clean, rejected and dropped rows."""

@@ -1,0 +1,143 @@
+"""Comparisons, three-valued logic, and choosing between values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from operator import eq, ge, gt, le, lt, ne
+
+import polars as pl
+
+from rowsift.expressions import exact
+from rowsift.expressions.casts import unified
+from rowsift.expressions.functions.declaration import OPERATORS, function, operator
+from rowsift.expressions.value import TOO_LARGE, Kind, Value, compute, lift
+
+Comparison = Callable[[pl.Expr, pl.Expr], pl.Expr]
+COMPARISONS: dict[str, Comparison] = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+
+
+def compare(holds: Comparison, left: Value, right: Value) -> Value:
+    left, right = unified([left, right])
+    if left.kind is Kind.DECIMAL:
+        return Value.of(Kind.BOOLEAN, holds(lift(exact.order(left, right)), pl.lit(0)))
+    return Value.of(Kind.BOOLEAN, holds(left.expr, right.expr))
+
+
+for _symbol, _holds in COMPARISONS.items():
+    operator(f"{_symbol}(value, other)")(partial(compare, _holds))
+
+
+@operator("and(condition, condition)", chooses=True)
+def both(left: Value, right: Value) -> Value:
+    return _unless_settled(left.expr & right.expr, left, right)
+
+
+@operator("or(condition, condition)", chooses=True)
+def either(left: Value, right: Value) -> Value:
+    return _unless_settled(left.expr | right.expr, left, right)
+
+
+def _unless_settled(outcome: pl.Expr, left: Value, right: Value) -> Value:
+    """A failed side is null, so an outcome that is not null was settled by the other side alone."""
+    result = Value.of(Kind.BOOLEAN, outcome)
+    if left.errors is None and right.errors is None:
+        return result
+    return result.with_errors(pl.when(result.expr.is_null()).then(pl.coalesce(left.error, right.error)))
+
+
+@operator("not(condition)")
+def negated(condition: Value) -> Value:
+    return Value.of(Kind.BOOLEAN, ~condition.expr)
+
+
+@operator("is null(value)")
+def is_null(value: Value) -> Value:
+    return Value.of(Kind.BOOLEAN, value.expr.is_null())
+
+
+@operator("is same(value, other)")
+def is_same(left: Value, right: Value) -> Value:
+    equal = compare(eq, left, right).expr
+    return Value.of(Kind.BOOLEAN, equal.fill_null(left.expr.is_null() & right.expr.is_null()))
+
+
+@operator("between(value, low, high)", chooses=True)
+def between(value: Value, low: Value, high: Value) -> Value:
+    return both(OPERATORS[">="](value, low), OPERATORS["<="](value, high))
+
+
+@operator("in(value, choice, …)", chooses=True)
+def is_in(value: Value, *choices: Value) -> Value:
+    if value.kind in (Kind.TEXT, Kind.INTEGER) and all(c.kind is value.kind and c.literal is not None for c in choices):
+        written = pl.concat([choice.series for choice in choices])
+        return Value.of(Kind.BOOLEAN, value.expr.is_in(written.implode())).inheriting([value])
+    return reduce(either, (OPERATORS["="](value, choice) for choice in choices))
+
+
+@operator("case(value, …)", chooses=True)
+def case(*parts: Value) -> Value:
+    """Conditions and results by turns, then the ELSE result."""
+    *results, result = _alike([*parts[1::2], parts[-1]])
+    for condition, chosen in reversed(list(zip(parts[:-1:2], results, strict=True))):
+        result = choose(condition, chosen, result)
+    return result
+
+
+@operator("case of(value, …)", chooses=True)
+def case_of(subject: Value, *parts: Value) -> Value:
+    tested = [part if index % 2 else OPERATORS["="](subject, part) for index, part in enumerate(parts[:-1])]
+    return case(*tested, parts[-1])
+
+
+@function(
+    "if(condition, value, otherwise)", "The value where the condition is true, else the other.", "iif", chooses=True
+)
+def choose(condition: Value, chosen: Value, otherwise: Value) -> Value:
+    chosen, otherwise = _alike([chosen, otherwise])
+
+    def picked(first: pl.Expr, second: pl.Expr) -> pl.Expr:
+        return pl.when(condition.expr).then(first).otherwise(second)
+
+    result = Value(chosen.kind, compute(picked(chosen.expr, otherwise.expr)), chosen.scale)
+    if chosen.denominator is not None or otherwise.denominator is not None:
+        bottoms = (lift(exact.denominator_of(value)) for value in (chosen, otherwise))
+        result = replace(result, denominator=compute(picked(*bottoms)))
+    if chosen.errors is not None or otherwise.errors is not None:
+        result = result.with_errors(picked(chosen.error, otherwise.error))
+    return result.inheriting([condition])
+
+
+@function("coalesce(value, …)", "The first value that is not null.", "ifnull", chooses=True)
+def coalesce(*values: Value) -> Value:
+    def first_present(first: Value, second: Value) -> Value:
+        return choose(Value.of(Kind.BOOLEAN, first.expr.is_null() & first.error.is_null()), second, first)
+
+    return reduce(first_present, unified(values))
+
+
+@function("nullif(value, other)", "Null where the two are equal, else the first.")
+def nullif(value: Value, other: Value) -> Value:
+    kept = compute(pl.when(~compare(eq, value, other).expr.fill_null(False)).then(value.expr))
+    return replace(value, series=kept, literal=None)
+
+
+@function("greatest(value, …)", "The largest value, ignoring nulls.")
+def greatest(*values: Value) -> Value:
+    return reduce(partial(_extreme, gt), unified(values))
+
+
+@function("least(value, …)", "The smallest value, ignoring nulls.")
+def least(*values: Value) -> Value:
+    return reduce(partial(_extreme, lt), unified(values))
+
+
+def _extreme(beats: Comparison, best: Value, other: Value) -> Value:
+    wins = compare(beats, other, best).expr.fill_null(best.expr.is_null())
+    return choose(Value.of(Kind.BOOLEAN, wins), other, best).inheriting([best, other])
+
+
+def _alike(values: Sequence[Value]) -> list[Value]:
+    """The values as one kind and at one scale."""
+    values = unified(values)
+    scale = max(value.scale for value in values)
+    return [v if v.scale == scale else exact.widened(v, scale).failing_where_lost(TOO_LARGE, v) for v in values]

@@ -1,0 +1,154 @@
+"""Arithmetic and rounding."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+
+import polars as pl
+
+from rowsift.expressions import exact
+from rowsift.expressions.casts import coerced, unified
+from rowsift.expressions.functions import dates
+from rowsift.expressions.functions.declaration import function, operator, written_number
+from rowsift.expressions.literals import number_literal
+from rowsift.expressions.value import MOMENTS, TOO_LARGE, Kind, Value, compute, lift
+
+_FLOAT_DIGITS = 17
+_ZERO, _ONE = number_literal("0"), number_literal("1")
+
+
+def _arithmetic(
+    left: Value, right: Value, exactly: Callable[[Value, Value], Value], in_floats: Callable[[Value, Value], pl.Expr]
+) -> Value:
+    left, right = unified([left, right])
+    if left.kind is Kind.FLOAT:
+        return _finite(in_floats(left, right))
+    result = exactly(coerced(left, Kind.DECIMAL), coerced(right, Kind.DECIMAL))
+    if left.kind is Kind.INTEGER and result.denominator is None:
+        result = Value(Kind.INTEGER, result.series.cast(pl.Int64, strict=False))
+    return result.failing_where_lost(TOO_LARGE, left, right)
+
+
+def _finite(expr: pl.Expr) -> Value:
+    result = Value.of(Kind.FLOAT, expr)
+    return result.failing(result.expr.is_infinite(), TOO_LARGE).failing(result.expr.is_nan(), "the result is undefined")
+
+
+def _unless_by_zero(result: Value, number: Value, divisor: Value) -> Value:
+    return result.failing((divisor.expr == 0) & number.expr.is_not_null(), "division by zero")
+
+
+@operator("+(value, other)")
+def plus(left: Value, right: Value) -> Value:
+    if left.kind in MOMENTS or right.kind is Kind.INTERVAL:
+        return dates.moved(left, right, 1)
+    if right.kind in MOMENTS:
+        return dates.moved(right, left, 1)
+    return _sum(left, right)
+
+
+@operator("-(value, other)")
+def minus(left: Value, right: Value) -> Value:
+    if right.kind in MOMENTS or (left.kind in MOMENTS and right.kind is Kind.TEXT):
+        return dates.days_between(left, right)
+    if left.kind in MOMENTS or right.kind is Kind.INTERVAL:
+        return dates.moved(left, right, -1)
+    return _difference(left, right)
+
+
+@operator("sum(number, number)")
+def _sum(left: Value, right: Value) -> Value:
+    return _arithmetic(left, right, exact.add, lambda a, b: a.expr + b.expr)
+
+
+@operator("difference(number, number)")
+def _difference(left: Value, right: Value) -> Value:
+    return _arithmetic(left, right, exact.subtract, lambda a, b: a.expr - b.expr)
+
+
+@operator("*(number, number)")
+def times(left: Value, right: Value) -> Value:
+    return _arithmetic(left, right, exact.multiply, lambda a, b: a.expr * b.expr)
+
+
+@operator("/(number, divisor)")
+def divided(number: Value, divisor: Value) -> Value:
+    result = _arithmetic(number, divisor, exact.divide, lambda a, b: lift(exact.float_quotient(a.series, b.series)))
+    return _unless_by_zero(result, number, divisor)
+
+
+@function("mod(number, divisor)", "The remainder, with the sign of the number. Also written with %.")
+def mod(number: Value, divisor: Value) -> Value:
+    return _unless_by_zero(_arithmetic(number, divisor, exact.remainder, partial(_in_numpy, "fmod")), number, divisor)
+
+
+def _in_numpy(ufunc: str, left: Value, right: Value) -> pl.Expr:
+    """Polars' % is far off for large floats, and its powers differ with the number of rows."""
+    import numpy as np
+
+    with np.errstate(all="ignore"):
+        results = pl.Series(getattr(np, ufunc)(left.series.to_numpy(), right.series.to_numpy()))
+    return pl.when(left.expr.is_not_null() & right.expr.is_not_null()).then(lift(results))
+
+
+@function("abs(number)", "The number without its sign.")
+def absolute(number: Value) -> Value:
+    result = Value(number.kind, number.series.abs(), number.scale, number.denominator)
+    return result.failing(result.expr < 0, TOO_LARGE)
+
+
+@function("sign(number)", "-1, 0 or 1.")
+def sign(number: Value) -> Value:
+    return Value.of(Kind.INTEGER, number.expr.sign())
+
+
+@function("power(number, exponent)", "Exact if the exponent is a written-out integer up to 64, else a float.", "pow")
+def power(number: Value, exponent: Value) -> Value:
+    count = int(exponent.literal) if exponent.kind is Kind.INTEGER and exponent.literal else 0
+    if number.kind is Kind.FLOAT or not 0 < abs(count) <= 64:
+        return _finite(_in_numpy("float_power", coerced(number, Kind.FLOAT), coerced(exponent, Kind.FLOAT)))
+    return reduce(times if count > 0 else divided, [number] * abs(count), _ONE)
+
+
+@function("sqrt(number)", "The square root, as a float.")
+def sqrt(number: Value) -> Value:
+    return _finite(coerced(number, Kind.FLOAT).expr.sqrt())
+
+
+@function("ln(number)", "The natural logarithm, as a float.")
+def ln(number: Value) -> Value:
+    return _finite(coerced(number, Kind.FLOAT).expr.log()).failing(number.expr == 0, "the result is undefined")
+
+
+@function("exp(number)", "e to the power of the number, as a float.")
+def exp(number: Value) -> Value:
+    return _finite(coerced(number, Kind.FLOAT).expr.exp())
+
+
+@function("round(number[, places])", "Rounds to that many decimal places (default 0), halves away from zero.")
+def round_(number: Value, places: Value = _ZERO) -> Value:
+    count = written_number(places, -18, 20)
+    return _rounded_float(number, count) if number.kind is Kind.FLOAT else _rounded(number, count, "nearest")
+
+
+@function("floor(number)", "The whole number at or below it.")
+def floor(number: Value) -> Value:
+    return Value.of(Kind.FLOAT, number.expr.floor()) if number.kind is Kind.FLOAT else _rounded(number, 0, "floor")
+
+
+@function("ceil(number)", "The whole number at or above it.", "ceiling")
+def ceil(number: Value) -> Value:
+    return Value.of(Kind.FLOAT, number.expr.ceil()) if number.kind is Kind.FLOAT else _rounded(number, 0, "ceil")
+
+
+def _rounded(number: Value, places: int, rounding: exact.Rounding) -> Value:
+    return coerced(exact.rounded(coerced(number, Kind.DECIMAL), places, rounding), number.kind)
+
+
+def _rounded_float(number: Value, places: int) -> Value:
+    """Rounds the digits that the user sees: 2.675 gives 2.68, although the float lies just below it."""
+    has_more_places = number.expr.abs() < 10.0 ** (_FLOAT_DIGITS - places)
+    dtype = pl.Decimal(exact.MAX_DIGITS, places + _FLOAT_DIGITS + 1)
+    digits = compute(pl.when(has_more_places).then(number.expr).cast(pl.String).cast(dtype, strict=False))
+    result = exact.to_floats(exact.rounded(Value.from_column(digits), places, "nearest"))
+    return replace(number, series=compute(pl.coalesce(lift(result), number.expr)), literal=None)

@@ -1,0 +1,89 @@
+"""LIKE and regular expressions."""
+
+import re
+from functools import partial
+
+import polars as pl
+
+from rowsift.errors import RowsiftError
+from rowsift.expressions.functions.declaration import function, operator, written_choice, written_number
+from rowsift.expressions.functions.text import short_enough
+from rowsift.expressions.literals import number_literal, text_literal
+from rowsift.expressions.value import Kind, Value
+from rowsift.wording import quoted
+
+_NOTHING, _WHOLE_MATCH = text_literal(""), number_literal("0")
+
+
+def _like(mode: str, text: Value, pattern: Value, escape: Value = _NOTHING) -> Value:
+    mark = str(escape.literal)
+    if len(mark) > 1:
+        raise RowsiftError(f"ESCAPE {quoted(mark)} is more than one character", "Write one, such as '!'.")
+    pieces = re.findall(f"{re.escape(mark)}.|." if mark else ".", str(pattern.literal), re.DOTALL)
+    regex = "".join({"%": ".*", "_": "."}.get(piece) or pl.escape_regex(piece[-1]) for piece in pieces)
+    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"(?{mode})^{regex}$"))
+
+
+operator("like(text, pattern[, fill])")(partial(_like, "s"))
+operator("ilike(text, pattern[, fill])")(partial(_like, "si"))
+
+
+def _regex(pattern: Value, flags: str = "") -> str:
+    regex = ("(?i)" if "i" in flags else "") + str(pattern.literal)
+    try:
+        # Polars compiles a pattern only once it meets a value.
+        pl.Series([""]).str.contains(regex)
+    except pl.exceptions.PolarsError as error:
+        reason = re.search("error: (.+)", str(error).split("regex parse error")[-1])
+        cause = f"{quoted(str(pattern.literal))} is not a regular expression" + (f": {reason[1]}" if reason else "")
+        raise RowsiftError(cause, "Put a backslash before signs that stand for themselves.") from None
+    return regex
+
+
+def _flags(flags: Value, choices: list[str]) -> str:
+    return written_choice(flags, choices) if flags.literal else ""
+
+
+def _check_group(regex: str, group: int) -> None:
+    dtype = pl.Series([""]).str.extract_groups(regex).dtype
+    if group > (len(dtype.fields) if isinstance(dtype, pl.Struct) else 0):
+        raise RowsiftError(f"{quoted(regex)} has no group {group}", "Put the part you want in parentheses.")
+
+
+@function(
+    "regexp_matches(text, pattern[, flags])",
+    "Whether the pattern occurs in the text; flag 'i' ignores case. Also written with ~.",
+    "regexp_like",
+)
+def regexp_matches(text: Value, pattern: Value, flags: Value = _NOTHING) -> Value:
+    return Value.of(Kind.BOOLEAN, text.expr.str.contains(_regex(pattern, _flags(flags, ["i"]))))
+
+
+@function("regexp_full_match(text, pattern[, flags])", "Whether the pattern matches the whole text.")
+def regexp_full_match(text: Value, pattern: Value, flags: Value = _NOTHING) -> Value:
+    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"^(?:{_regex(pattern, _flags(flags, ['i']))})$"))
+
+
+@function("regexp_extract(text, pattern[, group])", "The first match, or that group of it. Null if there is none.")
+def regexp_extract(text: Value, pattern: Value, group: Value = _WHOLE_MATCH) -> Value:
+    regex, index = _regex(pattern), written_number(group, 0, 99)
+    _check_group(regex, index)
+    return Value.of(Kind.TEXT, text.expr.str.extract(regex, index))
+
+
+@function(
+    "regexp_replace(text, pattern, replacement[, flags])",
+    r"Replaces the first match, or all with flag 'g'. \1 in the replacement is the first group.",
+)
+def regexp_replace(text: Value, pattern: Value, replacement: Value, flags: Value = _NOTHING) -> Value:
+    chosen = _flags(flags, ["g", "i", "gi", "ig"])
+    # Polars takes a pattern without special signs as plain text, and then leaves $ in the replacement alone.
+    regex, written = f"(?:{_regex(pattern, chosen)})", str(replacement.literal)
+    groups = [int(digit) for digit in re.findall(r"\\([0-9\\])", written) if digit.isdigit()]
+    _check_group(regex, max(groups, default=0))
+    template = re.sub(r"\\([0-9\\])", lambda m: f"${{{m[1]}}}" if m[1].isdigit() else m[1], written.replace("$", "$$"))
+    matches = text.expr.str.count_matches(regex).cast(pl.Int64)
+    copied = text.expr.str.len_bytes().cast(pl.Int64) * len(groups)
+    text = short_enough(text, (matches if "g" in chosen else matches.sign()) * len(written.encode()) + copied)
+    replace = text.expr.str.replace_all if "g" in chosen else text.expr.str.replace
+    return Value.of(Kind.TEXT, replace(regex, template)).inheriting([text])

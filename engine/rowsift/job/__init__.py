@@ -1,1 +1,0 @@
-"""Whole jobs: replaying a profile, and writing what comes out."""

@@ -1,0 +1,1 @@
+"""Runs a profile over the sources, and delivers the rows."""

@@ -1,0 +1,125 @@
+"""Vectorised steps over a chunk of bytes, shared by the CSV and JSON readers."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from rowsift.sources import limits
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# Small enough for the comparison's result to stay in the processor's cache.
+_STRIDE = 256 << 10
+# Polars takes data that starts like this for compressed, or drops a byte order mark.
+_SNIFFED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda", b"(\xb5", b"\xef\xbb\xbf")
+
+
+def literal(text: str) -> str:
+    """The text as a pattern for Polars, safe in a character class too."""
+    return "".join(mark if mark.isalnum() else f"\\x{{{ord(mark):x}}}" for mark in text)
+
+
+def cell_schema(width: int) -> dict[str, pl.DataType]:
+    """Internal names, since a file's own can be blank, repeated or look like patterns."""
+    return {f"c{position}": pl.String() for position in range(width)}
+
+
+def pieces_of(data: bytes) -> Iterator[bytes]:
+    """Whole lines, a few at a time."""
+    start = 0
+    while start < len(data):
+        end = data.find(b"\n", start + limits.PIECE_BYTES) + 1 or len(data)
+        yield data[start:end]
+        start = end
+
+
+def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
+    """Where any of the `wanted` bytes are."""
+    import numpy as np
+
+    codes, found = np.frombuffer(data, np.uint8), [np.empty(0, np.intp)]
+    present = [code for code in wanted if code in data]
+    for start in range(0, len(data) if present else 0, _STRIDE):
+        part = codes[start : start + _STRIDE]
+        matches = part == present[0]
+        for code in present[1:]:
+            matches |= part == code
+        found.append(matches.nonzero()[0] + start)
+    return np.concatenate(found)
+
+
+def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
+    """Several times faster than `bytes.count` on much data, and other threads run meanwhile."""
+    if len(data) < limits.BULK_BYTES:
+        return data.count(wanted, 0, stop)
+    import numpy as np
+
+    codes = np.frombuffer(data, np.uint8)[:stop]
+    parts = (codes[start : start + _STRIDE] for start in range(0, len(codes), _STRIDE))
+    return sum(int(np.count_nonzero(part == ord(wanted))) for part in parts)
+
+
+def counts_before(data: bytes, wanted: bytes, positions: "NDArray[Any]") -> "NDArray[Any]":
+    """How often a byte comes before each position. Counting bits is far cheaper than listing where it is."""
+    import numpy as np
+
+    codes, bits = np.frombuffer(data, np.uint8), np.zeros(len(data) // 64 * 8 + 8, np.uint8)
+    for start in range(0, len(data), _STRIDE):
+        packed = np.packbits(codes[start : start + _STRIDE] == ord(wanted), bitorder="little")
+        bits[start // 8 :][: len(packed)] = packed
+    words, at = bits.view("<u8"), positions >> 6
+    later = np.bitwise_count(words[at] >> (positions & 63).astype(np.uint64))
+    counts: NDArray[Any] = np.bitwise_count(words).cumsum(dtype=np.int64)[at] - later
+    return counts
+
+
+def escapes_in(data: bytes) -> "NDArray[Any]":
+    """Where the backslashes are that are not themselves escaped."""
+    import numpy as np
+
+    slashes = positions_of(data, b"\\")
+    run_starts = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, slashes, 0))
+    escapes: NDArray[Any] = slashes[(slashes - run_starts) & 1 == 0]
+    return escapes
+
+
+def line_bounds(data: bytes) -> pl.Series:
+    """Where each line starts, and where the last one ends."""
+    if len(data) < limits.BULK_BYTES:
+        return pl.Series([0, *(found.end() for found in re.finditer(b"\n", data))], dtype=pl.Int64)
+    import numpy as np
+
+    return pl.Series(np.concatenate(([0], positions_of(data, b"\n") + 1)), dtype=pl.Int64)
+
+
+def split_lines(data: bytes) -> pl.Series:
+    """The lines of `data` without their LF or CRLF. A byte that is not UTF-8 becomes a NUL."""
+    if not data or data.startswith(_SNIFFED):
+        return split_lines(b"-\n" + data).slice(1)
+    try:
+        return pl.read_lines(data).to_series()
+    except pl.exceptions.PolarsError:
+        repaired = re.sub("[\udc80-\udcff]", "\0", data.decode(errors="surrogateescape"))
+        return pl.read_lines(repaired.encode()).to_series()
+
+
+def scan_cells(data: bytes, width: int, delimiter: str, quote: str, quotes_empty: bool = True) -> pl.LazyFrame:
+    """Regular CSV records as text columns, with null for an empty cell. A short record ends in nulls."""
+    # Polars takes the width from the first line, so a doubtful one gets a made-up line above it.
+    first_line = data[: data.find(b"\n")]
+    unquoted = b"".join(first_line.split(quote.encode())[::2]) if quote else first_line
+    if unquoted.count(delimiter.encode()) != width - 1 or not first_line.strip(b"\r") or data.startswith(_SNIFFED):
+        filler = "b" if "a" in (delimiter, quote) else "a"
+        header = delimiter.join(filler * width).encode() + b"\n"
+        return scan_cells(header + data, width, delimiter, quote, quotes_empty).slice(1)
+    return pl.scan_csv(
+        data,
+        has_header=False,
+        schema=cell_schema(width),
+        separator=delimiter,
+        quote_char=quote or None,
+        null_values="" if quotes_empty else None,
+    )

@@ -1,6 +1,0 @@
-"""The functions and operators of row expressions. Importing a module declares what is in it."""
-
-from rowsift.sql.functions import dates, logic, numbers, patterns, text
-from rowsift.sql.functions.declaration import FUNCTIONS, OPERATORS, Function, find_function
-
-__all__ = ["FUNCTIONS", "OPERATORS", "Function", "dates", "find_function", "logic", "numbers", "patterns", "text"]

@@ -1,6 +1,0 @@
-"""Proposing a profile from the data: a draft from the top of each source, revised once the whole has been read."""
-
-from rowsift.suggest.revision import Suggestion
-from rowsift.suggest.sample import sample_of
-
-__all__ = ["Suggestion", "sample_of"]
