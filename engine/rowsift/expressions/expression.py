@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property, lru_cache
 
 import polars as pl
@@ -76,11 +77,14 @@ class Expression:
         return stack[0]
 
 
-def parse_expression(text: str, names: Sequence[str]) -> Expression:
-    """Raises for mistakes of syntax, and for columns that are not among `names`."""
-    return _parsed(text, tuple(names))
+def parse_expression(text: str, names: Sequence[str], today: date | None = None) -> Expression:
+    """Parse SQL over the columns `names`. Raises for mistakes of syntax, and for unknown columns.
+
+    `today` is what current_date means. By default, it is the day on which the expression is parsed.
+    """
+    return _parsed(text, tuple(names), today or date.today())
 
 
 @lru_cache(maxsize=512)
-def _parsed(text: str, names: tuple[str, ...]) -> Expression:
-    return Expression(text, parse(text, names))
+def _parsed(text: str, names: tuple[str, ...], today: date) -> Expression:
+    return Expression(text, parse(text, names, today))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from rowsift.expressions import literals
 from rowsift.expressions.casts import TYPE_NAMES, Type, coerced
@@ -34,8 +35,8 @@ _RESERVED = {"and", "or", "when", "then", "else"}
 _ROW_WISE = "An expression sees one row at a time: ask questions about many rows in a query."
 
 
-def parse(source: str, names: Sequence[str]) -> tuple[Step, ...]:
-    parser = _Parser(source, names)
+def parse(source: str, names: Sequence[str], today: date) -> tuple[Step, ...]:
+    parser = _Parser(source, names, today)
     parser.refuse_foreign_syntax()
     parser.expression()
     if parser.peek().kind != "end":
@@ -44,9 +45,10 @@ def parse(source: str, names: Sequence[str]) -> tuple[Step, ...]:
 
 
 class _Parser(Cursor):
-    def __init__(self, source: str, names: Sequence[str]) -> None:
+    def __init__(self, source: str, names: Sequence[str], today: date) -> None:
         super().__init__(source)
         self.names = names
+        self.today = today
         self.steps: list[Step] = []
         self.depth = 0
 
@@ -192,6 +194,10 @@ class _Parser(Cursor):
         while self.peek().key == "." and self.peek(1).is_name:
             name += self.take().text + self.take().text
         found = find_column(name, self.names)
+        if found is None and first.key == "current_date":
+            today = coerced(literals.text_literal(self.today.isoformat()), Kind.DATE)
+            self.steps.append(Constant(f"DATE '{self.today}'", replace(today, label=first.text)))
+            return
         if found is None:
             remedy = suggestion(name, self.names, "Check its spelling.")
             remedy += " Text goes in 'single quotes'." if first.kind == "name" else ""
