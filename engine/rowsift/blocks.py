@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
-from typing import Literal, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import polars as pl
 
 from rowsift.series import mask_of, nulls
+
+if TYPE_CHECKING:
+    from rowsift.sources.declaration import Format
 
 # The columns that a rejects file has before the cells.
 REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
@@ -18,7 +21,7 @@ FORMULA = r"(?s)\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
 
-_DELIMITERS = {
+_DELIMITER_NAMES = {
     ",": "comma",
     ";": "semicolon",
     "\t": "tab",
@@ -30,6 +33,7 @@ _DELIMITERS = {
 
 
 def are_reject_columns(names: Sequence[str]) -> bool:
+    """Whether a table with these column names is a rejects file."""
     return tuple(names[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
 
 
@@ -45,17 +49,43 @@ OnProgress = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)
+class FoundTable:
+    """A table or sheet that a file holds, which the user may choose to read."""
+
+    title: str
+    """Such as `Sheet "Stock"` or `Table 2, from line 40`."""
+    options: tuple[tuple[str, object], ...]
+    """The read options that choose it."""
+    preview: tuple[tuple[str, ...], ...] = ()
+    """Its first few rows, starting with the header."""
+    is_read: bool = False
+
+
+@dataclass(frozen=True)
+class LineRole:
+    """What one of the first lines of a source was taken for."""
+
+    line: int
+    role: str
+    """Such as "title", "header" or "record"."""
+    cells: tuple[str, ...] = ()
+    reason: str = ""
+
+
+@dataclass(frozen=True)
 class SourceInfo:
     """A source and how it is read."""
 
     path: str
     """As the user named it, without any password."""
     format: str
-    """csv, json, jsonl, xlsx, parquet or frame."""
+    """The name of its format, such as "csv". Ask `declaration` what that format is like."""
     encoding: str | None = None
     delimiter: str | None = None
     quote: str | None = None
     escape: str | None = None
+    cuts: tuple[int, ...] = ()
+    """In fixed-width text, how many characters come before each column but the first."""
     header_line: int = 0
     cell_names: tuple[str, ...] = ()
     """The column of each cell in a record's raw text, where they go by position. A cell in an empty margin has ""."""
@@ -65,27 +95,48 @@ class SourceInfo:
     numbers: Literal["point", "typed", "unknown"] = "unknown"
     """What the format says of the decimal mark: a point unless the values disagree (comma-separated text),
     always a point in the cells that the file stores as numbers (JSON, xlsx, Parquet), or nothing."""
+    currencies: tuple[tuple[str, str], ...] = ()
+    """Columns of plain numbers whose number format states one currency, each with its sign or code."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as sheets that were not read."""
     learned: tuple[tuple[str, object], ...] = ()
     """Read options that were detected and that a saved profile must remember, such as which of several sheets."""
+    tables: tuple[FoundTable, ...] = ()
+    """The tables, sheets or arrays that the file holds, if there is a choice."""
+    line_roles: tuple[LineRole, ...] = ()
+
+    @property
+    def declaration(self) -> "Format":
+        # Every format's reader imports this module, so the list of formats cannot be imported at the top.
+        from rowsift.sources.registry import format_named
+
+        return format_named(self.format)
 
     @property
     def is_keyed(self) -> bool:
         """Whether each record names its own columns, so that one may come late."""
-        return self.format in ("json", "jsonl")
+        return self.declaration.is_keyed
 
     @property
     def description(self) -> str:
         """How it is read, such as "UTF-8 · comma · header on line 2"."""
-        details = [self.format.upper() if self.format != "csv" else None, self.encoding and self.encoding.upper()]
-        if self.format == "csv":
-            details.append(_DELIMITERS.get(self.delimiter or "", f"separated by {self.delimiter}"))
-        details += [self.sheet and f"sheet {self.sheet}", self.records and f"records in {self.records}"]
-        if self.format in ("csv", "xlsx"):
-            unit = "line" if self.format == "csv" else "row"
-            details.append(f"header on {unit} {self.header_line}" if self.header_line else "no header")
-        return " · ".join(filter(None, details))
+        declaration = self.declaration
+        details = []
+        if "delimiter" not in declaration.options:
+            details.append(self.format.upper())
+        if self.encoding:
+            details.append(self.encoding.upper())
+        if "delimiter" in declaration.options:
+            details.append(_DELIMITER_NAMES.get(self.delimiter or "", f"separated by {self.delimiter}"))
+        if self.sheet:
+            details.append(f"sheet {self.sheet}")
+        if self.records:
+            details.append(f"records in {self.records}")
+        if declaration.header_unit and self.header_line:
+            details.append(f"header on {declaration.header_unit} {self.header_line}")
+        elif declaration.header_unit:
+            details.append("no header")
+        return " · ".join(details)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +165,19 @@ class Block:
         return dict(zip(self.names, self.cells, strict=True))
 
     def under(self, header: str | None) -> pl.Series | None:
+        """The cells of a column, or None if the block has no such column."""
         return self._by_name.get(header)
 
     def first_under(self, headers: Iterable[str | None]) -> pl.Series | None:
         """In each row, the first of these cells that is not empty."""
-        found = [cells for header in headers if (cells := self.under(header)) is not None]
-        return reduce(lambda first, other: first.zip_with(first.is_not_null(), other), found) if found else None
+        first = None
+        for header in headers:
+            cells = self.under(header)
+            if first is None:
+                first = cells
+            elif cells is not None:
+                first = first.zip_with(first.is_not_null(), cells)
+        return first
 
     @cached_property
     def is_broken(self) -> pl.Series:

@@ -110,7 +110,7 @@ def test_standard_input_is_read_many_times_and_leaves_nothing(read_source, monke
         (random.Random(0).randbytes(4000), {}, "not text"),
         (zipped({"mimetype": "", "content.xml": ""}), {}, "other than xlsx"),
         (CSV, {"format": "xlsx"}, "not an xlsx"),
-        (CSV, {"format": "parquet"}, "cannot read"),
+        (CSV, {"format": "parquet"}, "not a Parquet"),
         (CSV, {"header_line": 9}, "no header on line 9"),
         (CSV, {"encoding": "hex"}, "name of an encoding"),
         (CSV, {"delimiter": '"'}, "must differ"),

@@ -2,6 +2,6 @@
 
 from rowsift.sources.frames import frame_source
 from rowsift.sources.opening import open_sources
-from rowsift.sources.options import READ_OPTIONS
+from rowsift.sources.read_options import READ_OPTIONS
 
 __all__ = ["READ_OPTIONS", "frame_source", "open_sources"]

@@ -95,6 +95,13 @@ class Input:
         with self.open() as stream:
             return stream.read(size)
 
+    def zip_members(self) -> list[str]:
+        """The names of the files in this zip file, which must be a plain file."""
+        import zipfile
+
+        with self.guarded(), zipfile.ZipFile(self.path) as archive:
+            return [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+
     def as_plain_file(self) -> "Input":
         """For formats that are read by seeking."""
         with self.open() as stream:

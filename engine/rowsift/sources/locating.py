@@ -10,27 +10,11 @@ from pathlib import Path, PurePath
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
 from rowsift.sources.inputs import Input, data_suffix, reading, spooled
+from rowsift.sources.registry import FORMATS
 from rowsift.wording import nearest, printable
 
 _STANDARD_INPUT = "/dev/stdin"
-_DATA_SUFFIXES = frozenset(
-    [
-        ".csv",
-        ".tsv",
-        ".tab",
-        ".psv",
-        ".txt",
-        ".dat",
-        ".json",
-        ".jsonl",
-        ".ndjson",
-        ".xlsx",
-        ".xlsm",
-        ".xls",
-        ".parquet",
-        ".zip",
-    ]
-)
+_DATA_SUFFIXES = {".zip", *(suffix for declaration in FORMATS for suffix in declaration.suffixes)}
 
 
 def locate(name: str, on_progress: OnProgress | None) -> list[Input]:
@@ -69,13 +53,6 @@ def locate(name: str, on_progress: OnProgress | None) -> list[Input]:
     raise RowsiftError(f"{shown} does not exist", f"Did you mean {printable(close)}?" if close else "Check the path.")
 
 
-def zip_names(archive: Input) -> list[str]:
-    import zipfile
-
-    with archive.guarded(), zipfile.ZipFile(archive.path) as file:
-        return [entry.filename for entry in file.infolist() if not entry.is_dir()]
-
-
 def data_members(archive: Input, names: list[str]) -> list[Input]:
     visible = [name for name in names if not re.search(r"(?:^|/)(?:\.[^./]|__MACOSX/)", name)]
     chosen = visible if len(visible) == 1 else [name for name in visible if _is_data(PurePath(name), "")]
@@ -91,7 +68,7 @@ def _file(name: str, path: Path) -> Input:
 
 
 def _member(archive: Input, name: str) -> Input:
-    if archive.head(2) != b"PK" or name not in zip_names(archive):
+    if archive.head(2) != b"PK" or name not in archive.zip_members():
         raise RowsiftError(f"{archive.name} holds no file {printable(name)}", "Check the path.")
     return archive.inside(name)
 

@@ -1,0 +1,27 @@
+"""The xlsx format."""
+
+from rowsift.blocks import Source
+from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
+
+
+def _is_xlsx(file: SourceFile) -> bool:
+    members = file.zip_members
+    is_office_file = "[Content_Types].xml" in members or "xl/workbook.xml" in members
+    return is_office_file and "xl/workbook.bin" not in members
+
+
+def _open(file: SourceFile) -> list[Source]:
+    from rowsift.sources.xlsx.source import SheetSource
+
+    return [SheetSource(file.seekable, file.zip_members, file.options)]
+
+
+XLSX = Format(
+    name="xlsx",
+    title="an xlsx workbook",
+    suffixes=(".xlsx", ".xlsm", ".xls"),
+    recognises=_is_xlsx,
+    open=_open,
+    options=("sheet", *TABLE_OPTIONS),
+    header_unit="row",
+)
