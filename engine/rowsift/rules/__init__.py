@@ -53,6 +53,14 @@ _SHAPING = (
         problem="could not be computed",
     ),
     Rule(
+        "transform",
+        TEXT,
+        "A SQL expression that replaces the cell before it is parsed. It sees the row's tidied text",
+        "split_part(code, '-', 2)",
+        "shape",
+        problem="could not be transformed",
+    ),
+    Rule(
         "split_into", VALUES, "New columns for the parts of this one. The last takes the rest", "first, last", "shape"
     ),
     Rule("split_on", TEXT, "The text between the parts. By default, white space", ",", "shape"),
@@ -105,6 +113,28 @@ _PARSING = (
     ),
 )
 
+# The pipeline evaluates these once every row has been read.
+_WHOLE_TABLE = (
+    Rule(
+        "matches_total",
+        FLAG,
+        "The source's total row must be there, and equal the sum of its records",
+        "true",
+        "check",
+        types=NUMBER_TYPES,
+        problem="does not add up to its total",
+    ),
+    Rule(
+        "running_total_of",
+        TEXT,
+        "Each value is the one before it plus that row's value in this other column, oldest or newest first",
+        "amount",
+        "check",
+        types=NUMBER_TYPES,
+        problem="not the running total of {}",
+    ),
+)
+
 _HANDLING = (
     Rule(
         "on_fail",
@@ -116,7 +146,9 @@ _HANDLING = (
     Rule("off", replace(VALUES, frozen=_rule_names), "Rules that are kept but switched off", "case", "handling"),
 )
 
-RULES: dict[str, Rule] = {rule.key: rule for rule in (*_SHAPING, *TIDYING, *_PARSING, *CHECKING, *_HANDLING)}
+RULES: dict[str, Rule] = {
+    rule.key: rule for rule in (*_SHAPING, *TIDYING, *_PARSING, *CHECKING, *_WHOLE_TABLE, *_HANDLING)
+}
 PARSING_KEYS = tuple(rule.key for rule in _PARSING)
 
 __all__ = ["CHECKING", "OUTCOMES", "PARSING_KEYS", "RULES", "SUB_RULES", "TIDYING", "Rule"]
