@@ -67,6 +67,18 @@ class ColumnResult:
     conventions: Conventions
 
     @property
+    def plan(self) -> ColumnPlan:
+        return self.bound
+
+    @property
+    def text(self) -> pl.Series:
+        return self.scanned.text
+
+    @property
+    def tidied(self) -> Cells:
+        return self.scanned.tidied
+
+    @property
     def raw(self) -> pl.Series:
         return self.scanned.supplied.given.text
 

@@ -105,6 +105,9 @@ class Plan:
         titles = distinct_names(map(snake_case, names)) if self.profile.names == "snake_case" else names
         return dict(zip(names, titles, strict=True))
 
+    def column(self, name: str) -> ColumnPlan:
+        return self.bound(name)
+
     def bound(self, name: str) -> ColumnPlan:
         return self.columns[self.positions[name]]
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.expressions import Evaluated
 from rowsift.pipeline.columns import ColumnResult
@@ -38,6 +39,30 @@ class BlockResult:
     """In the plan's order."""
     found: tuple[Finding, ...]
     """Before rows are dropped."""
+
+    @property
+    def block(self) -> Block:
+        return self.part.edited.block
+
+    @property
+    def original(self) -> Block:
+        return self.part.edited.original
+
+    @property
+    def source(self) -> int:
+        return self.part.source
+
+    @property
+    def start(self) -> int:
+        return self.part.start
+
+    @property
+    def height(self) -> int:
+        return self.part.height
+
+    @property
+    def memo(self) -> Memo:
+        return self.part.memo
 
     @cached_property
     def dropped(self) -> pl.Series:

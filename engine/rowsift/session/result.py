@@ -8,15 +8,18 @@ from threading import Event
 
 import polars as pl
 
+from rowsift.expressions import Evaluated, Expression, parse_expression
+from rowsift.pipeline.evaluator import evaluate
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.log import as_read, log_frame
-from rowsift.pipeline.plan import Plan
+from rowsift.pipeline.plan import PROVENANCE, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.tables import Tables
 from rowsift.pipeline.tally import Counts, Problem, Tally
 from rowsift.series import any_of
 from rowsift.session.history import Document
+from rowsift.session.table import by_part
 from rowsift.values.evidence import FormatEvidence
 
 
@@ -75,6 +78,23 @@ class Result:
     survey: FormatEvidence
     is_complete: bool
     """False while the table is still loading."""
+
+    @property
+    def blocks(self) -> tuple[BlockResult, ...]:
+        return self.parts
+
+    @property
+    def evidence(self) -> FormatEvidence:
+        return self.survey
+
+    def split_by_block(self, rows: pl.Series) -> list[tuple[BlockResult, pl.Series]]:
+        return [(self.parts[at], local) for at, local in by_part(self.starts, rows)]
+
+    def evaluate(self, expression: Expression, block: BlockResult) -> tuple[Evaluated, pl.Series | None]:
+        return evaluate(expression, block.part, {one.bound.name: one for one in block.columns})
+
+    def parse(self, text: str) -> Expression:
+        return parse_expression(text, list(dict.fromkeys([*self.plan.positions, *PROVENANCE])))
 
     @cached_property
     def tally(self) -> Tally:
