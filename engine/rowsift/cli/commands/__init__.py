@@ -1,0 +1,12 @@
+"""The commands that need no screen. To add one, write its module and list it here."""
+
+from rowsift.cli.commands import completion, query, run, samples, schema, suggest
+
+COMMANDS = (
+    run.run,
+    query.query,
+    suggest.suggest,
+    schema.schema,
+    samples.samples,
+    completion.completion,
+)

@@ -1,0 +1,27 @@
+"""rowsift suggest"""
+
+from typing import Any
+
+import click
+
+from rowsift.cli import console
+from rowsift.cli.options import reading_options, sources_argument
+from rowsift.pipeline.replay import replay
+from rowsift.run_options import RunOptions
+
+_EPILOG = """\b
+Example:
+  rowsift suggest week1.csv > weekly.toml"""
+
+
+@click.command(epilog=_EPILOG)
+@sources_argument
+@reading_options
+def suggest(sources: tuple[str, ...], **read: Any) -> None:
+    """Print a commented profile for the sources."""
+    from rowsift.profile.writing import profile_text
+
+    with console.progress() as on_progress:
+        job = RunOptions(read=read).job(sources, on_progress=on_progress)
+        summary, _ = replay(job, on_progress)
+    console.out(profile_text(summary.profile))
