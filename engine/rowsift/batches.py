@@ -27,12 +27,13 @@ class Cells:
 
     @cached_property
     def text(self) -> pl.Series:
-        """Numbers as JSON numbers, dates and times as ISO 8601, booleans as true and false."""
+        """The values as text: numbers as JSON numbers, dates and times as ISO 8601, booleans as true and false."""
         if self.spelled is not None:
             return self.spelled
         dtype = self.values.dtype
         if isinstance(dtype, pl.Datetime):
-            return self.values.dt.to_string(ISO_DATETIME + ("%:z" if dtype.time_zone else ""))
+            offset = "%:z" if dtype.time_zone else ""
+            return self.values.dt.to_string(ISO_DATETIME + offset)
         if dtype == pl.Time:
             return self.values.dt.to_string("%H:%M:%S%.f")
         return self.values.cast(pl.String)
@@ -40,22 +41,26 @@ class Cells:
     def changed(self, change: Callable[[pl.Series], pl.Series]) -> "Cells":
         """The text after a change that treats each cell alone. If nothing changes, the same object."""
         before = self.coded.distinct if self.coded else self.text
-        if (after := change(before)) is before and self.values.dtype == pl.String:
+        after = change(before)
+        if after is before and self.values.dtype == pl.String:
             return self
         if not self.coded:
             return Cells(after)
         return Cells(after[self.coded.codes], coded=Coded(after, self.coded.codes))
 
     def text_at(self, rows: pl.Series | None) -> pl.Series:
-        """Of these rows alone, or of all."""
+        """The text of these rows, or of all rows for None."""
         if rows is None:
             return self.text
-        return Cells(self.values[rows]).text if self.spelled is None else self.spelled[rows]
+        if self.spelled is None:
+            return Cells(self.values[rows]).text
+        return self.spelled[rows]
 
     def take(self, rows: pl.Series) -> "Cells":
+        """The cells of these rows."""
         spelled = None if self.spelled is None else self.spelled[rows]
-        few = self.coded and Coded(self.coded.distinct, self.coded.codes[rows])
-        return Cells(self.values[rows], spelled, few, self.is_bare)
+        coded = None if self.coded is None else Coded(self.coded.distinct, self.coded.codes[rows])
+        return Cells(self.values[rows], spelled, coded, self.is_bare)
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Layout:
+    """The columns and keys of an output."""
+
     fields: tuple[Field, ...]
     keys: tuple[tuple[str, ...], ...] = ()
     """Sets of field names that no two rows share, unless one of the values is null."""
@@ -92,30 +99,45 @@ class Batch:
     keep: pl.Series | None = None
     failing: Callable[[], Iterable[tuple[int, pl.Series]]] = tuple
     """For rejects, gives a column's position, and the reason in each row where that cell failed (else null)."""
+    absent: frozenset[int] = frozenset()
+    """The positions of the columns about which the source says nothing. An upsert leaves their stored values alone."""
+    incomplete: frozenset[int] = frozenset()
+    """The positions of those computed in part from absent columns. An upsert never empties their stored values."""
 
     @property
     def height(self) -> int:
-        return len(self.columns[0].values) if self.keep is None else int(self.keep.sum())
+        if self.keep is None:
+            return len(self.columns[0].values)
+        return int(self.keep.sum())
 
     def values(self, column: int) -> pl.Series:
-        return self._kept(self.columns[column].values)
+        return self.kept(self.columns[column].values)
 
     def text(self, column: int) -> pl.Series:
-        return self._kept(self.columns[column].text)
+        return self.kept(self.columns[column].text)
 
     def lines(self) -> pl.Series | None:
-        return None if self.all_lines is None else self._kept(self.all_lines)
+        return None if self.all_lines is None else self.kept(self.all_lines)
 
-    def _kept(self, series: pl.Series) -> pl.Series:
+    def kept(self, series: pl.Series) -> pl.Series:
+        """The items of a full-length series that belong to the kept rows."""
         return series if self.keep is None else series.filter(self.keep)
 
 
 def finer_than_microseconds(times: pl.Series) -> pl.Series:
-    """A time of day has nanoseconds, which PostgreSQL and DuckDB would round."""
+    """Where a time of day has nanoseconds, which PostgreSQL and DuckDB would round."""
     return times.to_physical() % 1000 != 0
 
 
-def whole(frame: pl.DataFrame) -> tuple[Layout, Batch]:
-    """A frame, such as a query's result, as one batch."""
-    layout = Layout(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))
-    return layout, Batch(tuple(map(Cells, frame)))
+def layout_of(frame: pl.DataFrame) -> Layout:
+    """The layout of a frame, such as a query's answer."""
+    return Layout(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))
+
+
+def batch_of(frame: pl.DataFrame) -> Batch:
+    """A frame as one batch."""
+    return Batch(tuple(map(Cells, frame)))
+
+
+def whole(frame: pl.DataFrame) -> tuple[Layout, Batch]:  # TRANSITION
+    return layout_of(frame), batch_of(frame)

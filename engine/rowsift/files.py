@@ -9,6 +9,8 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -17,6 +19,8 @@ from rowsift.wording import printable
 
 _TEMPORARY_SUFFIX = ".rowsift-tmp"
 _LARGE_BYTES = 32 << 20
+_OWNER_MODE = 0o600
+_ORDINARY_MODE = 0o666
 
 _REMEDIES = {
     errno.ENOENT: "Create its folder first.",
@@ -31,42 +35,72 @@ _REMEDIES = {
 
 @contextmanager
 def explaining_write_errors(shown: object) -> Iterator[None]:
-    """Turns an OSError into a RowsiftError. A closed pipe is left for the caller to be quiet about."""
+    """Turn an OSError into a RowsiftError. A closed pipe is left for the caller to be quiet about."""
     try:
         yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        # Polars gives only a message, which ends in "(os error 28)".
-        code = error.errno or next((code for code in _REMEDIES if f"(os error {code})" in str(error)), 0)
-        cause = printable(f"Cannot write {shown}: {os.strerror(code) if code else error}")
-        raise RowsiftError(cause, _REMEDIES.get(code, "Choose another path.")) from error
+        code = _error_code(error)
+        reason = os.strerror(code) if code else str(error)
+        remedy = _REMEDIES.get(code, "Choose another path.")
+        raise RowsiftError(printable(f"Cannot write {shown}: {reason}"), remedy) from error
+
+
+def _error_code(error: OSError) -> int:
+    """The error's number, or 0. Polars gives only a message, which ends in "(os error 28)"."""
+    if error.errno:
+        return error.errno
+    return next((code for code in _REMEDIES if f"(os error {code})" in str(error)), 0)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Who may use a file: its permission bits, and the group to which the group's bits apply."""
+
+    mode: int
+    group: int | None = None
+
+
+OWNER_ONLY = Access(_OWNER_MODE)
+
+
+def access_of(path: Path) -> Access | None:
+    """Who may use the file, or None if there is no regular file there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return Access(stat.S_IMODE(status.st_mode), status.st_gid)
 
 
 class AtomicFile:
-    """Write to `file`, then `commit`. Closing it before that leaves `path` as it was."""
+    """Write to `file`, then `commit`. Closing it before that leaves `path` as it was.
+
+    The new file has the permissions of the one it replaces, less any that go beyond `at_most`.
+    """
 
     file: BinaryIO
     temporary: Path | None = None
     """Where the bytes are until the commit. None when `path` is a device or a pipe, which cannot be replaced."""
 
-    def __init__(self, path: Path, *, private: bool = False) -> None:
+    def __init__(self, path: Path, *, at_most: Access | None = None) -> None:
         self.path = path
         self._target = Path(os.path.realpath(path))
         self._is_finished = False
         with explaining_write_errors(path):
-            old = _status(path)
-            if old and stat.S_ISDIR(old.st_mode):
-                raise OSError(errno.EISDIR, "")
-            if old and not os.access(path, os.W_OK):
-                raise OSError(errno.EACCES, "")
+            old = _status_if_writable(path)
             if old and not stat.S_ISREG(old.st_mode):
                 self.file = tempfile.TemporaryFile()  # noqa: SIM115
                 return
             _remove_leftovers(self._target.parent)
-            self.temporary, self.file = _create_temporary(self, self._target.parent, 0o600 if private or old else 0o666)
-            if old and not private:
-                _copy_permissions(old, self.temporary)
+            self.temporary, self.file = _create_temporary(self, self._target.parent, _starting_mode(old, at_most))
+            if old:
+                _copy_permissions(old, self.temporary, at_most)
+            if at_most:
+                _limit_group(self.temporary, at_most)
 
     def __enter__(self) -> Self:
         return self
@@ -79,13 +113,13 @@ class AtomicFile:
             self.file.write(data)
 
     def write_behind(self) -> None:
-        """Starts a large file on its way to the disk, so that `finish` need not wait and its pages can be reused."""
+        """Start a large file on its way to the disk, so that `finish` need not wait and its pages can be reused."""
         if self.temporary and hasattr(os, "posix_fadvise") and self.file.tell() > _LARGE_BYTES:
             with suppress(OSError):
                 os.posix_fadvise(self.file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def finish(self) -> None:
-        """Gets the bytes onto the disk, so that a full one shows now and a power cut leaves no half file."""
+        """Get the bytes onto the disk, so that a full one shows now and a power cut leaves no half file."""
         with explaining_write_errors(self.path):
             self.file.flush()
             if self.temporary and not self._is_finished:
@@ -93,16 +127,13 @@ class AtomicFile:
         self._is_finished = True
 
     def commit(self, *, overwrite: bool = True) -> None:
+        """Put the new bytes in the place of the old."""
         self.finish()
         with explaining_write_errors(self.path):
             if self.temporary is None:
-                self.file.seek(0)
-                with self.path.open("wb") as device:
-                    shutil.copyfileobj(self.file, device)
+                self._copy_to_device()
             else:
-                if sys.platform == "win32":  # It cannot rename an open file.
-                    self.file.close()
-                (os.replace if overwrite else _move_unless_taken)(self.temporary, self._target)
+                self._rename(self.temporary, overwrite)
         self.close()
 
     def close(self) -> None:
@@ -110,30 +141,61 @@ class AtomicFile:
         if self.temporary:
             _remove(self.temporary)
 
+    def _copy_to_device(self) -> None:
+        self.file.seek(0)
+        with self.path.open("wb") as device:
+            shutil.copyfileobj(self.file, device)
+
+    def _rename(self, temporary: Path, overwrite: bool) -> None:
+        if sys.platform == "win32":  # It cannot rename an open file.
+            self.file.close()
+        if overwrite:
+            temporary.replace(self._target)
+        else:
+            _move_unless_taken(temporary, self._target)
+
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
-    """With `private`, only the file's owner can read it."""
-    with AtomicFile(path, private=private) as output:
+    """Write a whole file. With `private`, only its owner can read it."""
+    with AtomicFile(path, at_most=OWNER_ONLY if private else None) as output:
         output.write(data)
         output.commit()
 
 
+def set_aside(path: Path) -> Path:
+    """Rename a file after the time it was written, and return the new path: a.csv becomes a.20260131-080000.csv."""
+    with explaining_write_errors(path):
+        path = Path(os.path.realpath(path)) if path.is_symlink() else path
+        written = datetime.fromtimestamp(path.stat().st_mtime)
+        stem = f"{path.stem}.{written:%Y%m%d-%H%M%S}"
+        new_path = path.with_stem(stem)
+        number = 1
+        while new_path.exists():
+            number += 1
+            new_path = path.with_stem(f"{stem}-{number}")
+        _move_unless_taken(path, new_path)
+    return new_path
+
+
 def discard(file: BinaryIO) -> None:
-    """Closes a file whose bytes are no longer wanted, so that failing to write the last of them is no error."""
+    """Close a file whose bytes are no longer wanted, so that failing to write the last of them is no error."""
     with suppress(OSError):
         file.close()
 
 
 def same_file(a: str | Path, b: str | Path) -> bool:
     """Whether two paths are one file, or would be once written."""
-    first, second = Path(os.path.realpath(a)), Path(os.path.realpath(b))
+    first = Path(os.path.realpath(a))
+    second = Path(os.path.realpath(b))
     with suppress(OSError):
         return first.samefile(second)
     if first == second:
         return True
-    if first.name.casefold() != second.name.casefold() or not first.name:
+    if not first.name or first.name.casefold() != second.name.casefold():
         return False
-    return same_file(first.parent, second.parent) and (first.name == second.name or _ignores_case(first.parent))
+    if not same_file(first.parent, second.parent):
+        return False
+    return first.name == second.name or _ignores_case(first.parent)
 
 
 def _ignores_case(folder: Path) -> bool:
@@ -144,20 +206,51 @@ def _ignores_case(folder: Path) -> bool:
         return sys.platform in ("darwin", "win32")
 
 
-def _status(path: Path) -> os.stat_result | None:
+def _status_if_writable(path: Path) -> os.stat_result | None:
+    """The status of what is at the path, or None if nothing is. Raises if it may not be written over."""
     try:
-        return path.stat()
+        status = path.stat()
     except FileNotFoundError:
         return None
+    if stat.S_ISDIR(status.st_mode):
+        raise OSError(errno.EISDIR, "")
+    if not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, "")
+    return status
 
 
-def _copy_permissions(old: os.stat_result, path: Path) -> None:
+def _starting_mode(old: os.stat_result | None, at_most: Access | None) -> int:
+    if old:
+        return _OWNER_MODE
+    return _limited(_ORDINARY_MODE, at_most)
+
+
+def _limited(mode: int, at_most: Access | None) -> int:
+    if at_most is None:
+        return mode
+    return mode & (at_most.mode | stat.S_IRWXU)
+
+
+def _copy_permissions(old: os.stat_result, path: Path, at_most: Access | None) -> None:
     if sys.platform != "win32":
-        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-            with suppress(OSError):  # Only root can give a file away.
-                os.chown(path, owner, group)
+        with suppress(OSError):
+            os.chown(path, -1, old.st_gid)
+        with suppress(OSError):  # Only root can give a file away.
+            os.chown(path, old.st_uid, -1)
     with suppress(OSError):  # Some file systems have no modes.
-        path.chmod(stat.S_IMODE(old.st_mode))
+        path.chmod(_limited(stat.S_IMODE(old.st_mode), at_most))
+
+
+def _limit_group(path: Path, at_most: Access) -> None:
+    """Keep a file that is meant for one group from being read by another."""
+    is_public = at_most.mode & stat.S_IROTH
+    if sys.platform == "win32" or is_public or at_most.group is None:
+        return
+    try:
+        os.chown(path, -1, at_most.group)
+    except OSError:
+        with suppress(OSError):
+            path.chmod(stat.S_IMODE(path.stat().st_mode) & ~stat.S_IRWXG)
 
 
 def _move_unless_taken(source: Path, target: Path) -> None:
@@ -167,6 +260,8 @@ def _move_unless_taken(source: Path, target: Path) -> None:
         if target.exists():
             raise OSError(errno.EEXIST, "") from None
         source.rename(target)
+    else:
+        _remove(source)
 
 
 def _create_temporary(owner: object, folder: Path, mode: int) -> tuple[Path, BinaryIO]:
@@ -194,6 +289,7 @@ def _remove(path: Path) -> None:
 
 
 def _remove_leftovers(folder: Path) -> None:
+    """Delete the temporary files that no running program holds."""
     for path in folder.glob(f".*{_TEMPORARY_SUFFIX}"):
         with suppress(OSError):
             if sys.platform == "win32":  # It refuses to delete a file that is open.

@@ -1,15 +1,18 @@
-"""Taking judged blocks to their destinations, so that all of the outputs appear or none does."""
+"""Taking checked blocks to an export's destinations, and deciding whether the run must be held."""
 
-from contextlib import ExitStack
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from pathlib import Path
 from typing import Self
 
-from rowsift.batches import Layout, whole
+import polars as pl
+
+from rowsift.batches import Batch, batch_of
+from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
-from rowsift.files import explaining_write_errors
-from rowsift.pipeline.export import Export, Targets, resolve_targets
+from rowsift.pipeline.export import Export, resolve_targets
+from rowsift.pipeline.findings import LINE
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.log import LOG_LAYOUT, LOG_SCHEMA, log_frame
 from rowsift.pipeline.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
@@ -17,144 +20,200 @@ from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.summary import Sampler, Summary
 from rowsift.pipeline.tables import Tables
-from rowsift.pipeline.tally import Tally
+from rowsift.pipeline.tally import Counts, Tally
+from rowsift.pipeline.writing import ExportWriter
 from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
 from rowsift.profile.parsing import located
-from rowsift.sinks import Destination, Sink, open_sink
-from rowsift.threads import alongside, uninterrupted
+from rowsift.sinks import Destination
+from rowsift.threads import alongside
 from rowsift.wording import counted, listed
 
 _CONSTRAINTS = ("required", "unique", "min", "max")
+_OUTCOMES = {"reject": "Rejected", "drop": "Dropped", "null": "Emptied", "warn": "Kept, with a warning"}
 
 
 class Delivery:
     """Call `add` with every block, then `commit`. Leaving without a commit changes nothing."""
 
     def __init__(
-        self, export: Export, inputs: Inputs, profile: Profile, edits: Edits, also_read: tuple[str, ...] = ()
+        self,
+        export: Export,
+        inputs: Inputs,
+        profile: Profile,
+        edits: Edits,
+        also_read: tuple[str, ...] = (),
+        on_progress: OnProgress | None = None,
     ) -> None:
-        self._export, self._inputs, self._edits = export, inputs, edits
-        self._targets: Targets = resolve_targets(
-            export, profile, inputs.sources[0].info.path, [*inputs.files, *also_read]
-        )
-        self._stack = ExitStack()
-        self._sinks: dict[Destination | None, Sink] = {}
-        self._reported = Tables(list(profile.reports.values())) if self._targets.reports else None
-        self._applied = self._logged = 0
-        self.tally, self._sampler = Tally(), Sampler()
+        """`on_progress` hears from a destination that takes long over one block, as a workbook does."""
+        self.tally = Tally()
+        self._sampler = Sampler()
+        self._export = export
+        self._inputs = inputs
+        self._edits = edits
+        self._edits_applied = 0
+        self._targets = resolve_targets(export, profile, inputs.sources[0].info.path, [*inputs.files, *also_read])
+        self._writer = ExportWriter(self._targets, on_progress)
+        self._report_tables = Tables(list(profile.reports.values())) if self._targets.reports else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        self._writer.__exit__()
 
     @property
     def needs_one_dtype(self) -> bool:
         """Whether a column's type matters, and not only its text."""
-        output = self._targets.output
-        return bool(self._reported or (output and not output.format.is_text))
+        return self._writer.needs_one_dtype
 
-    def add(self, plan: Plan, sifted: BlockResult) -> None:
-        targets = self._targets
-        if not self._sinks:
-            if targets.output and not plan.columns:
-                raise RowsiftError(f"{plan.headers[0].source} has no records to export", "Check that it is complete.")
-            self._open(targets.output, clean_layout(plan, sifted, self._edits.waived()))
-            self._open(targets.rejects, rejects_layout(plan))
-            self._open(targets.log, LOG_LAYOUT)
-        with alongside(partial(self._account_for, plan, sifted)):
-            if targets.output:
-                self._sinks[targets.output].write(clean_batch(sifted))
+    def add(self, plan: Plan, result: BlockResult) -> None:
+        if not self._writer.is_open:
+            self._open(plan, result)
+        with alongside(partial(self._account_for, plan, result)):
+            if self._writer.takes_clean_rows:
+                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result.part.source))
 
-    def _account_for(self, plan: Plan, sifted: BlockResult) -> None:
-        targets = self._targets
-        self.tally.add(sifted)
-        self._sampler.add(sifted)
-        self._applied += sifted.part.edited.applied
-        if targets.rejects and sifted.rejected.any():
-            self._sinks[targets.rejects].write(rejects_batch(plan, sifted))
-        if targets.log:
-            log = log_frame(plan, sifted).select(*LOG_SCHEMA)
-            self._logged += len(log)
-            self._sinks[targets.log].write(whole(log)[1])
-        if self._reported:
-            self._reported.add(plan, sifted)
+    def commit(self, plan: Plan, holds: Sequence[str] = ()) -> Summary:
+        """Make the outputs appear, or only the rejects if a limit is passed or there are `holds`.
 
-    def commit(self, plan: Plan) -> Summary:
+        Each hold is a reason that the pipeline found, such as a failed table check, as a sentence with no full stop.
+        """
         plan.drift.check()
-        targets, counts, limit = self._targets, self.tally.counts, self._limit_passed(plan.profile)
-        contents = {targets.rejects: counted(counts.rejected, "reject")}
-        if not limit:
-            # The output is the likeliest to be refused, so it commits first.
-            contents = {targets.output: counted(counts.clean, "clean row"), **contents}
-            contents |= {targets.log: counted(self._logged, "log line"), **self._write_reports(plan.profile)}
-        sinks = {self._sinks[target]: what for target, what in contents.items() if target}
-        for sink in sinks:
-            sink.finish()
-        with uninterrupted():
-            for sink in sinks:
-                sink.commit()
-        infos = tuple(source.info for source in self._inputs.sources)
-        notes = [*plan.profile.warnings, *(note for info in infos for note in info.notes)]
-        waived = sorted(f"{column} {rule}" for column, rule in self._edits.waived() if rule in _CONSTRAINTS)
-        if waived and targets.output and targets.output.format.is_database and not limit:
-            notes.append(f"Rows were accepted despite these rules, so they are not made constraints: {listed(waived)}.")
-        return Summary(
-            plan.profile,
-            infos,
-            counts,
-            self.tally.problems(),
-            self._sampler.samples,
-            plan.drift,
-            len(self._edits) - self._applied,
-            tuple((what, _described(sink.destination)) for sink, what in sinks.items()),
-            (*notes, *(note for sink in sinks for note in sink.notes)),
-            limit,
+        passed = passed_limit(self.tally.counts, plan.profile, self._export, self._writer.existing_destination)
+        reasons = [passed, *holds] if passed else list(holds)
+        sources = tuple(source.info for source in self._inputs.sources)
+        summary = Summary(
+            profile=plan.profile,
+            sources=sources,
+            counts=self.tally.counts,
+            problems=self.tally.problems(),
+            samples=self._sampler.samples,
+            drift=plan.drift,
+            edits_not_applied=len(self._edits) - self._edits_applied,
+            notes=(*plan.profile.warnings, *(note for source in sources for note in source.notes)),
+            limit_passed=". ".join(reasons) if reasons else None,
         )
+        if reasons:
+            receipt = self._writer.commit_rejects()
+            notes = receipt.notes
+        else:
+            overview = _overview(summary) if self._targets.workbook else []
+            receipt = self._writer.commit_all(self._answer_reports(plan.profile), overview)
+            notes = (*self._notes_on_constraints(), *receipt.notes)
+        return replace(summary, written=receipt.written, notes=(*summary.notes, *notes))
 
-    def _open(self, destination: Destination | None, layout: Layout) -> None:
-        if destination:
-            self._sinks[destination] = self._stack.enter_context(open_sink(destination, layout))
+    def _open(self, plan: Plan, first: BlockResult) -> None:
+        if self._writer.takes_clean_rows and not plan.columns:
+            raise RowsiftError(f"{plan.headers[0].source} has no records to export", "Check that it is complete.")
+        self._writer.open(clean_layout(plan, first, self._edits.waived()), rejects_layout(plan), LOG_LAYOUT)
 
-    def _write_reports(self, profile: Profile) -> dict[Destination | None, str]:
-        if not self._reported:
+    def _account_for(self, plan: Plan, result: BlockResult) -> None:
+        """Do all that a block needs but writing its clean rows."""
+        self.tally.add(result)
+        self._sampler.add(result)
+        self._edits_applied += result.part.edited.applied
+        if self._writer.takes_rejects and result.rejected.any():
+            self._writer.write_rejects(rejects_batch(plan, result))
+        if self._targets.log:
+            self._writer.write_log(batch_of(log_frame(plan, result).select(*LOG_SCHEMA)))
+        if self._report_tables:
+            self._report_tables.add(plan, result)
+
+    def _answer_reports(self, profile: Profile) -> dict[str, pl.DataFrame]:
+        if self._report_tables is None:
             return {}
-        results = {}
-        for name, destination in self._targets.reports.items():
+        answers = {}
+        for name, sql in profile.reports.items():
             with located(f"reports.{name}"):
-                results[destination] = self._reported.query(profile.reports[name])
-        with explaining_write_errors(self._export.reports):
-            Path(str(self._export.reports)).expanduser().mkdir(parents=True, exist_ok=True)
-        for destination, frame in results.items():
-            layout, batch = whole(frame)
-            self._open(destination, layout)
-            self._sinks[destination].write(batch)
-        return {destination: counted(len(frame), "report row") for destination, frame in results.items()}
+                answers[name] = self._report_tables.query(sql)
+        return answers
 
-    def _limit_passed(self, profile: Profile) -> str | None:
-        counts, output = self.tally.counts, self._targets.output
-        most = self._export.max_rejected or profile.limits.get("max_rejected")
-        if most is not None:
-            text = most.replace(" ", "")
-            allowed = Decimal(text[:-1]) * counts.read / 100 if text.endswith("%") else int(text)
-            if counts.rejected > allowed:
-                return f"{counts.rejected:,} of {counted(counts.read, 'row')} were rejected, and the limit is {most}"
-        if counts.clean < (fewest := profile.limits.get("min_rows", 0)):
-            return f"Only {counted(counts.clean, 'row')} came out clean, and min_rows is {fewest:,}"
-        if counts.rejected and not counts.clean and output and _would_replace(output):
-            return f"Every row was rejected, so {output.shown} would have been emptied"
+    def _notes_on_constraints(self) -> list[str]:
+        output = self._targets.output
+        waived = sorted(f"{column} {rule}" for column, rule in self._edits.waived() if rule in _CONSTRAINTS)
+        if waived and output and output.format.is_database:
+            return [f"Rows were accepted despite these rules, so they are not made constraints: {listed(waived)}."]
+        return []
+
+
+def passed_limit(counts: Counts, profile: Profile, export: Export, existing: Destination | None) -> str | None:
+    """Why the counts hold the run, or None. `existing` is the destination, if an earlier run's rows are there."""
+    max_rejected = profile.limits.get("max_rejected") if export.max_rejected is None else export.max_rejected
+    min_rows = profile.limits.get("min_rows")
+    rejected = f"{counts.rejected:,} of {counted(counts.read, 'row')} were rejected"
+    if max_rejected is not None and counts.rejected > _rows_allowed(max_rejected, counts.read):
+        return f"{rejected}, and the limit is {max_rejected}"
+    if min_rows is not None and counts.clean < min_rows:
+        return f"Only {counted(counts.clean, 'row')} came out clean, and min_rows is {min_rows:,}"
+    if existing is None:
         return None
+    kept = f"so {existing.described} is left as it was"
+    if not counts.clean and not _accepts_no_rows(max_rejected, min_rows, existing):
+        cause = "Every row was rejected" if 0 < counts.read == counts.rejected else "No row came out clean"
+        return f"{cause}, {kept} (--max-rejected 100% allows this)"
+    if max_rejected is None and counts.rejected > counts.clean:
+        return f"{rejected}, {kept} (--max-rejected sets a limit of your own)"
+    return None
 
 
-def _would_replace(output: Destination) -> bool:
-    if output.format.is_database:
-        return output.if_exists == "replace"
-    return bool(output.path and output.path.is_file() and output.path.stat().st_size)
+def _accepts_no_rows(max_rejected: str | None, min_rows: int | None, existing: Destination) -> bool:
+    """Whether the user's own limits say that a run may bring no clean row to a destination that exists."""
+    if min_rows == 0:
+        return True
+    if max_rejected is None:
+        return False
+    only_adds = existing.if_exists in ("append", "upsert")
+    allows_every_reject = max_rejected.strip().endswith("%") and _rows_allowed(max_rejected, 1) >= 1
+    return only_adds or allows_every_reject
 
 
-def _described(destination: Destination) -> str:
-    if destination.format.is_database:
-        return f"table {destination.table} in {destination.shown}"
-    return "standard output" if destination.target == "-" else destination.shown
+def _rows_allowed(max_rejected: str, rows_read: int) -> Decimal:
+    """How many rejects a limit such as "20" or "5%" allows."""
+    limit = max_rejected.replace(" ", "")
+    if limit.endswith("%"):
+        return Decimal(limit.removesuffix("%")) * rows_read / 100
+    return Decimal(limit)
+
+
+def _marking_absent_columns(batch: Batch, plan: Plan, source: int) -> Batch:
+    """The batch, saying which columns its source lacks and which are computed from those."""
+    absent = {column.name for column in plan.columns if column.headers and not any(column.spellings_in(source))}
+    if not absent:
+        return batch
+    incomplete: set[str] = set()
+    for level in plan.levels:
+        for column in level:
+            inputs = set(column.expression.columns) if column.expression else set()
+            if inputs and inputs <= absent:
+                absent.add(column.name)
+            elif inputs & (absent | incomplete):
+                incomplete.add(column.name)
+    positions = {name: position for position, name in enumerate(plan.titles)}
+    return replace(
+        batch,
+        absent=frozenset(positions[name] for name in absent if name in positions),
+        incomplete=frozenset(positions[name] for name in incomplete if name in positions),
+    )
+
+
+def _overview(summary: Summary) -> list[pl.DataFrame]:
+    """The tables at the top of a workbook's summary sheet: the counts, the problems and the sources."""
+    counts = summary.counts
+    by_outcome = {"Read": counts.read, "Clean": counts.clean, "Rejected": counts.rejected, "Dropped": counts.dropped}
+    problems = [
+        {
+            "Problem": problem.cause.problem,
+            "Rows": problem.count,
+            "Column": None if problem.cause.column == LINE else problem.cause.column,
+            "Outcome": _OUTCOMES[problem.cause.outcome],
+            "First line": summary.samples[problem.cause].line,
+            "Example": summary.samples[problem.cause].reason,
+        }
+        for problem in summary.problems
+    ]
+    return [
+        pl.DataFrame({"Rows": list(by_outcome), "Count": list(by_outcome.values())}),
+        pl.DataFrame(problems, schema_overrides={"Column": pl.String} if problems else None),
+        pl.DataFrame({"Source": [source.path for source in summary.sources]}),
+    ]

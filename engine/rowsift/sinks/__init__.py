@@ -2,6 +2,6 @@
 
 from rowsift.sinks.base import Sink
 from rowsift.sinks.destination import FORMATS, IF_EXISTS, Destination, Format
-from rowsift.sinks.opening import open_sink
+from rowsift.sinks.opening import open_sink, write_batches, write_frame
 
-__all__ = ["FORMATS", "IF_EXISTS", "Destination", "Format", "Sink", "open_sink"]
+__all__ = ["FORMATS", "IF_EXISTS", "Destination", "Format", "Sink", "open_sink", "write_batches", "write_frame"]

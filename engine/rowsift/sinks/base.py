@@ -7,28 +7,49 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
 
 from rowsift.batches import Batch, Cells, Layout
+from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError
 from rowsift.files import AtomicFile, discard, explaining_write_errors
 from rowsift.series import positional
 from rowsift.sinks.destination import Destination
-from rowsift.wording import printable, quoted
+from rowsift.wording import counted, printable, quoted
+
+_COPY_BYTES = 1 << 20
 
 
 class Sink(ABC):
-    """Call `write` for each batch, `finish`, then `commit`: from any thread, but from one at a time."""
+    """Writes rows to one destination, where they appear all at once.
 
-    def __init__(self, destination: Destination, layout: Layout) -> None:
-        self.destination, self.layout, self.fields = destination, layout, layout.fields
+    Call `write` for each batch, `finish`, then `commit`: from any thread, but from one at a time.
+    """
+
+    existed = False
+    """The file or table was there before this run."""
+    replaces_everything = False
+    """After the commit, the file or database will hold nothing that an earlier run wrote."""
+    is_stream = False
+    """It is standard output, a pipe or a device, and so the commit itself may fail half way."""
+
+    def __init__(self, destination: Destination, layout: Layout, on_progress: OnProgress | None = None) -> None:
+        if not layout.fields:
+            raise RowsiftError(f"There are no columns to write to {destination.shown}", "Keep at least one column.")
+        self.destination = destination
+        self.layout = layout
+        self.fields = layout.fields
+        self.rows_written = 0
         self.notes: list[str] = []
         """Sentences for the summary, complete after `finish`."""
+        self._on_progress = on_progress
         self._resources = ExitStack()
         self._busy = threading.RLock()
-        self._is_finished = self._is_incomplete = False
+        self._is_finished = False
+        self._is_incomplete = False
 
     def open(self) -> None:
         with self._explaining_errors():
@@ -38,9 +59,16 @@ class Sink(ABC):
         if batch.height:
             with self._step():
                 self._write(batch)
+            self.rows_written += batch.height
+
+    def report_progress(self, rows_of_next_batch: int = 0) -> None:
+        """Say how many rows are written, which also lets the user cancel."""
+        if self._on_progress:
+            rows = self.rows_written + rows_of_next_batch
+            self._on_progress(Progress(f"Writing {counted(rows, 'row')}", 0, None))
 
     def finish(self) -> None:
-        """Does everything that can still fail, short of making the rows visible."""
+        """Do everything that can still fail, short of making the rows visible."""
         if not self._is_finished:
             with self._step():
                 self._finish()
@@ -59,7 +87,7 @@ class Sink(ABC):
 
     @contextmanager
     def _step(self) -> Iterator[None]:
-        """Once a step has failed no other runs, so a failure in the writing thread is never committed by another."""
+        """Run a step unless an earlier one failed, so that one thread never commits after another's failure."""
         with self._busy, self._explaining_errors():
             if self._is_incomplete:
                 raise RowsiftError(f"Not every row reached {self.destination.shown}, so it is unchanged", "Run again.")
@@ -69,14 +97,6 @@ class Sink(ABC):
 
     def _explaining_errors(self) -> AbstractContextManager[None]:
         return explaining_write_errors(self.destination.shown)
-
-    def _refuse_values(self, batch: Batch, column: int, unfit: pl.Series, why: str, remedy: str) -> None:
-        """Raises for the first row, if any, whose value is `unfit` for this destination."""
-        if unfit.any():
-            row = unfit.arg_true()[0]
-            text, name = batch.text(column)[row], quoted(self.fields[column].name)
-            value = "an empty value" if text is None else quoted(text)
-            raise RowsiftError(f"Cannot write {value} from column {name} of {place_of(batch, row)}: {why}", remedy)
 
     @abstractmethod
     def _open(self) -> None: ...
@@ -94,18 +114,28 @@ class Sink(ABC):
 class FileSink(Sink):
     """Writes to `file`, which becomes the destination on commit."""
 
+    replaces_everything = True
     file: BinaryIO
     _output: AtomicFile | None = None
 
+    @property
+    def temporary(self) -> Path | None:
+        """Where the bytes are until the commit, unless they go to a stream."""
+        return self._output.temporary if self._output else None
+
     def _open(self) -> None:
-        if path := self.destination.path:
-            if self.destination.if_exists == "fail" and path.is_file():
-                remedy = "Use --if-exists replace, or another name."
-                raise RowsiftError(f"There already is a file {self.destination.shown}", remedy)
-            self._output = self._resources.enter_context(AtomicFile(path))
-            self.file = self._output.file
-        else:
+        path = self.destination.path
+        if path is None:
+            self.is_stream = True
             self.file = self._spool()
+            return
+        if self.destination.if_exists == "fail" and path.is_file():
+            remedy = "Use --if-exists replace, or another name."
+            raise RowsiftError(f"There already is a file {self.destination.shown}", remedy)
+        self._output = self._resources.enter_context(AtomicFile(path, at_most=self.destination.access))
+        self.existed = path.is_file() and path.stat().st_size > 0
+        self.is_stream = self.temporary is None
+        self.file = self._output.file
 
     def write(self, batch: Batch) -> None:
         super().write(batch)
@@ -114,7 +144,7 @@ class FileSink(Sink):
 
     def _spool(self) -> BinaryIO:
         """A private file that vanishes even if the run is killed: beside the output, as /tmp may be memory."""
-        folder = self._output.temporary.parent if self._output and self._output.temporary else None
+        folder = self.temporary.parent if self.temporary else None
         spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self._resources.callback(discard, spool)
         return spool
@@ -130,11 +160,23 @@ class FileSink(Sink):
         else:
             self.file.seek(0)
             sys.stdout.flush()
-            shutil.copyfileobj(self.file, sys.stdout.buffer, 1 << 20)
+            shutil.copyfileobj(self.file, sys.stdout.buffer, _COPY_BYTES)
             sys.stdout.buffer.flush()
 
 
+def refuse_values(layout: Layout, batch: Batch, column: int, is_unfit: pl.Series, why: str, remedy: str) -> None:
+    """Raise for the first row, if any, whose value the destination cannot hold."""
+    if not is_unfit.any():
+        return
+    row = is_unfit.arg_true()[0]
+    text = batch.text(column)[row]
+    value = "an empty value" if text is None else quoted(text)
+    name = quoted(layout.fields[column].name)
+    raise RowsiftError(f"Cannot write {value} from column {name} of {place_of(batch, row)}: {why}", remedy)
+
+
 def place_of(batch: Batch, row: int) -> str:
+    """Where a row came from, such as "orders.csv line 7"."""
     lines = batch.lines()
     if lines is None:
         return "a row"
@@ -142,12 +184,17 @@ def place_of(batch: Batch, row: int) -> str:
 
 
 def kept_rows(batch: Batch, *, as_codes: bool = False) -> pl.DataFrame:
-    """The kept rows as text, but for the numbers that Polars spells the same way, and faster, as it writes them."""
+    """The kept rows as text, but for the numbers that Polars spells the same way, and faster, as it writes them.
+
+    With `as_codes`, a column of few distinct values holds their codes.
+    """
 
     def column(cells: Cells) -> pl.Series:
         if as_codes and cells.coded:
             return cells.coded.codes
-        return cells.values if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal) else cells.text
+        if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal):
+            return cells.values
+        return cells.text
 
     frame = positional(map(column, batch.columns))
     return frame if batch.keep is None else frame.filter(batch.keep)

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rowsift.errors import UsageError
+from rowsift.files import Access
 from rowsift.wording import printable, quoted
 
 IF_EXISTS = ("fail", "replace", "append", "upsert")
@@ -13,6 +14,8 @@ IF_EXISTS = ("fail", "replace", "append", "upsert")
 
 @dataclass(frozen=True)
 class Format:
+    """A kind of destination."""
+
     name: str
     sink: str
     """Its `module:class` in this package, which is imported on first use."""
@@ -40,6 +43,8 @@ _BY_EXTENSION = {extension: format for format in FORMATS for extension in format
 
 @dataclass(frozen=True)
 class Destination:
+    """Where one table of rows goes."""
+
     target: str = field(repr=False)
     """A path, `-` or a PostgreSQL URL. It may hold a password: show `shown` instead."""
     table: str = "rows"
@@ -47,6 +52,8 @@ class Destination:
     """Unless it is given, a table that exists stops the run and a file is replaced."""
     verbatim: bool = False
     """Leave text that looks like a formula as it is."""
+    access: Access | None = None
+    """The most that others may do with the file."""
 
     def __post_init__(self) -> None:
         if self.if_exists is not None and self.if_exists not in IF_EXISTS:
@@ -60,8 +67,9 @@ class Destination:
             return STANDARD_OUTPUT
         if self.target.startswith(("postgresql://", "postgres://")):
             return POSTGRESQL
-        if "://" not in self.target and (found := _BY_EXTENSION.get(Path(self.target).suffix.lower())):
-            return found
+        extension = Path(self.target).suffix.lower()
+        if "://" not in self.target and extension in _BY_EXTENSION:
+            return _BY_EXTENSION[extension]
         raise UsageError(
             f"Cannot tell what format to write from {quoted(self.shown, 200)}",
             f"End the name in {', '.join(_BY_EXTENSION)}, or give a postgresql:// URL, or - for standard output.",
@@ -69,22 +77,39 @@ class Destination:
 
     @property
     def path(self) -> Path | None:
+        """The file, or None for PostgreSQL and standard output."""
         return Path(self.target) if self.format.extensions else None
 
     @property
     def shown(self) -> str:
+        """The target with no password in it."""
         if "://" in self.target:
             return printable(_without_passwords(self.target))
         return printable(re.sub(r"(?is)\b(password\s*=).*", r"\1…", self.target))
 
+    @property
+    def described(self) -> str:
+        """The destination as a summary names it, such as "table orders in shop.db"."""
+        if self.format.is_database:
+            return f"table {self.table} in {self.shown}"
+        if self.format is STANDARD_OUTPUT:
+            return "standard output"
+        return self.shown
+
 
 def _without_passwords(url: str) -> str:
-    """Errs towards hiding, since a password may hold an @, / or ? that should have been escaped."""
+    """The URL without its passwords. It errs towards hiding, since a password may hold an unescaped @, / or ?."""
     scheme, _, rest = url.partition("://")
-    for parameter in re.finditer(r"[?&]([^?&=]*)=", rest):
+    rest = _without_secret_parameters(rest)
+    rest = re.sub(r"(?s)^([^:/?\[]*):.*@", r"\1@", rest)
+    return f"{scheme}://{rest}"
+
+
+def _without_secret_parameters(address: str) -> str:
+    """The address up to its first secret parameter, and those later ones that are surely no part of the secret."""
+    for parameter in re.finditer(r"[?&]([^?&=]*)=", address):
         if unquote(parameter[1]).lower().endswith(("password", "secret")):
-            later = re.findall(r"&(?:host|port|user|dbname|sslmode)=[^&@]*", rest[parameter.end() :])
-            rest = rest[: parameter.start()] + "".join(later)
-            rest = rest if "?" in rest else rest.replace("&", "?", 1)
-            break
-    return f"{scheme}://" + re.sub(r"(?s)^([^:/?\[]*):.*@", r"\1@", rest)
+            harmless = re.findall(r"&(?:host|port|user|dbname|sslmode)=[^&@]*", address[parameter.end() :])
+            kept = address[: parameter.start()] + "".join(harmless)
+            return kept if "?" in kept else kept.replace("&", "?", 1)
+    return address

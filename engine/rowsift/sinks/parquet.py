@@ -7,7 +7,7 @@ from polars.io.plugins import register_io_source
 
 from rowsift.batches import Batch
 from rowsift.series import positional
-from rowsift.sinks.base import FileSink
+from rowsift.sinks.base import FileSink, refuse_values
 
 _CELLS_PER_GROUP = 2_000_000
 
@@ -33,7 +33,9 @@ class ParquetSink(FileSink):
             return values
         fitted = values.cast(dtype, strict=False)
         changed = fitted.cast(values.dtype, strict=False).ne_missing(values)
-        self._refuse_values(batch, position, changed, f"its Parquet column is {dtype}", "Set its scale in the profile.")
+        refuse_values(
+            self.layout, batch, position, changed, f"its Parquet column is {dtype}", "Set its scale in the profile."
+        )
         return fitted
 
     def _spool_group(self) -> None:

@@ -11,7 +11,7 @@ import polars as pl
 from rowsift.batches import Batch, finer_than_microseconds
 from rowsift.errors import RowsiftError
 from rowsift.sinks import postgres_schema, tables
-from rowsift.sinks.base import kept_rows
+from rowsift.sinks.base import kept_rows, refuse_values
 from rowsift.sinks.postgres_connection import connect
 from rowsift.sinks.postgres_types import PostgresColumn, own_type
 from rowsift.sinks.tables import ExistingTable, RefusedError, TableSink, identifier, literal
@@ -119,12 +119,14 @@ class PostgresSink(TableSink[PostgresColumn]):
             if field.dtype == pl.Time and (not self.columns or self.columns[position].kind == own_type(field)):
                 too_fine = finer_than_microseconds(batch.values(position))
                 why = "a PostgreSQL time has six decimal places"
-                self._refuse_values(batch, position, too_fine, why, "Load the column as text, or cut it with replace.")
+                refuse_values(
+                    self.layout, batch, position, too_fine, why, "Load the column as text, or cut it with replace."
+                )
         for position, column in enumerate(self.columns):
             field, text = self.fields[position], prepared[position].cast(pl.String)
             if (changed := column.would_change(field, text)) is not None:
                 why = f"it does not fit the {printable(column.declared)} column of {self.shown} exactly"
-                self._refuse_values(batch, position, changed, why, "Add a rule for it, or alter the table.")
+                refuse_values(self.layout, batch, position, changed, why, "Add a rule for it, or alter the table.")
             prepared[position] = column.spelled(field, text)
         return prepared
 
@@ -135,7 +137,9 @@ class PostgresSink(TableSink[PostgresColumn]):
             # The server's own words for a NUL name no column. Looking only now costs a good load nothing.
             for position in range(len(self.fields)):
                 has_nul = batch.text(position).str.contains("\0", literal=True)
-                self._refuse_values(batch, position, has_nul, "PostgreSQL cannot hold a NUL", "Remove it with replace.")
+                refuse_values(
+                    self.layout, batch, position, has_nul, "PostgreSQL cannot hold a NUL", "Remove it with replace."
+                )
             raise
 
     def _insert(self, frame: pl.DataFrame) -> int:

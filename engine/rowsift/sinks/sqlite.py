@@ -12,6 +12,7 @@ from rowsift.batches import Batch
 from rowsift.files import AtomicFile, explaining_write_errors
 from rowsift.series import positional, row_numbers
 from rowsift.sinks import sqlite_drivers, sqlite_schema, tables
+from rowsift.sinks.base import refuse_values
 from rowsift.sinks.numbers import DOUBLE_DIGITS, exceeds_double
 from rowsift.sinks.sqlite_schema import SqliteColumn
 from rowsift.sinks.tables import ExistingTable, RefusedError, TableSink, identifier, literal
@@ -59,6 +60,11 @@ class SqliteSink(TableSink[SqliteColumn]):
         self._run("BEGIN EXCLUSIVE")
         existing = sqlite_schema.describe(self._driver, self.destination.table)
         self._verb = self._choose_verb()
+        others = self._run(
+            "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%' "
+            f"AND name != {literal(self.destination.table)} COLLATE NOCASE"
+        )
+        self.replaces_everything = not others and (not existing or self.destination.if_exists == "replace")
         # References that are deferred or not enforced are compared at the end, while the load can still fail.
         if existing and (self.destination.if_exists == "replace" or self._has_deferred_references()):
             self._old_orphans = self._count_orphans()
@@ -155,10 +161,12 @@ class SqliteSink(TableSink[SqliteColumn]):
         column = self.columns[position]
         if column.is_row_id and (is_null := batch.values(position).is_null()).any():
             why = f"SQLite would make up a number for {quoted(column.name)}"
-            self._refuse_values(batch, position, is_null, why, "Set required = true on it, or exclude it.")
+            refuse_values(self.layout, batch, position, is_null, why, "Set required = true on it, or exclude it.")
         if (changed := column.would_change(self.fields[position], batch.text(position))) is not None:
             why = f"SQLite would change it to fit the {column.affinity} column of {self.shown}"
-            self._refuse_values(batch, position, changed, why, "Give the column one type in the profile and the table.")
+            refuse_values(
+                self.layout, batch, position, changed, why, "Give the column one type in the profile and the table."
+            )
 
     def _remove_types(self, mixed: frozenset[int]) -> None:
         """Moves the rows so far to a table in which these columns are not REAL, which would round their text."""

@@ -63,6 +63,7 @@ class TableSink(Sink, Generic[C]):
                 "Set unique = true on a column, or use --if-exists append.",
             )
         existing = self._begin()
+        self.existed = existing is not None
         if existing and mode == "fail":
             raise TableExistsError(
                 f"There already is a {self.shown}", "Use --if-exists replace, append or upsert, or another --table."
