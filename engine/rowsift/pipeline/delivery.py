@@ -72,7 +72,7 @@ class Delivery:
             self._open(plan, result)
         with alongside(partial(self._account_for, plan, result)):
             if self._writer.takes_clean_rows:
-                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result.part.source))
+                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result.source))
 
     def commit(self, plan: Plan, holds: Sequence[str] = ()) -> Summary:
         """Make the outputs appear, or only the rejects if a limit is passed or there are `holds`.

@@ -43,12 +43,12 @@ _NEEDS_A_CODE = re.compile(f"[{_NOT_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_XML}])")
 
 class _ExactWorksheet(Worksheet):  # type: ignore[misc]
     @staticmethod
-    def _escape_control_characters(data: str) -> str:
+    def _escape_control_characters(data: object) -> str:
         """Write as _xHHHH_ what XML cannot hold, and each underscore that would be read as the start of such a code.
 
         XlsxWriter misses an underscore that two codes share, as in _x0041_x0042_.
         """
-        return _NEEDS_A_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", data)
+        return _NEEDS_A_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(data))
 
 
 class Sheet:
