@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from rowsift.errors import RowsiftError
+from rowsift.profile.baseline import Baseline
 from rowsift.rules import RULES, SUB_RULES
 from rowsift.settings import FrozenMap, find_setting
+from rowsift.steps import Step
 from rowsift.wording import quoted
 
 LEFT_AS_TEXT = "Left as text"
@@ -15,20 +17,26 @@ LEFT_AS_TEXT = "Left as text"
 
 @dataclass(frozen=True)
 class Column:
+    """A column's name and its rules."""
+
     name: str
     settings: FrozenMap[Any] = field(default_factory=FrozenMap)
     """The column's keys as written, those that are switched off included."""
+    unsaved: frozenset[str] = field(default=frozenset(), compare=False)
+    """Suggested warnings that list personal values. They are not saved unless the user makes them rules."""
 
     def get(self, key: str, default: Any = None) -> Any:
-        """A key's value, unless it is unset or switched off."""
-        return self._active.get(key, default)
+        """Return a key's value, unless it is unset or switched off."""
+        return self._settings_in_force.get(key, default)
 
     @cached_property
-    def _active(self) -> dict[str, Any]:
+    def _settings_in_force(self) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if not self.is_off(key)}
 
     def is_off(self, key: str) -> bool:
-        return key in self.settings.get("off", ()) or (RULES[key].can_fail and self.outcome(key) == "off")
+        if key in self.settings.get("off", ()):
+            return True
+        return RULES[key].can_fail and self.outcome(key) == "off"
 
     @property
     def type(self) -> str:
@@ -40,9 +48,11 @@ class Column:
         return (self.name, *self.get("from", ()))
 
     def outcome(self, rule: str) -> str:
-        """What happens to a row that fails `rule`: reject, warn, null, drop or off."""
+        """Return what happens to a row that fails `rule`: reject, warn, null, drop or off."""
         on_fail = self.settings.get("on_fail", {})
-        return str(on_fail.get(rule) or on_fail.get(SUB_RULES.get(rule)) or "reject")
+        if rule in on_fail:
+            return str(on_fail[rule])
+        return str(on_fail.get(SUB_RULES.get(rule), "reject"))
 
     @property
     def is_never_empty(self) -> bool:
@@ -50,34 +60,64 @@ class Column:
         return bool(self.get("required")) and self.outcome("required") in ("reject", "drop")
 
     def effect(self, rule: str, *, has_value: bool = True) -> str:
-        """The outcome as it can be carried out: a cell with no value cannot be kept, nor a required one emptied."""
+        """Return the outcome as it can be carried out.
+
+        A cell that has no value cannot be kept, and a required cell cannot be emptied.
+        """
         outcome = self.outcome(rule)
-        empties = outcome == "null" or (not has_value and outcome in ("warn", "off"))
-        if empties and self.is_never_empty:
+        keeps_row_without_value = not has_value and outcome in ("warn", "off")
+        empties_cell = outcome == "null" or keeps_row_without_value
+        if empties_cell and self.is_never_empty:
             return self.outcome("required")
-        return "null" if outcome == "off" and not has_value else outcome
+        if outcome == "off" and not has_value:
+            return "null"
+        return outcome
 
     def with_setting(self, key: str, value: object) -> "Column":
-        """A copy with `key` checked and set. None deletes the rule, and its outcome with it."""
+        """Return a copy with `key` checked and set. None deletes the rule, and its outcome with it."""
         rule = find_setting(key, RULES)
-        changed = replace(self, settings=self.settings.with_item(key, None if value is None else rule.check(value)))
+        checked = None if value is None else rule.check(value)
+        changed = replace(self, settings=self.settings.with_item(key, checked), unsaved=self.unsaved - {key})
         if value is None and key not in ("off", "on_fail"):
             return changed.switched(key, on=True).with_outcome(key, "reject")
         return changed
 
     def with_outcome(self, rule: str, outcome: str) -> "Column":
-        on_fail = self.settings.get("on_fail", FrozenMap()).with_item(rule, None if outcome == "reject" else outcome)
+        written = None if outcome == "reject" else outcome
+        on_fail = self.settings.get("on_fail", FrozenMap()).with_item(rule, written)
         return self.with_setting("on_fail", on_fail or None)
 
     def switched(self, key: str, *, on: bool) -> "Column":
-        off = [other for other in self.settings.get("off", ()) if other != key] + ([] if on else [key])
+        """Return a copy with a rule switched on or off. The rule itself is kept."""
+        off = [other for other in self.settings.get("off", ()) if other != key]
+        if not on:
+            off.append(key)
         column = self.with_setting("off", off or None)
-        return column.with_outcome(key, "reject") if on and column.outcome(key) == "off" else column
+        if on and column.outcome(key) == "off":
+            return column.with_outcome(key, "reject")
+        return column
+
+    def overlaid_with(self, other: "Column") -> "Column":
+        """Return a copy with the other's keys in place of its own. Outcomes are laid over rule by rule."""
+        settings = {**self.settings, **other.settings}
+        if "on_fail" in self.settings and "on_fail" in other.settings:
+            settings["on_fail"] = FrozenMap({**self.settings["on_fail"], **other.settings["on_fail"]})
+        return replace(self, settings=FrozenMap(settings))
+
+    def shareable(self) -> "Column":
+        """Return the column without the suggested warnings that list personal values."""
+        column = self
+        for key in self.unsaved:
+            if self.outcome(key) == "warn" or self.is_off(key):
+                column = column.with_setting(key, None)
+                for helper_key in RULES[key].uses:
+                    column = column.with_setting(helper_key, None)
+        return column
 
 
 @dataclass(frozen=True)
 class Check:
-    """A condition on the whole row."""
+    """A SQL condition, on each row or on the whole table."""
 
     expr: str
     message: str = ""
@@ -91,6 +131,32 @@ class Key:
     columns: tuple[str, ...]
     keep: str = "first"
     on_fail: str = "reject"
+    order_by: str | None = None
+    fill: bool = False
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Another table, from which each row takes some columns."""
+
+    name: str
+    file: str
+    on: FrozenMap[str]
+    """Our column = theirs."""
+    bring: FrozenMap[str] = field(default_factory=FrozenMap)
+    """Our name for a new column = theirs."""
+    match: str = "exact"
+    on_fail: str = "reject"
+
+
+@dataclass(frozen=True)
+class SourceLayout:
+    """The rules for those sources that have certain headers, such as one bank's statements among several."""
+
+    name: str
+    has: tuple[str, ...]
+    columns: tuple[Column, ...] = ()
+    """Laid over the profile's own."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +168,10 @@ class Question:
     answers: tuple[tuple[str, FrozenMap[Any]], ...]
     remedy: str
     """What to write in a profile, for someone with no screen."""
+    examples: tuple[str, ...] = ()
+    """Some of the file's own values."""
+    outcomes: tuple[str, ...] = ()
+    """What each answer would make of the examples."""
 
 
 @dataclass(frozen=True)
@@ -117,12 +187,19 @@ class Profile:
     extra_columns: str = "keep"
     names: str = "keep"
     trim: bool = True
+    order: tuple[str, ...] = ()
+    drop_lines: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    lookups: tuple[Lookup, ...] = ()
+    layouts: tuple[SourceLayout, ...] = ()
+    table_checks: tuple[Check, ...] = ()
+    baseline: Baseline | None = None
     notes: FrozenMap[str] = field(default_factory=FrozenMap, compare=False)
     """Why a column's rules were suggested, by column name. They become comments."""
     questions: tuple[Question, ...] = field(default=(), compare=False)
     """In a suggested profile, what the data could not settle."""
     path: Path | None = field(default=None, compare=False)
-    """Where it was loaded from. Lookup files are found beside it."""
+    """Where it was loaded from. Lookup files are found in or below its folder."""
     toml: str = field(default="", compare=False, repr=False)
     """The text it was loaded from, whose comments and order a save keeps."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
@@ -130,23 +207,41 @@ class Profile:
 
     @property
     def source_columns(self) -> list[Column]:
-        """The columns that a source must supply: neither derived nor split from another."""
-        parts = {name for column in self.columns for name in column.get("split_into", ())}
-        return [column for column in self.columns if "derive" not in column.settings and column.name not in parts]
+        """The columns that a source must supply: not derived, split from another or brought by a lookup."""
+        computed = {name for column in self.columns for name in column.get("split_into", ())}
+        computed.update(name for lookup in self.lookups for name in lookup.bring)
+        computed.update(column.name for column in self.columns if "derive" in column.settings)
+        return [column for column in self.columns if column.name not in computed]
+
+    @property
+    def steps_in_force(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if not step.off)
+
+    @property
+    def lookup_files(self) -> list[str]:
+        """The files that the profile names, as it names them."""
+        columns = [*self.columns, *(column for layout in self.layouts for column in layout.columns)]
+        lists = [column.settings["lookup"] for column in columns if "lookup" in column.settings]
+        return list(dict.fromkeys([*lists, *(lookup.file for lookup in self.lookups)]))
 
     def column(self, name: str) -> Column:
-        """The column of that name, or one with no rules."""
-        return next((column for column in self.columns if column.name == name), Column(name))
+        """Return the column of that name, or one with no rules."""
+        return self._columns_by_name.get(name) or Column(name)
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     def note_on(self, name: str) -> str:
-        """Why the column's rules were suggested, unless it has been given a type since."""
+        """Return why the column's rules were suggested, unless it was left as text and has been given a type since."""
         note = self.notes.get(name, "")
-        return "" if note.startswith(LEFT_AS_TEXT) and self.column(name).type != "text" else note
+        is_outdated = note.startswith(LEFT_AS_TEXT) and self.column(name).type != "text"
+        return "" if is_outdated else note
 
     def with_column(self, column: Column) -> "Profile":
-        if all(other.name != column.name for other in self.columns):
-            return replace(self, columns=(*self.columns, column))
-        return replace(self, columns=tuple(column if other.name == column.name else other for other in self.columns))
+        """Return a copy with this column in place of its namesake, or else at the end."""
+        columns = {**self._columns_by_name, column.name: column}
+        return replace(self, columns=tuple(columns.values()))
 
     def with_setting(self, column: str, key: str, value: object) -> "Profile":
         return self.with_column(self.column(column).with_setting(key, value))
@@ -155,3 +250,14 @@ class Profile:
         if any(name in key.columns for key in self.keys):
             raise RowsiftError(f"{quoted(name)} is part of a key", "Delete the key first.")
         return replace(self, columns=tuple(column for column in self.columns if column.name != name))
+
+    def in_layout(self, layout: SourceLayout) -> "Profile":
+        """Return the rules as they hold for the sources of one layout."""
+        profile = replace(self, layouts=())
+        for column in layout.columns:
+            profile = profile.with_column(profile.column(column.name).overlaid_with(column))
+        return profile
+
+    def shareable(self) -> "Profile":
+        """Return the profile without the suggested warnings that list personal values."""
+        return replace(self, columns=tuple(column.shareable() for column in self.columns))

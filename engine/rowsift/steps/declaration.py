@@ -1,0 +1,108 @@
+"""What it takes to declare a step, and the pieces that all steps share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from rowsift.blocks import Block
+from rowsift.errors import RowsiftError
+from rowsift.names import loosely
+from rowsift.settings import FrozenMap, Setting
+from rowsift.wording import nearest, printable, quoted
+
+# New text for some cells of a block.
+CELL_CHANGES = pl.Schema({"row": pl.UInt32, "column": pl.String, "value": pl.String})
+
+
+@dataclass(frozen=True)
+class Step:
+    """One entry of a profile's [[steps]]."""
+
+    do: str
+    settings: FrozenMap[Any] = field(default_factory=FrozenMap)
+    off: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Reshaped:
+    """A block after one step, with the way back to the block before it."""
+
+    block: Block
+    from_rows: pl.Series
+    """For each row, the row of the earlier block that it was made from."""
+    trace_changes: Callable[[pl.DataFrame], pl.DataFrame]
+    """Turns CELL_CHANGES to this block into the changes to the earlier block that would cause them."""
+    name_parts: Callable[[pl.Series], pl.Series] | None = None
+    """Tells apart the rows that were made from one row: gives a name for each of some rows, such as "Mar"."""
+    carried: str | None = None
+    """What the step must know when it goes on with the source's next block."""
+
+
+@dataclass(frozen=True)
+class StepKind:
+    """A kind of step. The profile's validation, the step editor and the reference all follow from it."""
+
+    name: str
+    title: str
+    help: str
+    settings: tuple[Setting, ...]
+    required: tuple[str, ...]
+    reshape: Callable[[Block, Mapping[str, Any], str | None], Reshaped]
+    """Takes a block, the step's settings, and what was carried from the block before."""
+    describe: Callable[[Mapping[str, Any]], str]
+    """Says in words what a step with these settings does."""
+    column_keys: tuple[str, ...] = ()
+    """The settings that name columns of the table before the step."""
+    needs_whole_source: bool = False
+
+
+def find_column(block: Block, name: str) -> str:
+    """Return the block's own spelling of a column's name. Raises if it has no such column."""
+    if name in block.names:
+        return name
+    alike = [header for header in block.names if loosely(header) == loosely(name)]
+    if len(alike) == 1:
+        return alike[0]
+    likeliest = nearest(name, block.names) or ""
+    raise RowsiftError(
+        f"{printable(block.source.path)} has no column {quoted(name)}",
+        f"Did you mean {quoted(likeliest)}? Correct the name in the step.",
+    )
+
+
+def cells_under(block: Block, name: str) -> pl.Series:
+    """Return the cells of a column that the block is known to have."""
+    return block.cells[block.names.index(name)]
+
+
+def refuse_repeated_names(names: Sequence[str]) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise RowsiftError(f"two columns would be called {quoted(name)}", "Give the new column another name.")
+        seen.add(name)
+
+
+def block_from_rows(block: Block, from_rows: pl.Series, columns: Mapping[str, pl.Series]) -> Block:
+    """Return a block of the given columns, whose rows keep the lines and faults of the rows that they came from."""
+    broken = block.broken
+    if not broken.is_empty():
+        new_rows = block.is_broken[from_rows].arg_true()
+        positions = broken["row"].search_sorted(from_rows[new_rows])
+        broken = broken[positions].with_columns(row=new_rows)
+    return replace(
+        block,
+        names=tuple(columns),
+        cells=tuple(columns.values()),
+        lines=block.lines[from_rows],
+        broken=broken,
+    )
+
+
+def refuse_changes_to(changes: pl.DataFrame, columns: Sequence[str], origin: str) -> None:
+    """Raise if any of the changes is to a column that no cell of the source holds."""
+    for name in changes["column"].unique():
+        if name in columns:
+            raise RowsiftError(f"{quoted(name)} comes from {origin}", "Replace the value in every row instead.")

@@ -1,0 +1,211 @@
+"""Turning columns into rows, as when a table has a column for each month."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from rowsift.blocks import Block
+from rowsift.errors import RowsiftError
+from rowsift.series import any_of, nulls, only_where, row_numbers
+from rowsift.settings import FLAG, TEXT, VALUES, Setting
+from rowsift.steps.declaration import (
+    Reshaped,
+    StepKind,
+    block_from_rows,
+    cells_under,
+    find_column,
+    refuse_changes_to,
+    refuse_repeated_names,
+)
+from rowsift.values.cells import kind_of
+from rowsift.wording import listed, printable, quoted
+
+# In names_to, this stands for the part of a header that names a column of values.
+VALUE_PART = ".value"
+_DEFAULT_NAMES_TO = ("name",)
+_DEFAULT_VALUES_TO = "value"
+
+
+@dataclass(frozen=True)
+class _Groups:
+    """The unpivoted headers, sorted into groups. Each group makes one row of each record.
+
+    "Sales 2025", "Cost 2025" and "Sales 2026" make two groups:
+    labels = {"year": ["2025", "2026"]}
+    headers = {"Sales": ["Sales 2025", "Sales 2026"], "Cost": ["Cost 2025", None]}
+    """
+
+    labels: dict[str, list[str]]
+    """For each new column of names, its text in each group."""
+    headers: dict[str, list[str | None]]
+    """For each new column of values, the header that supplies it in each group."""
+    titles: list[str]
+    """What each group is called."""
+
+
+def _unpivot(block: Block, settings: Mapping[str, Any], carried: str | None) -> Reshaped:
+    kept, unpivoted = _choose_columns(block, settings)
+    groups = _group_headers(unpivoted, settings)
+    refuse_repeated_names([*kept, *groups.labels, *groups.headers])
+
+    # Every pair of a record and a group, record by record.
+    pairs = row_numbers(block.height * len(groups.titles))
+    from_rows = pairs // len(groups.titles)
+    group_numbers = pairs % len(groups.titles)
+    positions = group_numbers * block.height + from_rows
+    values = {name: _end_to_end(block, headers)[positions] for name, headers in groups.headers.items()}
+
+    makes_row = _makes_row(block, from_rows, group_numbers, values, keep_empty=settings.get("keep_empty", False))
+    if not makes_row.all():
+        from_rows = from_rows.filter(makes_row)
+        group_numbers = group_numbers.filter(makes_row)
+        values = {name: cells.filter(makes_row) for name, cells in values.items()}
+    if not block.broken.is_empty():
+        group_numbers = only_where(group_numbers, ~block.is_broken[from_rows])
+
+    columns = {name: cells_under(block, name)[from_rows] for name in kept}
+    for name, labels in groups.labels.items():
+        columns[name] = _text([label or None for label in labels])[group_numbers]
+    columns.update(values)
+    return Reshaped(
+        block_from_rows(block, from_rows, columns),
+        from_rows,
+        trace_changes=partial(_trace_changes, groups, from_rows, group_numbers),
+        name_parts=lambda rows: _text(groups.titles)[group_numbers[rows]],
+    )
+
+
+def _text(values: Sequence[str | None]) -> pl.Series:
+    return pl.Series(values, dtype=pl.String)
+
+
+def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str], list[str]]:
+    """Return the headers that stay as columns, and those that become rows."""
+    to_keep = {find_column(block, name) for name in settings.get("keep", ())}
+    to_drop = {find_column(block, name) for name in settings.get("drop", ())}
+    to_unpivot = {find_column(block, name) for name in settings.get("columns", ())}
+    remaining = [name for name in block.names if name not in to_drop]
+    if not to_unpivot:
+        to_unpivot = set(remaining) - to_keep
+    if not to_unpivot:
+        raise RowsiftError(
+            f"{printable(block.source.path)} has no column left to unpivot", "Name fewer columns in keep or drop."
+        )
+    kept = [name for name in remaining if name not in to_unpivot]
+    return kept, [name for name in block.names if name in to_unpivot]
+
+
+def _group_headers(headers: list[str], settings: Mapping[str, Any]) -> _Groups:
+    names_to: tuple[str, ...] = settings.get("names_to", _DEFAULT_NAMES_TO)
+    separator = settings.get("names_split")
+    if not separator and len(names_to) > 1:
+        raise RowsiftError("names_to has several names", "Set names_split to the text between a header's parts.")
+    if separator and len(names_to) == 1:
+        names_to = _with_value_part(names_to[0], headers, separator)
+
+    label_names = [name for name in names_to if name != VALUE_PART]
+    members: dict[tuple[str, ...], dict[str, str]] = {}
+    for header in headers:
+        parts = dict(zip(names_to, _split_header(header, separator, len(names_to)), strict=True))
+        value_name = parts.pop(VALUE_PART, settings.get("values_to", _DEFAULT_VALUES_TO))
+        group = members.setdefault(tuple(parts.values()), {})
+        if value_name in group:
+            raise RowsiftError(f"{quoted(header)} and {quoted(group[value_name])} split alike", "Drop one of them.")
+        group[value_name] = header
+
+    value_names = dict.fromkeys(name for group in members.values() for name in group)
+    return _Groups(
+        labels={name: [labels[position] for labels in members] for position, name in enumerate(label_names)},
+        headers={name: [group.get(name) for group in members.values()] for name in value_names},
+        titles=[" ".join(labels) for labels in members],
+    )
+
+
+def _with_value_part(name: str, headers: list[str], separator: str) -> tuple[str, str]:
+    """Say which of a header's two parts is `name`: the first if it is always a number or a period, else the last."""
+    first_parts = [kind_of(header.partition(separator)[0]) for header in headers]
+    if all(kind.is_numeric or kind.is_temporal for kind in first_parts):
+        return name, VALUE_PART
+    return VALUE_PART, name
+
+
+def _split_header(header: str, separator: str | None, count: int) -> list[str]:
+    """Split a header into `count` parts. In "Net sales 2025", the spare word joins the part that is all words."""
+    if not separator:
+        return [header]
+    starts_with_words = not any(character.isdigit() for character in header.partition(separator)[0])
+    parts = header.rsplit(separator, count - 1) if starts_with_words else header.split(separator, count - 1)
+    if len(parts) != count:
+        raise RowsiftError(
+            f"{quoted(header)} does not split into {count} parts at {quoted(separator)}",
+            "Add it to keep or drop, or change names_split.",
+        )
+    return [part.strip() for part in parts]
+
+
+def _end_to_end(block: Block, headers: list[str | None]) -> pl.Series:
+    columns = [nulls(block.height) if header is None else cells_under(block, header) for header in headers]
+    return pl.concat([column.alias("") for column in columns], rechunk=True)
+
+
+def _makes_row(
+    block: Block, from_rows: pl.Series, group_numbers: pl.Series, values: Mapping[str, pl.Series], *, keep_empty: bool
+) -> pl.Series:
+    """Tell which pairs of a record and a group become rows. A broken line stays one row."""
+    if keep_empty:
+        makes_row = from_rows.is_not_null()
+    else:
+        makes_row = any_of(len(from_rows), (cells.str.strip_chars_start() != "" for cells in values.values()))
+        makes_row = makes_row.fill_null(False)
+    if block.broken.is_empty():
+        return makes_row
+    return (group_numbers == 0).zip_with(block.is_broken[from_rows], makes_row)
+
+
+def _trace_changes(
+    groups: _Groups, from_rows: pl.Series, group_numbers: pl.Series, changes: pl.DataFrame
+) -> pl.DataFrame:
+    refuse_changes_to(changes, list(groups.labels), "the header")
+    columns = changes["column"]
+    for name, headers in groups.headers.items():
+        source_headers = _text(headers)[group_numbers[changes["row"]]]
+        columns = source_headers.zip_with(changes["column"] == name, columns)
+    if columns.has_nulls():
+        raise RowsiftError("The source has no column for this cell", "Give the column a default instead.")
+    return changes.with_columns(row=from_rows[changes["row"]], column=columns)
+
+
+def _describe(settings: Mapping[str, Any]) -> str:
+    if settings.get("columns"):
+        return f"Turn {listed(settings['columns'], 4)} into rows"
+    if settings.get("keep"):
+        return f"Turn every column but {listed(settings['keep'], 4)} into rows"
+    return "Turn every column into rows"
+
+
+UNPIVOT = StepKind(
+    name="unpivot",
+    title="Turn columns into rows",
+    help="Make a row for each cell of some columns, as when there is a column for each month",
+    settings=(
+        Setting("keep", VALUES, "The columns that stay. The rest become rows, next month's column too", "Account"),
+        Setting("columns", VALUES, "Or the columns that become rows. The rest stay", "Jan, Feb, Mar"),
+        Setting("drop", VALUES, "Columns to leave out, such as a total", "Total"),
+        Setting(
+            "names_to",
+            replace(VALUES, name="a name or a list of names"),
+            "The new column for the headers, or one for each of their parts. .value is the part that names a column",
+            "month",
+        ),
+        Setting("names_split", TEXT, 'The text between the parts of a header such as "Sales 2025"', "_"),
+        Setting("values_to", TEXT, "The new column for the cells", "amount"),
+        Setting("keep_empty", FLAG, "Make a row for an empty cell too", "true"),
+    ),
+    required=(),
+    reshape=_unpivot,
+    describe=_describe,
+    column_keys=("keep", "columns", "drop"),
+)
