@@ -29,13 +29,17 @@ __all__ = [
     "suggest_profile",
 ]
 
+# Where the public names are, the quickest to import first.
+_MODULES = ("rowsift.errors", "rowsift.profile", "rowsift.pipeline.summary", "rowsift.api")
+
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that a command imports only what it needs.
-    if name not in __all__:
-        raise AttributeError(f"module 'rowsift' has no attribute {name!r}")
-    modules = (import_module(f"rowsift.{home}") for home in ("errors", "profile", "pipeline.summary", "api"))
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    """Import a public name on first use, so that a command loads only what it needs."""
+    if name in __all__:
+        for module in map(import_module, _MODULES):
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'rowsift' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

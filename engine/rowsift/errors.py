@@ -5,7 +5,8 @@ class RowsiftError(Exception):
     """Something the user can put right. The message is one line: what happened, where, and what to do."""
 
     def __init__(self, cause: str, remedy: str = "") -> None:
-        self.cause, self.remedy = cause.rstrip("."), remedy
+        self.cause = cause.rstrip(".")
+        self.remedy = remedy
         super().__init__(f"{self.cause}. {remedy}".rstrip())
 
 
@@ -14,7 +15,7 @@ class UsageError(RowsiftError):
 
 
 class TableExistsError(RowsiftError):
-    """A load that may neither replace a table nor add to it has found one."""
+    """The database table exists, and the load may neither replace it nor add to it."""
 
 
 class CancelledError(Exception):

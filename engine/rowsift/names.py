@@ -4,13 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, count
+
+_IGNORED = re.compile(r"[\s_\-\u200b\ufeff]+")
+# Before the capital in orderId, and before the last capital in HTTPStatus.
+_CAMEL_CASE_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W_]+")
 
 
 @lru_cache(maxsize=2**16)
 def loosely(name: str) -> str:
-    """What is left of a name when case, spaces, _ and - do not matter."""
-    return re.sub(r"[\s_\-\u200b\ufeff]+", "", unicodedata.normalize("NFC", name)).casefold() or name
+    """What is left of a name when case, spaces, _ and - do not matter: "orderid" for "Order ID"."""
+    rest = _IGNORED.sub("", unicodedata.normalize("NFC", name))
+    return rest.casefold() if rest else name
 
 
 def is_nested(name: str) -> bool:
@@ -19,26 +24,40 @@ def is_nested(name: str) -> bool:
 
 
 class WithTopLevel(frozenset[str]):
-    """These columns, and every other that is not nested and has none of them inside it."""
+    """A set of column names that also holds every top-level name, unless a member is nested under that name."""
 
     def __contains__(self, name: object) -> bool:
-        is_top_level = not is_nested(str(name)) and not any(one.startswith(f"{name}.") for one in self)
-        return is_top_level or super().__contains__(name)
+        if super().__contains__(name):
+            return True
+        is_parent_of_member = any(member.startswith(f"{name}.") for member in self)
+        return not is_nested(str(name)) and not is_parent_of_member
 
 
 def snake_case(name: str) -> str:
-    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFC", name))
-    return "_".join(re.findall(r"[^\W_]+", words)).lower() or name
+    """The name as order_id, for "Order ID" or "orderId". A name with no letter or digit stays as it is."""
+    spaced = _CAMEL_CASE_GAP.sub(" ", unicodedata.normalize("NFC", name))
+    words = _WORD.findall(spaced)
+    return "_".join(words).lower() if words else name
 
 
 def sql_name(name: str) -> str:
+    """The name in SQL's double quotes."""
     return '"' + name.replace('"', '""') + '"'
+
+
+def sql_text(text: str) -> str:
+    """The text in SQL's single quotes."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
     """The names, with _2, _3 and so on after those that repeat."""
     taken: dict[str, None] = {}
     for name in names:
-        suffixed = (f"{name}_{number}" for number in count(2))
-        taken[next(one for one in chain([name], suffixed) if one not in taken)] = None
+        candidate = name
+        number = 1
+        while candidate in taken:
+            number += 1
+            candidate = f"{name}_{number}"
+        taken[candidate] = None
     return list(taken)

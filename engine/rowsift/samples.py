@@ -26,10 +26,12 @@ SAMPLES = (
 
 
 def copy_samples(folder: Path) -> None:
-    """Files that are already there are left as they are."""
+    """Copy every sample into the folder. Files that are already there are left as they are."""
     with explaining_write_errors(folder):
         for sample in SAMPLES:
-            (folder / sample.folder).mkdir(parents=True, exist_ok=True)
-            for file in (files("rowsift_samples") / sample.folder).iterdir():
-                if file.is_file() and not (copy := folder / sample.folder / file.name).exists():
-                    write_atomically(copy, file.read_bytes())
+            target = folder / sample.folder
+            target.mkdir(parents=True, exist_ok=True)
+            for original in (files("rowsift_samples") / sample.folder).iterdir():
+                copy = target / original.name
+                if original.is_file() and not copy.exists():
+                    write_atomically(copy, original.read_bytes())

@@ -1,4 +1,4 @@
-"""Operations on series that Polars lacks."""
+"""Operations on series that Polars lacks, or does too slowly for every block of a large file."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
@@ -7,54 +7,76 @@ from typing import NamedTuple
 
 import polars as pl
 
+DataType = pl.DataType | type[pl.DataType]
+
 # What Polars trims.
 SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-# Up to here, a comparison for each value is quicker than a hash set.
-_FEW = 6
-_PROBE_ROWS = 512
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-/:%()$"}
-_WORTH_NUMPY = 1 << 17
+_FULL_WIDTH_FIRST_BYTES = b"\xef\xbc"
+# Up to here, a comparison for each value is quicker than a hash set.
+_FEW_VALUES = 6
+# How many rows at the top are taken to show what a column is like.
+_PROBE_ROWS = 512
+# Working on each distinct value pays when there are this many times more rows than values.
+_REPEATS_THAT_PAY = 8
+_BYTES_WORTH_NUMPY = 1 << 17
+
+
+# Making series
 
 
 @cache
-def _one(value: bool | None, dtype: pl.DataType | type[pl.DataType]) -> pl.Series:
-    """Making a series from Python costs many times more than repeating one."""
+def _single(value: bool | None, dtype: DataType) -> pl.Series:
+    """A series of one value. Repeating it costs far less than making a series from Python."""
     return pl.Series([value], dtype=dtype)
 
 
-def nulls(height: int, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-    return _one(None, dtype).new_from_index(0, height)
+def nulls(height: int, dtype: DataType = pl.String) -> pl.Series:
+    return _single(None, dtype).new_from_index(0, height)
 
 
 def filled(height: int, value: bool) -> pl.Series:
-    return _one(value, pl.Boolean).new_from_index(0, height)
+    """A mask that is `value` in every row."""
+    return _single(value, pl.Boolean).new_from_index(0, height)
 
 
 def row_numbers(height: int) -> pl.Series:
+    """0, 1, 2 and so on."""
     return pl.int_range(height, dtype=pl.UInt32, eager=True)
 
 
-def mask_of(height: int, rows: pl.Series) -> pl.Series:
-    return filled(height, False).scatter(rows, True)
-
-
-def places_among(height: int, rows: pl.Series) -> pl.Series:
-    """For each of `height` rows, its position in `rows`, or null."""
-    return nulls(height, pl.UInt32).scatter(rows, row_numbers(len(rows)))
+def empty_rows(height: int, schema: Mapping[str, DataType]) -> pl.DataFrame:
+    return pl.DataFrame([nulls(height, dtype).alias(name) for name, dtype in schema.items()])
 
 
 def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
-    """The columns under the names 0, 1, 2: a user's own names can be patterns to Polars."""
+    """The columns under the names 0, 1, 2, because a user's own names can be patterns to Polars."""
     return pl.DataFrame([series.alias(str(position)) for position, series in enumerate(columns)])
 
 
+# Masks and positions
+
+
+def mask_of(height: int, rows: pl.Series) -> pl.Series:
+    """A mask that is true at the positions `rows`."""
+    return filled(height, False).scatter(rows, True)
+
+
 def any_of(height: int, masks: Iterable[pl.Series]) -> pl.Series:
+    """A mask that is true wherever one of `masks` is."""
     return reduce(or_, masks, filled(height, False))
 
 
+def places_among(height: int, rows: pl.Series) -> pl.Series:
+    """For each of `height` rows, its position in `rows`, or null: [null, 0, null, 1] for 4 and [1, 3]."""
+    return nulls(height, pl.UInt32).scatter(rows, row_numbers(len(rows)))
+
+
 def only_where(series: pl.Series, keep: pl.Series) -> pl.Series:
-    """Null wherever `keep`, which has no nulls, is false."""
-    return series if keep.all() else series.zip_with(keep, nulls(1, series.dtype))
+    """The series with null wherever `keep`, which has no nulls, is false."""
+    if keep.all():
+        return series
+    return series.zip_with(keep, nulls(1, series.dtype))
 
 
 def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Series:
@@ -64,9 +86,20 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
     if len(rows) == len(series):
         return values
     if series.null_count() == len(series):
-        # Gathering copies no text.
+        # Unlike scattering, gathering copies no text.
         return values[places_among(len(series), rows)]
     return series.clone().scatter(rows, values)
+
+
+def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
+    """Whether each value is one of `wanted`. A null is not."""
+    if len(wanted) > _FEW_VALUES:
+        return values.is_in(wanted.implode()).fill_null(False)
+    equalities = (values.eq_missing(wanted.slice(position, 1)) for position in range(len(wanted)))
+    return any_of(len(values), equalities)
+
+
+# Text
 
 
 def matches(text: pl.Series, pattern: str) -> pl.Series:
@@ -76,15 +109,8 @@ def matches(text: pl.Series, pattern: str) -> pl.Series:
 
 
 def blank_to_null(text: pl.Series) -> pl.Series:
-    lengths = text.str.len_bytes()
-    return only_where(text, text.ne_missing("")) if lengths.min() == 0 else text
-
-
-def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
-    """Whether each value is one of `wanted`. A null is not."""
-    if len(wanted) > _FEW:
-        return values.is_in(wanted.implode()).fill_null(False)
-    return any_of(len(values), (values.eq_missing(wanted.slice(at, 1)) for at in range(len(wanted))))
+    has_blanks = text.str.len_bytes().min() == 0
+    return only_where(text, text.ne_missing("")) if has_blanks else text
 
 
 def all_bytes(text: pl.Series) -> bytes:
@@ -93,13 +119,16 @@ def all_bytes(text: pl.Series) -> bytes:
 
 
 def half_width(text: pl.Series) -> pl.Series:
-    """Full-width digits and signs, as East Asian keyboards type them, turned into ASCII."""
-    return text.str.replace_many(_FULL_WIDTH) if b"\xef\xbc" in all_bytes(text) else text
+    """The text with full-width digits and signs, as East Asian keyboards type them, turned into ASCII."""
+    if _FULL_WIDTH_FIRST_BYTES in all_bytes(text):
+        return text.str.replace_many(_FULL_WIDTH)
+    return text
 
 
 def has_byte_below(content: bytes, code: int) -> bool:
-    if len(content) < _WORTH_NUMPY:
-        return bool(content.translate(None, bytes(range(code, 256))))
+    if len(content) < _BYTES_WORTH_NUMPY:
+        lower_bytes = content.translate(None, delete=bytes(range(code, 256)))
+        return bool(lower_bytes)
     import numpy as np
 
     return bool(np.frombuffer(content, np.uint8).min() < code)
@@ -107,15 +136,22 @@ def has_byte_below(content: bytes, code: int) -> bool:
 
 def is_bare(text: pl.Series) -> bool:
     """Whether all is printable ASCII with no space, quote or backslash, so that none needs trimming or escaping."""
+    # The first few values rule most columns out.
+    first_values = "".join(filter(None, text.head(8).to_list()))
+    return _are_bare(first_values.encode()) and _are_bare(all_bytes(text))
 
-    def holds_for(content: bytes) -> bool:
-        return content.isascii() and b'"' not in content and b"\\" not in content and not has_byte_below(content, 33)
 
-    return holds_for("".join(filter(None, text.head(8).to_list())).encode()) and holds_for(all_bytes(text))
+def _are_bare(content: bytes) -> bool:
+    if not content.isascii() or b'"' in content or b"\\" in content:
+        return False
+    return not has_byte_below(content, ord("!"))
+
+
+# Working once on each distinct value
 
 
 class Coded(NamedTuple):
-    """A column of few different values, so that work on it can be done once for each."""
+    """A column as its distinct values and a code for each row: b, a, b is [b, a] and [0, 1, 0]."""
 
     distinct: pl.Series
     codes: pl.Series
@@ -123,63 +159,81 @@ class Coded(NamedTuple):
 
 
 def coded(text: pl.Series) -> Coded | None:
-    """None if the column has too many different values for that to pay."""
+    """The column coded by the values at its top, or None if it has too many different values for that to pay.
+
+    Null is among the distinct values, so no code is null.
+    """
     usual = text.head(_PROBE_ROWS).drop_nulls().unique()
-    if len(usual) * 8 > min(len(text), _PROBE_ROWS) or usual.is_empty():
+    if usual.is_empty() or len(usual) * _REPEATS_THAT_PAY > min(len(text), _PROBE_ROWS):
         return None
+    null_code = len(usual)
     codes = positions_in(usual, text)
     if codes.null_count() == text.null_count():
-        return Coded(pl.concat([usual, nulls(1)], rechunk=True), codes.fill_null(len(usual)))
+        return Coded(pl.concat([usual, nulls(1)], rechunk=True), codes.fill_null(null_code))
+
     rare_rows = (codes.is_null() & text.is_not_null()).arg_true()
-    if len(rare_rows) * 8 > len(text):
+    if len(rare_rows) * _REPEATS_THAT_PAY > len(text):
         return None
-    # The rare values need not be told apart, so each gets an entry of its own.
+    # Each rare row gets an entry of its own, which is quicker than finding those that are equal.
     distinct = pl.concat([usual, nulls(1), text[rare_rows]], rechunk=True)
-    rare_codes = pl.int_range(len(usual) + 1, len(distinct), dtype=pl.UInt32, eager=True)
-    return Coded(distinct, codes.fill_null(len(usual)).scatter(rare_rows, rare_codes))
+    rare_codes = pl.int_range(null_code + 1, len(distinct), dtype=pl.UInt32, eager=True)
+    return Coded(distinct, codes.fill_null(null_code).scatter(rare_rows, rare_codes))
 
 
 def positions_in(distinct: pl.Series, text: pl.Series) -> pl.Series:
+    """The position of each text in `distinct`, or null."""
     return text.cast(pl.Enum(distinct), strict=False).to_physical().cast(pl.UInt32)
 
 
 def deduplicated(text: pl.Series) -> Coded:
-    """Each different text once. A null's code is null."""
+    """The column coded with each different text exactly once. A null's code is null."""
+    if not _has_long_runs(text):
+        distinct = text.drop_nulls().unique()
+        return Coded(distinct, positions_in(distinct, text))
+    # Only the first of each run needs hashing.
+    run_numbers = text.rle_id()
+    run_starts = run_numbers.search_sorted(row_numbers(run_numbers[-1] + 1))
+    run_values = text[run_starts]
+    distinct = run_values.drop_nulls().unique()
+    return Coded(distinct, positions_in(distinct, run_values)[run_numbers])
+
+
+def _has_long_runs(text: pl.Series) -> bool:
+    """Whether most values repeat the one above, as in a sorted column."""
+    if len(text) <= _PROBE_ROWS:
+        return False
     top = text.head(_PROBE_ROWS)
-    if len(text) > _PROBE_ROWS and (top.tail(-1) != top.head(-1)).sum() * 8 < len(top):
-        # In a sorted column, only the first of each run needs hashing.
-        runs = text.rle_id()
-        firsts = text[runs.search_sorted(row_numbers(runs[-1] + 1))]
-        distinct = firsts.drop_nulls().unique()
-        return Coded(distinct, positions_in(distinct, firsts)[runs])
-    distinct = text.drop_nulls().unique()
-    return Coded(distinct, positions_in(distinct, text))
-
-
-def empty_rows(height: int, schema: Mapping[str, pl.DataType | type[pl.DataType]]) -> pl.DataFrame:
-    return pl.DataFrame([nulls(height, dtype).alias(name) for name, dtype in schema.items()])
+    changes = (top.tail(-1) != top.head(-1)).sum()
+    return changes * _REPEATS_THAT_PAY < len(top)
 
 
 def per_distinct(
     text: pl.Series,
     describe: Callable[[str], tuple[object, ...] | None],
-    schema: Mapping[str, pl.DataType | type[pl.DataType]],
+    schema: Mapping[str, DataType],
     only: str | None = None,
 ) -> pl.DataFrame:
-    """A row for each text, calling `describe` once per distinct one. Where it gives None, the row is null.
+    """A row of `schema` for each text, calling `describe` once for each distinct one. Where it gives None, nulls.
 
-    So it is for text that does not match the pattern `only`, which keeps a column of other things out of Python.
+    Text that does not match the pattern `only` gets nulls too, which keeps a column of other things out of Python.
     """
-    distinct, positions = deduplicated(text)
-    if only and not (is_wanted := matches(distinct, only)).all():
-        distinct, positions = (
-            distinct.filter(is_wanted),
-            only_where(is_wanted.cum_sum() - 1, is_wanted)[positions],
-        )
+    distinct, codes = deduplicated(text)
+    if only:
+        is_wanted = matches(distinct, only)
+        if not is_wanted.all():
+            distinct = distinct.filter(is_wanted)
+            new_codes = only_where(is_wanted.cum_sum() - 1, is_wanted)
+            codes = new_codes[codes]
     if distinct.is_empty():
         return empty_rows(len(text), schema)
-    nothing = (None,) * len(schema)
-    table = pl.DataFrame([describe(value) or nothing for value in distinct.to_list()], dict(schema), orient="row")
-    return pl.DataFrame(
-        [one[positions] if one.count() else nulls(len(text), one.dtype).alias(one.name) for one in table]
-    )
+
+    null_row = (None,) * len(schema)
+    rows = [null_row if row is None else row for row in map(describe, distinct.to_list())]
+    table = pl.DataFrame(rows, dict(schema), orient="row")
+    return pl.DataFrame([_gathered(column, codes) for column in table])
+
+
+def _gathered(column: pl.Series, codes: pl.Series) -> pl.Series:
+    if column.count():
+        return column[codes]
+    return nulls(len(codes), column.dtype).alias(column.name)

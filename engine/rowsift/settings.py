@@ -1,10 +1,11 @@
 """How a setting is declared, so that its validation, its form field, its flag and its docs all follow."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
+from functools import partial
 from typing import Any, TypeVar
 
 import polars as pl
@@ -14,12 +15,16 @@ from rowsift.wording import listed, nearest, quoted
 
 V = TypeVar("V")
 
+_FLAG_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+# $$, ${name} or $name, as Polars reads them in a replacement.
+_GROUP_REFERENCE = re.compile(r"\$(?:\$|\{([^}]*)\}|(\w+))", re.ASCII)
+
 
 class FrozenMap(Mapping[str, V]):
     """A mapping that keeps its order and can be part of a cache key."""
 
     def __init__(self, items: Mapping[str, V] | None = None) -> None:
-        self._items = dict(items or {})
+        self._items = dict(items) if items else {}
         self._hash = hash(tuple(self._items))
 
     def __getitem__(self, key: str) -> V:
@@ -35,31 +40,38 @@ class FrozenMap(Mapping[str, V]):
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or self._items == (other._items if isinstance(other, FrozenMap) else other)
+        if isinstance(other, FrozenMap):
+            return self is other or self._items == other._items
+        return self._items == other
 
     def __repr__(self) -> str:
         return f"FrozenMap({self._items!r})"
 
     def with_item(self, key: str, value: V | None) -> "FrozenMap[V]":
         """A copy with `key` set, or removed if `value` is None."""
-        return FrozenMap({name: item for name, item in {**self._items, key: value}.items() if item is not None})
+        items = {**self._items, key: value}
+        return FrozenMap({name: item for name, item in items.items() if item is not None})
 
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of value. The converters raise ValueError, with a hint if they have one."""
+    """A kind of value. Its converters raise ValueError, with a hint if they have one."""
 
     name: str
+    """How it completes "must be …"."""
     frozen: Callable[[Any], Any]
     """From TOML or Python to the checked, hashable value."""
     typed: Callable[[str], Any] = str
-    """From what a person types in a form to what `frozen` takes."""
+    """From what a person types in a form or on the command line to what `frozen` takes."""
     shown: Callable[[Any], str] = str
+    """From the checked value to what a person would type."""
     choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Setting:
+    """A key of a profile."""
+
     key: str
     kind: Kind
     help: str
@@ -67,41 +79,54 @@ class Setting:
     """As typed in a form."""
 
     def check(self, value: object) -> Any:
+        """The checked form of a value from TOML or Python."""
         try:
             return self.kind.frozen(value)
         except ValueError as error:
-            remedy = str(error) or (f"For example: {self.example}" if self.example else "")
+            remedy = str(error)
+            if not remedy and self.example:
+                remedy = f"For example: {self.example}"
             raise RowsiftError(f"{self.key} must be {self.kind.name}, not {quoted(str(value))}", remedy) from None
 
     def parse(self, text: str) -> Any:
+        """The checked form of what a person typed."""
         try:
             return self.check(self.kind.typed(text))
         except ValueError:
             raise RowsiftError(f"{self.key} must be {self.kind.name}", f"For example: {self.example}") from None
 
     def show(self, value: object) -> str:
+        """The value as a person would type it."""
         return self.kind.shown(value)
 
 
 def find_setting(key: str, settings: Mapping[str, V]) -> V:
+    """The setting with that key. An unknown key is an error that names the nearest."""
     if key not in settings:
         raise RowsiftError(f"unknown key {quoted(key)}", f"Did you mean {nearest(key, settings)}?")
     return settings[key]
 
 
+# Checking values from TOML or Python
+
+
 def _of_type(expected: type[V], value: object) -> V:
-    if not isinstance(value, expected) or (isinstance(value, bool) and expected is not bool):
+    # To Python, True is an int.
+    is_misplaced_flag = isinstance(value, bool) and expected is not bool
+    if is_misplaced_flag or not isinstance(value, expected):
         raise ValueError
     return value
 
 
 def _count(value: object) -> int:
-    if not 0 <= (number := _of_type(int, value)) < 2**31:
+    number = _of_type(int, value)
+    if not 0 <= number < 2**31:
         raise ValueError
     return number
 
 
 def _scalar(value: object) -> str:
+    """A single value, as the text that a cell would hold."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, date | time):
@@ -112,7 +137,9 @@ def _scalar(value: object) -> str:
 
 
 def _scalars(value: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(_scalar, value if isinstance(value, list | tuple) else [value])))
+    """A list without its repeats. A single value is a list of one."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(dict.fromkeys(map(_scalar, items)))
 
 
 def _pairs(value: object) -> FrozenMap[str]:
@@ -122,12 +149,15 @@ def _pairs(value: object) -> FrozenMap[str]:
 
 
 def _pattern(value: object) -> str:
+    pattern = _of_type(str, value)
+    probe = pl.Series([""])
     try:
-        pl.Series([""]).str.contains(pattern := _of_type(str, value))
-        pl.Series([""]).str.contains(f"(?:{pattern})")
+        probe.str.contains(pattern)
+        # Rules put the pattern in a group, where a trailing comment would swallow the parenthesis.
+        probe.str.contains(f"(?:{pattern})")
     except pl.exceptions.PolarsError as error:
-        fault = next((line for line in str(error).splitlines() if line.startswith("error: ")), "error: it is too large")
-        raise ValueError(f"Correct it: {fault.removeprefix('error: ')}.") from None
+        fault = re.search(r"^error: (.*)", str(error), re.MULTILINE)
+        raise ValueError(f"Correct it: {fault[1] if fault else 'it is too large'}.") from None
     return pattern
 
 
@@ -136,81 +166,104 @@ def _pattern_pairs(value: object) -> FrozenMap[str]:
 
 
 def _replacement(text: str, pattern: str) -> str:
-    """Polars puts nothing in place of a group that does not exist, and reads $1x as the group called 1x."""
+    """Refuse a reference to a group that the pattern lacks. Polars would put nothing there, and reads $1x as one."""
     if re.search(r"\\[1-9]", text):
         raise ValueError("Write ${1} for the first group.")
+    # The empty group at the end makes sure that there is one.
     names = pl.Series([""]).str.extract_groups(f"(?:{pattern})()").struct.fields[:-1]
-    groups = {*names, *map(str, range(len(names) + 1))}
-    for reference in re.finditer(r"\$(?:\$|\{([^}]*)\}|(\w+))", text, re.ASCII):
-        if reference.lastindex and reference[reference.lastindex] not in groups:
+    numbers = [str(number) for number in range(len(names) + 1)]
+    for reference in _GROUP_REFERENCE.finditer(text):
+        if reference.lastindex and reference[reference.lastindex] not in (*names, *numbers):
             raise ValueError(f"There is no group {reference[0]}. Write ${{1}} for the first, and $$ for a dollar sign.")
     return text
 
 
-def _typed_items(text: str, separator: str = ",") -> list[str]:
-    """Split at separators outside double quotes. The quotes stay, for `_unquote`."""
-    items, inside = [""], False
+# Reading and showing what a person types
+
+
+def _split_outside_quotes(text: str, separator: str) -> list[str]:
+    """The trimmed items between separators, with their double quotes still on."""
+    items = [""]
+    is_in_quotes = False
     for character in text:
-        inside ^= character == '"'
-        if character == separator and not inside:
+        if character == '"':
+            is_in_quotes = not is_in_quotes
+        if character == separator and not is_in_quotes:
             items.append("")
         else:
             items[-1] += character
-    if inside:
+    if is_in_quotes:
         raise ValueError
     return [item.strip() for item in items]
 
 
 def _unquote(item: str) -> str:
-    return item[1:-1].replace('""', '"') if item.startswith('"') and item.endswith('"') else item
+    if item.startswith('"') and item.endswith('"'):
+        return item[1:-1].replace('""', '"')
+    return item
 
 
 def _quote(item: str) -> str:
-    plain = item and item == item.strip() and not set(item) & set(',="')
-    return item if plain else '"' + item.replace('"', '""') + '"'
-
-
-def _typed_pairs(text: str) -> dict[str, str]:
-    pairs = (_typed_items(item, "=") for item in _typed_items(text) if item)
-    return {_unquote(old): _unquote(new) for old, new in pairs}
-
-
-def _show_pairs(pairs: Mapping[str, str]) -> str:
-    return ", ".join(f"{_quote(old)} = {_quote(new)}" for old, new in pairs.items())
+    needs_quotes = not item or item != item.strip() or any(sign in item for sign in ',="')
+    return '"' + item.replace('"', '""') + '"' if needs_quotes else item
 
 
 def _typed_flag(text: str) -> bool:
-    return ("false", "true", "no", "yes").index(text.strip().lower()) % 2 == 1
+    word = text.strip().lower()
+    if word not in _FLAG_WORDS:
+        raise ValueError
+    return _FLAG_WORDS[word]
+
+
+def _typed_values(text: str) -> list[str]:
+    return [_unquote(item) for item in _split_outside_quotes(text, ",") if item]
+
+
+def _typed_pairs(text: str) -> dict[str, str]:
+    pairs = [_split_outside_quotes(item, "=") for item in _split_outside_quotes(text, ",") if item]
+    return {_unquote(old): _unquote(new) for old, new in pairs}
+
+
+def _shown_values(values: Iterable[str]) -> str:
+    return ", ".join(map(_quote, values))
+
+
+def _shown_pairs(pairs: Mapping[str, str]) -> str:
+    return ", ".join(f"{_quote(old)} = {_quote(new)}" for old, new in pairs.items())
+
+
+# The kinds
 
 
 def one_of(*choices: str) -> Kind:
+    """The kind whose values are just these words."""
+
     def frozen(value: object) -> str:
         if value not in choices:
             raise ValueError(f"Did you mean {nearest(str(value), choices)}?")
         return str(value)
 
-    return Kind(f"one of {listed([quoted(choice) for choice in choices], 20)}", frozen, str.strip, choices=choices)
+    name = f"one of {listed([quoted(choice) for choice in choices], 20)}"
+    return Kind(name, frozen, typed=str.strip, choices=choices)
 
 
 def at_most(kind: Kind, largest: int) -> Kind:
+    """A kind of count with an upper bound."""
+
     def frozen(value: object) -> Any:
-        if (number := kind.frozen(value)) > largest:
+        number = kind.frozen(value)
+        if number > largest:
             raise ValueError
         return number
 
     return replace(kind, name=f"a whole number from 0 to {largest}", frozen=frozen)
 
 
-FLAG = Kind("true or false", lambda value: _of_type(bool, value), _typed_flag, _scalar, ("true", "false"))
-COUNT = Kind("a whole number from 0 up", _count, int)
-TEXT = Kind("text", lambda value: _of_type(str, value))
+FLAG = Kind("true or false", partial(_of_type, bool), _typed_flag, _scalar, choices=("true", "false"))
+COUNT = Kind("a whole number from 0 up", _count, typed=int)
+TEXT = Kind("text", partial(_of_type, str))
 VALUE = Kind("a value", _scalar)
-VALUES = Kind(
-    "a list of values",
-    _scalars,
-    lambda text: [_unquote(item) for item in _typed_items(text) if item],
-    lambda items: ", ".join(map(_quote, items)),
-)
-PAIRS = Kind("a table of old = new pairs", _pairs, _typed_pairs, _show_pairs)
+VALUES = Kind("a list of values", _scalars, _typed_values, _shown_values)
+PAIRS = Kind("a table of old = new pairs", _pairs, _typed_pairs, _shown_pairs)
 PATTERN = Kind("a regular expression", _pattern)
-PATTERN_PAIRS = Kind("a table of regular expression = replacement pairs", _pattern_pairs, _typed_pairs, _show_pairs)
+PATTERN_PAIRS = Kind("a table of regular expression = replacement pairs", _pattern_pairs, _typed_pairs, _shown_pairs)

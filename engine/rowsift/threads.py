@@ -15,7 +15,7 @@ R = TypeVar("R")
 
 _ITEMS_AHEAD = 2
 _GRACE_SECONDS = 10
-_STOPS = signal.SIGINT, signal.SIGTERM
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @cache
@@ -24,53 +24,65 @@ def _pool() -> ThreadPoolExecutor:
 
 
 def side_by_side(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """The results in order. `work` may not itself call this."""
-    return list(_pool().map(work, items) if len(items) > 1 else map(work, items))
+    """Do `work` on each item in parallel, and return the results in order. `work` may not itself call this."""
+    if len(items) > 1:
+        return list(_pool().map(work, items))
+    return [work(item) for item in items]
 
 
 @contextmanager
 def alongside(work: Callable[[], object]) -> Iterator[None]:
-    """Do `work` in a thread meanwhile. If the body fails, it is given time to end."""
-    done = _pool().submit(work)
+    """Do `work` in a thread while the body runs. If the body fails, the work is given time to end."""
+    future = _pool().submit(work)
     try:
         yield
     except BaseException:
-        wait([done], _GRACE_SECONDS)
+        wait([future], _GRACE_SECONDS)
         raise
-    done.result()
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ctrl-C waits until the body is done, unless it is pressed again."""
-    is_main = threading.current_thread() is threading.main_thread()
-    stops = [one for one in _STOPS if is_main and signal.getsignal(one) is signal.default_int_handler]
-    held: list[int] = []
-
-    def hold(number: int, _: object) -> None:
-        if held:
-            raise KeyboardInterrupt
-        held.append(number)
-
-    try:
-        for one in stops:
-            signal.signal(one, hold)
-        yield
-    finally:
-        for one in stops:
-            signal.signal(one, signal.default_int_handler)
-    if held:
-        raise KeyboardInterrupt
+    future.result()
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, the next ones made in a thread while the caller works on this one."""
+    """Yield the same items, making the next ones in a thread while the caller works. No item may be None."""
     pool = ThreadPoolExecutor(1, "rowsift-ahead")
     try:
         coming = deque(pool.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
-        while (item := coming.popleft().result()) is not None:
+        while True:
+            item = coming.popleft().result()
+            if item is None:
+                return
             coming.append(pool.submit(next, items, None))
             yield item
     finally:
         # Ctrl-C during an import can leave its lock held, and the thread waiting on it for ever.
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Make Ctrl-C wait until the body is done, unless it is pressed again."""
+    was_pressed = False
+
+    def postpone(*_: object) -> None:
+        nonlocal was_pressed
+        if was_pressed:
+            raise KeyboardInterrupt
+        was_pressed = True
+
+    signals = _interrupting_signals()
+    try:
+        for number in signals:
+            signal.signal(number, postpone)
+        yield
+    finally:
+        for number in signals:
+            signal.signal(number, signal.default_int_handler)
+    if was_pressed:
+        raise KeyboardInterrupt
+
+
+def _interrupting_signals() -> list[signal.Signals]:
+    """The signals that would raise KeyboardInterrupt in this thread."""
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    return [number for number in _STOP_SIGNALS if signal.getsignal(number) is signal.default_int_handler]
