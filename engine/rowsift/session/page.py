@@ -1,8 +1,8 @@
 """Rows as plain values, ready to draw."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import compress, count, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -38,64 +38,103 @@ class Places:
         self.numbered: dict[int, range] = {}
         """The row ids of each source whose records go by number."""
         sources = result.inputs.sources
-        edges = [bisect_left(result.parts, at, key=lambda one: one.part.source) for at in range(len(sources) + 1)]
-        for source, (first, stop) in enumerate(pairwise(edges)):
-            if first < stop and sources[source].info.is_keyed:
-                head, last = result.parts[first].part, result.parts[stop - 1].part
-                lines = head.edited.original.lines
-                if len(lines) and lines[-1] - lines[0] + 1 < len(lines):
-                    self.numbered[source] = range(head.start, last.start + last.height)
+        for position, source in enumerate(sources):
+            blocks = _blocks_of(result, position) if source.info.is_keyed else ()
+            if blocks and _records_share_lines(blocks[0]):
+                self.numbered[position] = range(blocks[0].start, blocks[-1].start + blocks[-1].height)
         self.unit = "record" if len(self.numbered) == len(sources) else "line"
 
     def of(self, row: int) -> str:
         """Such as "line 7" or "record 7"."""
-        sifted, at = self._result.locate(row)
-        if rows := self.numbered.get(sifted.part.source):
-            return f"record {rows.index(row) + 1}"
-        return f"line {sifted.part.edited.block.lines[at]}"
+        block, row_in_block = self._result.locate(row)
+        if block.source in self.numbered:
+            return f"record {self._number(block.source, row)}"
+        return f"line {block.block.lines[row_in_block]}"
 
     def short(self, row: Row) -> str:
-        """For a column headed `unit`."""
-        rows = self.numbered.get(row.source)
-        number = f"{'#' if self.unit == 'line' else ''}{rows.index(row.id) + 1}" if rows else str(row.line)
-        return f"{row.source + 1}:{number}" if len(self._result.inputs.sources) > 1 else number
+        """For a column headed `unit`: "7", or "#7" for a record among lines, or "2:7" in the second source."""
+        place = str(row.line)
+        if row.source in self.numbered:
+            sign = "#" if self.unit == "line" else ""
+            place = f"{sign}{self._number(row.source, row.id)}"
+        if len(self._result.inputs.sources) > 1:
+            return f"{row.source + 1}:{place}"
+        return place
+
+    def _number(self, source: int, row: int) -> int:
+        return row - self.numbered[source].start + 1
 
 
-def shown_text(sifted: BlockResult, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:
+def _blocks_of(result: Result, source: int) -> Sequence[BlockResult]:
+    first = bisect_left(result.blocks, source, key=attrgetter("source"))
+    stop = bisect_right(result.blocks, source, key=attrgetter("source"))
+    return result.blocks[first:stop]
+
+
+def _records_share_lines(block: BlockResult) -> bool:
+    lines = block.original.lines
+    return len(lines) > 0 and lines[-1] - lines[0] + 1 < len(lines)
+
+
+def shown_text(block: BlockResult, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:
     """A column as it was read, or cleaned. A value that cannot be read shows as its tidied text."""
-    judged = sifted.columns[column]
-    if raw and not judged.bound.expression:
-        text = as_read(sifted, judged)
-        return text if rows is None else text[rows]
-    text = judged.cells.text_at(rows)
-    unreadable = judged.unreadable if rows is None or judged.unreadable is None else judged.unreadable[rows]
-    if unreadable is None or not unreadable.any():
-        return text
-    return judged.scanned.tidied.text_at(rows).zip_with(unreadable, text)
+
+    def in_rows(series: pl.Series) -> pl.Series:
+        return series if rows is None else series[rows]
+
+    result = block.columns[column]
+    if raw and not result.plan.expression:
+        return in_rows(as_read(block, result))
+    cleaned = result.cells.text_at(rows)
+    if result.unreadable is None:
+        return cleaned
+    unreadable = in_rows(result.unreadable)
+    if not unreadable.any():
+        return cleaned
+    return result.tidied.text_at(rows).zip_with(unreadable, cleaned)
 
 
-def rows_of(sifted: BlockResult, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
-    causes: list[list[Cause]] = [[] for _ in range(len(rows))]
-    for finding in sorted(sifted.findings, key=lambda one: one.cause.outcome != "reject"):
-        for at in compress(count(), finding.mask[rows].to_list()):
-            causes[at].append(finding.cause)
-    cells = [_cells(sifted, column, raw, rows, causes) for column in columns]
-    part, block = sifted.part, sifted.part.edited.block
-    facts = zip(rows.to_list(), block.lines[rows].to_list(), causes, block.raw_texts(rows).to_list(), strict=True)
+def rows_of(block: BlockResult, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
+    """Some of a block's rows, with the cells of those columns."""
+    causes = _causes(block, rows)
+    cells_by_column = [_cells(block, column, raw, rows, causes) for column in columns]
+    lines = block.block.lines[rows].to_list()
+    broken_texts = block.block.raw_texts(rows).to_list()
     return [
-        Row(part.start + row, part.source, line, tuple(its_causes), broken, tuple(column[at] for column in cells))
-        for at, (row, line, its_causes, broken) in enumerate(facts)
+        Row(
+            id=block.start + row,
+            source=block.source,
+            line=lines[index],
+            causes=tuple(causes[index]),
+            broken=broken_texts[index],
+            cells=tuple(cells[index] for cells in cells_by_column),
+        )
+        for index, row in enumerate(rows.to_list())
     ]
 
 
-def _cells(sifted: BlockResult, column: int, raw: bool, rows: pl.Series, causes: list[list[Cause]]) -> list[Cell]:
-    name = sifted.columns[column].bound.name
-    before, after = (shown_text(sifted, column, as_it_was, rows).to_list() for as_it_was in (True, False))
+def _causes(block: BlockResult, rows: pl.Series) -> list[list[Cause]]:
+    """What is wrong with each row, starting with what rejects it."""
+    causes: list[list[Cause]] = [[] for _ in range(len(rows))]
+    for finding in sorted(block.findings, key=lambda finding: finding.cause.outcome != "reject"):
+        for row_causes, applies in zip(causes, finding.mask[rows].to_list(), strict=True):
+            if applies:
+                row_causes.append(finding.cause)
+    return causes
 
-    def mark(at: int) -> str:
-        outcome = next((cause.outcome for cause in causes[at] if name in cause.cells), None)
-        if outcome:
-            return "failed" if outcome in ("reject", "drop") else "warned"
-        return "" if before[at] == after[at] else "changed"
 
-    return [Cell(text, mark(at)) for at, text in enumerate(before if raw else after)]
+def _cells(block: BlockResult, column: int, raw: bool, rows: pl.Series, causes: list[list[Cause]]) -> list[Cell]:
+    name = block.columns[column].plan.name
+    as_it_was = shown_text(block, column, raw=True, rows=rows).to_list()
+    cleaned = shown_text(block, column, raw=False, rows=rows).to_list()
+    return [
+        Cell(before if raw else after, _mark(name, row_causes, is_changed=before != after))
+        for before, after, row_causes in zip(as_it_was, cleaned, causes, strict=True)
+    ]
+
+
+def _mark(column: str, causes: Sequence[Cause], *, is_changed: bool) -> str:
+    for cause in causes:
+        if column in cause.cells:
+            return "failed" if cause.outcome in ("reject", "drop") else "warned"
+    return "changed" if is_changed else ""

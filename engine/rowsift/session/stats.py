@@ -1,4 +1,4 @@
-"""Value counts and column summaries, over every row of a view."""
+"""Value counts and column summaries, over the rows of a view."""
 
 import re
 from collections import Counter
@@ -10,15 +10,20 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.pipeline.findings import Cause
+from rowsift.series import any_of
 from rowsift.session.result import Result
-from rowsift.session.table import by_part
 from rowsift.session.view import View
+
+Fact = tuple[str, str]
+"""A name, and a figure as text."""
+Bin = tuple[str, int]
+"""A lower edge as text, and a count."""
 
 
 @dataclass(frozen=True)
 class ValueCount:
     value: str | None
-    """The tidied text, which is what `editing.remap` takes."""
+    """The tidied text, which is what `editing.remap` and a ValueFilter take."""
     count: int
     failing: bool = False
     suggestion: str | None = None
@@ -33,133 +38,175 @@ class ValueCounts:
 
 @dataclass(frozen=True)
 class ColumnSummary:
-    facts: tuple[tuple[str, str], ...]
-    histogram: tuple[tuple[str, int], ...]
-    """Each bin's lower edge and count. For text, the bins are lengths."""
+    facts: tuple[Fact, ...]
+    histogram: tuple[Bin, ...]
+    """For text, the bins are lengths."""
+
+
+# Values
 
 
 def tidied_text(view: View, column: int) -> pl.Series:
-    parts = zip(view.result.parts, view.masks, strict=True)
-    return pl.concat([sifted.columns[column].scanned.text.filter(mask).alias("value") for sifted, mask in parts])
+    """A column's tidied text in the view's rows, in the source's order."""
+    return pl.concat([block.columns[column].text.filter(mask).alias("value") for block, mask in view.by_block()])
 
 
-def _counted(text: pl.Series) -> pl.DataFrame:
-    return text.alias("value").value_counts(name="count")
-
-
-def _top(counts: pl.DataFrame, limit: int) -> pl.DataFrame:
-    by, reverse = ["count", "value"], [False, True]
-    return counts.top_k(limit, by=by, reverse=reverse).sort(by, descending=[True, False], nulls_last=True)
+def tidied_value(result: Result, row: int, column: int) -> str | None:
+    block, row_in_block = result.locate(row)
+    value: str | None = block.columns[column].text[row_in_block]
+    return value
 
 
 def value_counts(view: View, column: int, limit: int = 5000) -> ValueCounts:
+    """The commonest values of a column in the view's rows, and whether each fails a rule there."""
     view = view.with_cells()
-    counts = _counted(tidied_text(view, column))
-    top = _top(counts, limit)
-    failed = [
-        one.text.filter(one.mask).unique().alias("")
-        for sifted in view.result.parts
-        for one in sifted.columns[column].findings
-        if one.text is not None
-    ]
-    failing = top["value"].is_in(pl.concat([pl.Series(dtype=pl.String), *failed]).implode(), nulls_equal=True)
-    values = map(ValueCount, top["value"], top["count"], failing)
-    return ValueCounts(tuple(values), len(counts), len(view))
+    counts = tidied_text(view, column).value_counts(name="count")
+    top = _commonest(counts, limit)
+    is_failing = top["value"].is_in(_failing_values(view, column).implode(), nulls_equal=True)
+    values = map(ValueCount, top["value"], top["count"], is_failing)
+    return ValueCounts(tuple(values), distinct=len(counts), total=len(view))
 
 
 def bad_values(result: Result, cause: Cause, limit: int = 50) -> ValueCounts:
     """The commonest values that have a problem. There are none for a broken line or a check on several columns."""
-    found = [
-        rows.to_frame("row").with_columns(pl.col("row") + sifted.part.start, value=one.text[rows])
-        for sifted in result.parts
-        for one in sifted.findings
-        if one.cause == cause and one.text is not None and len(rows := one.mask.arg_true())
-    ]
-    if not found:
-        return ValueCounts((), 0, 0)
-    counts = pl.concat(found).group_by("value").agg(pl.len().alias("count"), pl.col("row").min())
-    top = _top(counts, limit)
-    values = [
-        ValueCount(value, count, True, likely)
-        for (value, count, _), likely in zip(top.rows(), _likely(result, cause, top["row"]), strict=True)
-    ]
-    return ValueCounts(tuple(values), len(counts), int(counts["count"].sum()))
-
-
-def _likely(result: Result, cause: Cause, ids: pl.Series) -> list[str | None]:
-    found: dict[int, str | None] = {}
-    for at, rows in by_part(result.starts, ids.sort()):
-        for finding in result.parts[at].findings:
-            if finding.cause == cause and finding.likely:
-                found.update(zip(rows + result.starts[at], finding.likely(rows), strict=True))
-    return [found.get(row) for row in ids]
-
-
-def tidied_value(result: Result, row: int, column: int) -> str | None:
-    sifted, at = result.locate(row)
-    value: str | None = sifted.columns[column].scanned.text[at]
-    return value
+    failures = []
+    for block in result.blocks:
+        for finding in block.findings:
+            if finding.cause == cause and finding.text is not None:
+                rows = finding.mask.arg_true()
+                failures.append(pl.DataFrame({"row": rows + block.start, "value": finding.text[rows]}))
+    if not failures:
+        return ValueCounts((), distinct=0, total=0)
+    counts = pl.concat(failures).group_by("value").agg(pl.len().alias("count"), pl.col("row").min())
+    top = _commonest(counts, limit)
+    suggestions = _suggestions(result, cause, top["row"])
+    values = [ValueCount(value, count, True, suggestions.get(row)) for value, count, row in top.rows()]
+    return ValueCounts(tuple(values), distinct=len(counts), total=int(counts["count"].sum()))
 
 
 def cells_changed(result: Result, column: int) -> Counter[str]:
     """How many of a column's cells each tidying rule changes."""
     changed: Counter[str] = Counter()
-    for judged in (sifted.columns[column] for sifted in result.parts):
-        for (_, before), (rule, after) in pairwise([("", judged.raw), *judged.scanned.texts]):
-            changed[rule] += 0 if before is after else int(before.ne_missing(after).sum())
+    for block in result.blocks:
+        before = block.columns[column].raw
+        for rule, after in block.columns[column].scanned.texts:
+            changed[rule] += 0 if after is before else int(before.ne_missing(after).sum())
+            before = after
     return changed
 
 
+def _commonest(counts: pl.DataFrame, limit: int) -> pl.DataFrame:
+    """The rows with the highest counts. Equal counts go by value."""
+    top = counts.top_k(limit, by=["count", "value"], reverse=[False, True])
+    return top.sort(["count", "value"], descending=[True, False], nulls_last=True)
+
+
+def _failing_values(view: View, column: int) -> pl.Series:
+    values = [pl.Series(dtype=pl.String)]
+    for block, mask in view.by_block():
+        for finding in block.columns[column].findings:
+            if finding.text is not None:
+                values.append(finding.text.filter(finding.mask & mask).unique().alias(""))
+    return pl.concat(values)
+
+
+def _suggestions(result: Result, cause: Cause, ids: pl.Series) -> dict[int, str | None]:
+    """The value that was probably meant, by row id."""
+    suggestions: dict[int, str | None] = {}
+    for block, rows in result.split_by_block(ids.sort()):
+        for finding in block.findings:
+            if finding.cause == cause:
+                suggestions.update(zip(rows + block.start, finding.suggestions(rows), strict=True))
+    return suggestions
+
+
+# Summaries
+
+
 def column_summary(view: View, column: int, bins: int = 12) -> ColumnSummary:
+    """Counts, extremes, totals and a histogram of a column in the view's rows."""
     view = view.with_cells()
-    parts = zip(view.result.parts, view.masks, strict=True)
-    values = pl.concat([sifted.columns[column].cells.values.filter(mask).alias("") for sifted, mask in parts])
-    empty = sum(
-        int((sifted.columns[column].scanned.tidied.values.is_null() & mask).sum())
-        for sifted, mask in zip(view.result.parts, view.masks, strict=True)
-    )
+    values = pl.concat([block.columns[column].cells.values.filter(mask).alias("") for block, mask in view.by_block()])
     present = values.drop_nulls().rechunk()
-    counts = {"rows": len(values), "values": len(present), "empty": empty, "unreadable": values.null_count() - empty}
-    facts = [(name, f"{count:,}") for name, count in (counts | {"distinct": present.n_unique()}).items()]
+    facts = _counts(view, column, present)
     if present.is_empty():
-        return ColumnSummary(tuple(facts), ())
+        return ColumnSummary(facts, ())
     if present.dtype == pl.Boolean:
-        return ColumnSummary(tuple(facts), (("false", int((~present).sum())), ("true", int(present.sum()))))
-    is_text = present.dtype == pl.String
-    measured = present.str.len_chars().cast(pl.Int64) if is_text else present
-    ordered = measured.sort()
-    low, middle, high = Cells(ordered[[0, (len(ordered) - 1) // 2, len(ordered) - 1]]).text
-    names = ("shortest", "median length", "longest") if is_text else ("smallest", "median", "largest")
-    facts += zip(names, (low, middle, high), strict=True)
-    if present.dtype.is_numeric():
-        facts += _totals(present)
-    return ColumnSummary(tuple(facts), _histogram(ordered, bins))
+        true_count = int(present.sum())
+        return ColumnSummary(facts, (("false", len(present) - true_count), ("true", true_count)))
 
-
-def _totals(numbers: pl.Series) -> list[tuple[str, str]]:
-    if numbers.dtype == pl.Float64:
-        total = Decimal(repr(numbers.sum()))
+    if present.dtype == pl.String:
+        ordered = present.str.len_chars().cast(pl.Int64).sort()
+        facts += _extremes(ordered, ("shortest", "median length", "longest"))
     else:
-        # Summed in two halves, so that the total cannot overflow.
-        units, half = numbers.to_physical().cast(pl.Int128), pl.Series([2**64], dtype=pl.Int128)
-        exact = int((units // half).sum()) * 2**64 + int((units % half).sum())
-        total = Decimal(f"{exact}e-{getattr(numbers.dtype, 'scale', 0)}")
-    return [("sum", f"{total:,f}"), ("mean", f"about {total / len(numbers):,.6g}")]
+        ordered = present.sort()
+        facts += _extremes(ordered, ("smallest", "median", "largest"))
+    if present.dtype.is_numeric():
+        total = _exact_sum(present)
+        facts += (("sum", f"{total:,f}"), ("mean", f"about {total / len(present):,.6g}"))
+    return ColumnSummary(facts, _histogram(ordered, bins))
 
 
-def _histogram(ordered: pl.Series, bins: int) -> tuple[tuple[str, int], ...]:
-    units = ordered.to_physical()
-    low, high = units[0], units[-1]
+def _counts(view: View, column: int, present: pl.Series) -> tuple[Fact, ...]:
+    name = view.result.plan.columns[column].name
+    empty = 0
+    failing = 0
+    for block, mask in view.by_block():
+        empty += int((block.columns[column].tidied.values.is_null() & mask).sum())
+        rejecting = [
+            finding.mask
+            for finding in block.findings
+            if finding.cause.outcome == "reject" and name in finding.cause.cells
+        ]
+        failing += int((any_of(block.height, rejecting) & mask).sum())
+    counts = {
+        "rows": len(view),
+        "values": len(present),
+        "empty": empty,
+        "unreadable": len(view) - len(present) - empty,
+        "failing": failing,
+        "distinct": present.n_unique(),
+    }
+    return tuple((label, f"{count:,}") for label, count in counts.items())
+
+
+def _extremes(ordered: pl.Series, names: tuple[str, str, str]) -> tuple[Fact, ...]:
+    """The first, middle and last of the values. Of two in the middle, it takes the lower."""
+    last = len(ordered) - 1
+    return tuple(zip(names, Cells(ordered[[0, last // 2, last]]).text, strict=True))
+
+
+def _exact_sum(numbers: pl.Series) -> Decimal:
+    if numbers.dtype == pl.Float64:
+        return Decimal(repr(numbers.sum()))
+    # The high and low 64 bits are summed apart, so that neither total can overflow.
+    digits = numbers.to_physical().cast(pl.Int128)
+    split = pl.Series([2**64], dtype=pl.Int128)
+    total = int((digits // split).sum()) * 2**64 + int((digits % split).sum())
+    scale = numbers.dtype.scale if isinstance(numbers.dtype, pl.Decimal) else 0
+    return Decimal(f"{total}e-{scale}")
+
+
+def _histogram(ordered: pl.Series, bins: int) -> tuple[Bin, ...]:
+    """Bins of equal width. Dates and decimals are binned by the whole numbers that Polars holds them as."""
+    numbers = ordered.to_physical()
+    low = numbers[0]
+    high = numbers[-1]
     if ordered.dtype == pl.Float64:
-        edges = sorted({low * (1 - at / bins) + high * (at / bins) for at in range(bins)})
+        # high - low could overflow.
+        edges = sorted({low * (1 - step / bins) + high * (step / bins) for step in range(bins)})
     else:
         edges = list(range(low, high + 1, (high - low) // bins + 1))
-    lower = pl.Series(edges, dtype=units.dtype)
-    starts = [*units.search_sorted(lower, side="left"), len(units)]
-    if isinstance(ordered.dtype, pl.Decimal):
-        labels = [f"{Decimal(f'{edge}e-{ordered.dtype.scale}'):f}" for edge in edges]
-    elif ordered.dtype == pl.Float64:
-        labels = [f"{edge:.6g}" for edge in edges]
-    else:
-        labels = [re.sub(r"\.\d+", "", text) for text in Cells(lower.cast(ordered.dtype)).text]
-    return tuple(zip(labels, (end - start for start, end in pairwise(starts)), strict=True))
+    lower_edges = pl.Series(edges, dtype=numbers.dtype)
+    starts = [*numbers.search_sorted(lower_edges, side="left"), len(numbers)]
+    counts = [end - start for start, end in pairwise(starts)]
+    return tuple(zip(_edge_labels(lower_edges, ordered.dtype), counts, strict=True))
+
+
+def _edge_labels(edges: pl.Series, dtype: pl.DataType) -> list[str]:
+    if isinstance(dtype, pl.Decimal):
+        return [format(Decimal(f"{edge}e-{dtype.scale}"), "f") for edge in edges]
+    if dtype == pl.Float64:
+        return [f"{edge:.6g}" for edge in edges]
+    # Fractions of a second would only be noise.
+    return [re.sub(r"\.\d+", "", text) for text in Cells(edges.cast(dtype)).text]

@@ -1,190 +1,240 @@
-"""Some of a result's rows, in some order. A view holds masks or row ids, never copies of the data."""
+"""Some of a result's rows, in some order. A view holds masks and row ids, never copies of the data."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 import polars as pl
 
-from rowsift.errors import RowsiftError
-from rowsift.expressions import parse_expression
-from rowsift.pipeline.evaluator import evaluate
 from rowsift.pipeline.findings import Cause
-from rowsift.pipeline.plan import PROVENANCE
 from rowsift.pipeline.rows import BlockResult
 from rowsift.series import mask_of
+from rowsift.session.filters import Condition, Filter, ValueFilter
 from rowsift.session.page import Places, Row, rows_of, shown_text
 from rowsift.session.result import Result
-from rowsift.session.table import by_part
 
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A row has an id, which counts all of the result's rows from 0, and a position, which counts the view's."""
+
     result: Result
     masks: Sequence[pl.Series]
-    """For each part, the rows that belong."""
+    """For each block, the rows that belong."""
     order: pl.Series | None = None
     """The same rows' ids, if they are sorted."""
 
     @classmethod
     def of(cls, result: Result, status: str) -> "View":
-        """`status` is clean, rejected, dropped, or kept for the first two together."""
-        return cls(result, [~one.dropped if status == "kept" else getattr(one, status) for one in result.parts])
+        """The rows that are clean, rejected or dropped. The status "kept" takes the first two together."""
+        if status == "kept":
+            return cls(result, [~block.dropped for block in result.blocks])
+        return cls(result, [getattr(block, status) for block in result.blocks])
 
     @classmethod
     def of_problem(cls, result: Result, cause: Cause) -> "View":
         return cls(result, result.masks_of(cause))
 
+    def by_block(self) -> Iterator[tuple[BlockResult, pl.Series]]:
+        """Each block, with the mask of its rows that belong."""
+        return zip(self.result.blocks, self.masks, strict=True)
+
+    # Ids and positions
+
     @cached_property
-    def _before(self) -> list[int]:
-        """How many of the rows come before each part, and at the end, how many there are."""
+    def _rows_before(self) -> list[int]:
+        """How many of the rows come before each block and, last, how many there are."""
         return [0, *accumulate(int(mask.sum()) for mask in self.masks)]
 
     def __len__(self) -> int:
-        return self._before[-1]
+        return self._rows_before[-1]
+
+    def _block_index(self, row: int) -> int:
+        return bisect_right(self.result.starts, row) - 1
 
     def ids(self, start: int = 0, stop: int | None = None) -> pl.Series:
+        """The ids of the rows from position `start` up to `stop`."""
         stop = len(self) if stop is None else min(stop, len(self))
         if self.order is not None:
             return self.order.slice(start, max(stop - start, 0))
         pieces = [pl.Series(dtype=pl.UInt32)]
         while start < stop:
-            at = bisect_right(self._before, start) - 1
-            pieces.append(
-                self.masks[at].arg_true().slice(start - self._before[at], stop - start) + self.result.starts[at]
-            )
-            start += len(pieces[-1])
+            index = bisect_right(self._rows_before, start) - 1
+            rows = self.masks[index].arg_true().slice(start - self._rows_before[index], stop - start)
+            pieces.append(rows + self.result.starts[index])
+            start += len(rows)
         return pl.concat(pieces, rechunk=True)
 
     def id_at(self, position: int) -> int:
         return int(self.ids(position, position + 1)[0])
 
     def has(self, row: int) -> bool:
-        at = bisect_right(self.result.starts, row) - 1
-        return row < self.result.counts.read and bool(self.masks[at][row - self.result.starts[at]])
+        index = self._block_index(row)
+        mask = self.masks[index]
+        row_in_block = row - self.result.starts[index]
+        return row_in_block < len(mask) and bool(mask[row_in_block])
 
     def position_of(self, row: int) -> int:
-        """Where a row is or, if it is not here, where the next one in the source is."""
+        """Where a row is or, if it is not here, where the next one in the source is. In a sorted view, that is 0."""
         if self.order is not None:
-            return self.order.index_of(row) or 0
-        at = bisect_right(self.result.starts, row) - 1
-        return max(
-            min(self._before[at] + int(self.masks[at].head(row - self.result.starts[at]).sum()), len(self) - 1), 0
-        )
+            position = self.order.index_of(row)
+            return 0 if position is None else position
+        index = self._block_index(row)
+        before_in_block = int(self.masks[index].head(row - self.result.starts[index]).sum())
+        last_position = max(len(self) - 1, 0)
+        return min(self._rows_before[index] + before_in_block, last_position)
 
     def page(self, start: int, stop: int, columns: Sequence[int], *, raw: bool = False) -> list[Row]:
-        """The rows at these positions, with the cells of the columns at those, cleaned or as they were read."""
+        """The rows at these positions, with the cells of those columns, cleaned or as they were read."""
         ids = self.ids(start, stop)
-        pieces = by_part(self.result.starts, ids if self.order is None else ids.sort())
-        rows = {row.id: row for at, local in pieces for row in rows_of(self.result.parts[at], local, columns, raw)}
-        return [rows[row] for row in ids]
+        ascending = ids if self.order is None else ids.sort()
+        by_id = {}
+        for block, rows in self.result.split_by_block(ascending):
+            by_id.update({row.id: row for row in rows_of(block, rows, columns, raw)})
+        return [by_id[row] for row in ids]
+
+    # Other views
 
     def narrowed(self, masks: Sequence[pl.Series]) -> "View":
-        masks = [ours & theirs for ours, theirs in zip(self.masks, masks, strict=True)]
-        return View(self.result, masks, None if self.order is None else self.order.filter(pl.concat(masks)[self.order]))
+        """The rows that are also in these masks, in the same order."""
+        both = [ours & theirs for ours, theirs in zip(self.masks, masks, strict=True)]
+        if self.order is None:
+            return View(self.result, both)
+        belongs = pl.concat(both)[self.order]
+        return View(self.result, both, self.order.filter(belongs))
 
     def with_problem(self, cause: Cause) -> "View":
         return self.narrowed(self.result.masks_of(cause))
 
     def with_cells(self) -> "View":
         """Without the lines that did not parse."""
-        return self.narrowed([~sifted.part.edited.block.is_broken for sifted in self.result.parts])
+        return self.narrowed([~block.block.is_broken for block in self.result.blocks])
 
     def with_tidied(self, column: int, value: str | None) -> "View":
         """The rows whose tidied text is `value`, as value counts give it."""
-        masks = [sifted.columns[column].scanned.text.eq_missing(value) for sifted in self.result.parts]
-        return self.with_cells().narrowed(masks)
+        return self.filtered([ValueFilter(self.result.plan.columns[column].name, (value,))])
 
-    def filtered(self, condition: str) -> "View":
-        return self.narrowed(passing(self.result, condition))
+    def filtered(self, filters: Sequence[Filter] | str) -> "View":
+        """The rows that pass all of the filters, or one SQL condition."""
+        if isinstance(filters, str):
+            filters = [Condition(filters)]
+        view = self
+        for row_filter in filters:
+            view = view.narrowed([row_filter.passing(self.result, block) for block in self.result.blocks])
+        return view
+
+    def selected(self, ids: Sequence[int] | pl.Series) -> "View":
+        """The rows that have these ids, in the view's order."""
+        last_block = self.result.blocks[-1]
+        chosen = mask_of(last_block.start + last_block.height, pl.Series(ids, dtype=pl.UInt32))
+        return self.narrowed([chosen.slice(block.start, block.height) for block in self.result.blocks])
 
     def sorted(self, column: int, *, descending: bool = False) -> "View":
-        """By value, then by the text of cells that have none, with empty cells last."""
-        judged = [(sifted.columns[column], mask) for sifted, mask in zip(self.result.parts, self.masks, strict=True)]
-        values = pl.concat([one.cells.values.filter(mask).alias("") for one, mask in judged], rechunk=True)
+        """In the order of a column's values. Cells that cannot be read follow by their text, and empty ones last."""
         ids = replace(self, order=None).ids()
+        pieces = [block.columns[column].cells.values.filter(mask).alias("") for block, mask in self.by_block()]
+        values = pl.concat(pieces, rechunk=True)
         if not values.has_nulls():
             return replace(self, order=ids[values.arg_sort(descending=descending)])
-        text = pl.concat([one.scanned.text.filter(mask & one.cells.values.is_null()).alias("") for one, mask in judged])
-        valued = ids.filter(values.is_not_null())[values.drop_nulls().arg_sort(descending=descending)]
-        others = ids.filter(values.is_null())[text.arg_sort(descending=descending, nulls_last=True)]
-        return replace(self, order=pl.concat([valued, others], rechunk=True))
+
+        texts = []
+        for block, mask in self.by_block():
+            has_no_value = mask & block.columns[column].cells.values.is_null()
+            texts.append(block.columns[column].text.filter(has_no_value).alias(""))
+        by_value = values.drop_nulls().arg_sort(descending=descending)
+        by_text = pl.concat(texts).arg_sort(descending=descending, nulls_last=True)
+        order = [ids.filter(values.is_not_null())[by_value], ids.filter(values.is_null())[by_text]]
+        return replace(self, order=pl.concat(order, rechunk=True))
+
+    # Searching. A cell is numbered row * width + column, so that the next cell in reading order has the next number.
 
     def find(self, text: str, after: tuple[int, int], *, backward: bool = False) -> tuple[int, int] | None:
         """The position and column of the next cell that contains `text` in any case, as read or cleaned.
 
-        It wraps round at the end.
+        The search starts after the position and column `after`, and wraps round at the end.
         """
         if not len(self):
             return None
-        pattern, width = f"(?i){pl.escape_regex(text)}", len(self.result.plan.columns)
+        pattern = f"(?i){pl.escape_regex(text)}"
+        if self.order is None:
+            return self._find_in_source_order(pattern, after, backward)
+        return self._find_in_order(self.order, pattern, after, backward)
 
-        def contains(sifted: BlockResult, column: int) -> pl.Series:
-            as_read, cleaned = (shown_text(sifted, column, raw) for raw in (True, False))
-            found = cleaned.str.contains(pattern)
-            return found if as_read.equals(cleaned) else found | as_read.str.contains(pattern)
-
-        def hits(at: int) -> list[pl.Series]:
-            sifted = self.result.parts[at]
-            found = (contains(sifted, column) for column in range(width))
-            broken = sifted.part.edited.block.broken
-            in_raw = mask_of(sifted.part.height, broken["row"].filter(broken["raw"].str.contains(pattern)))
-            masks = [one.fill_null(False) & self.masks[at] for one in found]
-            return [masks[0] | in_raw & self.masks[at], *masks[1:]]
-
-        def cells(at: int) -> pl.Series:
-            """The part's matches, each as its row's id times the width plus its column."""
-            rows = (mask.arg_true().cast(pl.Int64) + self.result.starts[at] for mask in hits(at))
-            return pl.concat([ids * width + column for column, ids in enumerate(rows)])
-
-        count, here = len(self.masks), after[0] * width + after[1]
-        if self.order is not None:
-            found = pl.concat(map(cells, range(count)))
-            rank = pl.zeros(self.result.counts.read, pl.Int64, eager=True).scatter(
-                self.order, pl.int_range(len(self), eager=True)
-            )
-            cell = _next(rank[found // width] * width + found % width, here, backward, wrap=True)
-            return None if cell is None else divmod(cell, width)
-        row = self.id_at(min(after[0], len(self) - 1))
-        first = bisect_right(self.result.starts, row) - 1
-        for step in range(count + 1):
-            at = (first + (-step if backward else step)) % count
-            cell = _next(cells(at), row * width + after[1], backward, wrap=step > 0)
+    def _find_in_source_order(self, pattern: str, after: tuple[int, int], backward: bool) -> tuple[int, int] | None:
+        """Search one block after another, ending in the part of the first that was skipped."""
+        position, column = after
+        width = len(self.result.plan.columns)
+        row = self.id_at(min(position, len(self) - 1))
+        direction = -1 if backward else 1
+        for step in range(len(self.masks) + 1):
+            index = (self._block_index(row) + direction * step) % len(self.masks)
+            cells = _matching_cells(self.result.blocks[index], self.masks[index], pattern)
+            cell = _next_cell(cells, row * width + column, backward=backward, wrap=step > 0)
             if cell is not None:
                 return self.position_of(cell // width), cell % width
         return None
 
+    def _find_in_order(
+        self, order: pl.Series, pattern: str, after: tuple[int, int], backward: bool
+    ) -> tuple[int, int] | None:
+        """Search every block, and number the cells by position in place of id."""
+        position, column = after
+        width = len(self.result.plan.columns)
+        cells = pl.concat([_matching_cells(block, mask, pattern) for block, mask in self.by_block()])
+        positions = pl.zeros(sum(map(len, self.masks)), pl.Int64, eager=True)
+        positions.scatter(order, pl.int_range(len(self), eager=True))
+        cells_in_order = positions[cells // width] * width + cells % width
+        cell = _next_cell(cells_in_order, position * width + column, backward=backward, wrap=True)
+        return None if cell is None else divmod(cell, width)
 
-def _next(cells: pl.Series, here: int, backward: bool, wrap: bool) -> int | None:
+
+def _matching_cells(block: BlockResult, mask: pl.Series, pattern: str) -> pl.Series:
+    """The numbers of the cells that match, in the rows of `mask`. A broken line counts as its first cell."""
+    width = len(block.columns)
+    found = [_column_matches(block, column, pattern) for column in range(width)]
+    broken = block.block.broken
+    found[0] = found[0] | mask_of(block.height, broken["row"].filter(broken["raw"].str.contains(pattern)))
+    numbers = []
+    for column, matches in enumerate(found):
+        ids = (matches & mask).arg_true().cast(pl.Int64) + block.start
+        numbers.append(ids * width + column)
+    return pl.concat(numbers)
+
+
+def _column_matches(block: BlockResult, column: int, pattern: str) -> pl.Series:
+    cleaned = shown_text(block, column, raw=False)
+    as_read = shown_text(block, column, raw=True)
+    matches = cleaned.str.contains(pattern)
+    if not as_read.equals(cleaned):
+        matches = matches | as_read.str.contains(pattern)
+    return matches.fill_null(False)
+
+
+def _next_cell(cells: pl.Series, here: int, *, backward: bool, wrap: bool) -> int | None:
     onward = cells.filter(cells < here if backward else cells > here)
-    onward = cells if onward.is_empty() and wrap else onward
-    found = onward.max() if backward else onward.min()
-    return found if isinstance(found, int) else None
+    if onward.is_empty() and wrap:
+        onward = cells
+    nearest = onward.max() if backward else onward.min()
+    return nearest if isinstance(nearest, int) else None
 
 
 def row_at_line(result: Result, line: int, source: int = 0) -> int | None:
-    """The id of the record that holds a line of a source, or has that number, or of the nearest record."""
-    if rows := Places(result).numbered.get(source):
-        return rows[max(min(line, len(rows)) - 1, 0)]
+    """The id of the record that holds a line of a source, or has that number, or else of the nearest record."""
+    numbered_rows = Places(result).numbered.get(source)
+    if numbered_rows:
+        number = max(min(line, len(numbered_rows)), 1)
+        return numbered_rows[number - 1]
     found = None
-    for sifted in result.parts:
-        lines = sifted.part.edited.block.lines
-        if sifted.part.source == source and len(lines) and (found is None or lines[0] <= line):
-            found = sifted.part.start + max(lines.search_sorted(line, side="right") - 1, 0)
+    for block in result.blocks:
+        lines = block.block.lines
+        if block.source != source or lines.is_empty():
+            continue
+        if found is None or lines[0] <= line:
+            found = block.start + max(lines.search_sorted(line, side="right") - 1, 0)
     return found
 
 
-def passing(result: Result, condition: str) -> list[pl.Series]:
-    """For each part, the rows for which a SQL condition is true."""
-    names = list(result.plan.positions)
-    expression = parse_expression(condition, [*names, *(name for name in PROVENANCE if name not in names)])
-
-    def holds(sifted: BlockResult) -> pl.Series:
-        values = evaluate(expression, sifted.part, dict(zip(names, sifted.columns, strict=True)))[0].values
-        if values.dtype != pl.Boolean:
-            raise RowsiftError("A filter must be true or false", "Compare it with something, as in quantity > 0.")
-        return values.fill_null(False)
-
-    return list(map(holds, result.parts))
+def passing(result: Result, condition: str) -> list[pl.Series]:  # TRANSITION
+    return [Condition(condition).passing(result, block) for block in result.blocks]

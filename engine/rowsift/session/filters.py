@@ -1,0 +1,152 @@
+"""Filters that narrow what is shown. They stack: a row is shown if it passes all of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from rowsift.errors import RowsiftError
+from rowsift.expressions.tokens import tokenize
+from rowsift.names import sql_name, sql_text
+from rowsift.pipeline.rows import BlockResult
+from rowsift.profile import Check
+from rowsift.series import among
+from rowsift.session.result import Result
+from rowsift.wording import listed, printable, quoted
+
+_MOST_VALUES_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Passes the rows for which a SQL condition is true."""
+
+    sql: str
+
+    @property
+    def description(self) -> str:
+        return printable(self.sql.strip())
+
+    def passing(self, result: Result, block: BlockResult) -> pl.Series:
+        evaluated, _ = result.evaluate(result.parse(self.sql), block)
+        if evaluated.values.dtype != pl.Boolean:
+            raise RowsiftError("A filter must be true or false", "Compare it with something, as in quantity > 0.")
+        return evaluated.values.fill_null(False)
+
+    def as_sql(self, result: Result) -> str:
+        """The same as a condition that is never unknown, which a check would pass and a filter would not."""
+        *tokens, _ = tokenize(self.sql)
+        without_last_comment = self.sql[tokens[0].start : tokens[-1].end]
+        return f"({without_last_comment}) IS TRUE"
+
+
+@dataclass(frozen=True)
+class ValueFilter:
+    """Passes the rows where a column is one of some values or, unless `keep`, none of them."""
+
+    column: str
+    values: tuple[str | None, ...]
+    """Tidied text, as value counts give it. None is an empty cell."""
+    keep: bool = True
+
+    @property
+    def description(self) -> str:
+        verb = "is" if self.keep else "is not"
+        names = ["empty" if value is None else quoted(value, 30) for value in self.values]
+        if not names:
+            return f"{printable(self.column)} {verb} among no values"
+        if len(names) > 1:
+            verb += " one of"
+        return f"{printable(self.column)} {verb} {listed(names, _MOST_VALUES_NAMED)}"
+
+    def passing(self, result: Result, block: BlockResult) -> pl.Series:
+        has_value = self._has_value(result, block)
+        return has_value if self.keep else ~has_value
+
+    def as_sql(self, result: Result) -> str:
+        """The same as a condition that is never unknown. It compares typed values, so 5 also stands for 5.0."""
+        name = sql_name(self.column)
+        literals = ", ".join(self._literals(result))
+        has_empty = None in self.values
+        if not literals:
+            is_among = f"{name} IS NULL" if has_empty else "FALSE"
+            return is_among if self.keep else f"NOT {is_among}"
+        test = f"{name} IN ({literals})" if self.keep else f"{name} NOT IN ({literals})"
+        if has_empty == self.keep:
+            return f"({test} OR {name} IS NULL)"
+        return f"({test} AND {name} IS NOT NULL)"
+
+    def _position(self, result: Result) -> int:
+        if self.column not in result.plan.positions:
+            raise RowsiftError(f"There is no column {quoted(self.column)}", "Remove the filter.")
+        return result.plan.positions[self.column]
+
+    def _has_value(self, result: Result, block: BlockResult) -> pl.Series:
+        text = block.columns[self._position(result)].text
+        found = among(text, pl.Series(self.values, dtype=pl.String).drop_nulls())
+        if None in self.values:
+            found = found | text.is_null()
+        # A line that did not parse has no cells, not even empty ones.
+        return found & ~block.block.is_broken
+
+    def _literals(self, result: Result) -> list[str]:
+        """The values as SQL spells them once they are cleaned. Those that cannot be read have no spelling."""
+        position = self._position(result)
+        cleaned: dict[str, None] = {}
+        for block in result.blocks:
+            text = block.columns[position].cells.text_at(self._has_value(result, block).arg_true())
+            cleaned.update(dict.fromkeys(text.drop_nulls().unique(maintain_order=True)))
+        dtype = result.blocks[0].columns[position].cells.values.dtype
+        if dtype.is_numeric() or dtype == pl.Boolean:
+            return list(cleaned)
+        return [sql_text(value) for value in cleaned]
+
+
+Filter = Condition | ValueFilter
+
+
+def stacked(filters: Sequence[Filter], new: Filter) -> tuple[Filter, ...]:
+    """The filters with one more. Two that choose values of the same column become one."""
+    if new in filters:
+        return tuple(filters)
+    for position, old in enumerate(filters):
+        if isinstance(old, ValueFilter) and isinstance(new, ValueFilter) and old.column == new.column:
+            return (*filters[:position], _merged(old, new), *filters[position + 1 :])
+    return (*filters, new)
+
+
+def _merged(old: ValueFilter, new: ValueFilter) -> ValueFilter:
+    """The filter that passes the rows which pass both."""
+    if not old.keep and not new.keep:
+        return replace(old, values=tuple(dict.fromkeys(old.values + new.values)))
+    keeping = old if old.keep else new
+    other = new if old.keep else old
+    return replace(keeping, values=tuple(value for value in keeping.values if (value in other.values) == other.keep))
+
+
+def usable(result: Result, filters: Sequence[Filter]) -> tuple[Filter, ...]:
+    """The filters that still make sense. A change of rules can take away a column, or change its type."""
+    return tuple(row_filter for row_filter in filters if _is_usable(result, row_filter))
+
+
+def _is_usable(result: Result, row_filter: Filter) -> bool:
+    try:
+        row_filter.passing(result, result.blocks[0])
+    except RowsiftError:
+        return False
+    return True
+
+
+def describe(filters: Sequence[Filter]) -> str:
+    """The filters in words, such as: status is "paid", and qty > 0."""
+    return ", and ".join(row_filter.description for row_filter in filters)
+
+
+def as_sql(result: Result, filters: Sequence[Filter]) -> str:
+    """A condition that is true for the rows that pass the filters, and false for the others."""
+    return " AND ".join(row_filter.as_sql(result) for row_filter in filters)
+
+
+def as_check(result: Result, filters: Sequence[Filter], on_fail: str = "drop") -> Check:
+    """The row check that passes the same rows as the filters, here and in later files."""
+    return Check(as_sql(result, filters), f"not among the rows where {describe(filters)}", on_fail)
