@@ -10,6 +10,7 @@ import polars as pl
 from rowsift.series import mask_of, nulls
 
 if TYPE_CHECKING:
+    from rowsift.layout.layout import Layout
     from rowsift.sources.declaration import Format
 
 # The columns that a rejects file has before the cells.
@@ -17,6 +18,9 @@ REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
 
 # Text that a spreadsheet would run. It skips leading white space, and "-5" is harmless without a call or a pipe.
 FORMULA = r"(?s)\s*(?:=|[+\-@].*(?:[\p{L}_][\w.]*\s*\(|\|))"
+
+# Text that loses one apostrophe when a rejects file is read again. To keep it whole, it is written with one more.
+GUARDED_FORMULA = f"'+{FORMULA}"
 
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
@@ -62,14 +66,12 @@ class FoundTable:
 
 
 @dataclass(frozen=True)
-class LineRole:
-    """What one of the first lines of a source was taken for."""
+class SkippedLine:
+    """A line that is neither blank nor a record, such as a title."""
 
     line: int
-    role: str
-    """Such as "title", "header" or "record"."""
-    cells: tuple[str, ...] = ()
-    reason: str = ""
+    reason: str
+    raw: str
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class SourceInfo:
     """Read options that were detected and that a saved profile must remember, such as which of several sheets."""
     tables: tuple[FoundTable, ...] = ()
     """The tables, sheets or arrays that the file holds, if there is a choice."""
-    line_roles: tuple[LineRole, ...] = ()
+    layout: "Layout | None" = field(default=None, compare=False, repr=False)
+    """Where the table was found among the rows, and why. None for formats such as JSON."""
 
     @property
     def declaration(self) -> "Format":
@@ -155,6 +158,8 @@ class Block:
     skipped_lines: int = 0
     """Titles, comments, blank rows and repeated headers since the block before."""
     fraction_read: float = 1.0
+    skipped: tuple[SkippedLine, ...] = ()
+    """Those of the skipped lines that are not blank."""
 
     @property
     def height(self) -> int:
@@ -203,7 +208,7 @@ class Source(Protocol):
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         """At least one block, the first of them small so that it comes at once.
 
-        Columns whose names are not `wanted` may be left out.
+        Columns whose names are not `wanted` may be left out. Raises RowsiftError if its file has changed.
         """
 
     def parse_record(self, raw: str) -> dict[str, str | None]:

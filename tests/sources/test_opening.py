@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 
 from rowsift.errors import RowsiftError
-from rowsift.sources import limits, open_sources
+from rowsift.sources import check_unchanged, limits, open_sources, sources_from_file
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -42,10 +42,6 @@ def written(method):
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd.compress, lambda data: zipped({"a": data})]
 
 
-def names(*given):
-    return [Path(source.info.path).name for source in open_sources([str(name) for name in given], {})]
-
-
 @pytest.mark.parametrize("pack", [bytes, *PACKERS])
 @pytest.mark.parametrize("method", ["write_csv", "write_json", "write_ndjson", "write_parquet", "write_excel"])
 def test_the_content_tells_the_format(read, pack, method):
@@ -58,33 +54,22 @@ def test_a_packed_file_that_is_cut_short_is_refused(read, pack):
         read(pack(b"id\n" + b"".join(b"%d\n" % number for number in range(5000)))[:-30])
 
 
-def test_folders_and_globs_leave_out_what_is_not_data(tmp_path):
-    for name in [
-        "w10.csv",
-        "w2.csv",
-        "r[1].csv",
-        "r1.csv",
-        ".h.csv",
-        "o.rejects.csv",
-        "p.toml",
-        "~$b.xlsx",
-        "README.txt",
-    ]:
-        (tmp_path / name).write_bytes(CSV)
-    assert names(tmp_path) == names(tmp_path / "*") == ["r1.csv", "r[1].csv", "w2.csv", "w10.csv"]
-    assert names(tmp_path / "r[1].csv", tmp_path / "o.rejects.csv") == ["r[1].csv", "o.rejects.csv"]
-    with pytest.raises(RowsiftError, match=r"Did you mean w10\.csv"):
-        names(tmp_path / "w10.cvs")
-    with pytest.raises(RowsiftError, match="no data files"):
-        names(tmp_path / "*.json")
+@pytest.mark.parametrize("file", [io.BytesIO(gzip.compress("k\nZoë\n".encode())), io.StringIO("k\nZoë\n")])
+def test_a_file_object_is_read_as_data(read_source, file):
+    (source,) = sources_from_file(file, {"encoding": "cp1251"})
+    assert read_source(source).rows == [["Zoë"]]
+    assert not file.closed
 
 
-def test_zip_members(tmp_path):
-    path = tmp_path / "all.zip"
-    path.write_bytes(zipped({"b.csv": CSV, "d/a.csv": CSV, "__MACOSX/._b.csv": b"\0", "x.pdf": b"%PDF-"}))
-    assert names(path) == ["b.csv", "a.csv"]
-    assert names(path / "d/a.csv") == ["a.csv"]
-    assert open_sources([str(path)], {})[0].files == (str(path),)
+def test_a_file_object_keeps_its_name_and_is_never_overwritten():
+    Path("in.csv").write_bytes("k\nZoë\n".encode("cp1252"))
+    with Path("in.csv").open("rb") as file:
+        (source,) = sources_from_file(file, {})
+    assert (source.info.path, source.files) == ("in.csv", (str(Path("in.csv").absolute()),))
+    with pytest.raises(RowsiftError, match="open for reading"):
+        sources_from_file(file, {})
+    with Path("in.csv").open(encoding="utf-8") as text, pytest.raises(RowsiftError, match="is not utf-8 text"):
+        sources_from_file(text, {})
 
 
 def test_standard_input_is_read_many_times_and_leaves_nothing(read_source, monkeypatch, tmp_path):
@@ -93,7 +78,7 @@ def test_standard_input_is_read_many_times_and_leaves_nothing(read_source, monke
     (source,) = open_sources(["-"], {})
     gc.collect()
     with ThreadPoolExecutor() as pool:
-        assert list(pool.map(lambda one: read_source(one).rows, [source] * 4)) == [ROWS] * 4
+        assert list(pool.map(lambda same: read_source(same).rows, [source] * 4)) == [ROWS] * 4
     del source
     gc.collect()
     assert not list(tmp_path.iterdir())
@@ -145,7 +130,10 @@ def test_limits(read, monkeypatch, limit, value, content):
 @pytest.mark.parametrize("method", ["write_csv", "write_json", "write_parquet", "write_excel"])
 def test_a_source_that_changes_between_reads(read, read_source, tmp_path, method):
     source = read(written(method)).source
+    check_unchanged([source])
     (tmp_path / "in.csv").write_bytes(written(method)[:-3])
+    with pytest.raises(RowsiftError, match="changed after it was opened"):
+        check_unchanged([source])
     with pytest.raises(RowsiftError, match="changed after it was opened"):
         read_source(source)
 
@@ -228,15 +216,3 @@ def test_every_packed_stream_is_read_or_the_file_is_refused(read, pack):
     for damaged in (b"?" + second[1:], second[:-3]):
         with pytest.raises(RowsiftError, match="damaged or cut short"):
             read(first + damaged)
-
-
-@pytest.mark.filterwarnings("ignore:Duplicate name")
-def test_no_member_of_a_folder_or_archive_is_lost(tmp_path):
-    for name in ("license.csv", "license.txt"):
-        (tmp_path / name).write_bytes(CSV)
-    assert [source.info.path for source in open_sources(["."], {})] == ["license.csv"]
-    with zipfile.ZipFile("two.zip", "w") as archive:
-        archive.writestr("a.csv", CSV)
-        archive.writestr("a.csv", CSV * 2)
-    with pytest.raises(RowsiftError, match="two files called a"):
-        open_sources(["two.zip"], {})

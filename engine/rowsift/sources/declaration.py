@@ -46,7 +46,8 @@ class SourceFile:
 
     @cached_property
     def text(self) -> Text:
-        return Text(self.origin, self.options.encoding)
+        is_typed = "encoding" in self.options.typed_keys
+        return Text(self.origin, self.options.encoding, is_remembered=not is_typed)
 
     @cached_property
     def text_head(self) -> bytes:

@@ -7,122 +7,194 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.inputs import Input
 
-_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-_SAMPLE_WORDS = 2000
-_WORD_BREAKS = bytes.maketrans(b',;"', b"   ")
-# With no words around it, a `£` is as likely to be a Polish `Ł`.
-_CONTEXT = b"the date and the amount of the order"
-_DOUBTFUL = 0.2
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_ENCODINGS = ("utf-16", "utf-32")
+_SAMPLE_LINES = 1000
+_HIGH_BYTES = bytes(range(0x80, 0x100))
+_ACCENTED_WORD = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]")
+_CELL_BREAKS = bytes.maketrans(b',;"\t\r', b"\n" * 5)
+# Text in another encoding is hardly ever valid UTF-8 by chance, so a small share of valid cells shows UTF-8.
+_LEAST_UTF8_SHARE = 0.2
+_DOUBTFUL_CONFIDENCE = 0.2
+# Transcoding this much at a time stays in the processor's cache, and lets other threads run in between.
 _PIECE_BYTES = 32 << 10
 
+# A lone surrogate comes out as bytes that are invalid in UTF-8.
 codecs.register_error("rowsift.mark", lambda error: ("\udcff", error.end))
 
 
 class Chunk(NamedTuple):
     data: bytes
     fraction: float
+    """How much of the file has been read with it."""
     last: bool
 
 
 def is_utf8(data: bytes) -> bool:
+    if data.isascii():
+        return True
     try:
-        return data.isascii() or bool(data.decode())
+        data.decode()
     except UnicodeDecodeError:
         return False
+    return True
 
 
 class Text:
-    def __init__(self, origin: Input, encoding: str | None) -> None:
+    """A file as text. Its encoding is settled at the first byte outside ASCII, however late that comes."""
+
+    def __init__(self, origin: Input, encoding: str | None, *, is_remembered: bool = False) -> None:
+        """An encoding that is only remembered from an earlier file, or claimed by a server, gives way to UTF-8."""
         self.origin = origin
         self.notes: tuple[str, ...] = ()
-        # A mark outranks the option, which may have been saved for an earlier file. Nor does utf-16 name a byte order.
-        named = _codec(encoding) if encoding and not origin.head(3).startswith(_MARKS) else None
-        # None while everything read so far is ASCII.
-        self._encoding = None if named in ("utf-16", "utf-32") else named
-
-    @property
-    def encoding(self) -> str:
-        return self._encoding or "utf-8"
+        self.learned: tuple[tuple[str, object], ...] = ()
+        """The `encoding` option that a profile should keep, if the encoding had to be guessed."""
+        self._named = _named_codec(encoding or origin.charset, origin)
+        self.encoding = self._named or "utf-8"
+        self._is_settled = self._named is not None and encoding is not None and not is_remembered
 
     def chunks(self, first_size: int | None = None, *, scale: float = 1) -> Iterator[Chunk]:
-        sizes = first_size or limits.first_block_bytes(), first_size or int(scale * limits.BLOCK_BYTES)
+        """The whole text, in chunks of `first_size` if that is given, and else a small one and then blocks."""
+        later_size = first_size or int(scale * limits.BLOCK_BYTES)
         decoder = None
-        with self.origin.open() as stream, closing(stream.pieces(*sizes)) as pieces:
-            for number, (data, fraction, last) in enumerate(pieces):
-                order_mark = b"" if number else codecs.BOM_UTF8
-                if not self._encoding and not number and _is_wide(data):
-                    self._encoding = self._detected(data)
-                elif not self._encoding and not data.isascii():
-                    self._encoding = self._detected(sample) if (sample := _sample(self.origin)) else "utf-8"
+        is_first = True
+        with closing(self.origin.pieces(first_size or limits.first_block_bytes(), later_size)) as pieces:
+            for data, fraction, last in pieces:
+                if not self._is_settled:
+                    self._settle_encoding(data, is_first)
+                byte_order_mark = codecs.BOM_UTF8 if is_first else b""
                 if self.encoding != "utf-8":
-                    decoder = decoder or codecs.getincrementaldecoder(self.encoding)("rowsift.mark")
+                    if decoder is None:
+                        decoder = codecs.getincrementaldecoder(self.encoding)("rowsift.mark")
                     with self.origin.guarded():
-                        data = _transcoded(data.removeprefix(order_mark), decoder, last)
-                yield Chunk(data.removeprefix(order_mark), fraction, last)
+                        data = _transcoded(data.removeprefix(byte_order_mark), decoder, last)
+                yield Chunk(data.removeprefix(byte_order_mark), fraction, last)
+                is_first = False
 
     def whole_lines(
         self, first_size: int | None = None, newline: bytes = b"\n", *, scale: float = 1
     ) -> Iterator[Chunk]:
         """Chunks that end with `newline`, the last one too unless it is empty."""
-        rest = bytearray()
+        unfinished = bytearray()
         for data, fraction, last in self.chunks(first_size, scale=scale):
-            limits.check_record_size(len(rest) + (data.find(newline) + 1 or len(data)), self.origin.name)
-            if last and (rest or data) and not data.endswith(newline):
+            first_end = data.find(newline)
+            rest_of_line = len(data) if first_end < 0 else first_end + 1
+            limits.check_record_size(len(unfinished) + rest_of_line, self.origin.name)
+            if last and (unfinished or data) and not data.endswith(newline):
                 data += newline
             end = data.rfind(newline) + 1
-            if end or last:
-                is_whole = not rest and end == len(data)
-                yield Chunk(data if is_whole else b"".join((rest, memoryview(data)[:end])), fraction, last)
-                rest.clear()
-            rest += data[end:]
+            if not unfinished and end == len(data) and (end or last):
+                yield Chunk(data, fraction, last)
+            elif end or last:
+                yield Chunk(b"".join((unfinished, memoryview(data)[:end])), fraction, last)
+                unfinished.clear()
+            unfinished += data[end:]
 
     def head(self) -> bytes:
+        """The start of the text, from which its format and dialect are told."""
         return next(self.chunks(limits.SAMPLE_BYTES)).data
 
-    def _detected(self, sample: bytes) -> str:
-        import chardet
+    def _settle_encoding(self, data: bytes, is_first: bool) -> None:
+        if is_first and (b"\0" in data or data.startswith(_WIDE_MARKS)):
+            name, _ = _detect(data)
+            if name is not None and name.startswith(_WIDE_ENCODINGS):
+                self.encoding = name
+                self._is_settled = True
+                return
+        if not data.isascii():
+            self.encoding = self._encoding_of(_accented_lines(self.origin))
+            self._is_settled = True
 
-        found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-        if not found["encoding"]:
-            raise RowsiftError(f"{self.origin.name} is not text or a known table format", "Export it as CSV or xlsx.")
-        name = _codec(found["encoding"])
-        if found["confidence"] < _DOUBTFUL:
+    def _encoding_of(self, sample: bytes) -> str:
+        # chardet would read a whole UTF-8 file another way for the sake of one damaged record.
+        utf8_share = _utf8_share(sample)
+        if self._named is not None:
+            return "utf-8" if utf8_share == 1 else self._named
+        if utf8_share >= _LEAST_UTF8_SHARE:
+            return "utf-8"
+        if not _ACCENTED_WORD.search(sample):
+            # A sign such as £ among figures shows no language, and chardet would as soon take it for a Polish Ł.
+            return "cp1252"
+        name, confidence = _detect(sample)
+        if name is None:
+            raise RowsiftError(
+                f"{self.origin.name} is not text or a known table format",
+                "Export it as CSV or xlsx, or set encoding if it is text.",
+            )
+        if confidence < _DOUBTFUL_CONFIDENCE:
             self.notes += (f"Read as {name}, on too little accented text to be sure. If it looks wrong, set encoding.",)
+        self.learned = (("encoding", name),)
         return name
+
+
+def _detect(sample: bytes) -> tuple[str | None, float]:
+    """The encoding that chardet names, or None if it is not text, and how sure it is."""
+    import chardet
+
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    name = found["encoding"]
+    return (_codec(name) if name else None), found["confidence"]
 
 
 def _codec(name: str) -> str:
     return codecs.lookup(name).name.removesuffix("-sig")
 
 
-def _is_wide(data: bytes) -> bool:
-    """UTF-16 pads ASCII with zeros."""
-    return b"\0" in data and data.rstrip(b"\0").count(0) > max(2, len(data) // 50)
-
-
-def _sample(origin: Input) -> bytes | None:
-    """The first accented words, however late: in a table, figures and ASCII would drown them.
-
-    None if most are UTF-8. For one damaged word, chardet would read all the others another way.
-    """
-    with origin.open() as stream, closing(stream.pieces(limits.SAMPLE_BYTES, limits.SAMPLE_BYTES)) as pieces:
-        texts = (piece[0] for piece in pieces)
-        data = next(filterfalse(bytes.isascii, texts), b"") + next(texts, b"")
-    words = list(islice(filterfalse(bytes.isascii, data.translate(_WORD_BREAKS).split()), _SAMPLE_WORDS))
-    if 2 * sum(map(is_utf8, words)) >= len(words):
+def _named_codec(name: str | None, origin: Input) -> str | None:
+    """The codec to read with, or None where the name does not decide it."""
+    if name is None or origin.head(3).startswith((codecs.BOM_UTF8, *_WIDE_MARKS)):
         return None
-    return b" ".join((*dict.fromkeys(re.sub(rb"[0-9][0-9.]*", b"1", word) for word in words), _CONTEXT))
+    codec = _codec(name)
+    # With no mark, these names do not say which byte comes first.
+    return None if codec in _WIDE_ENCODINGS else codec
+
+
+def _accented_lines(origin: Input) -> bytes:
+    """The first lines that are not ASCII, wherever they are, and some from the end of the file."""
+    lines: list[bytes] = []
+    size = 0
+    cut_off = b""
+    with closing(origin.pieces(limits.SAMPLE_BYTES, limits.SAMPLE_BYTES)) as pieces:
+        for piece, _, last in pieces:
+            data = cut_off + piece
+            # A piece of a very long line may end in the middle of a character.
+            whole = data if last or len(data) > 2 * limits.SAMPLE_BYTES else data.rstrip(_HIGH_BYTES)
+            cut_off = data[len(whole) :]
+            accented = _without_ascii_lines(whole)
+            lines += accented
+            size += sum(map(len, accented))
+            if not last and (len(lines) >= _SAMPLE_LINES or size > 2 * limits.SAMPLE_BYTES):
+                # Exports that were joined may start in one encoding and go on in another.
+                ending = _without_ascii_lines(origin.tail(limits.SAMPLE_BYTES).partition(b"\n")[2])
+                lines = lines[:_SAMPLE_LINES] + ending[-_SAMPLE_LINES:]
+                break
+    return b"\n".join(lines).removeprefix(codecs.BOM_UTF8) + b"\n"
+
+
+def _without_ascii_lines(data: bytes) -> list[bytes]:
+    if data.isascii():
+        return []
+    return [line for line in data.splitlines() if not line.isascii()]
+
+
+def _utf8_share(sample: bytes) -> float:
+    """The share of the distinct accented cells that are valid UTF-8."""
+    if is_utf8(sample):
+        return 1
+    cells = [cell for cell in set(sample.translate(_CELL_BREAKS).split(b"\n")) if not cell.isascii()]
+    return sum(map(is_utf8, cells)) / len(cells)
 
 
 def _transcoded(data: bytes, decoder: codecs.IncrementalDecoder, last: bool) -> bytes:
-    """In pieces, which stay in the processor's cache and let other threads run in between."""
-    texts = (decoder.decode(data[start : start + _PIECE_BYTES]) for start in range(0, len(data), _PIECE_BYTES))
-    pieces = [text.encode(errors="surrogatepass") for text in texts]
-    return b"".join([*pieces, decoder.decode(b"", last).encode(errors="surrogatepass")])
+    pieces = []
+    for start in range(0, len(data), _PIECE_BYTES):
+        text = decoder.decode(data[start : start + _PIECE_BYTES])
+        pieces.append(text.encode(errors="surrogatepass"))
+    pieces.append(decoder.decode(b"", last).encode(errors="surrogatepass"))
+    return b"".join(pieces)

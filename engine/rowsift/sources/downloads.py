@@ -1,186 +1,203 @@
 """URLs, by way of a private cache that is checked with the server on every use."""
 
-import hashlib
-import json
+import codecs
+import math
 import os
 import tempfile
 import time
-from contextlib import suppress
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import httpx
-import platformdirs
 
 from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
-from rowsift.sources.inputs import Input
+from rowsift.sources.connections import DownloadError, explained, new_client, refusal
+from rowsift.sources.download_cache import PARTIAL_SUFFIX, CachedFile, Version, hashed, prune
+from rowsift.sources.inputs import Input, spooled
 from rowsift.wording import printable
 
-TIMEOUT_SECONDS = 30
 RETRY_PAUSES = (0.5, 2.0)
-CACHE_BYTES = 5 << 30
-CACHE_SECONDS = 14 * 24 * 3600
-_ABANDONED_SECONDS = 3600
+LONGEST_WAIT_SECONDS = 120
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-
-
-class _PassingError(Exception):
-    """Worth another try."""
-
-
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("rowsift") / "downloads"
+# Browsers read these as Windows-1252, and so servers name them for it.
+_WESTERN_CODECS = ("ascii", "iso8859-1")
 
 
 def download(address: str, on_progress: OnProgress | None) -> Input:
+    """The file at a URL, fetched unless the server confirms the copy that is kept."""
     try:
         url = httpx.URL(address)
         shown = printable(str(url.copy_with(userinfo=b"", query=None, fragment=None)))
     except (httpx.InvalidURL, ValueError):
         raise RowsiftError("the URL is not valid", "Check it, and percent-encode any special characters.") from None
-    path = cache_folder() / _hashed(url)
-    for pause in (*RETRY_PAUSES, None):
+    job = _Download(url, shown, on_progress)
+    pauses = list(RETRY_PAUSES)
+    while True:
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _refresh(url, path, shown, on_progress)
-            _prune(path)
-            break
-        except (_PassingError, httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            if pause is None or not isinstance(error, _PassingError | httpx.TransportError):
-                raise RowsiftError(
-                    f"cannot download {shown}: {_cause(error)}", "Check the URL and try again."
-                ) from None
-            time.sleep(pause)
+            return job.attempt()
+        except DownloadError as error:
+            if not error.may_pass or not pauses:
+                raise RowsiftError(f"cannot download {shown}: {error.cause}", error.remedy) from None
+            job.wait(max(pauses.pop(0), error.wait_seconds))
+
+
+class _Download:
+    def __init__(self, url: httpx.URL, shown: str, on_progress: OnProgress | None) -> None:
+        self._url = url
+        self._shown = shown
+        self._on_progress = on_progress
+        self._cached = CachedFile(url)
+
+    def attempt(self) -> Input:
+        folder = self._cached.path.parent
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with new_client() as client:
+                origin = self._fetch(client, self._cached.version())
+            prune(self._cached.path)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise explained(error) from None
         except OSError as error:
             raise RowsiftError(
-                f"cannot keep {shown} in {printable(str(path.parent))}: {error.strerror}",
+                f"cannot keep {self._shown} in {printable(str(folder))}: {error.strerror}",
                 "Free some space there, or check the folder's permissions.",
             ) from None
-    return Input(shown, path)
+        return origin
+
+    def wait(self, seconds: float) -> None:
+        """Sleeps a second at a time, so that the user sees why and can cancel."""
+        for waited in range(math.ceil(seconds)):
+            self._report(f"Waiting to try {self._shown} again", waited, math.ceil(seconds))
+            time.sleep(min(1, seconds - waited))
+
+    def _fetch(self, client: httpx.Client, kept: Version | None) -> Input:
+        if kept and not kept.etag and self._has_same_date(client, kept):
+            return self._kept_input(kept)
+        headers = {"If-None-Match": kept.etag} if kept and kept.etag else {}
+        with client.stream("GET", self._url, headers=headers) as reply:
+            if kept and headers and reply.status_code == httpx.codes.NOT_MODIFIED:
+                # If it now redirects to another file, the old one's tag says nothing of that.
+                is_same_place = kept.place == hashed(reply.url)
+                return self._kept_input(kept) if is_same_place else self._fetch(client, None)
+            _check_status(reply)
+            self._cached.forget()
+            self._save(reply)
+        if "no-store" in reply.headers.get("cache-control", "").lower():
+            return self._temporary_input(_charset(reply))
+        return self._kept_input(_version(reply))
+
+    def _has_same_date(self, client: httpx.Client, kept: Version) -> bool:
+        """Asks with HEAD, since If-Modified-Since would also confirm a file that was restored with an older date."""
+        if not kept.modified:
+            return False
+        try:
+            reply = client.head(self._url)
+        except (httpx.NetworkError, httpx.RemoteProtocolError):
+            # Some servers hang up on HEAD.
+            return False
+        return reply.status_code == httpx.codes.OK and _version(reply) == kept
+
+    def _kept_input(self, version: Version) -> Input:
+        self._cached.remember(version)
+        origin = Input(self._shown, self._cached.path)
+        origin.charset = version.charset or None
+        return origin
+
+    def _temporary_input(self, charset: str) -> Input:
+        with self._cached.path.open("rb") as file:
+            origin = spooled(self._shown, file.read)
+        self._cached.path.unlink()
+        origin.charset = charset or None
+        return origin
+
+    def _save(self, reply: httpx.Response) -> None:
+        """Puts the body in the cache, whole or not at all."""
+        length = reply.headers.get("content-length", "")
+        total = int(length) if length.isdecimal() else None
+        # It is kept packed, since httpx would take the first stream, or part of it, for the whole.
+        is_packed = reply.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "zstd")
+        handle, name = tempfile.mkstemp(dir=self._cached.path.parent, suffix=PARTIAL_SUFFIX)
+        partial = Path(name)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                for data in reply.iter_raw() if is_packed else reply.iter_bytes():
+                    file.write(data)
+                    limits.check_unpacked(file.tell(), reply.num_bytes_downloaded, self._shown)
+                    self._report(f"Downloading {self._shown}", reply.num_bytes_downloaded, total)
+            if is_packed:
+                _check_unpacks(Input(self._shown, partial))
+            partial.replace(self._cached.path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _report(self, doing: str, done: int, total: int | None) -> None:
+        if self._on_progress:
+            self._on_progress(Progress(doing, done, total))
 
 
-def _cause(error: Exception) -> str:
-    """Never the library's own message, which can quote the URL."""
-    if isinstance(error, _PassingError):
-        return str(error)
-    if isinstance(error, httpx.TimeoutException):
-        return f"no answer in {TIMEOUT_SECONDS} seconds"
-    if isinstance(error, httpx.ConnectError):
-        return "its certificate is not trusted" if "CERTIFICATE" in str(error) else "the server cannot be reached"
-    if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
-        return "the connection broke off"
-    return (
-        "it redirects too often" if isinstance(error, httpx.TooManyRedirects) else "the request or reply is not valid"
+def _check_status(reply: httpx.Response) -> None:
+    if reply.status_code == httpx.codes.OK:
+        return
+    error = refusal(reply.status_code)
+    if reply.status_code not in _PASSING_STATUSES:
+        raise error
+    wait = _asked_wait(reply)
+    if wait > LONGEST_WAIT_SECONDS:
+        raise DownloadError(f"{error.cause}, and asks for a wait of {wait:,.0f} seconds", "Try again after that.")
+    raise DownloadError(error.cause, "Try again later.", may_pass=True, wait_seconds=wait)
+
+
+def _check_unpacks(origin: Input) -> None:
+    with origin.open() as stream:
+        while stream.read(1 << 20):
+            pass
+
+
+def _asked_wait(reply: httpx.Response) -> float:
+    """The seconds that Retry-After asks for, as a number or as a date."""
+    asked = reply.headers.get("retry-after", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    until = _date(reply, "retry-after")
+    if until is None:
+        return 0
+    now = _date(reply, "date")
+    if now is None:
+        now = datetime.now(UTC)
+    return (until - now).total_seconds()
+
+
+def _version(reply: httpx.Response) -> Version:
+    etag = reply.headers.get("etag", "")
+    sent = _date(reply, "date")
+    modified = _date(reply, "last-modified")
+    # Within the second that Last-Modified names, the file may change again unseen.
+    is_dated = sent is not None and modified is not None and sent > modified
+    return Version(
+        place=hashed(reply.url),
+        etag=etag if etag.isascii() else "",
+        modified=str(modified) if is_dated else "",
+        length=reply.headers.get("content-length", ""),
+        charset=_charset(reply),
     )
 
 
-def _refresh(url: httpx.URL, path: Path, shown: str, on_progress: OnProgress | None) -> None:
-    note = path.with_suffix(".json")
-    known = _known(note, path)
-    conditions = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
-    with httpx.Client(
-        follow_redirects=True, timeout=TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"}
-    ) as client:
-        headers = {name: value for name, value in conditions.items() if value}
-        if not headers:
-            _outwait_last_change(client, url)
-        with client.stream("GET", url, headers=headers) as reply:
-            if reply.status_code == 304 and headers:
-                if known.get("place") == _hashed(reply.url):
-                    note.touch()
-                    return
-                # It now redirects to another file, of which the old one's date says nothing.
-                note.unlink(missing_ok=True)
-                _refresh(url, path, shown, on_progress)
-                return
-            if reply.status_code != 200:
-                status = f"the server answered {reply.status_code} {httpx.codes.get_reason_phrase(reply.status_code)}"
-                if reply.status_code in _PASSING_STATUSES:
-                    raise _PassingError(status)
-                raise RowsiftError(f"cannot download {shown}: {status}", "Check the URL and your access to it.")
-            note.unlink(missing_ok=True)
-            _save(reply, path, shown, on_progress)
-    modified = "" if _is_recent(reply) else reply.headers.get("last-modified", "")
-    known = {"etag": reply.headers.get("etag", ""), "modified": modified, "file": _identity(path)}
-    known["place"] = _hashed(reply.url)
-    known = {key: value for key, value in known.items() if value.isascii()}
-    note.touch(mode=0o600)
-    note.write_text(json.dumps(known), "utf-8")
-
-
-def _hashed(url: httpx.URL) -> str:
-    return hashlib.sha256(str(url).encode()).hexdigest()[:32]
-
-
-def _known(note: Path, path: Path) -> dict[str, str]:
-    """What the server said of the cached file, unless another run has replaced it since."""
-    with suppress(OSError, ValueError, TypeError, KeyError):
-        known = json.loads(note.read_text("utf-8"))
-        if known["file"] == _identity(path):
-            return {key: str(value) for key, value in known.items()}
-    return {}
-
-
-def _identity(path: Path) -> str:
-    return f"{path.stat().st_size} {path.stat().st_mtime_ns}"
-
-
-def _is_recent(reply: httpx.Response) -> bool:
-    """Whether the file could have changed again within the second that Last-Modified names."""
-    if "etag" in reply.headers:
-        return False
+def _date(reply: httpx.Response, header: str) -> datetime | None:
     try:
-        sent, modified = (parsedate_to_datetime(reply.headers[name]) for name in ("date", "last-modified"))
-        return (sent - modified).total_seconds() < 1
-    except (KeyError, ValueError, TypeError):
-        return "last-modified" in reply.headers
+        date = parsedate_to_datetime(reply.headers.get(header, ""))
+    except ValueError:
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
-def _outwait_last_change(client: httpx.Client, url: httpx.URL) -> None:
-    """Last-Modified tells versions apart only if the copy is taken after its second has ended."""
-    with suppress(httpx.NetworkError, httpx.RemoteProtocolError):  # Some servers hang up on HEAD.
-        if _is_recent(client.head(url)):
-            time.sleep(1)
-
-
-def _save(reply: httpx.Response, path: Path, shown: str, on_progress: OnProgress | None) -> None:
-    length = reply.headers.get("content-length", "")
-    # It is kept packed, since httpx would take the first stream, or part of it, for the whole.
-    is_packed = reply.headers.get("content-encoding", "").lower() in ("gzip", "zstd")
-    handle, partial = tempfile.mkstemp(dir=path.parent, suffix=".part")
+def _charset(reply: httpx.Response) -> str:
+    """The text encoding that Content-Type names, or "" if it names none that Python knows."""
+    name = reply.charset_encoding or ""
     try:
-        with os.fdopen(handle, "wb") as file:
-            for data in reply.iter_raw() if is_packed else reply.iter_bytes():
-                file.write(data)
-                limits.check_unpacked(file.tell(), reply.num_bytes_downloaded, shown)
-                if on_progress:
-                    total = int(length) if length.isdecimal() else None
-                    on_progress(Progress(f"Downloading {shown}", reply.num_bytes_downloaded, total))
-        if is_packed:
-            with Input(shown, Path(partial)).open() as stream:
-                while stream.read(1 << 20):
-                    pass
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
-
-
-def _prune(current: Path) -> None:
-    """Deletes what was not used for long, then the least recently used past the size limit."""
-    entries: dict[str, list[tuple[Path, os.stat_result]]] = {}
-    for file in current.parent.iterdir():
-        with suppress(OSError):
-            entries.setdefault(file.stem, []).append((file, file.stat()))
-    ages = {key: time.time() - max(status.st_mtime for _, status in files) for key, files in entries.items() if files}
-    total = 0
-    for key in sorted(ages, key=lambda key: ages[key]):
-        total += sum(status.st_size for _, status in entries[key])
-        is_partial = entries[key][0][0].suffix == ".part"
-        # Anything newer may be in use by this run or another.
-        is_idle = ages[key] > _ABANDONED_SECONDS and key != current.name
-        if is_idle and (is_partial or ages[key] > CACHE_SECONDS or total > CACHE_BYTES):
-            for file, _ in entries[key]:
-                with suppress(OSError):
-                    file.unlink()
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return ""
+    return "cp1252" if codecs.lookup(name).name in _WESTERN_CODECS else name

@@ -12,16 +12,21 @@ from rowsift.wording import counted
 
 
 class Fault(NamedTuple):
+    """A broken record."""
+
     kind: str
+    """A short name that does not change, such as "too short"."""
     reason: str
     raw: str
     cells: Sequence[str] = ()
+    """The cells that it did split into, if any."""
 
     def as_error(self) -> RowsiftError:
         return RowsiftError(f"the record {self.reason}", "Correct it and try again.")
 
 
 def broken_frame(rows: Sequence[int] | pl.Series, faults: Sequence[Fault]) -> pl.DataFrame:
+    """The faults at these rows of a block, as `Block.broken` holds them."""
     if not faults:
         return BROKEN_SCHEMA.to_frame()
     kinds, reasons, raws, _ = zip(*faults, strict=True)
@@ -37,14 +42,19 @@ def bad_quote(raw: str) -> Fault:
 
 
 def wrong_width(cells: Sequence[str], width: int, raw: str) -> Fault:
-    # The collector stops tracking a tuple of strings, which matters when there are very many.
-    return Fault(*_width_words(len(cells), width), raw, tuple(cells))
+    kind = "too short" if len(cells) < width else "too long"
+    # The garbage collector stops tracking a tuple of strings, which matters when there are very many.
+    return Fault(kind, _wrong_width_reason(len(cells), width), raw, tuple(cells))
 
 
 @lru_cache(maxsize=256)
-def _width_words(count: int, width: int) -> tuple[str, str]:
-    return "too short" if count < width else "too long", f"has {counted(count, 'cell')} instead of {width}"
+def _wrong_width_reason(count: int, width: int) -> str:
+    return f"has {counted(count, 'cell')} instead of {width}"
 
 
 def stray_cell(cells: Sequence[str], position: int, raw: str) -> Fault:
     return Fault("too long", f"has a value in cell {position + 1}, outside the table's columns", raw, cells)
+
+
+def across_cut(cut: int, raw: str) -> Fault:
+    return Fault("not aligned", f"has a value that runs across the column edge after character {cut}", raw, (raw,))

@@ -1,21 +1,21 @@
 """Tells what each file is, by its content before its name, and opens it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import IO, Any
 
-from rowsift.blocks import OnProgress, Progress, Source
+from rowsift.blocks import OnProgress, Progress, Source, are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.declaration import Format, SourceFile
-from rowsift.sources.inputs import Input
-from rowsift.sources.locating import data_members, locate
+from rowsift.sources.inputs import FileCopy, Input
+from rowsift.sources.locating import Located, data_members, has_data_suffix, locate
 from rowsift.sources.options import Options
 from rowsift.sources.read_options import checked_options
 from rowsift.sources.registry import FORMATS, format_named
-from rowsift.sources.rejects import starts_like_rejects, without_reject_columns
-from rowsift.sources.schema_mismatch import note_strangers
+from rowsift.sources.rejects import RejectsSource, starts_like_rejects
+from rowsift.sources.together import check_shared_columns, first_names, with_notes
 
 _DEEPEST_ARCHIVE = 2
 
@@ -56,37 +56,81 @@ def open_sources(
 ) -> list[Source]:
     """A source for each table behind the names: files, folders, globs, URLs, or `-` for standard input."""
     checked = replace(checked_options(options), expected_columns=expected_columns, typed_keys=typed_keys)
-    origins = [origin for name in names for origin in locate(name, on_progress)]
-    sources: list[Source] = []
-    for done, origin in enumerate(origins):
-        if on_progress and len(origins) > 1:
-            on_progress(Progress("Opening", done, len(origins)))
-        sources += _open(origin, checked)
-    note_strangers(sources)
-    return sources
+    return _Opener(checked, on_progress).open_all([locate(name, on_progress) for name in names])
 
 
-def _open(origin: Input, options: Options, depth: int = 0) -> list[Source]:
-    """The sources in one file, which lies inside `depth` archives."""
-    file = SourceFile(origin, options)
-    if starts_like_rejects(file.head):
-        # A rejects file is not spelled as its source was, so the source's options would misread it.
-        file = SourceFile(origin, Options())
-    declaration = _binary_format(file)
-    if declaration is None and file.is_zip:
-        return _open_archive(file, depth)
-    if declaration is None:
-        declaration = _text_format(file)
-    return [without_reject_columns(source, _first_names(source, file)) for source in declaration.open(file)]
+def sources_from_file(
+    file: IO[bytes] | IO[str],
+    options: Mapping[str, Any],
+    name: str | None = None,
+    expected_columns: tuple[tuple[str, ...], ...] = (),
+    typed_keys: frozenset[str] = frozenset(),
+) -> list[Source]:
+    """The sources in an open binary or text file, which is read from its position to its end and left open."""
+    checked = replace(checked_options(options), expected_columns=expected_columns, typed_keys=typed_keys)
+    copy = FileCopy(file, name)
+    if copy.is_text:
+        checked = replace(checked, encoding="utf-8")
+    return _Opener(checked, None).open_all([Located([copy.origin])])
 
 
-def _open_archive(file: SourceFile, depth: int) -> list[Source]:
-    if "xl/workbook.bin" in file.zip_members or {"mimetype", "content.xml"} <= set(file.zip_members):  # TRANSITION
-        raise RowsiftError(f"{file.name} is a spreadsheet in a format other than xlsx", _SAVE_AS)
-    if depth >= _DEEPEST_ARCHIVE:
-        raise RowsiftError(f"{file.name} is an archive inside archives", "Unpack it first.")
-    members = data_members(file.seekable, file.zip_members)
-    return [source for member in members for source in _open(member, file.options, depth + 1)]
+def check_unchanged(sources: Iterable[Source]) -> None:
+    """Raises RowsiftError if a file has changed since it was opened, so that rows in memory are no longer its own."""
+    for source in sources:
+        if source.files:
+            next(source.blocks())
+
+
+class _Opener:
+    """Opens the files of one job."""
+
+    def __init__(self, options: Options, on_progress: OnProgress | None) -> None:
+        self._options = options
+        self._on_progress = on_progress
+        self._sources: list[Source] = []
+        self._notes: list[str] = []
+        self._not_named_as_data: list[Source] = []
+
+    def open_all(self, places: Sequence[Located]) -> list[Source]:
+        total = sum(len(place.inputs) for place in places)
+        done = 0
+        for place in places:
+            self._notes += place.notes
+            for origin in place.inputs:
+                if self._on_progress and total > 1:
+                    self._on_progress(Progress("Opening", done, total))
+                self._open(origin, is_listed=place.is_listing, depth=0)
+                done += 1
+        self._notes += check_shared_columns(self._sources, self._not_named_as_data, self._options)
+        return with_notes(self._sources, self._notes)
+
+    def _open(self, origin: Input, *, is_listed: bool, depth: int) -> None:
+        """Adds the sources in one file, which lies inside `depth` archives."""
+        file = SourceFile(origin, self._options)
+        if starts_like_rejects(file.head):
+            # A rejects file is not spelled as its source was, so the source's options would misread it.
+            file = SourceFile(origin, Options())
+        declaration = _binary_format(file)
+        if declaration is None and file.is_zip:
+            self._open_archive(file, depth)
+            return
+        if declaration is None:
+            declaration = _text_format(file)
+        for opened in declaration.open(file):
+            source = RejectsSource(opened) if _is_rejects(opened, declaration, file) else opened
+            self._sources.append(source)
+            if is_listed and not has_data_suffix(origin.name):
+                self._not_named_as_data.append(source)
+
+    def _open_archive(self, file: SourceFile, depth: int) -> None:
+        if "xl/workbook.bin" in file.zip_members or {"mimetype", "content.xml"} <= set(file.zip_members):  # TRANSITION
+            raise RowsiftError(f"{file.name} is a spreadsheet in a format other than xlsx", _SAVE_AS)
+        if depth >= _DEEPEST_ARCHIVE:
+            raise RowsiftError(f"{file.name} is an archive inside archives", "Unpack it first.")
+        members = data_members(file.seekable, file.zip_members)
+        self._notes += members.notes
+        for member in members.inputs:
+            self._open(member, is_listed=len(members.inputs) > 1, depth=depth + 1)
 
 
 def _binary_format(file: SourceFile) -> Format | None:
@@ -112,10 +156,7 @@ def _text_format(file: SourceFile) -> Format:
     return next(declaration for declaration in FORMATS if declaration.is_text and declaration.recognises(file))
 
 
-def _first_names(source: Source, file: SourceFile) -> Sequence[str]:
-    """A source's first column names, where they could be those of a rejects file."""
-    if not source.info.is_keyed:
-        return getattr(source, "names", ())
-    if not starts_like_rejects(file.head):
-        return ()
-    return next(source.blocks()).names
+def _is_rejects(source: Source, declaration: Format, file: SourceFile) -> bool:
+    if declaration.is_keyed and not starts_like_rejects(file.head):
+        return False
+    return are_reject_columns(first_names(source))

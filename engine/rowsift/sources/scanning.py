@@ -1,4 +1,7 @@
-"""Vectorised steps over a chunk of bytes, shared by the CSV and JSON readers."""
+"""Vectorised steps over a chunk of bytes, shared by the CSV and JSON readers.
+
+NumPy is imported inside each function, since a small file is read without it.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,19 +14,19 @@ from rowsift.sources import limits
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# Small enough for the comparison's result to stay in the processor's cache.
+# Small enough for the result of a comparison to stay in the processor's cache.
 _STRIDE = 256 << 10
 # Polars takes data that starts like this for compressed, or drops a byte order mark.
-_SNIFFED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda", b"(\xb5", b"\xef\xbb\xbf")
+_MISREAD_STARTS = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda", b"(\xb5", b"\xef\xbb\xbf")
 
 
 def literal(text: str) -> str:
     """The text as a pattern for Polars, safe in a character class too."""
-    return "".join(mark if mark.isalnum() else f"\\x{{{ord(mark):x}}}" for mark in text)
+    return "".join(character if character.isalnum() else f"\\x{{{ord(character):x}}}" for character in text)
 
 
 def cell_schema(width: int) -> dict[str, pl.DataType]:
-    """Internal names, since a file's own can be blank, repeated or look like patterns."""
+    """Text columns under internal names, since a file's own can be blank, repeated or look like patterns."""
     return {f"c{position}": pl.String() for position in range(width)}
 
 
@@ -31,18 +34,22 @@ def pieces_of(data: bytes) -> Iterator[bytes]:
     """Whole lines, a few at a time."""
     start = 0
     while start < len(data):
-        end = data.find(b"\n", start + limits.PIECE_BYTES) + 1 or len(data)
+        line_feed = data.find(b"\n", start + limits.PIECE_BYTES)
+        end = len(data) if line_feed < 0 else line_feed + 1
         yield data[start:end]
         start = end
 
 
 def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
-    """Where any of the `wanted` bytes are."""
+    """Where any of the `wanted` bytes are: [1, 3] for `,;` in `a,b;c`."""
     import numpy as np
 
-    codes, found = np.frombuffer(data, np.uint8), [np.empty(0, np.intp)]
+    found = [np.empty(0, np.intp)]
     present = [code for code in wanted if code in data]
-    for start in range(0, len(data) if present else 0, _STRIDE):
+    if not present:
+        return found[0]
+    codes = np.frombuffer(data, np.uint8)
+    for start in range(0, len(data), _STRIDE):
         part = codes[start : start + _STRIDE]
         matches = part == present[0]
         for code in present[1:]:
@@ -52,7 +59,7 @@ def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
 
 
 def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
-    """Several times faster than `bytes.count` on much data, and other threads run meanwhile."""
+    """How often a byte occurs. On much data it is far faster than `bytes.count`, and frees other threads."""
     if len(data) < limits.BULK_BYTES:
         return data.count(wanted, 0, stop)
     import numpy as np
@@ -63,25 +70,36 @@ def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
 
 
 def counts_before(data: bytes, wanted: bytes, positions: "NDArray[Any]") -> "NDArray[Any]":
-    """How often a byte comes before each position. Counting bits is far cheaper than listing where it is."""
+    """How often a byte comes before each position: [1, 2] for commas before 2 and 4 in `a,b,c`.
+
+    Counting bits is far cheaper than listing where the byte is. Each byte of the data becomes one bit, 64 to a word.
+    The count before a position is that up to the end of its word, less the bits from the position on.
+    """
     import numpy as np
 
-    codes, bits = np.frombuffer(data, np.uint8), np.zeros(len(data) // 64 * 8 + 8, np.uint8)
+    codes = np.frombuffer(data, np.uint8)
+    bits = np.zeros(len(data) // 64 * 8 + 8, np.uint8)
     for start in range(0, len(data), _STRIDE):
         packed = np.packbits(codes[start : start + _STRIDE] == ord(wanted), bitorder="little")
         bits[start // 8 :][: len(packed)] = packed
-    words, at = bits.view("<u8"), positions >> 6
-    later = np.bitwise_count(words[at] >> (positions & 63).astype(np.uint64))
-    counts: NDArray[Any] = np.bitwise_count(words).cumsum(dtype=np.int64)[at] - later
+    words = bits.view("<u8")
+    word_numbers = positions >> 6
+    to_end_of_word = np.bitwise_count(words).cumsum(dtype=np.int64)[word_numbers]
+    from_position_on = np.bitwise_count(words[word_numbers] >> (positions & 63).astype(np.uint64))
+    counts: NDArray[Any] = to_end_of_word - from_position_on
     return counts
 
 
 def escapes_in(data: bytes) -> "NDArray[Any]":
-    """Where the backslashes are that are not themselves escaped."""
+    """Where the backslashes are that are not themselves escaped.
+
+    Those are the first, third, fifth and so on of each run: of backslashes at [4, 5, 6, 9], those at [4, 6, 9].
+    """
     import numpy as np
 
     slashes = positions_of(data, b"\\")
-    run_starts = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, slashes, 0))
+    starts_run = np.diff(slashes, prepend=-2) > 1
+    run_starts = np.maximum.accumulate(np.where(starts_run, slashes, 0))
     escapes: NDArray[Any] = slashes[(slashes - run_starts) & 1 == 0]
     return escapes
 
@@ -97,7 +115,7 @@ def line_bounds(data: bytes) -> pl.Series:
 
 def split_lines(data: bytes) -> pl.Series:
     """The lines of `data` without their LF or CRLF. A byte that is not UTF-8 becomes a NUL."""
-    if not data or data.startswith(_SNIFFED):
+    if not data or data.startswith(_MISREAD_STARTS):
         return split_lines(b"-\n" + data).slice(1)
     try:
         return pl.read_lines(data).to_series()
@@ -107,14 +125,18 @@ def split_lines(data: bytes) -> pl.Series:
 
 
 def scan_cells(data: bytes, width: int, delimiter: str, quote: str, quotes_empty: bool = True) -> pl.LazyFrame:
-    """Regular CSV records as text columns, with null for an empty cell. A short record ends in nulls."""
+    """Regular CSV records as text columns, with null for an empty cell. A short record ends in nulls.
+
+    It is a little faster where `quotes_empty` is false, which says that no empty cell is written as two quotes.
+    """
     # Polars takes the width from the first line, so a doubtful one gets a made-up line above it.
     first_line = data[: data.find(b"\n")]
-    unquoted = b"".join(first_line.split(quote.encode())[::2]) if quote else first_line
-    if unquoted.count(delimiter.encode()) != width - 1 or not first_line.strip(b"\r") or data.startswith(_SNIFFED):
-        filler = "b" if "a" in (delimiter, quote) else "a"
-        header = delimiter.join(filler * width).encode() + b"\n"
-        return scan_cells(header + data, width, delimiter, quote, quotes_empty).slice(1)
+    outside_quotes = b"".join(first_line.split(quote.encode())[::2]) if quote else first_line
+    is_full = outside_quotes.count(delimiter.encode()) == width - 1 and first_line.strip(b"\r") != b""
+    if not is_full or data.startswith(_MISREAD_STARTS):
+        filler = next(letter for letter in "abc" if letter not in (delimiter, quote))
+        made_up = delimiter.join(filler * width).encode() + b"\n"
+        return scan_cells(made_up + data, width, delimiter, quote, quotes_empty).slice(1)
     return pl.scan_csv(
         data,
         has_header=False,
