@@ -74,7 +74,9 @@ class TypedSource(ABC):
         everything = list(range(len(self._names_by_column)))
         if wanted is None:
             return everything
-        needed = [position for position in everything if any(name in wanted for name in self._names_by_column[position])]
+        needed = [
+            position for position in everything if any(name in wanted for name in self._names_by_column[position])
+        ]
         return needed or everything[:1]
 
     def _block(self, names: tuple[str, ...], columns: list[pl.Series], rows_before: int) -> Block:

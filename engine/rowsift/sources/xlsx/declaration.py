@@ -11,15 +11,16 @@ def _is_xlsx(file: SourceFile) -> bool:
 
 
 def _open(file: SourceFile) -> list[Source]:
-    from rowsift.sources.xlsx.source import SheetSource
+    from rowsift.sources.sheets.opening import open_sheets
+    from rowsift.sources.xlsx.workbook import read_workbook
 
-    return [SheetSource(file.seekable, file.zip_members, file.options)]
+    return open_sheets(read_workbook(file.seekable, file.zip_members), file.options)
 
 
 XLSX = Format(
     name="xlsx",
     title="an xlsx workbook",
-    suffixes=(".xlsx", ".xlsm", ".xls"),
+    suffixes=(".xlsx", ".xlsm"),
     recognises=_is_xlsx,
     open=_open,
     options=("sheet", *TABLE_OPTIONS),

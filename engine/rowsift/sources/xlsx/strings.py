@@ -16,21 +16,35 @@ if TYPE_CHECKING:
 KEEPS_SPACE = '(?: xml:space="(?:preserve|default)")?'
 PLAIN_STRING = f"{SPACE}*<t{KEEPS_SPACE}(?: ?/>|>{TEXT}</t>){SPACE}*"
 
+# An escape holds one unit of UTF-16, so an emoji takes a pair. Half of a pair is no character, and is left as it is.
+_SURROGATE_PAIR = "(?i:D[89AB][0-9A-F]{2})__x(?i:D[C-F][0-9A-F]{2})"
+_SINGLE_UNIT = "(?i:[0-9A-CEF][0-9A-F]{3}|D[0-7][0-9A-F]{2})"
+_ESCAPE_AFTER_X = f"(?:{_SURROGATE_PAIR}|{_SINGLE_UNIT})_"
+
 
 def rich_text(element: Element) -> str:
     """The text of a string item, without its phonetic guide."""
-    if len(element) == 1 and not len(element[0]):
+    is_one_piece = len(element) == 1 and len(element[0]) == 0
+    if is_one_piece:
         return element[0].text or ""
-    return "".join(piece.text or "" for piece in [*element.iterfind("{*}t"), *element.iterfind("{*}r/{*}t")])
+    pieces = [*element.iterfind("{*}t"), *element.iterfind("{*}r/{*}t")]
+    return "".join(piece.text or "" for piece in pieces)
 
 
 def unescaped(text: pl.Series) -> pl.Series:
-    """With the characters that XML cannot hold, which a workbook spells as _x000D_."""
-    return decoded(text, "_x", "(?:00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_", lambda code: chr(int(code[2:6], 16)))
+    """The text with the characters that a workbook spells as `_x000D_`."""
+    return decoded(text, "_x", _ESCAPE_AFTER_X, _escaped_character)
 
 
-class _Items:
-    parent, child = "sst", "si"
+def _escaped_character(escape: str) -> str:
+    return bytes.fromhex(escape.replace("_x", "").replace("_", "")).decode("utf-16-be")
+
+
+class _StringItems:
+    """Reads string items for `read_children`, in either of its two ways."""
+
+    parent = "sst"
+    child = "si"
     # Japanese Excel follows nearly every string with its phonetic guide.
     plain = (
         f'<si>{PLAIN_STRING}(?:<rPh sb="[0-9]+" eb="[0-9]+">{PLAIN_STRING}</rPh>)*'
@@ -41,38 +55,47 @@ class _Items:
         return pl.Series("text", map(rich_text, elements), pl.String).to_frame()
 
     def from_tags(self, tags: "Tags") -> pl.DataFrame:
-        return without_references(tags.text_after(tags.named("s") + 1)).to_frame("text")
+        text_tags = tags.named("s") + 1
+        return without_references(tags.text_after(text_tags)).to_frame("text")
 
 
 class SharedStrings:
-    """They are read only as far as they are needed, so first rows come at once."""
+    """The table of strings. It is read only as far as it is needed, so that the first rows come at once."""
 
     def __init__(self, part: Input | None) -> None:
-        self._part, self._lock = part, threading.Lock()
+        self._part = part
+        self._lock = threading.Lock()
         self._texts = pl.Series(dtype=pl.String)
         self._unread: Iterator[tuple[pl.DataFrame, float]] | None = None
 
     def at(self, keys: pl.Series) -> pl.Series:
-        """By index, as a sheet spells it."""
+        """The strings at these indexes, which are spelled as in a sheet."""
         indexes = keys.cast(pl.UInt32, strict=False)
         if indexes.has_nulls():
             indexes = keys.str.strip_chars().cast(pl.UInt32, strict=False)
-        last = indexes.max()
-        texts = self._as_far_as(last if isinstance(last, int) else -1)
-        if (missing := (indexes >= len(texts)).fill_null(True)).any():
-            raise ValueError(f"shared string {keys.filter(missing)[0]} is missing")
+        highest = indexes.max()
+        with self._lock:
+            if isinstance(highest, int) and highest >= len(self._texts) and self._part:
+                self._read_past(highest, self._part)
+            texts = self._texts
+        is_missing = (indexes >= len(texts)).fill_null(True)
+        if is_missing.any():
+            raise ValueError(f"shared string {keys.filter(is_missing)[0]} is missing")
         return texts.gather(indexes)
 
-    def _as_far_as(self, index: int) -> pl.Series:
-        with self._lock:
-            if index >= len(self._texts) and self._part:
-                # It is put back only if it does not fail, so that a failure comes again on the next read.
-                pieces, unread, self._unread = [self._texts], self._unread, None
-                if unread is None:
-                    pieces, unread = [self._texts.clear()], read_children(self._part, _Items())
-                # Joining copies them all, so it is done only when they have grown by a share.
-                wanted = max(index + 1, len(self._texts) * 5 // 4)
-                while sum(map(len, pieces)) < wanted and (run := next(unread, None)):
-                    pieces.append(unescaped(run[0]["text"]))
-                self._texts, self._unread = pl.concat(pieces, rechunk=True), unread
-            return self._texts
+    def _read_past(self, index: int, part: Input) -> None:
+        # The reader is put back only if it does not fail, so that a failure comes again on the next read.
+        unread = self._unread
+        self._unread = None
+        pieces = [self._texts]
+        if unread is None:
+            unread = read_children(part, _StringItems())
+            pieces = [self._texts.clear()]
+        # Joining copies all the strings, so it is done only when they have grown by a quarter.
+        wanted = max(index + 1, len(self._texts) * 5 // 4)
+        for items, _ in unread:
+            pieces.append(unescaped(items["text"]))
+            if sum(map(len, pieces)) >= wanted:
+                break
+        self._texts = pl.concat(pieces, rechunk=True)
+        self._unread = unread

@@ -1,110 +1,142 @@
-"""A sheet's XML as tokens: one for the start of each row, and one for each cell."""
+"""A sheet's XML as a frame of tokens: one for the start of each row, and one for each cell.
 
+    <row r="2"><c r="A2" t="s"><v>7</v></c><c><f>1+1</f><v>2</v></c></row>
+
+    kind            place   value   formula
+    ROW             2       ""      null
+    SHARED_STRING   1       "7"     null
+    NUMBER          null    "2"     "1+1"
+
+`place` is the number of a row, or of a cell's column from 1. It is null for the one after the last.
+"""
+
+from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, fromstring
 
 import polars as pl
 
-from rowsift.series import positions_in
+from rowsift.series import nulls, positions_in, with_rows
 from rowsift.sources.xlsx.children import SPACE, TEXT, without_references
 from rowsift.sources.xlsx.strings import KEEPS_SPACE, PLAIN_STRING, rich_text
 
 if TYPE_CHECKING:
-    from rowsift.sources.xlsx.tags import Tags
+    from rowsift.sources.xlsx.tags import Positions, Tags
 
-# The ways to read a token's value. Those from NUMBER on are the workbook's number formats.
-ROW, NOTHING, STRING, SHARED, BOOLEAN, FORMULA, NUMBER = range(7)
-# `place` is the number of a row or of a cell's column, and null for the one after the last.
-_TOKENS = pl.Schema({"way": pl.UInt32, "place": pl.Int64, "value": pl.String})
+
+class Kind(IntEnum):
+    """How a token's value is read."""
+
+    ROW = 0
+    TEXT = 1
+    SHARED_STRING = 2
+    BOOLEAN = 3
+    NUMBER = 4
+    """This and the kinds above it stand for the workbook's number formats, in order."""
+
+
+_TOKENS = pl.Schema({"kind": pl.UInt32, "place": pl.Int64, "value": pl.String, "formula": pl.String})
+_KIND_BY_TYPE = {"s": Kind.SHARED_STRING, "b": Kind.BOOLEAN}
 _LAST_COLUMN = 16_384
 
-# What may hold a cell's value: a formula, an inline string or a stored value. A later one counts before an earlier.
-_HOLDERS = "ftv"
-_VALUE = """(?:"[^"<>&]*"|'[^'<>&]*')"""
-_NOT_R = f"(?:{SPACE}+(?:[a-qs-z][A-Za-z0-9:]*|r[A-Za-z0-9]+)={_VALUE})*{SPACE}*"
-_CONTENT = (
-    f"(?:<f(?: [A-Za-z0-9:]+={_VALUE})* ?(?:/>|>{TEXT}</f>){SPACE}*)?"
-    f"(?:(?:<v{KEEPS_SPACE}(?: ?/>|>{TEXT}</v>)|<is>{PLAIN_STRING}</is>){SPACE}*)?"
-)
-_CELL = f'<c(?: r="[A-Z]{{1,3}}[0-9]{{1,8}}")?{_NOT_R}(?:/>|>{SPACE}*{_CONTENT}</c>)'
+# The plain XML that nearly every writer uses. If a tag has a place, `r` is its first attribute.
+_ATTRIBUTE_VALUE = """(?:"[^"<>&]*"|'[^'<>&]*')"""
+_OTHER_ATTRIBUTES = f"(?:{SPACE}+(?:[a-qs-z][A-Za-z0-9:]*|r[A-Za-z0-9]+)={_ATTRIBUTE_VALUE})*{SPACE}*"
+_FORMULA = f"<f(?: [A-Za-z0-9:]+={_ATTRIBUTE_VALUE})* ?(?:/>|>{TEXT}</f>)"
+_STORED_VALUE = f"<v{KEEPS_SPACE}(?: ?/>|>{TEXT}</v>)"
+_CONTENT = f"(?:{_FORMULA}{SPACE}*)?(?:(?:{_STORED_VALUE}|<is>{PLAIN_STRING}</is>){SPACE}*)?"
+_CELL = f'<c(?: r="[A-Z]{{1,3}}[0-9]{{1,8}}")?{_OTHER_ATTRIBUTES}(?:/>|>{SPACE}*{_CONTENT}</c>)'
+_ROW = f'<row(?: r="[0-9]{{1,8}}")?{_OTHER_ATTRIBUTES}(?:/>|>(?:{SPACE}*{_CELL})*{SPACE}*</row>)'
 
 
 class SheetTokens:
-    parent, child = "sheetData", "row"
-    plain = f'<row(?: r="[0-9]{{1,8}}")?{_NOT_R}(?:/>|>(?:{SPACE}*{_CELL})*{SPACE}*</row>)'
+    """Reads rows for `read_children`, in either of its two ways."""
 
-    def __init__(self, formats: dict[str, int]) -> None:
-        """`formats` gives the position of each style's number format, unless that is the first."""
-        self._formats = formats
+    parent = "sheetData"
+    child = "row"
+    plain = _ROW
 
-    def _way(self, cell: Element, holder: str) -> int:
-        kind = cell.get("t", "")
-        if holder == "f":
-            # A formula that was never calculated must not pass for an empty cell.
-            return NOTHING if kind == "str" else FORMULA
-        if holder == "v" and kind in ("", "n"):
-            return NUMBER + self._formats.get(cell.get("s", ""), 0)
-        return {"s": SHARED, "b": BOOLEAN}.get(kind, STRING) if holder == "v" else STRING
+    def __init__(self, format_positions: dict[str, int]) -> None:
+        """`format_positions` says which of the workbook's number formats each style has."""
+        self._format_positions = format_positions
 
     def from_elements(self, elements: list[Element]) -> pl.DataFrame:
-        tokens: list[tuple[int, int | None, str]] = []
+        tokens: list[tuple[int, int | None, str, str | None]] = []
         for row in elements:
-            tokens.append((ROW, _row_number(row.get("r")), ""))
+            number = row.get("r")
+            tokens.append((int(Kind.ROW), int(number) if number else None, "", None))
             namespace = row.tag.removesuffix("row")
-            for cell in row.findall(namespace + "c"):
-                holder, value = _held(cell, namespace)
-                tokens.append((self._way(cell, holder), _column(cell.get("r", "").rstrip("0123456789")), value))
-        return pl.DataFrame(list(zip(*tokens, strict=True)) or None, _TOKENS, orient="col")
+            tokens += [self._cell_token(cell, namespace) for cell in row.findall(namespace + "c")]
+        if not tokens:
+            return _TOKENS.to_frame()
+        return pl.DataFrame(list(zip(*tokens, strict=True)), _TOKENS, orient="col")
 
     def from_tags(self, tags: "Tags") -> pl.DataFrame:
         import numpy as np
 
-        tokens = tags.named("rc")
-        is_row = tags.initials[tokens] == ord("r")
-        places, rest = tags.places(tokens, is_row)
+        token_tags = tags.named("rc")
+        is_row = tags.initials[token_tags] == ord("r")
+        places, attribute_starts = tags.places(token_tags, is_row)
         if (places.filter(pl.Series(~is_row)) > _LAST_COLUMN).any():
             raise ValueError("there is no column after XFD")
-        # A cell's other attributes have few spellings, so the parser reads each once, without namespaces.
-        attributes = tags.between(rest, np.where(is_row, rest, tags.ends[tokens]))
+        attribute_ends = np.where(is_row, attribute_starts, tags.ends[token_tags])
+        kinds = self._kinds(tags.between(attribute_starts, attribute_ends))
+        kinds[is_row] = Kind.ROW
+
+        # Each tag belongs to the token that was opened last.
+        token_of_tag = np.repeat(np.arange(len(token_tags)), np.diff(token_tags, append=len(tags.starts)))
+        kinds[token_of_tag[tags.named("t")]] = Kind.TEXT
+        value_tags = tags.named("tv")
+        value_starts = np.zeros(len(token_tags), np.intp)
+        value_ends = np.zeros(len(token_tags), np.intp)
+        owners = token_of_tag[value_tags]
+        value_starts[owners], value_ends[owners] = tags.text_bounds(value_tags)
+        values = tags.between(value_starts, value_ends)
+
+        formulas = nulls(len(token_tags))
+        formula_tags = tags.named("f")
+        if len(formula_tags):
+            formulas = with_rows(formulas, pl.Series(token_of_tag[formula_tags]), tags.text_after(formula_tags))
+        if tags.has_references:
+            values = without_references(values)
+            formulas = without_references(formulas)
+        return pl.DataFrame([pl.Series(kinds), places, values, formulas], _TOKENS)
+
+    def _kind(self, cell: Element) -> int:
+        cell_type = cell.get("t", "")
+        if cell_type in ("", "n"):
+            return Kind.NUMBER + self._format_positions.get(cell.get("s", ""), 0)
+        return int(_KIND_BY_TYPE.get(cell_type, Kind.TEXT))
+
+    def _kinds(self, attributes: pl.Series) -> "Positions":
+        """The kind for each text such as ` s="4" t="n"`. There are few different ones, so the parser reads each."""
+        import numpy as np
+
         distinct = attributes.unique()
+        # Out here a namespace prefix is not declared, so it is made part of the name.
         cells = [fromstring(f"<c{spelled.replace(':', '_').removesuffix('/')}/>") for spelled in distinct]
-        ways = np.array([[self._way(cell, holder) for holder in _HOLDERS] for cell in cells], np.uint32)
+        kinds = np.array([self._kind(cell) for cell in cells], np.uint32)
+        return kinds[positions_in(distinct, attributes).to_numpy()]
 
-        starts, ends = np.zeros((2, len(tokens)), np.intp)
-        holders = np.full(len(tokens), _HOLDERS.index("t"))
-        owners = np.repeat(np.arange(len(tokens)), np.diff(tokens, append=len(tags.starts)))
-        for number, holder in enumerate(_HOLDERS):
-            found = tags.named(holder)
-            start, end = tags.text_bounds(found)
-            counted = end > start if holder == "v" else slice(None)
-            owner = owners[found[counted]]
-            starts[owner], ends[owner], holders[owner] = start[counted], end[counted], number
-        way = np.where(is_row, ROW, ways[positions_in(distinct, attributes).to_numpy(), holders])
-        values = tags.between(starts, ends)
-        values = without_references(values) if tags.has_references else values
-        return pl.DataFrame([pl.Series(way), places, values], _TOKENS)
-
-
-def _held(cell: Element, namespace: str) -> tuple[str, str]:
-    """Which of the holders has the cell's value, and that value."""
-    if stored := cell.findtext(namespace + "v"):
-        return "v", stored
-    if (inline := cell.find(namespace + "is")) is not None:
-        return "t", rich_text(inline)
-    formula = cell.findtext(namespace + "f")
-    return ("t", "") if formula is None else ("f", formula)
-
-
-def _row_number(spelled: str | None) -> int | None:
-    return int(spelled) if spelled else None
+    def _cell_token(self, cell: Element, namespace: str) -> tuple[int, int | None, str, str | None]:
+        letters = cell.get("r", "").rstrip("0123456789")
+        place = column_number(letters) if letters else None
+        formula = cell.findtext(namespace + "f")
+        stored = cell.findtext(namespace + "v", "")
+        inline = cell.find(namespace + "is")
+        # Some writers put a stored 0 beside an inline string.
+        if inline is not None and (not stored or cell.get("t") == "inlineStr"):
+            return int(Kind.TEXT), place, rich_text(inline), formula
+        return self._kind(cell), place, stored, formula
 
 
 @cache
-def _column(letters: str) -> int | None:
+def column_number(letters: str) -> int:
+    """1 for `A`, 27 for `AA`."""
     number = 0
     for letter in letters.upper():
         number = number * 26 + ord(letter) - ord("A") + 1
-    if letters and not (letters.isalpha() and 0 < number <= _LAST_COLUMN):
+    if not (letters.isalpha() and 0 < number <= _LAST_COLUMN):
         raise ValueError(f"there is no column {letters}")
-    return number or None
+    return number

@@ -25,7 +25,7 @@ _BUFFER_BYTES = 1 << 20
 
 class ParquetSource(TypedSource):
     def __init__(self, origin: Input) -> None:
-        self._origin = origin.as_plain_file()
+        self._origin = origin
         self.files = origin.files
         if origin.head(len(_ENCRYPTED_MARK)) == _ENCRYPTED_MARK:
             raise RowsiftError(f"{origin.name} is encrypted", "Export it again without encryption.")
@@ -33,7 +33,7 @@ class ParquetSource(TypedSource):
             stored = [file.schema.column(index) for index in range(len(file.schema))]
             limits.check_columns(len(stored), origin.name)
             self._labels: list[str] = file.schema_arrow.names
-            self._has_intervals = any(column.logical_type.type == "INTERVAL" for column in stored)
+            self._has_intervals = any("Interval" in str(column.logical_type) for column in stored)
             self._int96_labels = {column.path for column in stored if column.physical_type == "INT96"}
             empty_columns = [(field.name, self._empty(field)) for field in file.schema_arrow]
             height = file.metadata.num_rows
