@@ -76,6 +76,8 @@ def _readable(array: Any, has_parquet_intervals: bool) -> Any:
     # What is left is a list or a map. A copy starts at the first of its own items, as `from_arrays` requires.
     lists = pa.concat_arrays([array.cast(pa.list_(kind.field(0)))])
     items = _readable(lists.values, has_parquet_intervals)
+    if pa.types.is_map(kind):
+        return pa.MapArray.from_arrays(lists.offsets, *items.flatten(), mask=lists.is_null())
     return pa.ListArray.from_arrays(lists.offsets, items, mask=lists.is_null())
 
 

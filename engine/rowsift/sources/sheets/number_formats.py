@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rowsift.values.currency_codes import CODES, SIGNS
+from rowsift.values.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_SYMBOL
 
 # The formats that a workbook uses by number, without spelling them out.
 BUILT_IN_FORMATS = {
@@ -26,12 +26,12 @@ _ELAPSED_TIME = re.compile("[hms]+", re.IGNORECASE)
 _SECOND_FRACTION = re.compile(r"(?<=s)[.,]0+")
 # In a section's shape, which has its codes and a quote mark for each character of literal text.
 _CODE_SHAPE = re.compile(r'(?P<prefix>["( ]*)#*(?P<digits>0[-0#" ()/]*[0#])[" ]*')
-# A letter that stands for any digit in a mask. It cannot be taken for literal text.
+# Stands for a digit in a mask. No literal text can hold it.
 MASK_DIGIT = "\0"
 
 _NAMED_CURRENCY = re.compile(r"\$(?P<sign>[^-]+)(?:-(?P<locale>.*))?")
-_CURRENCY_WORDS = "|".join(sorted(filter(str.isalpha, (*CODES, *SIGNS))))
-_SHOWN_CURRENCY = re.compile(rf"[A-Z]{{0,2}}[$£¥￥฿₠-₿円元]|(?<![^\W\d])(?:{_CURRENCY_WORDS})(?![^\W\d])")
+_CURRENCY_WORDS = "|".join(sorted(filter(str.isalpha, (*CURRENCY_CODES, *CURRENCY_SIGNS))))
+_SHOWN_CURRENCY = re.compile(rf"[A-Z]{{0,2}}{CURRENCY_SYMBOL}|(?<![^\W\d])(?:{_CURRENCY_WORDS})(?![^\W\d])")
 # Where several currencies share a sign, the format's locale tells which is meant, by Windows number or by country.
 _LOCALES_BY_CURRENCY = {
     ("$", "CAD"): ("1009", "C0C", "CA"),

@@ -30,10 +30,8 @@ def spell_numbers(stored: pl.Series, number_format: NumberFormat, from_1904: boo
     if days.has_nulls():
         days = stored.str.strip_chars().cast(pl.Float64, strict=False)
     milliseconds = (days * _DAY_MS).round(mode="half_to_even").cast(pl.Int64, strict=False)
-    if number_format.is_duration:
-        text = _clock_times(milliseconds)
-    else:
-        text = _moments(milliseconds, number_format, from_1904)
+    is_duration = number_format.is_duration
+    text = _clock_times(milliseconds) if is_duration else _moments(milliseconds, number_format, from_1904)
     if number_format.hides_zero:
         text = text.scatter((days == 0).arg_true(), "")
     # What is off the calendar stays a number.

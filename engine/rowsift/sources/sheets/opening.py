@@ -113,7 +113,7 @@ class _Chooser:
 
 
 def _column_names(top: SheetTop) -> Sequence[str]:
-    """None if no table can be found on the sheet with the options given."""
+    """The names in the sheet's header. There are none if no table can be found with the options given."""
     if top.is_empty:
         return ()
     try:
@@ -126,7 +126,7 @@ def _found_table(top: SheetTop, is_read: bool) -> FoundTable:
     title = f"Sheet {quoted(top.sheet.name)}"
     if top.sheet.is_hidden:
         title += ", hidden"
-    return FoundTable(title, (("sheet", top.sheet.name),), _Preview(top), is_read)
+    return FoundTable(title, (("sheet", top.sheet.name),), _Preview(top), is_read)  # type: ignore[arg-type,unused-ignore]  # TRANSITION
 
 
 class _Preview(Sequence[tuple[str, ...]]):

@@ -1,7 +1,7 @@
 """Streams the children of one element of a large XML part, such as the rows of a sheet, a run at a time.
 
 The XML parser can read any run. But most runs are so plain that one pattern can prove it, and those are cut up in bulk
-by `tags.py`, which is many times quicker. The parser never sees them, and does not miss them, as each is whole children.
+by `tags.py`, which is many times quicker. Each is whole children, so the parser does not miss them.
 """
 
 import re

@@ -89,7 +89,7 @@ class XlsxSheet(Sheet):
 
     @cached_property
     def _merges(self) -> list[Merge]:
-        """Merges are listed after all the rows. Searching the bytes for them is far quicker than parsing up to there."""
+        """Merges are listed after all the rows. Searching the bytes is far quicker than parsing up to there."""
         merges = set()
         with self._part.open() as stream, reading(self._shared.path):
             overlap = b""

@@ -117,7 +117,8 @@ class SheetTokens:
         # Out here a namespace prefix is not declared, so it is made part of the name.
         cells = [fromstring(f"<c{spelled.replace(':', '_').removesuffix('/')}/>") for spelled in distinct]
         kinds = np.array([self._kind(cell) for cell in cells], np.uint32)
-        return kinds[positions_in(distinct, attributes).to_numpy()]
+        by_token: Positions = kinds[positions_in(distinct, attributes).to_numpy()]
+        return by_token
 
     def _cell_token(self, cell: Element, namespace: str) -> tuple[int, int | None, str, str | None]:
         letters = cell.get("r", "").rstrip("0123456789")

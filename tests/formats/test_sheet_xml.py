@@ -14,45 +14,53 @@ from hypothesis import strategies as st
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.inputs import Input
+from rowsift.sources.sheets.number_formats import parse_number_format
+from rowsift.sources.sheets.numbers import spell_numbers
 from rowsift.sources.xlsx import children
-from rowsift.sources.xlsx.numbers import number_format, spell_numbers
-from rowsift.sources.xlsx.parts import Workbook
-from rowsift.sources.xlsx.rows import sheet_cells
 from rowsift.sources.xlsx.tokens import SheetTokens
-from tests.sources.plain_sheet import number_text, plain_cells
+from rowsift.sources.xlsx.workbook import read_workbook
+from tests.formats.plain_sheet import FORMATS, number_text, plain_cells
 from tests.support import FUZZ
 
-FORMATS = ["General", "0.00", "00000", "000\\-00 0", "d/m/yy", "yyyy-mm-dd hh:mm", "h:mm", "[h]:mm"]
-SHARED = 6
+SHARED_STRINGS = 6
 
 
 def part(root, content, prefix=""):
-    xml = f'<{root} xmlns{prefix and ":" + prefix}="urn:main" xmlns:ac="urn:ac">{content}</{root}>'
-    return re.sub(r"<(/?)(?=[a-z])", rf"<\1{prefix}:", xml) if prefix else xml
+    if not prefix:
+        return f'<{root} xmlns="urn:main" xmlns:ac="urn:ac">{content}</{root}>'
+    xml = f'<{root} xmlns:{prefix}="urn:main" xmlns:ac="urn:ac">{content}</{root}>'
+    return re.sub(r"<(/?)(?=[a-z])", rf"<\1{prefix}:", xml)
 
 
 def sheet_of(rows, prefix=""):
     return part("worksheet", f'<cols><col min="1"/></cols><sheetData>{rows}</sheetData><rowBreaks/>', prefix)
 
 
+def styles_part():
+    codes = ""
+    styles = ""
+    for number, code in enumerate(FORMATS, 200):
+        codes += f'<numFmt numFmtId="{number}" formatCode={quoteattr(code)}/>'
+        styles += f'<xf numFmtId="{number}"/>'
+    return part("styleSheet", f"<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>")
+
+
 def cells_of(sheet, shared="<sst/>", from_1904=False, run_bytes=40):
-    codes = "".join(f'<numFmt numFmtId="{200 + at}" formatCode={quoteattr(code)}/>' for at, code in enumerate(FORMATS))
-    styles = "".join(f'<xf numFmtId="{200 + at}"/>' for at in range(len(FORMATS)))
-    links = "".join(f'<link Id="{kind}" Type="/{kind}" Target="{kind}.xml"/>' for kind in ("worksheet", "styles"))
-    book = f'<workbookPr date1904="{from_1904:d}"/><sheets><sheet name="S" ac:id="worksheet"/></sheets>'
+    """What the real reader finds in a workbook of these parts."""
+    book = f'<workbookPr date1904="{from_1904:d}"/><sheets><sheet name="S" ac:id="1"/></sheets><calcPr/>'
     parts = {
         "xl/workbook.xml": part("workbook", book),
-        "xl/_rels/workbook.xml.rels": part("links", links),
-        "xl/styles.xml": part("styleSheet", f"<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>"),
+        "xl/_rels/workbook.xml.rels": part("links", '<link Id="1" Type="/worksheet" Target="sheet.xml"/>'),
+        "xl/styles.xml": styles_part(),
         "xl/sharedStrings.xml": shared,
-        "xl/worksheet.xml": sheet,
+        "xl/sheet.xml": sheet,
     }
     with zipfile.ZipFile("in.xlsx", "w") as archive:
         for name, content in parts.items():
             archive.writestr(name, content)
     with patch.object(children, "_FIRST_BYTES", run_bytes), patch.object(limits, "BULK_BYTES", 0):
-        opened = Workbook(Input("in.xlsx", Path("in.xlsx")), list(parts))
-        return [cell for cells, _ in sheet_cells(opened, opened.sheets[0], "in.xlsx") for cell in cells.rows()]
+        (opened,) = read_workbook(Input("in.xlsx", Path("in.xlsx")), list(parts)).sheets
+        return [cell for run in opened.runs() for cell in run.cells["line", "column", "text"].rows()]
 
 
 def mostly(usual, *rare):
@@ -65,15 +73,20 @@ numbers = st.one_of(
     st.floats(-(10**7), 10**7).map(repr),
     st.floats(0, 62).map("{:.17G}".format),
     st.integers(0, 10**13).map(lambda milliseconds: repr(milliseconds / 86_400_000)),
-    st.tuples(st.integers(10**14, 10**15), st.integers(-22, 2)).map(lambda tie: f"{tie[0]}5e{tie[1]}"),
+    # A 5 in the sixteenth place is a tie, or nearly one.
+    st.builds("{}5e{}".format, st.integers(10**14, 10**15), st.integers(-22, 2)),
     st.sampled_from(["007", "-0", "1.50", " 2.5 ", "1e3", "1E-7", "x", "0.0001", "999999999999999.9", "2958466"]),
 )
-pieces = ["a", "é😀", " ", "\n", "\r\n", "\r", ">", '"', "/>", "&amp;", "&lt;", "lt;", "&#10;", "&#xE9;", "&#38;"]
-pieces += ["_x000D_", "_x005F_", "x000D_", "_x0041_", escape("</row><c>")]
+pieces = st.sampled_from(
+    [
+        *["a", "é😀", " ", "\n", "\r\n", "\r", ">", '"', "/>", "&amp;", "&lt;", "lt;", "&#10;", "&#xE9;", "&#38;"],
+        *["_x000D_", "_x005F_", "x000D_", "_x0041_", escape("</row><c>")],
+    ]
+)
 asides = st.sampled_from(
     ["<![CDATA[a<&amp;]]>", "<![CDATA[</row></si>]]>", "<!-- </row></si><row> -->", "<?a </row>?>"]
 )
-texts = st.lists(mostly(st.sampled_from(pieces), asides), max_size=3).map("".join)
+texts = st.lists(mostly(pieces, asides), max_size=3).map("".join)
 plain_strings = st.builds("<t{}>{}</t>".format, st.sampled_from(["", ' xml:space="preserve"']), texts) | st.just("<t/>")
 strings = mostly(
     plain_strings,
@@ -81,54 +94,70 @@ strings = mostly(
     st.builds("<r><rPr><b/></rPr>{}</r><r>{}</r>".format, plain_strings, plain_strings),
     st.builds('{}<rPh sb="0" eb="1">{}</rPh><phoneticPr fontId="1"/>'.format, plain_strings, plain_strings),
 )
-formulas = st.sampled_from(["", "", "<f>A1&amp;B1>2</f>", '<f t="shared" si="0"/>', '<f t="array" ref="A1">1</f>'])
-contents = st.one_of(
+formulas = st.sampled_from(["", "", "<f>A1&amp;B1>2</f>", '<f t="shared" si="0"/>', '<f t="array" ref="A1">B1</f>'])
+types_and_values = st.one_of(
     st.tuples(st.sampled_from([None, "n"]), numbers.map("<v>{}</v>".format)),
-    st.tuples(st.just("s"), st.integers(0, SHARED - 1).map("<v>{}</v>".format)),
+    st.tuples(st.just("s"), st.integers(0, SHARED_STRINGS - 1).map("<v>{}</v>".format)),
     st.tuples(st.just("b"), st.sampled_from(["<v>1</v>", "<v>0</v>", "<v>true</v>"])),
     st.tuples(st.sampled_from(["str", "e", "d"]), texts.map("<v>{}</v>".format)),
-    st.tuples(st.just("inlineStr"), strings.map("<is>{}</is>".format)),
+    st.tuples(
+        st.just("inlineStr"), st.builds("{}<is>{}</is>".format, mostly(st.just(""), st.just("<v>0</v>")), strings)
+    ),
     st.tuples(st.sampled_from([None, "str", "s"]), st.sampled_from(["", "<v/>", "<v />", "<v></v>"])),
 )
 
 
 @st.composite
-def tags(draw, name, attributes, content):
-    given = [(key, value) for key, value in attributes.items() if value is not None]
+def elements(draw, name, attributes, content):
+    """An element in any of its spellings. Attributes that are None are left out."""
+    pairs = [(key, value) for key, value in attributes.items() if value is not None]
+    pairs = draw(mostly(st.just(pairs), st.permutations(pairs)))
     quote = draw(mostly(st.just('"'), st.just("'")))
-    spelled = "".join(
-        f" {key}={quote}{value}{quote}" for key, value in draw(mostly(st.just(given), st.permutations(given)))
-    )
-    return f"<{name}{spelled}>{content}</{name}>" if content or draw(st.booleans()) else f"<{name}{spelled}/>"
+    opening = name + "".join(f" {key}={quote}{value}{quote}" for key, value in pairs)
+    if content or draw(st.booleans()):
+        return f"<{opening}>{content}</{name}>"
+    return f"<{opening}/>"
+
+
+@st.composite
+def cell_elements(draw, line, gap):
+    letters = draw(st.sampled_from([None, None, "A", "B", "C", "Z", "AB", "XFA"]))
+    cell_type, value = draw(types_and_values)
+    attributes = {
+        "r": f"{letters}{line}" if letters else None,
+        "t": cell_type,
+        "s": draw(st.none() | st.integers(0, len(FORMATS) - 1)),
+    }
+    return draw(elements("c", attributes, gap.join(filter(None, [draw(formulas), value]))))
 
 
 @st.composite
 def workbooks(draw):
-    gap, prefix = draw(st.sampled_from(["", "", "\r\n  "])), draw(st.sampled_from(["", "", "x"]))
-    rows, line = [], 0
+    """The XML of a sheet, and that of its shared strings."""
+    gap = draw(st.sampled_from(["", "", "\r\n  "]))
+    prefix = draw(st.sampled_from(["", "", "x"]))
+    rows = []
+    line = 0
     for step in draw(st.lists(st.integers(0, 3), min_size=3, max_size=10)):
-        line, cells = line + max(step, 1), []
-        for letters in draw(st.lists(st.sampled_from([None, None, "A", "B", "C", "Z", "AB", "XFA"]), max_size=3)):
-            (kind, value), style = draw(contents), draw(st.none() | st.integers(0, len(FORMATS) - 1))
-            content = gap.join(filter(None, [draw(formulas), value]))
-            cells.append(draw(tags("c", {"r": letters and f"{letters}{line}", "t": kind, "s": style}, content)))
+        line += max(step, 1)
+        cells = draw(st.lists(cell_elements(line, gap), max_size=3))
         attributes = {"r": line if step else None, "ac:dy": draw(st.sampled_from([None, "0.25"]))}
-        rows.append(draw(tags("row", attributes, gap.join(cells))))
-    items = gap.join(f"<si>{gap}{draw(strings)}{gap}</si>" for _ in range(SHARED))
+        rows.append(draw(elements("row", attributes, gap.join(cells))))
+    items = gap.join(f"<si>{gap}{draw(strings)}{gap}</si>" for _ in range(SHARED_STRINGS))
     return sheet_of(gap.join(rows), prefix), part("sst", items, prefix)
 
 
 @settings(max_examples=100 * FUZZ)
 @given(workbooks(), st.booleans(), st.sampled_from([10, 50, 200]))
 def test_any_sheet_reads_as_in_the_plain_reader(workbook, from_1904, run_bytes):
-    assert cells_of(*workbook, from_1904, run_bytes) == plain_cells(*workbook, FORMATS, from_1904)
+    assert cells_of(*workbook, from_1904, run_bytes) == plain_cells(*workbook, from_1904)
 
 
 @settings(max_examples=60 * FUZZ)
 @given(st.lists(numbers, min_size=1, max_size=40), st.sampled_from(FORMATS), st.booleans())
 def test_any_number_reads_as_in_the_plain_reader(stored, code, from_1904):
-    spelled = spell_numbers(pl.Series(stored, dtype=pl.String), number_format(code), from_1904)
-    assert spelled.to_list() == [number_text(one, code, from_1904) for one in stored]
+    spelled = spell_numbers(pl.Series(stored, dtype=pl.String), parse_number_format(code), from_1904)
+    assert spelled.to_list() == [number_text(number, code, from_1904) for number in stored]
 
 
 TOP = "<row><c><v>1</v></c></row>" * 20
@@ -147,7 +176,7 @@ def test_what_the_usual_writers_write_bypasses_the_parser(row, prefix):
     odd = '<row><c t="inlineStr"><is><t><![CDATA[<]]></t></is></c></row>'
     sheet = sheet_of("".join(odd if line == 150 else row.format(line) for line in range(1, 201)), prefix)
     with patch.object(SheetTokens, "from_elements", autospec=True, side_effect=SheetTokens.from_elements) as parse:
-        assert cells_of(sheet, run_bytes=400) == plain_cells(sheet, "<sst/>", FORMATS, False)
+        assert cells_of(sheet, run_bytes=400) == plain_cells(sheet, "<sst/>", False)
     assert sum(len(call.args[1]) for call in parse.call_args_list) < 20
 
 
@@ -161,7 +190,7 @@ def test_what_the_usual_writers_write_bypasses_the_parser(row, prefix):
     ],
 )
 def test_what_changes_the_meaning_of_plain_rows(sheet):
-    assert cells_of(sheet) == plain_cells(sheet, "<sst/>", FORMATS, False)
+    assert cells_of(sheet) == plain_cells(sheet, "<sst/>", False)
 
 
 @pytest.mark.parametrize("run_bytes", [40, 1 << 20])

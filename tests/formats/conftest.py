@@ -1,0 +1,3 @@
+from tests.sources.conftest import block_bytes, read, read_source
+
+__all__ = ["block_bytes", "read", "read_source"]
