@@ -5,36 +5,14 @@ import pytest
 import rowsift
 from rowsift.assist.fixes import enforce, fixes_for, preview, with_fixes
 from rowsift.profile.writing import profile_text
-from rowsift.rules.shapes import WHOLE_NUMBER
-from tests.assist.suggest import tables
+from rowsift.rules.shapes import UNGARBLED, WHOLE_NUMBER
+from tests.assist import tables
+from tests.assist.support import apply, clean, offered, session_of
 from tests.support import DATA, SAMPLES, open_session, read_csv, read_jsonl, write, write_csv
 
 WEEKLY = SAMPLES / "weekly"
-
-
-def session_of(values, rules):
-    source = write_csv("in.csv", [["k", "v"], *((f"r{at}", value) for at, value in enumerate(values))])
-    return open_session(source, rules=f"read.header_line = 1\ncolumns.v = {{ {rules} }}")
-
-
-def offered(session, rule=None):
-    result = session.evaluate()
-    cause = next(one.cause for one in result.problems if rule in (None, one.cause.rule))
-    return result, cause, fixes_for(session, result, cause)
-
-
-def apply(session, label=None, rule=None):
-    """Apply the fix with these words in its label, or else the ticked ones."""
-    result, cause, fixes = offered(session, rule)
-    ticked = [next(fix for fix in fixes if label in fix.label)] if label else [fix for fix in fixes if fix.safe]
-    effect = preview(session, result, cause, ticked)
-    session.change(with_fixes(session, result, cause, ticked), "Fixed")
-    assert session.evaluate().counts == effect.after
-    return effect
-
-
-def clean(session, column=1):
-    return [text for part in session.evaluate().parts for text in part.columns[column].cells.text.filter(part.clean)]
+# Where a case has several problems, the rule of the one that its fix is for.
+RULE_OF_FIX = {"Empty": "type", "A point": "decimal_mark"}
 
 
 @pytest.mark.parametrize(
@@ -85,7 +63,7 @@ def test_ticked_fixes_give_only_right_values(rules, values, expected):
 )
 def test_another_real_value_is_never_ticked(value, allowed):
     session = session_of([*[allowed] * 20, value], f'allowed = ["{allowed}"]')
-    assert not any(fix.safe for fix in offered(session)[2])
+    assert not any(fix.safe for fix in offered(session).fixes)
 
 
 @pytest.mark.parametrize(
@@ -112,19 +90,19 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ('misspelt = { Bostn = "Boston" }', "Bostn|Boston", "→", ["Boston", "Boston"]),
         ("unique = true", "a|b|a", "first", ["a", "b"]),
         ("unique = true", "a|b|a", "last", ["b", "a"]),
-        ('decided_by = "k", expected = { r0 = "Oslo" }', "Rome|Rome", "goes with", ["Oslo", "Rome"]),
-        ('required = true, decided_by = "k", expected = { r0 = "Oslo" }', "|Rome", "goes with", ["Oslo", "Rome"]),
+        ('decided_by = "k", expected = { r0 = "Oslo" }', "Rome|Rome", "with the same k", ["Oslo", "Rome"]),
+        ('required = true, decided_by = "k", expected = { r0 = "Oslo" }', "|Rome", "with the same k", ["Oslo", "Rome"]),
     ],
 )
 def test_a_chosen_fix(rules, values, label, expected):
     session = session_of(values.split("|"), rules)
-    apply(session, label, "type" if label == "Empty" else "decimal_mark" if label == "A point" else None)
+    apply(session, label, RULE_OF_FIX.get(label))
     assert clean(session) == expected
 
 
 @pytest.mark.parametrize(("values", "is_offered"), [("$1|$2|€3", False), ("$1|€2|€3", True)])
 def test_another_currency_is_offered_only_if_it_is_the_commoner(values, is_offered):
-    fixes = offered(session_of(values.split("|"), 'type = "money", currency = "$"'))[2]
+    fixes = offered(session_of(values.split("|"), 'type = "money", currency = "$"')).fixes
     assert any("€" in fix.label for fix in fixes) == is_offered
 
 
@@ -142,11 +120,11 @@ def test_only_a_line_with_one_likely_reading_gets_its_quotes():
         (r"\d{5}", "not shaped like 12345"),
         (r"[A-Z]{2}-\d+|\d+\.\d (?:kg|kgs)", "not shaped like AB-123 or 123.1 kg"),
         (WHOLE_NUMBER, "not a whole number"),
-        (r"a.*b", "off its pattern"),
+        (r"a.*b", "not in the expected format"),
     ],
 )
 def test_a_pattern_is_put_in_words(pattern, problem):
-    assert offered(session_of(["x"], f"pattern = '{pattern}'"))[1].problem == problem
+    assert offered(session_of(["x"], f"pattern = '{pattern}'")).cause.problem == problem
 
 
 def test_no_fix_takes_the_type_from_a_column_that_an_expression_needs():
@@ -182,7 +160,7 @@ def test_the_effect_says_what_becomes_of_the_rows():
 )
 def test_any_warning_can_be_enforced_or_dismissed(rules):
     session = open_session(write("in.csv", "a,b,c\n1,2,x\n1,2,y\n"), rules=rules)
-    _, cause, _ = offered(session)
+    cause = offered(session).cause
     assert rowsift.run("in.csv", enforce(session.document.profile, cause)).counts.rejected == 1
     apply(session, "Dismiss")
     assert not session.evaluate().problems
@@ -191,7 +169,8 @@ def test_any_warning_can_be_enforced_or_dismissed(rules):
 def test_every_fix_of_a_messy_table_applies_and_can_be_saved():
     tidy = tables.table(tables.orders, 150)
     rows, _ = tables.spoil(tidy, [tables.mistyped, tables.swapped, tables.blanked], tidy[0], rate=0.03)
-    rows[0][3], rows[0][4], rows[9] = "*", "^a$", rows[9][:4]
+    rows[0][3:5] = ["*", "^a$"]  # Names that Polars would take for patterns.
+    rows[9] = rows[9][:4]
     session = open_session(write_csv("in.csv", rows))
     result = session.evaluate()
     for problem in result.problems:
@@ -201,7 +180,7 @@ def test_every_fix_of_a_messy_table_applies_and_can_be_saved():
             document = with_fixes(session, result, problem.cause, [fix])
             assert document != result.document, fix.label
             assert session.evaluate(document, aside=True).counts.read == result.counts.read
-        assert rowsift.parse_profile(profile_text(document.profile)) == document.profile
+        assert rowsift.parse_profile(profile_text(document.profile)) == document.profile.shareable()
 
 
 def test_the_ticked_fixes_of_one_week_are_right_on_the_next():
@@ -228,7 +207,7 @@ def test_the_ticked_fixes_of_one_week_are_right_on_the_next():
 
 def test_a_recurring_word_can_be_treated_as_empty_but_is_not_ticked():
     session = session_of(["1", *["k.A.", "two", "1x1", "N/A"] * 3, "once"], 'type = "integer"')
-    emptying = {fix.label: fix.safe for fix in offered(session)[2] if fix.label.startswith("Treat")}
+    emptying = {fix.label: fix.safe for fix in offered(session).fixes if fix.label.startswith("Treat")}
     assert emptying == {"Treat N/A as empty": True, "Treat k.A. as empty": False}
     apply(session, "Treat k.A.")
     assert clean(session) == ["1", None, None, None]
@@ -247,3 +226,23 @@ def test_a_quotient_that_does_not_end_can_be_rounded():
     session = open_session(write("in.csv", "k,a\nx,3\ny,4\nz,0\n"), rules=rules)
     apply(session, "Round to 2")
     assert clean(session, 2) == ["3.33", "2.50"]
+
+
+def test_a_contested_value_is_not_offered_for_a_blank():
+    rules = 'required = true, decided_by = "k", expected = { r0 = "Oslo" }, contested = true'
+    fixes = offered(session_of(["", "Rome"], rules)).fixes
+    assert fixes
+    assert all(fix.hand_edits is None for fix in fixes)
+
+
+def test_rounding_is_not_offered_where_it_does_not_help():
+    rules = 'columns.a.type = "integer"\ncolumns.share.derive = "10 / a"'
+    fixes = offered(open_session(write("in.csv", "k,a\nx,0\ny,4\n"), rules=rules)).fixes
+    assert not any("Round" in fix.label for fix in fixes)
+
+
+def test_garbled_text_can_be_repaired():
+    session = session_of(["MÃ¼ller", "Zoë", "itâ€™s"], f"pattern = '{UNGARBLED}'")
+    for label in ("Müller", "it’s"):
+        apply(session, label)
+    assert clean(session) == ["Müller", "Zoë", "it’s"]

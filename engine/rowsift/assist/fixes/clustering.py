@@ -1,101 +1,170 @@
-"""Grouping a column's spellings of one thing: first by key collision, then by edit distance."""
+"""Grouping a column's spellings of one thing: first those with the same fingerprint, then typos."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from rowsift.rules.similarity import CASE, PUNCTUATION, SPELLING, fingerprints, is_slip
+from rowsift.assist.columns import with_mapped_values
+from rowsift.assist.fixes.problem import column_text, counted_values
+from rowsift.assist.spellings import SpellingJudge
+from rowsift.profile import Column, Profile
+from rowsift.rules.similarity import Difference, fingerprints, is_typo
 from rowsift.rules.tidying import folded
-from rowsift.session import View
-from rowsift.session.stats import tidied_text
+from rowsift.session import Result, View
 
-# Edit distance is worked out among this many of the commonest spellings.
+# Typos are looked for among this many of the commonest spellings.
 _MOST_COMPARED = 150_000
-_SHORTEST, _LONGEST_BY_DELETION = 3, 24
-_WINDOW = 4
-# How many others a text is compared with, among those that are the same less one letter.
-_BLOCK_REACH = 8
+_MOST_EDITS = 3
+_SHORTEST_TEXT = 3
+_LONGEST_SHORTENED = 24
+_NEIGHBOURS_IN_ORDER = 4
+_NEIGHBOURS_WHEN_SHORTENED = 8
+_VALUES_THAT_SHOW_HABITS = 2_000
 
 
 @dataclass(frozen=True)
 class Cluster:
+    """Several spellings of one thing."""
+
     variants: tuple[tuple[str, int], ...]
     """Each spelling and its count, the commonest first."""
     into: str
-    method: str
+    """The spelling that the others become."""
+    method: Difference
+
+    @property
+    def others(self) -> tuple[tuple[str, int], ...]:
+        """The spellings that a merge changes, with their counts."""
+        return tuple((value, count) for value, count in self.variants if value != self.into)
+
+    @property
+    def cells(self) -> int:
+        """How many cells a merge changes."""
+        return sum(count for _, count in self.others)
+
+    def merging_into(self, spelling: str) -> "Cluster":
+        """The cluster with another spelling to keep, which need not be one of its own."""
+        return replace(self, into=spelling)
+
+    def without(self, spelling: str) -> "Cluster":
+        """The cluster with one member taken out. If that was the one to keep, the commonest takes its place."""
+        variants = tuple((value, count) for value, count in self.variants if value != spelling)
+        if spelling == self.into and variants:
+            return replace(self, variants=variants, into=variants[0][0])
+        return replace(self, variants=variants)
 
 
-def clusters(view: View, column: int) -> list[Cluster]:
-    """The surest methods first, and the largest clusters first within each."""
-    # A type already gives each number or date one spelling.
-    if view.result.columns[column].type not in ("text", "email"):
+def merge_clusters(profile: Profile, name: str, chosen: Iterable[Cluster]) -> Profile:
+    """The profile with pairs in the column's `map` that merge these clusters."""
+    pairs = {value: cluster.into for cluster in chosen for value, _ in cluster.others}
+    return profile.with_column(with_mapped_values(profile.column(name), pairs)) if pairs else profile
+
+
+def clusters(view: View, column: int) -> list[Cluster]:  # TRANSITION
+    return find_clusters(view.result, view.result.columns[column].name)
+
+
+def find_clusters(result: Result, name: str) -> list[Cluster]:
+    """The clusters among a column's rows that are not dropped: the surest kinds first, and then the largest."""
+    # Any other type already gives each value one spelling.
+    if result.columns[result.plan.positions[name]].type not in ("text", "email"):
         return []
-    counts = tidied_text(view, column).drop_nulls().value_counts(name="count")
-    counts = counts.sort("count", "value", descending=[True, False])
-    counts = counts.with_columns(key=fingerprints(counts["value"]), folded=folded(counts["value"]))
-    keys = counts.group_by("key", maintain_order=True).agg(pl.col("count").sum(), pl.col("value").first())
+    is_dropped = pl.concat([block.dropped.alias("") for block in result.blocks])
+    spellings = counted_values(column_text(result, name).filter(~is_dropped))
+    judge = SpellingJudge.for_column(spellings["value"].head(_VALUES_THAT_SHOW_HABITS))
+    endorsed = _endorsed_spellings(result.document.profile.column(name))
+
+    found = []
+    for group in _grouped(spellings).iter_rows(named=True):
+        counts = dict(zip(group["value"], group["count"], strict=True))
+        candidates = {value: count for value, count in counts.items() if value in endorsed}
+        if not candidates:
+            candidates = {value: counts[value] for value in group["without_typos"]}
+        found.append(Cluster(tuple(counts.items()), judge.best(candidates), list(Difference)[group["doubt"]]))
+    return found
+
+
+def _endorsed_spellings(column: Column) -> set[str]:
+    """The values that the column's rules and warnings say are right. Clusters must not advise the opposite."""
+    endorsed = set(column.get("allowed", ()))
+    for rule in ("map", "misspelt", "expected"):
+        endorsed.update(column.get(rule, {}).values())
+    return endorsed.difference(column.get("misspelt", ()))
+
+
+def _grouped(spellings: pl.DataFrame) -> pl.DataFrame:
+    """A row for each cluster, in order, with lists of each `value` and `count`, and of the values `without_typos`.
+
+    `doubt` is the position in `Difference` of how its spellings differ.
+    """
+    spellings = spellings.with_columns(key=fingerprints(spellings["value"]), folded=folded(spellings["value"]))
+    keys = spellings.group_by("key", maintain_order=True).agg(pl.col("count").sum(), pl.col("value").first())
     keys = keys.sort("count", descending=True, maintain_order=True).head(_MOST_COMPARED)
-    joins = _joins(keys["value"].str.to_lowercase())
-    leaders = counts["key"].replace(keys["key"][list(joins)], keys["key"][list(joins.values())])
-    grouped = counts.with_columns(leader=leaders if joins else "key").filter(pl.col("leader").is_duplicated())
-    groups = grouped.group_by("leader", maintain_order=True).agg(
+    typos = _typos(keys["value"].str.to_lowercase())
+    meant_keys = spellings["key"]
+    if typos:
+        meant_keys = meant_keys.replace(keys["key"][list(typos)], keys["key"][list(typos.values())])
+
+    clustered = spellings.with_columns(meant_key=meant_keys).filter(pl.col("meant_key").is_duplicated())
+    differ_beyond_case = pl.col("folded").n_unique() > 1
+    have_typos = pl.col("key").n_unique() > 1
+    groups = clustered.group_by("meant_key", maintain_order=True).agg(
         "value",
         "count",
+        without_typos=pl.col("value").filter(pl.col("key") == pl.col("meant_key")),
         rows=pl.col("count").sum(),
-        doubt=(pl.col("key").n_unique() > 1).cast(pl.Int8) + (pl.col("folded").n_unique() > 1).cast(pl.Int8),
+        doubt=differ_beyond_case.cast(pl.Int8) + have_typos.cast(pl.Int8),
     )
-    ranked = groups.sort("doubt", "rows", descending=[False, True], maintain_order=True)
-    return [
-        Cluster(tuple(zip(values, sizes, strict=True)), values[0], (CASE, PUNCTUATION, SPELLING)[doubt])
-        for values, sizes, doubt in ranked.select("value", "count", "doubt").iter_rows()
-    ]
+    return groups.sort("doubt", "rows", descending=[False, True], maintain_order=True)
 
 
-def _joins(text: pl.Series) -> dict[int, int]:
-    """For texts in falling order of count, the commoner one that each is a slip for. Slips are never chained."""
+def _typos(texts: pl.Series) -> dict[int, int]:
+    """For texts in falling order of count, the position of each typo and of the text it stands for. None is chained."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    frame = text.to_frame("text").with_row_index("at").filter(pl.col("text").str.len_chars() >= _SHORTEST)
-    frame = frame.with_columns(digits=pl.col("text").str.replace_all(r"\D+", "").hash())
-    pairs = pl.concat(_blocked_pairs(frame)).unique()
+    pairs = pl.concat(_pairs_worth_comparing(texts)).unique()
     if pairs.is_empty():
         return {}
-    rare, common = (text[pairs[side]] for side in ("rare", "common"))
-    edits = process.cpdist(rare.to_list(), common.to_list(), scorer=OSA.distance, score_cutoff=3)
-    near = pairs.with_columns(value=rare, meant=common, edits=pl.Series(edits)).filter(pl.col("edits") <= 3)
-    joins: dict[int, int] = {}
-    for at, other, value, meant, distance in near.sort("rare", "edits", "common").iter_rows():
-        if at not in joins and other not in joins and is_slip(value, meant, distance):
-            joins[at] = other
-    return joins
+    rare_texts = texts[pairs["rare"]]
+    common_texts = texts[pairs["common"]]
+    edits = process.cpdist(rare_texts.to_list(), common_texts.to_list(), scorer=OSA.distance, score_cutoff=_MOST_EDITS)
+    pairs = pairs.with_columns(value=rare_texts, meant=common_texts, edits=pl.Series(edits))
+    near_pairs = pairs.filter(pl.col("edits") <= _MOST_EDITS).sort("rare", "edits", "common")
+
+    typos: dict[int, int] = {}
+    for rare, common, value, meant, distance in near_pairs.iter_rows():
+        if rare not in typos and common not in typos and is_typo(value, meant, distance):
+            typos[rare] = common
+    return typos
 
 
-def _blocked_pairs(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Pairs worth comparing: neighbours from either end, and texts that are the same less one letter."""
-    at, text = pl.col("at"), pl.col("text")
+def _pairs_worth_comparing(texts: pl.Series) -> Iterator[pl.DataFrame]:
+    """Positions of texts with the same digits that sort close from either end, or are the same less one letter."""
+    text = pl.col("text")
+    frame = texts.to_frame("text").with_row_index("position").filter(text.str.len_chars() >= _SHORTEST_TEXT)
+    frame = frame.with_columns(block=text.str.replace_all(r"\D+", "").hash())
+    yield from _neighbours(frame.sort("block", text), _NEIGHBOURS_IN_ORDER)
+    yield from _neighbours(frame.sort("block", text.str.reverse()), _NEIGHBOURS_IN_ORDER)
 
-    def neighbours(ordered: pl.DataFrame, block: str, reach: int) -> Iterator[pl.DataFrame]:
-        for step in range(1, reach + 1):
-            other = at.shift(step)
-            pairs = ordered.select(
-                rare=pl.max_horizontal(at, other), common=pl.min_horizontal(at, other), block=pl.col(block).diff(step)
-            )
-            yield pairs.filter(pl.col("block") == 0, pl.col("rare") != pl.col("common")).drop("block")
+    short = frame.filter(text.str.len_chars() <= _LONGEST_SHORTENED)
+    shortenings = []
+    for cut in range(_LONGEST_SHORTENED + 1):
+        less_one_letter = text.str.head(cut) + text.str.slice(cut + 1)
+        long_enough = short.filter(text.str.len_chars() >= cut)
+        shortenings.append(long_enough.select("position", block=less_one_letter.hash() ^ pl.col("block")))
+    shared = pl.concat(shortenings).filter(pl.col("block").is_duplicated())
+    yield from _neighbours(shared.sort("block", "position"), _NEIGHBOURS_WHEN_SHORTENED)
 
-    def numbered(hashes: pl.Expr) -> pl.Expr:
-        return (hashes // 4).cast(pl.Int64)
 
-    frame = frame.with_columns(numbered(pl.col("digits")))
-    for order in (text, text.str.reverse()):
-        yield from neighbours(frame.sort("digits", order), "digits", _WINDOW)
-    short = frame.filter(text.str.len_chars() <= _LONGEST_BY_DELETION)
-    shortened = pl.concat(
-        short.filter(text.str.len_chars() >= cut).select(
-            at, block=numbered((text.str.head(cut) + text.str.slice(cut + 1)).hash()) ^ pl.col("digits")
+def _neighbours(ordered: pl.DataFrame, reach: int) -> Iterator[pl.DataFrame]:
+    """The `rare` and `common` positions of rows that are in the same block, and at most `reach` rows apart."""
+    for step in range(1, reach + 1):
+        other = pl.col("position").shift(step)
+        pairs = ordered.select(
+            rare=pl.max_horizontal("position", other),
+            common=pl.min_horizontal("position", other),
+            is_same_block=pl.col("block") == pl.col("block").shift(step),
         )
-        for cut in range(_LONGEST_BY_DELETION + 1)
-    )
-    shared = shortened.filter(pl.col("block").is_duplicated())
-    yield from neighbours(shared.sort("block", "at"), "block", _BLOCK_REACH)
+        yield pairs.filter("is_same_block", pl.col("rare") != pl.col("common")).drop("is_same_block")

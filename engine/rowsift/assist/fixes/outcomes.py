@@ -1,47 +1,35 @@
 """Fixes that change no value, only what becomes of the rows that fail."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from rowsift.assist.fixes.model import Fix, Trouble, on_profile
+from rowsift.assist.columns import without_rule
+from rowsift.assist.fixes.problem import Failures, Fix, profile_change
 from rowsift.names import loosely
 from rowsift.pipeline.findings import Cause
-from rowsift.profile import Key, Profile
+from rowsift.profile import Column, Key, Profile
 from rowsift.rules import RULES, SUB_RULES
-from rowsift.session import Document
-from rowsift.session.editing import drop, retype
+from rowsift.session.editing import retype
 
 # Warnings that point at values which are wrong, rather than missing or merely in dispute.
 _WORTH_ENFORCING = ("allowed", "lookup", "unique", "min", "max", "pattern")
 _MOST_TO_REJECT = 0.25
-_NOT_RECORDS = ("total", "footnote")
+_LOOKUP_PREFIX = "lookups."
+# Failures that leave no value to let through.
+_WITHOUT_VALUE = ("derive", "transform", "fill_down")
+# Failures that emptying a cell does not mend.
+_NOT_ABOUT_A_VALUE = ("check", "unique", "required")
 
 
 def is_unreadable(cause: Cause) -> bool:
+    """Whether the cells could not be read as their column's type."""
     return cause.rule == "type" or cause.rule in SUB_RULES
 
 
-def _is_its_key(key: Key, cause: Cause) -> bool:
-    return cause.rule == "unique" and list(map(loosely, key.columns)) == list(map(loosely, cause.cells))
-
-
-def with_outcome(profile: Profile, cause: Cause, outcome: str) -> Profile:
-    if cause.rule == "check":
-        checks = (
-            replace(check, on_fail=outcome) if cause.problem == (check.message or f"fails {check.expr}") else check
-            for check in profile.checks
-        )
-        return replace(profile, checks=tuple(checks))
-    if any(_is_its_key(key, cause) for key in profile.keys):
-        keys = (replace(key, on_fail=outcome) if _is_its_key(key, cause) else key for key in profile.keys)
-        return replace(profile, keys=tuple(keys))
-    column = profile.column(cause.column)
-    # The other ways of failing to parse would follow the type's outcome, so they keep the one that they have.
-    ways = [way for way in SUB_RULES if is_unreadable(cause) and column.type in RULES[way].types]
-    outcomes = {**column.get("on_fail", {}), **{way: column.outcome(way) for way in ways}, cause.rule: outcome}
-    implied = dict.fromkeys(SUB_RULES, outcomes.get("type", "reject"))
-    stated = {rule: one for rule, one in outcomes.items() if one != implied.get(rule, "reject")}
-    return profile.with_column(column.with_setting("on_fail", stated or None))
+def is_lookup_miss(cause: Cause) -> bool:
+    """Whether the rows found no match in another table."""
+    return cause.rule.startswith(_LOOKUP_PREFIX)
 
 
 def enforce(profile: Profile, cause: Cause) -> Profile:
@@ -49,65 +37,105 @@ def enforce(profile: Profile, cause: Cause) -> Profile:
     return profile if cause.outcome == "reject" else with_outcome(profile, cause, "reject")
 
 
-def _without_rule(profile: Profile, cause: Cause) -> Profile:
-    if cause.rule == "check" or any(_is_its_key(key, cause) for key in profile.keys):
+def with_outcome(profile: Profile, cause: Cause, outcome: str) -> Profile:
+    """The profile with another `on_fail` for the row check, lookup, key or column rule behind a cause."""
+    if cause.rule == "check":
+        checks = list(profile.checks)
+        for position, check in enumerate(checks):
+            if cause.problem == (check.message or f"fails {check.expr}"):
+                checks[position] = replace(check, on_fail=outcome)
+        return replace(profile, checks=tuple(checks))
+    if is_lookup_miss(cause):
+        name = cause.rule.removeprefix(_LOOKUP_PREFIX)
+        lookups = [replace(lookup, on_fail=outcome) if lookup.name == name else lookup for lookup in profile.lookups]
+        return replace(profile, lookups=tuple(lookups))
+    its_keys = _keys_behind(profile, cause)
+    if its_keys:
+        keys = [replace(key, on_fail=outcome) if key in its_keys else key for key in profile.keys]
+        return replace(profile, keys=tuple(keys))
+    return profile.with_column(_column_with_outcome(profile.column(cause.column), cause, outcome))
+
+
+def _keys_behind(profile: Profile, cause: Cause) -> list[Key]:
+    if cause.rule != "unique":
+        return []
+    names = list(map(loosely, cause.cells))
+    return [key for key in profile.keys if list(map(loosely, key.columns)) == names]
+
+
+def _column_with_outcome(column: Column, cause: Cause, outcome: str) -> Column:
+    outcomes = dict(column.get("on_fail", {}))
+    if is_unreadable(cause):
+        # The other ways of failing to parse would follow the type's outcome, so they keep the one that they have.
+        outcomes |= {rule: column.outcome(rule) for rule in SUB_RULES if column.type in RULES[rule].types}
+    outcomes[cause.rule] = outcome
+    implied = dict.fromkeys(SUB_RULES, outcomes.get("type", "reject"))
+    worth_stating = {rule: value for rule, value in outcomes.items() if value != implied.get(rule, "reject")}
+    return column.with_setting("on_fail", worth_stating if worth_stating else None)
+
+
+def _dismissed(profile: Profile, cause: Cause) -> Profile:
+    if cause.rule == "check" or is_lookup_miss(cause) or _keys_behind(profile, cause):
         return with_outcome(profile, cause, "off")
-    column = profile.column(cause.column).with_setting(cause.rule, None)
-    for key in RULES[cause.rule].uses:
-        column = column.with_setting(key, None)
-    return profile.with_column(column)
+    return profile.with_column(without_rule(profile.column(cause.column), cause.rule))
 
 
-def broken_line_fixes(trouble: Trouble) -> Iterator[Fix]:
-    def apply(document: Document) -> Document:
-        return replace(document, edits=drop(trouble.session, trouble.rows).edits)
+def repeat_fixes(failures: Failures) -> Iterator[Fix]:
+    for keep in ("first", "last"):
+        change = profile_change(partial(_dropping_repeats, cause=failures.cause, keep=keep))
+        yield Fix(f"Keep the {keep} of each, and drop the others", failures.cells, exclusive=True, apply=change)
 
-    yield Fix(
-        "Drop this line" if trouble.cells == 1 else "Drop these lines",
-        trouble.cells,
-        trouble.cause.rule in _NOT_RECORDS,
-        True,
-        apply,
+
+def _dropping_repeats(profile: Profile, cause: Cause, keep: str) -> Profile:
+    its_keys = _keys_behind(profile, cause)
+    other_keys = tuple(key for key in profile.keys if key not in its_keys)
+    is_column_rule = len(cause.cells) == 1 and profile.column(cause.column).get("unique")
+    if is_column_rule and keep == "first":
+        return with_outcome(replace(profile, keys=other_keys), cause, "drop")
+    if is_column_rule:
+        # Only a key can keep the last.
+        profile = profile.with_setting(cause.column, "unique", None)
+    key = its_keys[0] if its_keys else Key(cause.cells)
+    return replace(profile, keys=(*other_keys, replace(key, keep=keep, on_fail="drop")))
+
+
+def last_resorts(failures: Failures) -> Iterator[Fix]:
+    """Enforce the rule, remove it, or give it another outcome."""
+    cause = failures.cause
+
+    def last_resort(label: str, change: Callable[[Profile], Profile]) -> Fix:
+        return Fix(label, failures.cells, exclusive=True, apply=profile_change(change))
+
+    if cause.outcome != "reject":
+        yield _enforcing_fix(failures)
+    labels_by_outcome = {}
+    if not is_unreadable(cause) and cause.rule not in _WITHOUT_VALUE:
+        label = "Dismiss this warning" if cause.outcome == "warn" else "Allow these: remove the rule"
+        yield last_resort(label, partial(_dismissed, cause=cause))
+        labels_by_outcome["warn"] = "Warn only"
+    if cause.rule not in _NOT_ABOUT_A_VALUE and not is_lookup_miss(cause):
+        labels_by_outcome["null"] = f"Empty these cells, in later files too{_caution(failures)}"
+    if cause.rule != "unique":
+        labels_by_outcome["drop"] = f"Drop these rows, in later files too{_caution(failures)}"
+    for outcome, label in labels_by_outcome.items():
+        if outcome != cause.outcome:
+            yield last_resort(label, partial(with_outcome, cause=cause, outcome=outcome))
+    if is_unreadable(cause) and not failures.is_used_in_expression:
+        label = "Allow anything: read the column as text"
+        yield last_resort(label, lambda profile: retype(profile, cause.column, "text"))
+
+
+def _enforcing_fix(failures: Failures) -> Fix:
+    cause = failures.cause
+    are_few = failures.cells <= _MOST_TO_REJECT * failures.result.counts.read
+    is_worth_it = cause.outcome == "warn" and cause.rule in _WORTH_ENFORCING and are_few
+    return Fix(
+        f"Make it a rule: reject what still fails{_caution(failures)}",
+        failures.cells,
+        safe=is_worth_it and not failures.lists_personal_values,
+        apply=profile_change(partial(enforce, cause=cause)),
     )
 
 
-def repeat_fixes(trouble: Trouble) -> Iterator[Fix]:
-    cause = trouble.cause
-
-    def keeping(keep: str) -> Fix:
-        def change(profile: Profile) -> Profile:
-            others = tuple(key for key in profile.keys if not _is_its_key(key, cause))
-            if len(cause.cells) == 1 and profile.column(cause.column).get("unique"):
-                if keep == "first":
-                    return with_outcome(replace(profile, keys=others), cause, "drop")
-                profile = profile.with_setting(cause.column, "unique", None)
-            return replace(profile, keys=(*others, Key(cause.cells, keep, "drop")))
-
-        return Fix(f"Keep the {keep} of each, and drop the others", trouble.cells, False, True, on_profile(change))
-
-    yield from map(keeping, ("first", "last"))
-
-
-def last_resorts(trouble: Trouble) -> Iterator[Fix]:
-    cause, cells = trouble.cause, trouble.cells
-
-    def outcome(label: str, name: str) -> Iterator[Fix]:
-        if name != cause.outcome:
-            yield Fix(label, cells, False, True, on_profile(lambda profile: with_outcome(profile, cause, name)))
-
-    if cause.outcome != "reject":
-        is_few = cells <= _MOST_TO_REJECT * trouble.result.counts.read
-        ticked = cause.outcome == "warn" and cause.rule in _WORTH_ENFORCING and is_few
-        enforcing = on_profile(lambda profile: enforce(profile, cause))
-        yield Fix("Make it a rule: reject what still fails", cells, ticked, False, enforcing)
-    if not is_unreadable(cause) and cause.rule not in ("derive", "fill_down"):
-        label = "Dismiss this warning" if cause.outcome == "warn" else "Allow these: remove the rule"
-        yield Fix(label, cells, False, True, on_profile(lambda profile: _without_rule(profile, cause)))
-        yield from outcome("Warn only", "warn")
-    if cause.rule not in ("check", "unique", "required"):
-        yield from outcome("Empty these cells: a rule, for later files too", "null")
-    if cause.rule != "unique":
-        yield from outcome("Drop these rows: a rule, for later files too", "drop")
-    if is_unreadable(cause) and not trouble.is_computed_with:
-        as_text = on_profile(lambda profile: retype(profile, cause.column, "text"))
-        yield Fix("Allow anything: read the column as text", cells, False, True, as_text)
+def _caution(failures: Failures) -> str:
+    return " (puts the column's values in the profile)" if failures.lists_personal_values else ""

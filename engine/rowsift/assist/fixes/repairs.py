@@ -1,75 +1,105 @@
-"""Guessing what a line with too many cells was meant to be."""
+"""Fixes for lines that did not parse: guessing where quotes are missing, and dropping them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 
 import polars as pl
 
-from rowsift.assist.fixes.model import Fix, Trouble, named
+from rowsift.assist.fixes.problem import Failures, Fix, column_text, shown
+from rowsift.blocks import Source
 from rowsift.errors import RowsiftError
 from rowsift.session import Document, Result
+from rowsift.session.hand_edits import drop
 
 _MOST_LINES = 2_000
 _MOST_PIECES = 4
+_NOT_RECORDS = ("total", "footnote")
 
 
 @dataclass(frozen=True)
 class Repair:
     row: int
     text: str
+    """The whole line, repaired."""
     value: str
     """The cell that lacked its quotes."""
 
 
 def likely_repairs(result: Result, rows: Sequence[int]) -> Iterator[Repair]:
-    """For each line that parses with just one choice of quotes around a value that its column has elsewhere."""
-
-    @cache
-    def holders(delimiter: str) -> dict[str, list[int]]:
-        """Each value with the delimiter in it, and the columns that have it."""
-        found: dict[str, list[int]] = {}
-        for position in (at for at, bound in enumerate(result.plan.columns) if bound.is_read):
-            text = pl.concat([part.columns[position].scanned.text for part in result.parts])
-            for value in text.filter(text.str.contains(delimiter, literal=True)).unique():
-                found.setdefault(value, []).append(position)
-        return found
-
+    """A repair for each line that parses with just one choice of quotes, around a value that its column knows."""
+    columns_by_delimiter: dict[str, dict[str, list[str]]] = {}
     for row in rows:
-        sifted, at = result.locate(row)
-        source = result.inputs.sources[sifted.part.source]
-        raw = sifted.part.edited.block.raw_texts(pl.Series([at], dtype=pl.UInt32))[0]
-        if not (raw and source.info.delimiter and source.info.quote):
+        block, local_row = result.locate(row)
+        source = result.inputs.sources[block.source]
+        line = block.block.raw_texts(pl.Series([local_row], dtype=pl.UInt32))[0]
+        delimiter = source.info.delimiter
+        if not line or not delimiter or not source.info.quote:
             continue
+        if delimiter not in columns_by_delimiter:
+            columns_by_delimiter[delimiter] = _columns_of_values_with(delimiter, result)
+
         repairs = []
-        for value, text in _quotings(raw, source.info.delimiter, source.info.quote):
-            if positions := holders(source.info.delimiter).get(value.strip()):
-                headers = {result.plan.columns[position].headers[sifted.part.source] for position in positions}
-                with suppress(RowsiftError):
-                    if any(cell == value and name in headers for name, cell in source.parse_record(text).items()):
-                        repairs.append(Repair(row, text, value.strip()))
+        for value, text in _ways_to_quote(line, delimiter, source.info.quote):
+            names = columns_by_delimiter[delimiter].get(value.strip(), [])
+            headers = {result.plan.column(name).headers[block.source] for name in names}
+            if headers and _lands_under(headers, value, text, source):
+                repairs.append(Repair(row, text, value.strip()))
         if len(repairs) == 1:
             yield repairs[0]
 
 
-def _quotings(raw: str, delimiter: str, quote: str) -> Iterator[tuple[str, str]]:
+def _columns_of_values_with(delimiter: str, result: Result) -> dict[str, list[str]]:
+    """Each value that has the delimiter in it, with the names of the columns that hold it."""
+    names_by_value = defaultdict(list)
+    for column in result.plan.columns:
+        if column.is_read:
+            text = column_text(result, column.name)
+            for value in text.filter(text.str.contains(delimiter, literal=True)).unique():
+                names_by_value[value].append(column.name)
+    return names_by_value
+
+
+def _ways_to_quote(line: str, delimiter: str, quote: str) -> Iterator[tuple[str, str]]:
     """Each short run of cells as one value, and the line with that value in quotes."""
-    pieces = raw.split(delimiter)
+    pieces = line.split(delimiter)
     for start in range(len(pieces)):
-        for stop in range(start + 2, min(start + _MOST_PIECES, len(pieces)) + 1):
-            if quote not in (value := delimiter.join(pieces[start:stop])):
+        last_stop = min(start + _MOST_PIECES, len(pieces))
+        for stop in range(start + 2, last_stop + 1):
+            value = delimiter.join(pieces[start:stop])
+            if quote not in value:
                 yield value, delimiter.join([*pieces[:start], quote + value + quote, *pieces[stop:]])
 
 
-def quoting_fixes(trouble: Trouble) -> Iterator[Fix]:
-    repairs = list(likely_repairs(trouble.result, trouble.rows.head(_MOST_LINES).to_list()))
+def _lands_under(headers: set[str | None], value: str, line: str, source: Source) -> bool:
+    """Whether the line parses, with the value under one of these headers."""
+    try:
+        record = source.parse_record(line)
+    except RowsiftError:
+        return False
+    return any(cell == value and header in headers for header, cell in record.items())
+
+
+def quoting_fixes(failures: Failures) -> Iterator[Fix]:
+    if failures.cause.rule != "too long":
+        return
+    repairs = list(likely_repairs(failures.result, failures.rows.head(_MOST_LINES).to_list()))
+    if not repairs:
+        return
 
     def apply(document: Document) -> Document:
-        texts = pl.DataFrame([(one.row, one.text) for one in repairs], {"row": pl.UInt32, "text": str}, orient="row")
-        records = trouble.session.identify(texts["row"]).join(texts, on="row")
+        rows = pl.Series([repair.row for repair in repairs], dtype=pl.UInt32)
+        texts = pl.DataFrame({"row": rows, "text": [repair.text for repair in repairs]})
+        records = failures.session.identify(rows).join(texts, on="row")
         return replace(document, edits=document.edits.adding(records, "repair", value=records["text"]))
 
-    if repairs:
-        values = named(dict.fromkeys(f'"{one.value}"' for one in repairs), 2)
-        yield Fix(f"Read {values} as one cell", len(repairs), False, True, apply)
+    values = dict.fromkeys(f'"{repair.value}"' for repair in repairs)
+    yield Fix(f"Read {shown(values, limit=2)} as one cell", len(repairs), exclusive=True, apply=apply)
+
+
+def dropping_fix(failures: Failures) -> Fix:
+    def apply(document: Document) -> Document:
+        return replace(document, edits=drop(failures.session, failures.rows).edits)
+
+    label = "Drop this line" if failures.cells == 1 else "Drop these lines"
+    return Fix(label, failures.cells, safe=failures.cause.rule in _NOT_RECORDS, exclusive=True, apply=apply)

@@ -1,21 +1,24 @@
-"""What looks wrong, as rules that only warn. A rule is proposed only if some cell fails it."""
+"""Suggesting warnings: rules that point out what looks wrong, and reject nothing.
+
+A warning is suggested only if some cell of the sample fails it.
+"""
 
 from collections.abc import Sequence
 
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.suggest.types import Typed
-from rowsift.assist.warnings.dependencies import Dependency
+from rowsift.assist.warnings.dependencies import Dependency, with_expected
 from rowsift.assist.warnings.gaps import (
-    designed_gaps,
+    columns_with_intended_blanks,
     habitual_placeholders,
     rare_placeholders,
     with_blanks,
     with_placeholders,
     with_repeats,
 )
-from rowsift.assist.warnings.observed import Observed
+from rowsift.assist.warnings.observed import ObservedColumn
 from rowsift.assist.warnings.outliers import with_bounds
-from rowsift.assist.warnings.shapes import with_shape, with_units
+from rowsift.assist.warnings.patterns import with_pattern, with_units
 from rowsift.assist.warnings.variants import with_variants
 
 # With fewer rows, nothing is usual enough for anything else to be odd.
@@ -24,44 +27,56 @@ _MOST_COLUMNS = 150
 
 
 def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
+    """Each column's proposal, with the warnings that its sample calls for."""
     if not typed or len(typed[0].text) < _FEWEST_ROWS:
-        return [one.proposal for one in typed]
-    columns = [Observed(one) for one in typed[:_MOST_COLUMNS]]
-    dependencies = _dependencies(columns)
-    key = next((column for column in columns if column.is_key_like), None)
-    habits, by_design = habitual_placeholders(columns), designed_gaps(columns)
-    warned = [_warned(column, dependencies.get(column.name), habits, by_design, column is key) for column in columns]
-    return [*warned, *(one.proposal for one in typed[_MOST_COLUMNS:])]
+        return [column.proposal for column in typed]
+
+    columns = [ObservedColumn(column) for column in typed[:_MOST_COLUMNS]]
+    dependencies = _find_dependencies(columns)
+    key_column = next((column for column in columns if column.is_key_like), None)
+    habits = habitual_placeholders(columns)
+    intended_blanks = columns_with_intended_blanks(columns)
+
+    proposals = []
+    for column in columns:
+        dependency = dependencies.get(column.name)
+        proposal = with_blanks(column.typed.proposal, column, dependency, are_intended=column.name in intended_blanks)
+        if column.filled >= _FEWEST_ROWS and column.type != "json":
+            if column is key_column:
+                proposal = with_repeats(proposal, column)
+            proposal = _with_odd_values(proposal, column, dependency, habits)
+        proposals.append(proposal)
+    return proposals + [column.proposal for column in typed[_MOST_COLUMNS:]]
 
 
-def _dependencies(columns: Sequence[Observed]) -> dict[str, Dependency]:
-    repeating = [column for column in columns if column.repeats]
+def _find_dependencies(columns: Sequence[ObservedColumn]) -> dict[str, Dependency]:
+    repeating = [column for column in columns if column.has_groups]
     if len(repeating) < 2 or not any(column.can_decide for column in repeating):
         return {}
     # This brings in NumPy, which takes a while to import.
-    from rowsift.assist.warnings.discovery import find_dependencies
+    from rowsift.assist.warnings.dependency_search import find_dependencies
 
     return find_dependencies(columns)
 
 
-def _warned(
-    column: Observed, dependency: Dependency | None, habits: set[str], by_design: set[str], is_key: bool
+def _with_odd_values(
+    proposal: Proposal, column: ObservedColumn, dependency: Dependency | None, habits: set[str]
 ) -> Proposal:
-    proposal = with_blanks(column.typed.proposal, column, dependency, is_by_design=column.name in by_design)
-    if column.filled < _FEWEST_ROWS or proposal.column.type == "json":
-        return proposal
-    if is_key:
-        proposal = with_repeats(proposal, column)
-    if (with_pattern := with_units(proposal, column)) != proposal:
-        return with_pattern
-    # A cell needs one warning. Each step passes on the values that it has spoken for.
-    placeholders, flagged = rare_placeholders(column, habits), set[str]()
-    if proposal.column.type == "text":
+    """Add the warnings about values. A cell needs only one, so each step is told which values are flagged already."""
+    about_units = with_units(proposal, column)
+    if about_units != proposal:
+        return about_units
+
+    placeholders = rare_placeholders(column, habits)
+    flagged: set[str] = set()
+    confirmed = set(proposal.deliberate)
+    if column.type == "text":
         proposal, flagged = with_variants(proposal, column, dependency, placeholders)
     if dependency:
-        proposal = dependency.added_to(proposal, flagged)
+        proposal = with_expected(proposal, dependency, flagged)
         flagged |= dependency.wrong_values
+        confirmed |= dependency.confirmed_values
     if not proposal.column.get("allowed"):
-        vouched = {*proposal.deliberate, *(dependency.vouched if dependency else ())}
-        proposal = with_shape(proposal, column, flagged, vouched)
-    return with_placeholders(with_bounds(proposal, column), column, placeholders)
+        proposal = with_pattern(proposal, column, flagged, confirmed)
+    proposal = with_bounds(proposal, column)
+    return with_placeholders(proposal, column, placeholders)

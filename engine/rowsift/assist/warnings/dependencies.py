@@ -1,22 +1,26 @@
-"""Rows that disagree with a dependency which the other rows keep, as when a zip decides a city."""
+"""Warnings about rows that break a dependency which the other rows keep, as when a zip decides a city."""
 
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from rowsift.assist.suggest.proposal import Proposal
-from rowsift.assist.warnings.observed import such_as
-from rowsift.rules.similarity import edit_distance, is_slip
+from rowsift.assist.warnings.notes import cells_note, note_with_example, with_unsaved_warning
+from rowsift.assist.warnings.observed import ObservedColumn
+from rowsift.rules.similarity import edit_distance, is_typo
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
 
 # A short table is listed whole. A long one lists only the entries that some row here needs.
-_SHORT_TABLE, _LONGEST_TABLE = 40, 3_000
+_SHORT_TABLE = 40
+_LONGEST_TABLE = 3_000
 
 
-class Dissent(NamedTuple):
+@dataclass(frozen=True)
+class Dissent:
+    """A row whose value is not the one that the rest of its group has."""
+
     group: str
     value: str
     expected: str
@@ -24,48 +28,66 @@ class Dissent(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dependency:
-    """What the other columns say about one column."""
+    """What a deciding column says about another. Rows with the same value in the decider are a group."""
 
-    decider: str
-    table: dict[str, str]
-    """The value that goes with each of the decider's."""
-    dissent: list[Dissent]
-    """One for each row that disagrees."""
+    column: ObservedColumn
+    decider: ObservedColumn
+    expected: dict[str, str]
+    """The value that goes with each group."""
+    dissents: list[Dissent]
     blanks: Counter[str]
     """By group, the blank cells whose value the other rows have."""
-    vouched: set[str]
+    confirmed_values: set[str]
     """Values that some group agrees on, which are therefore no misspellings."""
     is_contested: bool
+    """The expected values are only the commonest, and may be the wrong ones."""
 
     @property
     def wrong_values(self) -> set[str]:
-        return {one.value for one in self.dissent} - self.vouched
+        return {dissent.value for dissent in self.dissents} - self.confirmed_values
 
     @cached_property
-    def slips(self) -> dict[str, str]:
-        """The values that misspell what their group has."""
-        pairs = dict.fromkeys((value, meant) for _, value, meant in self.dissent if value not in self.vouched)
-        return {
-            value: meant
-            for value, meant in islice(pairs, _LONGEST_TABLE)
-            if is_slip(value.lower(), meant.lower(), edit_distance(value.lower(), meant.lower()))
-        }
+    def typos(self) -> dict[str, str]:
+        """Each value that misspells what its group has, with that value."""
+        unconfirmed = (dissent for dissent in self.dissents if dissent.value not in self.confirmed_values)
+        pairs = dict.fromkeys((dissent.value, dissent.expected) for dissent in unconfirmed)
+        typos = {}
+        for value, meant in islice(pairs, _LONGEST_TABLE):
+            if is_typo(value.lower(), meant.lower(), edit_distance(value.lower(), meant.lower())):
+                typos[value] = meant
+        return typos
 
-    def added_to(self, proposal: Proposal, flagged: set[str]) -> Proposal:
-        """`flagged` values have a warning already."""
-        news = [one for one in self.dissent if one.value not in flagged]
-        needed = {one.group for one in news}.union(self.blanks if proposal.column.get("required") else ())
-        if not needed:
-            return proposal
-        if len(self.table) <= _SHORT_TABLE:
-            needed |= self.table.keys() - {one.group for one in self.dissent if one.value in flagged}
-        pairs = FrozenMap(dict(islice((pair for pair in self.table.items() if pair[0] in needed), _LONGEST_TABLE)))
-        others = f"with the same {quoted(self.decider)}"
-        if self.is_contested:
-            note = f"rows {others} often disagree. These are the commonest values, which may not be the right ones."
-        elif news:
-            note = such_as(len(news), f"unlike the others {others}", news[0].value, news[0].expected)
-        else:
-            note = f"what the other rows {others} have."
-        decided = proposal.setting(decided_by=self.decider, contested=self.is_contested or None)
-        return decided.warning("expected", pairs, note)
+
+def with_expected(proposal: Proposal, dependency: Dependency, flagged: set[str]) -> Proposal:
+    """Add the `expected` warning, if some dissent or blank needs it. `flagged` values have a warning already."""
+    dissents = [dissent for dissent in dependency.dissents if dissent.value not in flagged]
+    groups = {dissent.group for dissent in dissents}
+    if proposal.column.get("required"):
+        groups.update(dependency.blanks)
+    if not groups:
+        return proposal
+
+    pairs = _pairs_to_list(dependency, groups, flagged)
+    decider = dependency.decider
+    proposal = proposal.setting(decided_by=decider.name, contested=True if dependency.is_contested else None)
+    others = f"the other rows with the same {quoted(decider.name)}"
+    if dependency.column.would_reveal(pairs.values()) or decider.would_reveal(pairs):
+        cells = len(dissents) + dependency.blanks.total()
+        return with_unsaved_warning(proposal, "expected", pairs, cells, f"unlike {others}")
+
+    if dependency.is_contested:
+        note = cells_note(len(dissents), f"unlike {others}") + " These values are the commonest, but may be wrong."
+    elif dissents:
+        note = note_with_example(len(dissents), f"unlike {others}", dissents[0].value, dissents[0].expected)
+    else:
+        note = f"what {others} have."
+    return proposal.warning("expected", pairs, note)
+
+
+def _pairs_to_list(dependency: Dependency, needed_groups: set[str], flagged: set[str]) -> FrozenMap[str]:
+    groups = set(needed_groups)
+    if len(dependency.expected) <= _SHORT_TABLE:
+        warned_otherwise = {dissent.group for dissent in dependency.dissents if dissent.value in flagged}
+        groups |= dependency.expected.keys() - warned_otherwise
+    pairs = [(group, value) for group, value in dependency.expected.items() if group in groups]
+    return FrozenMap(dict(pairs[:_LONGEST_TABLE]))

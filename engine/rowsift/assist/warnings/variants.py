@@ -1,169 +1,156 @@
-"""Rare spellings of common values."""
+"""Warnings about rare spellings: `allowed` for a column with a short list of values, and `misspelt` for any other."""
 
-from collections.abc import Callable
-from statistics import median
+import re
+from collections.abc import Collection
 
-import polars as pl
-
+from rowsift.assist.spellings import SpellingJudge
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.warnings.dependencies import Dependency
-from rowsift.assist.warnings.observed import Observed, such_as
-from rowsift.assist.warnings.vocabulary import LARGEST_VOCABULARY, strays
-from rowsift.rules.similarity import CASE, PUNCTUATION, SPELLING, Match, is_certain, near_misses
+from rowsift.assist.warnings.misspellings import (
+    COMMON_COUNT,
+    LONGEST_CLOSED_LIST,
+    MOST_COMMON_VALUES,
+    SHORT_VALUE,
+    find_misspellings,
+)
+from rowsift.assist.warnings.notes import cells_note, note_with_example, with_unsaved_warning
+from rowsift.assist.warnings.observed import ObservedColumn
+from rowsift.rules.similarity import Match, edit_distance, is_certain, near_misses
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
 
-_MOST_COMMON, _MOST_RARE = 1_000, 3_000
-_COMMON_COUNT = 4
 _MOST_NOT_ALLOWED = 0.25
-# How many times commoner a value must be than its variant.
-_RARER_BY = {CASE: 1, PUNCTUATION: 4, SPELLING: 6}
-# A spelling that is fewer times rarer than this may be the right one.
-_RIVAL = 4
-_SPREAD = 10
-_SHORT = 4
-_LONG = 11
-# Among real names, up to one rare one in eight is a letter away from a common one and has an odd spelling.
-_RIFE = 0.18
-
-
-def _rare_variants(column: Observed, dependency: Dependency | None) -> dict[str, str]:
-    """Each variant and the value meant, the commonest first."""
-    vouched, slips = (dependency.vouched, dependency.slips) if dependency else (set(), {})
-    # A placeholder in most rows can be misspelt like any other word.
-    counts = column.counts if column.counts["value"][0] in column.placeholders else column.value_counts
-    common = dict(counts.filter(pl.col("count") >= _COMMON_COUNT).head(_MOST_COMMON).iter_rows())
-    if not common:
-        return slips
-    rare = counts.slice(1).filter(~pl.col("value").is_in(list(vouched)))
-    # Spread over all the rare values, so that the share explained is a fair one.
-    rare_counts = dict(rare.gather_every(len(rare) // _MOST_RARE + 1).iter_rows())
-    found = _matches(rare_counts, common)
-    if _is_closed(found, rare_counts, common) and len(rare_counts) < len(rare):
-        rare_counts = dict(rare.head(10 * _MOST_RARE).iter_rows())
-        found = _matches(rare_counts, common)
-    if not _is_closed(found, rare_counts, common):
-        found = _plain_anywhere(found, rare_counts, common)
-    variants = {value: match.meant for value, match in _without_codes(found, common).items()} | slips
-    return _in_usual_case({value: meant for value, meant in variants.items() if meant not in variants}, common)
-
-
-def _in_usual_case(variants: dict[str, str], common: dict[str, int]) -> dict[str, str]:
-    """Where a word is common in several cases, the one meant is in the case that most of the column's words have."""
-    case = max((str.lower, str.title, str.upper), key=lambda one: _usage(one, common))
-    if _usage(case, common)[0] * 2 <= len({value.lower() for value in common}):
-        return variants
-    rivals = {meant: case(meant) for meant in variants.values() if variants.get(case(meant)) == meant}
-    swaps = {meant: rival for meant, rival in rivals.items() if common.get(rival, 0) * _RIVAL > common.get(meant, 0)}
-    kept = {value: swaps.get(meant, meant) for value, meant in variants.items() if value not in swaps.values()}
-    return kept | swaps
-
-
-def _usage(case: Callable[[str], str], common: dict[str, int]) -> tuple[int, int]:
-    """The numbers of values and of rows that are in this case."""
-    counts = [count for value, count in common.items() if case(value) == value]
-    return len(counts), sum(counts)
-
-
-def _matches(rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
-    def is_rarer(value: str, match: Match) -> bool:
-        ratio = _RARER_BY[match.method] * max(match.edits, 1) ** (rare[value] > 2)
-        return bool(rare[value] * ratio <= common[match.meant] + (rare[value] == 1) * 2)
-
-    matched = near_misses(list(rare), list(common))
-    # A common value may be a variant itself, and then it is not the one that was meant.
-    doubted = {value for value, match in matched.items() if value in common and is_rarer(value, match)}
-    again = [value for value, match in matched.items() if match.meant in doubted and value not in common]
-    matched |= near_misses(again, [value for value in common if value not in doubted])
-    found = {value: match for value, match in matched.items() if is_rarer(value, match)}
-    return _without_established(found, rare, common)
-
-
-def _without_codes(found: dict[str, Match], common: dict[str, int]) -> dict[str, Match]:
-    """Short codes are all near each other, so it takes several around one value to make a case.
-
-    A number that is near several others is left to the check of its shape, which names none of them.
-    """
-    short = [match.meant for match in found.values() if match.edits and len(match.meant) < _SHORT]
-    is_dominant = max(common.values()) >= 0.8 * sum(common.values())
-    return {
-        value: match
-        for value, match in found.items()
-        if not match.edits or len(match.meant) >= _SHORT or (is_dominant and short.count(match.meant) > 1)
-        if not (match.has_rival and match.meant.isdigit())
-    }
-
-
-def _without_established(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
-    """Slips are spread thin. A spelling far commoner than the column's other slips is a value: Marie beside Maria."""
-    rates = {value: rare[value] / common[match.meant] for value, match in found.items() if match.edits}
-    most = min(_SPREAD * median(rates.values()), 1 if len(common) <= LARGEST_VOCABULARY else 0.01) if rates else 0
-    return {
-        value: match
-        for value, match in found.items()
-        if rare[value] < _COMMON_COUNT or rates.get(value, 0) <= most or is_certain(value, match)
-    }
-
-
-def _is_closed(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> bool:
-    """Whether most rare values are near a common one. Among names and places few are, and then by chance."""
-    common_rows = sum(common.values())
-    typical = sum(count * count for count in common.values()) / common_rows
-    unexplained = sum(value not in found and count <= max(typical / 25, 2) for value, count in rare.items())
-    return len(found) >= unexplained * (1 if unexplained <= LARGEST_VOCABULARY else 3)
-
-
-def _plain_anywhere(found: dict[str, Match], rare: dict[str, int], common: dict[str, int]) -> dict[str, Match]:
-    """The matches that convince even among names: Smith and Smyth are both real, but no other name has "mtih"."""
-    sound = "^".join(["", *(value for value in common | rare if value not in found), ""])
-    unheard = {
-        value
-        for value, match in found.items()
-        if match.edits == 1 and rare[value] < _COMMON_COUNT and not match.has_rival
-        if any(f"^{value}^"[at : at + 3] not in sound for at in range(len(value)))
-    }
-    if len(unheard) < max(_RIFE * len(rare), LARGEST_VOCABULARY):
-        # Short names are near each other by chance, and so are a few full names.
-        long = [value for value in unheard if len(value) >= _LONG]
-        unheard = {value for value in long if " " not in value or len(long) >= _COMMON_COUNT}
-    return {
-        value: match
-        for value, match in found.items()
-        if (value in unheard if match.edits else match.method == CASE or len(value) > _SHORT)
-    }
-
-
-def _is_double(value: str, match: Match, counts: dict[str, int]) -> bool:
-    is_same = is_certain(value, match) or (not match.edits and len(value) > _SHORT)
-    return is_same and 2 * counts[value] <= counts[match.meant]
+_RECURRING_SHARE = 0.8
+# How many times rarer than the listed values a value must be, to be left off the list.
+_FAR_RARER = 20
+_RARER_THAN_THE_RAREST = 3
+_FEWEST_TYPOS = 3
+_LONGEST_SIBLING_CODE = 2
+_NUMBER_OR_GRADE = re.compile(r"[0-9]+|[+-]$")
 
 
 def with_variants(
-    proposal: Proposal, column: Observed, dependency: Dependency | None, placeholders: list[str]
+    proposal: Proposal, column: ObservedColumn, dependency: Dependency | None, placeholders: list[str]
 ) -> tuple[Proposal, set[str]]:
-    """Also the values that are spoken for, which include the rare `placeholders`."""
-    variants = _rare_variants(column, dependency)
-    counts = dict(column.counts.head(len(variants) + _MOST_COMMON).iter_rows())
-    is_whole = len(counts) == column.distinct
-    odd = [*variants, *(strays(counts, variants, dependency.vouched if dependency else set()) if is_whole else ())]
-    if not odd:
-        return proposal, {*placeholders}
-    others = {value: counts[value] for value in counts.keys() - {*odd, *placeholders}}
-    is_vocabulary = len(others) <= LARGEST_VOCABULARY and sum(n > 1 for n in others.values()) >= 0.8 * len(others)
-    if is_vocabulary and (cells := column.filled - sum(others.values())) <= _MOST_NOT_ALLOWED * column.filled:
-        ranked = sorted(others, key=lambda value: (-others[value], value))
-        twins = near_misses(ranked, ranked)
-        # A list of what is right has no room for a second spelling, however many rows have it.
-        doubles = {value for value, match in twins.items() if _is_double(value, match, others)}
-        cells += sum(others[value] for value in doubles)
-        note = such_as(cells, "with a rare spelling or value", odd[0], variants.get(odd[0]))
-        if doubt := next(
-            (value for value in twins if value not in doubles and twins[value].meant not in doubles), None
-        ):
-            note += f" Check the list: {quoted(doubt)} is much like {quoted(twins[doubt].meant)}."
-        return proposal.warning("allowed", sorted(others.keys() - doubles), note), {*odd, *doubles, *placeholders}
-    if variants:
-        cells, example = column.count(list(variants)), next(iter(variants.items()))
-        note = such_as(cells, "with a rare spelling of a common value", *example)
-        proposal = proposal.warning("misspelt", FrozenMap(variants), note)
-    return proposal, {*variants, *placeholders}
+    """Add a warning about rare spellings. Also gives the values that are now flagged, `placeholders` among them."""
+    misspellings = find_misspellings(column, dependency)
+    counts = dict(column.counts.head(len(misspellings) + MOST_COMMON_VALUES).iter_rows())
+    odd_values = set(misspellings)
+    if len(counts) == column.distinct:
+        confirmed = dependency.confirmed_values if dependency else set()
+        odd_values.update(_values_off_the_list(counts, misspellings, confirmed))
+    if not odd_values:
+        return proposal, set(placeholders)
+
+    flagged = odd_values.union(placeholders)
+    right_counts = {value: count for value, count in counts.items() if value not in flagged}
+    if _is_short_list(right_counts, column):
+        proposal, second_spellings = _with_allowed(proposal, column, right_counts, misspellings)
+        return proposal, flagged | second_spellings
+    if misspellings:
+        proposal = _with_misspelt(proposal, column, misspellings)
+    return proposal, {*misspellings, *placeholders}
+
+
+def _is_short_list(right_counts: dict[str, int], column: ObservedColumn) -> bool:
+    """Whether the right values are few, recur, and fill most of the column."""
+    recurring = sum(count > 1 for count in right_counts.values())
+    odd_cells = column.filled - sum(right_counts.values())
+    return (
+        len(right_counts) <= LONGEST_CLOSED_LIST
+        and recurring >= _RECURRING_SHARE * len(right_counts)
+        and odd_cells <= _MOST_NOT_ALLOWED * column.filled
+    )
+
+
+def _with_misspelt(proposal: Proposal, column: ObservedColumn, misspellings: dict[str, str]) -> Proposal:
+    cells = column.count(misspellings)
+    what = "with a rare spelling of a common value"
+    if column.would_reveal([*misspellings, *misspellings.values()]):
+        return with_unsaved_warning(proposal, "misspelt", FrozenMap(misspellings), cells, what)
+    example, meant = next(iter(misspellings.items()))
+    return proposal.warning("misspelt", FrozenMap(misspellings), note_with_example(cells, what, example, meant))
+
+
+def _with_allowed(
+    proposal: Proposal, column: ObservedColumn, counts: dict[str, int], misspellings: dict[str, str]
+) -> tuple[Proposal, set[str]]:
+    """List the values in `counts` as allowed, but only one spelling of each. Also gives the spellings left out."""
+    ranked = sorted(counts, key=lambda value: (-counts[value], value))
+    lookalikes = near_misses(ranked, ranked)
+    second_spellings = _second_spellings(lookalikes, counts)
+    allowed = sorted(counts.keys() - second_spellings)
+    cells = column.filled - sum(counts[value] for value in allowed)
+    what = "with a rare spelling or value"
+    if column.would_reveal(allowed):
+        return with_unsaved_warning(proposal, "allowed", allowed, cells, what), second_spellings
+
+    note = cells_note(cells, what)
+    if misspellings:
+        note = note_with_example(cells, what, *next(iter(misspellings.items())))
+    for value, match in lookalikes.items():
+        if value in allowed and match.meant in allowed:
+            note += f" Check the list: {quoted(value)} is much like {quoted(match.meant)}."
+            break
+    return proposal.warning("allowed", allowed, note), second_spellings
+
+
+def _second_spellings(lookalikes: dict[str, Match], counts: dict[str, int]) -> set[str]:
+    """Of each two values that are surely the same, the worse spelling, however many rows have it."""
+    judge = SpellingJudge.for_column(counts)
+    second_spellings = set()
+    for value, match in lookalikes.items():
+        is_same = is_certain(value, match) or (not match.edits and len(value) > SHORT_VALUE)
+        if not is_same or 2 * counts[value] > counts[match.meant]:
+            continue
+        both = {match.meant: counts[match.meant], value: counts[value]}
+        is_better = not match.edits and judge.best(both) == value
+        second_spellings.add(match.meant if is_better else value)
+    return second_spellings
+
+
+def _values_off_the_list(counts: dict[str, int], misspellings: Collection[str], confirmed: set[str]) -> list[str]:
+    """The rare values, if so many of them are typos that the common ones must be the whole list.
+
+    `counts` has the commonest first. `misspellings` are known to be wrong, and `confirmed` values to be right.
+    """
+    listed: dict[str, int] = {}
+    rare_values = []
+    typos = len(misspellings)
+    plausible_newcomers = 0
+    for value, count in counts.items():
+        if value in misspellings:
+            continue
+        neighbours = _much_commoner_neighbours(value, count, listed)
+        is_typo = any(not _are_siblings(value, neighbour) for neighbour in neighbours)
+        if value in confirmed or not (is_typo or _is_far_rarer(count, list(listed.values()))):
+            listed[value] = count
+            if len(listed) > LONGEST_CLOSED_LIST:
+                return []
+            continue
+        rare_values.append(value)
+        typos += is_typo
+        plausible_newcomers += not neighbours and value.isalpha() == next(iter(listed)).isalpha()
+    return rare_values if typos >= max(_FEWEST_TYPOS, plausible_newcomers / 3) else []
+
+
+def _much_commoner_neighbours(value: str, count: int, listed: dict[str, int]) -> list[str]:
+    """The listed values that are one edit away, and so much commoner that the value may be a typo of theirs."""
+    least_count = count * (_FAR_RARER if count >= COMMON_COUNT else COMMON_COUNT)
+    return [other for other in listed if listed[other] >= least_count and edit_distance(value, other) == 1]
+
+
+def _is_far_rarer(count: int, listed_counts: list[int]) -> bool:
+    """Whether a gap parts this count from those of the listed values. An open list has values of every frequency."""
+    if count >= COMMON_COUNT or not listed_counts:
+        return False
+    middle_count = listed_counts[len(listed_counts) // 2]
+    return count <= max(listed_counts[-1] / _RARER_THAN_THE_RAREST, middle_count / _FAR_RARER)
+
+
+def _are_siblings(first: str, second: str) -> bool:
+    """Whether two near values differ as members of a list do: CA and GA, L1 and L12, A and A+."""
+    if _NUMBER_OR_GRADE.sub("", first) == _NUMBER_OR_GRADE.sub("", second):
+        return True
+    are_short_codes = len(first) == len(second) <= _LONGEST_SIBLING_CODE and (first + second).isalpha()
+    return are_short_codes and first.isupper() == second.isupper()

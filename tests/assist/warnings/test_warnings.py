@@ -6,7 +6,7 @@ import pytest
 import rowsift
 from rowsift.profile.writing import profile_text
 from rowsift.sources import limits
-from tests.assist.suggest import tables
+from tests.assist import tables
 from tests.support import open_session, read_csv, write_csv
 
 
@@ -182,8 +182,9 @@ def test_most_spoiled_cells_are_found(faults):
 def test_the_profile_is_the_same_on_the_screen_and_at_any_block_size(monkeypatch):
     tidy = tables.table(tables.orders, 400)
     write_csv("in.csv", tables.spoil(tidy, [tables.mistyped, tables.swapped, tables.blanked], tidy[0])[0])
-    text = profile_text(profile := rowsift.suggest_profile("in.csv"))
-    assert rowsift.parse_profile(text) == profile
+    profile = rowsift.suggest_profile("in.csv")
+    text = profile_text(profile)
+    assert rowsift.parse_profile(text) == profile.shareable()
     monkeypatch.setattr(limits, "BLOCK_BYTES", 5000)
     assert profile_text(rowsift.suggest_profile("in.csv")) == text
     assert profile_text(open_session("in.csv").document.profile) == text
@@ -207,6 +208,6 @@ def test_the_spelling_meant_is_in_the_usual_case():
 )
 def test_a_second_spelling_is_not_listed_as_right(right, other, count, is_allowed):
     values = [right] * 80 + [other] * count + ["REWE"] * 100 + ["Rewe"] * 5
-    profile = rowsift.suggest_profile(write_csv("in.csv", [("n", "payee"), *enumerate(values)]))
-    assert set(profile.column("payee").get("allowed")) == {right, "REWE", *[other] * is_allowed}
-    assert (f'Check the list: "{other}"' in " ".join(profile.notes["payee"].split())) == is_allowed
+    profile = rowsift.suggest_profile(write_csv("in.csv", [("n", "brand"), *enumerate(values)]))
+    assert set(profile.column("brand").get("allowed")) == {right, "REWE", *[other] * is_allowed}
+    assert (f'Check the list: "{other}"' in " ".join(profile.notes["brand"].split())) == is_allowed
