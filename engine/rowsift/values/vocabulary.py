@@ -174,6 +174,28 @@ CURRENCIES_WITHOUT_CENTS = frozenset({"JPY", "円", "KRW", "₩", "VND", "₫", 
 LEDGER_SIDES = ("CR", "DR")
 """Credit and debit. A bank's credit is the customer's debit, so the letters do not tell the sign."""
 
+# Numbers in words
+
+_BELOW_TWENTY = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+
+
+def number_named(words: str) -> int | None:
+    """The number from 0 to 99 that these English words name: `Twenty-one` gives 21."""
+    small = _BELOW_TWENTY.split()
+    tens = _TENS.split()
+    first, _, second = words.lower().replace("-", " ").partition(" ")
+    if first in small and not second:
+        return small.index(first)
+    if first not in tens or second not in ("", *small[1:10]):
+        return None
+    ones = small.index(second) if second else 0
+    return 20 + 10 * tens.index(first) + ones
+
+
 # Units
 
 _UNIT_GROUPS = (
@@ -254,3 +276,11 @@ TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 
 LISTED_TOTAL = re.compile(rf"(?i)\s*{_TOTAL}\s*:")
 BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")
+
+# Notes
+
+NOTE_OPENING = re.compile(r"(?i)\W*(?:sources?|(?:foot)?notes?|quelle|end of|generated)\b")
+"""How a note below a table starts."""
+
+NOTES_HEADING = re.compile(r"(?i)(?:(?:foot)?notes?|key|legend|symbols?)\W*")
+"""What stands above a list of notes."""
