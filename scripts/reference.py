@@ -1,4 +1,7 @@
-"""Rewrite the generated parts of the docs from the declarations: python -m scripts.reference"""
+"""Rewrite the generated parts of the docs from the declarations: python -m scripts.reference
+
+A part starts with `<!-- generated: NAME ARGUMENT -->` and ends with `<!-- end -->`. NAME is a function in PARTS.
+"""
 
 import inspect
 import re
@@ -8,102 +11,135 @@ import click
 
 import rowsift
 from rowsift.expressions import FUNCTIONS
-from rowsift.profile.keys import CHECK_KEYS, KEY_KEYS, LIMIT_KEYS, TOP_KEYS
+from rowsift.profile import keys as profile_keys
 from rowsift.rules import RULES
 from rowsift.sources import READ_OPTIONS
+from rowsift.sources.registry import FORMATS
+from rowsift.steps import STEP_KINDS
 from rowsift.values import TYPES
 from rowsift_tui.command_line import rowsift as program
-from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
 
 DOCS = Path(__file__).parent.parent / "docs"
-_GENERATED = re.compile(r"(<!-- generated: (\w+) ?([\w ]*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+GENERATED = re.compile(
+    r"(?P<start><!-- generated: (?P<part>\w+) ?(?P<argument>[\w ]*?) -->\n).*?(?P<end><!-- end -->)", re.DOTALL
+)
+SETTING_GROUPS = {
+    "top": profile_keys.TOP_KEYS,
+    "checks": profile_keys.CHECK_KEYS,
+    "table_checks": profile_keys.TABLE_CHECK_KEYS,
+    "keys": profile_keys.KEY_KEYS,
+    "lookups": profile_keys.LOOKUP_KEYS,
+    "layouts": profile_keys.LAYOUT_KEYS,
+    "limits": profile_keys.LIMIT_KEYS,
+    "baseline": profile_keys.BASELINE_KEYS,
+    "figures": profile_keys.FIGURE_KEYS,
+    "read": READ_OPTIONS,
+}
 
 
-def _table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *([cell.replace("|", r"\|") for cell in row] for row in rows)]
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings)]
+    lines += [[cell.replace("|", r"\|") for cell in row] for row in rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def _settings(settings):
-    def takes(setting):
-        return ", ".join(f"`{choice}`" for choice in setting.kind.choices) or setting.kind.name
-
-    return _table(["Key", "Takes", "Meaning"], ([f"`{one.key}`", takes(one), one.help] for one in settings))
+def as_code(words, separator=", "):
+    return separator.join(f"`{word}`" for word in words)
 
 
-def rules(stages):
-    return _settings(rule for rule in RULES.values() if rule.stage in stages.split())
+def settings_table(declared):
+    rows = []
+    for setting in declared:
+        takes = as_code(setting.kind.choices) if setting.kind.choices else setting.kind.name
+        rows.append([f"`{setting.key}`", takes, setting.help])
+    return table(["Key", "Takes", "Meaning"], rows)
+
+
+def rules(*stages):
+    return settings_table(rule for rule in RULES.values() if rule.stage in stages)
 
 
 def settings(group):
-    groups = {"top": TOP_KEYS, "checks": CHECK_KEYS, "keys": KEY_KEYS, "limits": LIMIT_KEYS, "read": READ_OPTIONS}
-    return _settings(groups[group].values())
+    return settings_table(SETTING_GROUPS[group].values())
 
 
-def types(_):
-    return _table(["Type", "Reads"], ([f"`{one.name}`", one.help] for one in TYPES.values()))
+def steps(name):
+    return settings_table(STEP_KINDS[name].settings)
 
 
-def functions(_):
-    return _table(
-        ["Function", "Gives"], ([f"`{one.signature}`", one.help] for one in dict.fromkeys(FUNCTIONS.values()))
-    )
+def types():
+    return table(["Type", "Reads"], [[f"`{value_type.name}`", value_type.help] for value_type in TYPES.values()])
 
 
-def commands(_):
-    sections = []
-    for name, command in program.commands.items():
-        context = click.Context(command, info_name=f"rowsift {name}")
-        records = (
-            one.get_help_record(context)
-            for one in command.params
-            if isinstance(one, click.Option) and one.name not in READ_OPTIONS
-        )
-        options = [[f"`{flags}`", meaning] for flags, meaning in filter(None, records)]
-        usage = " ".join(["rowsift", name, *command.collect_usage_pieces(context)])
-        sections.append(
-            f"## {name}\n\n`{usage}`\n\n{command.help}\n"
-            + ("\n" + _table(["Option", "Meaning"], options) if options else "")
-        )
-    return "\n".join(sections)
+def formats():
+    rows = [[f"`{kind.name}`", kind.title, as_code(kind.suffixes, " ")] for kind in FORMATS]
+    return table(["`--format`", "What it is", "Usual names"], rows)
 
 
-def api(_):
-    def entry(name, member):
-        if isinstance(member, type) or not callable(member):
-            return [f"`{name}`", member.__doc__]
-        parameters = [
-            one.replace(annotation=one.empty)
-            for one in inspect.signature(member).parameters.values()
-            if one.name != "self"
-        ]
-        return [f"`{name}{inspect.Signature(parameters)}`", member.__doc__]
-
-    members = [(name, getattr(rowsift, name)) for name in rowsift.__all__]
-    members += [(f"Cleaned.{name}", member) for name, member in vars(rowsift.Cleaned).items() if name[0] != "_"]
-    return _table(
-        ["Name", "What it is"], ([name, " ".join(doc.split())] for name, doc in (entry(*one) for one in members))
-    )
+def functions():
+    return table(["Function", "Gives"], [[f"`{function.signature}`", function.help] for function in FUNCTIONS.values()])
 
 
-def keys(_):
+def commands():
+    return "\n".join(command_section(name, command) for name, command in program.commands.items())
+
+
+def command_section(name, command):
+    context = click.Context(command, info_name=f"rowsift {name}")
+    usage = " ".join(["rowsift", name, *command.collect_usage_pieces(context)])
+    section = f"## {name}\n\n`{usage}`\n\n{command.help}\n"
+    rows = []
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name not in READ_OPTIONS and not option.hidden:
+            flags, meaning = option.get_help_record(context)
+            rows.append([f"`{flags}`", meaning])
+    if rows:
+        section += "\n" + table(["Option", "Meaning"], rows)
+    return section
+
+
+def api():
+    members = {name: getattr(rowsift, name) for name in rowsift.__all__}
+    for name, member in vars(rowsift.Cleaned).items():
+        if not name.startswith("_"):
+            members[f"Cleaned.{name}"] = member
+    rows = [[f"`{name}{parameters_of(member)}`", " ".join(member.__doc__.split())] for name, member in members.items()]
+    return table(["Name", "What it is"], rows)
+
+
+def parameters_of(member):
+    """A function's parameters in parentheses, without their types. Anything else has none."""
+    if not inspect.isfunction(member):
+        return ""
+    parameters = inspect.signature(member).parameters.values()
+    untyped = [parameter.replace(annotation=parameter.empty) for parameter in parameters if parameter.name != "self"]
+    return str(inspect.Signature(untyped))
+
+
+def keys():
+    from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
+
     sections = {}
     for command in COMMANDS:
-        is_main = command.where in MAIN_PLACES
-        row = [" ".join(f"`{key}`" for key in command.shown_keys) or "from the menu", command.title, command.help]
-        where = [PLACES[command.where]] if is_main else []
-        sections.setdefault(command.group if is_main else PLACES[command.where], []).append(row + where)
-    return "\n".join(
-        f"## {title}\n\n" + _table(["Keys", "Command", "Notes", "Where"][: len(rows[0])], rows)
-        for title, rows in sections.items()
-    )
+        shown_keys = as_code(command.shown_keys, " ") if command.shown_keys else "from the menu"
+        row = [shown_keys, command.title, command.help]
+        if command.where in MAIN_PLACES:
+            sections.setdefault(command.group, []).append([*row, PLACES[command.where]])
+        else:
+            sections.setdefault(PLACES[command.where], []).append(row)
+    headings = ["Keys", "Command", "Notes", "Where"]
+    return "\n".join(f"## {title}\n\n" + table(headings[: len(rows[0])], rows) for title, rows in sections.items())
 
 
-PARTS = {part.__name__: part for part in (rules, settings, types, functions, commands, api, keys)}
+PARTS = {part.__name__: part for part in (rules, settings, steps, types, formats, functions, commands, api, keys)}
 
 
 def regenerated(text):
-    return _GENERATED.sub(lambda found: found[1] + PARTS[found[2]](found[3]) + found[4], text)
+    def regenerate(found):
+        content = PARTS[found["part"]](*found["argument"].split())
+        return found["start"] + content + found["end"]
+
+    return GENERATED.sub(regenerate, text)
 
 
 if __name__ == "__main__":

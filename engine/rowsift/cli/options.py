@@ -51,7 +51,13 @@ def _reading_option(setting: Setting) -> Decorator:
     flag = setting.key.replace("_", "-")
     if setting.kind is FLAG:
         return click.option(f"--{flag}/--no-{flag}", default=None, help=f"{setting.help}.")
+    if setting.key == "sheet":
+        return click.option("--sheet", multiple=True, callback=_sheets, help=f"{setting.help}. It may be repeated.")
     return click.option(f"--{flag}", type=_SettingType(setting), help=f"{setting.help}.")
+
+
+def _sheets(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> list[str] | None:
+    return list(names) if names else None
 
 
 def _complete_profile(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem[Any]]:
@@ -101,6 +107,7 @@ limit_options = _together(
     click.option(
         "--max-rejected", metavar="N|N%", help="With more rejects than this, end with status 3. It overrules [limits]."
     ),
+    click.option("--allow-drift", is_flag=True, help="Go on though the sources are far from the profile's [baseline]."),
 )
 
 

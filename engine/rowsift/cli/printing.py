@@ -8,8 +8,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.cli import console
-from rowsift.pipeline.query import write_frame
-from rowsift.sinks import Destination
+from rowsift.sinks import Destination, write_frame
 from rowsift.wording import printable
 
 _MOST_ROWS_SHOWN = 200

@@ -12,6 +12,7 @@ from rowsift.expressions import columns_used
 from rowsift.pipeline.export import Export, refuse_overwriting
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.run_options import RunOptions
+from rowsift.sinks import write_frame
 
 _EPILOG = """\b
 Examples:
@@ -26,14 +27,14 @@ Examples:
 @limit_options
 @run_options
 def query(
-    sources: tuple[str, ...], sql: str, options: RunOptions, max_rejected: str | None, **destination_options: Any
+    sources: tuple[str, ...], sql: str, options: RunOptions, max_rejected: str | None, allow_drift: bool, **output: Any
 ) -> None:
     """Ask a question in SQL. With no -o, print a table, or CSV into a pipe."""
     from rowsift.cli.printing import print_frame
-    from rowsift.pipeline.query import ask, write_frame
+    from rowsift.pipeline.query import ask
 
-    limits = Export(max_rejected=max_rejected)
-    export = Export(**destination_options)
+    limits = Export(max_rejected=max_rejected, allow_drift=allow_drift)
+    export = Export(**output)
     destination = None
     if export.output is not None:
         destination = export.destination(export.output, sources[0])

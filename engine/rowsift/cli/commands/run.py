@@ -31,6 +31,9 @@ Exit status: 0 done, 1 failed and nothing written, 2 wrong usage, 3 a limit was 
 )
 @click.option("--log", type=PATH, metavar="PATH", help="Write a row for each cell changed, warned about or rejected.")
 @click.option("--reports", type=PATH, metavar="DIR", help="Write each of the profile's [reports] there, as CSV.")
+@click.option(
+    "--workbook", type=PATH, metavar="PATH", help="Write one .xlsx with a summary, the clean rows and the rejects."
+)
 @limit_options
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON on standard output.")
 @run_options
