@@ -1,41 +1,57 @@
-import random
-import sqlite3
-from contextlib import closing
+from datetime import date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+from threading import Event, Timer
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from rowsift.errors import RowsiftError
-from rowsift.expressions import check_query, columns_used, run_query
-from tests.expressions.samples import ROWS, is_supported
+from rowsift.errors import CancelledError, RowsiftError
+from rowsift.queries import Background, check_query, columns_used, run_query
+from rowsift.queries.database import connect
+
+MOMENTS = pl.Series([datetime(2026, 3, 28, 2, 30), datetime(2026, 12, 31, 23, 59, 59, 500_000), None])
+ROWS = pl.DataFrame(
+    {
+        "price": pl.Series([Decimal("9.00"), Decimal("0.05"), None], dtype=pl.Decimal(38, 2)),
+        "n": [3, 0, 7],
+        "big": [2**63 - 1, -(2**63), None],
+        "f": [2.675, 1e300, None],
+        "s": ["é-b-c", "1.50", None],
+        "ok": [True, False, None],
+        "d": [date(2026, 1, 31), date(9999, 12, 31), None],
+        "t": MOMENTS,
+        "z": MOMENTS.dt.replace_time_zone("Europe/Paris"),
+        "clock": [time(8, 5), time(23, 59, 59), None],
+    }
+)
 
 
-def ask(sql, rows=ROWS):
-    """As the product does: with only the columns that the query is said to use."""
-    used = columns_used(sql, "clean", rows.columns)
-    return run_query(sql, {"clean": pl.DataFrame({c.name: c for c in rows if c.name in used}).lazy()})
+def ask(sql, rows=ROWS, **background):
+    return run_query(sql, {"clean": rows, "rejected": pl.DataFrame()}, background=Background(**background))
+
+
+def spelled(answer):
+    """The answer on one line, with | between its rows."""
+    return "|".join(" ".join(map(str, row)) for row in answer.rows())
 
 
 ANSWERS = {
-    "SELECT 7 / 2, -2 / 3, 0.3 / 0.1, 1 / 3 * 3, 100000 * 100000": "3.5 -0.666666666667 3 1 10000000000",
-    "SELECT 2 AS k, 0.3 / k / 0.05": "2 3",
-    "SELECT avg(price), median(price), round(avg(price), 2), count(*), sum(price * price) FROM clean": (
-        "4.525 4.525 4.53 3 81.0025"
-    ),
+    "SELECT sum(price), sum(price * price), count(*) FROM clean": "9.05 81.0025 3",
     "SELECT sum(big) + sum(big) FROM clean WHERE big > 0": "18446744073709551614",
-    "SELECT price * 2 AS twice, twice / 4 FROM clean WHERE twice > 1": "18.00 4.5",
-    "SELECT n / 2, count(*) FROM clean GROUP BY n / 2 ORDER BY n / 2 DESC LIMIT 1": "3.5 1",
-    "SELECT CASE WHEN n > 0 THEN n * price ELSE price * 0.9 END, coalesce(price, 0.001) FROM clean": (
-        "27.000 9.000|0.045 0.050|None 0.001"
+    "SELECT 7 / 2, avg(price), round(avg(price), 1) FROM clean": "3.5 4.525 4.5",
+    "SELECT CASE WHEN n > 0 THEN n * price ELSE (n + 1) * price * 0.95 END, coalesce(price, 0.001) FROM clean": (
+        "27.0000 9.000|0.0475 0.050|None 0.001"
     ),
-    "SELECT sum(price) AS x FROM clean UNION ALL SELECT avg(price) FROM clean ORDER BY x": "4.525|9.050",
-    "SELECT round(f, 2), lpad(s, 2, '0'), date_trunc('month', d), hour(z) FROM clean LIMIT 1": (
-        "2.68 é-b-c 2026-01-01 2"
-    ),
-    "SELECT TRY_CAST(s AS DECIMAL(5, 1)), TRY_CAST(price AS INT), TRY_CAST('03/04/26' AS DATE) FROM clean": (
-        "None 9 None|1.5 None None|None None None"
-    ),
+    "SELECT price FROM clean WHERE n = 0 UNION ALL SELECT 0.001": "0.050|0.001",
+    "SELECT hour(z), clock + INTERVAL 1 MINUTE FROM clean LIMIT 1": "2 08:06:00",
+    "PIVOT (SELECT ok, n FROM clean WHERE ok IS NOT NULL) ON ok USING sum(n)": "0 3",
+    "UNPIVOT (SELECT n, big FROM clean LIMIT 1) ON n INTO NAME k VALUE v": "9223372036854775807 n 3",
+    "SELECT unnest(string_split(s, '-')) FROM clean WHERE ok": "é|b|c",
+    "SELECT strptime('03.04.2026', '%d.%m.%Y'), left(md5('a'), 4)": "2026-04-03 00:00:00 0cc1",
+    "SELECT list(n), {'a': 1.5}, INTERVAL 2 DAY, NULL, 1.5::FLOAT FROM clean": '[3,0,7] {"a":1.5} 2 days None 1.5',
+    "SELECT column_type FROM (DESCRIBE clean) WHERE column_name = 'd'": "DATE",
     """WITH monthly AS (SELECT strftime(d, '%Y-%m') AS month, sum(n * price) AS revenue FROM clean GROUP BY month)
     SELECT month, revenue, sum(revenue) OVER (ORDER BY month) FROM monthly ORDER BY month; -- done""": (
         "2026-01 27.00 27.00|9999-12 0.00 27.00|None None 27.00"
@@ -45,115 +61,141 @@ ANSWERS = {
 
 @pytest.mark.parametrize("sql", ANSWERS)
 def test_answers(sql):
-    result = ask(sql)
-    assert "|".join(" ".join(map(str, row)) for row in result.rows()) == ANSWERS[sql]
-    assert all(map(is_supported, result.dtypes))
+    assert spelled(ask(sql)) == ANSWERS[sql]
+
+
+@pytest.mark.parametrize("sql", ["SUMMARIZE clean", "DESCRIBE clean"])
+def test_a_table_can_be_described(sql):
+    assert ask(sql, ROWS.select("n", "s"))["column_name"].to_list() == ["n", "s"]
 
 
 def test_every_type_and_name_comes_back():
-    rows = ROWS.with_columns(pl.col("n").alias(name) for name in ("S", "", 'a "b"', "select"))
+    rows = ROWS.with_columns(pl.col("n").alias(name) for name in ("S", "", 'a "b"', "select", "*", "^a.*$"))
     assert_frame_equal(ask("SELECT * FROM clean", rows), rows)
     assert_frame_equal(ask("SELECT c.* FROM clean c WHERE false", rows), rows.clear())
 
 
-def test_names_match_loosely():
-    rows = pl.DataFrame({"Order ID": [1], "actor.login": ["ann"], "a": [2], "A": [3], "_line": [4]})
-    sql = "SELECT sum(order_id) AS order_id, actor.login, `A`, c.a, min(_line) AS line FROM clean c GROUP BY ALL"
-    assert ask(sql, rows).to_dicts() == [{"order_id": 1, "actor.login": "ann", "A": 3, "a": 2, "line": 4}]
+def test_the_longest_decimals_and_finest_times_come_back():
+    rows = pl.DataFrame(
+        [
+            pl.Series("a", ["-" + "9" * 36 + ".99", "0.01"]).cast(pl.Decimal(38, 2)),
+            pl.Series("b", [None, None], pl.Decimal(38, 12)),
+            pl.Series("c", [1, 1000], pl.Time),
+        ]
+    )
+    assert_frame_equal(ask("FROM clean", rows), rows)
+
+
+def test_names_match_loosely_and_an_exact_one_wins():
+    rows = pl.DataFrame({"Order ID": [1], "actor.login": ["ann"], "a": [2], "A": [3], "Größe": [4]})
+    sql = """SELECT 'é' AS e, sum(order_id) AS order_id, actor.login, c.actor.login AS who, A, c.a AS small,
+        count(*) FROM clean c GROUP BY ALL ORDER BY order_id"""
+    expected = {"e": "é", "order_id": 1, "actor.login": "ann", "who": "ann", "A": 3, "small": 2, "count(*)": 1}
+    assert ask(sql, rows).to_dicts() == [expected]
+
+
+def test_any_named_tables_can_be_joined():
+    tables = {"clean": ROWS.lazy(), "My Names": pl.DataFrame({"id": [3, 7], "name": ["three", "seven"]})}
+    assert spelled(run_query('SELECT name FROM clean JOIN "my names" ON n = id ORDER BY n', tables)) == "three|seven"
+
+
+def test_today_is_the_day_of_the_run():
+    assert spelled(ask("SELECT current_date, today()", today=date(2020, 1, 2))) == "2020-01-02 2020-01-02"
+
+
+def test_a_query_can_be_interrupted():
+    stop = Event()
+    Timer(0.1, stop.set).start()
+    with pytest.raises(CancelledError):
+        run_query("SELECT sum(hash(range)) FROM range(100000000000000)", {}, stop)
 
 
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT k, sum(v), count(v), count(DISTINCT v), min(s) FROM clean GROUP BY k HAVING count(*) > 1",
-        "SELECT id, sum(v) OVER (ORDER BY k NULLS LAST), rank() OVER (PARTITION BY s ORDER BY v NULLS LAST) FROM clean",
-        "SELECT id, sum(v) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING) FROM clean",
-        "SELECT id, lag(v, 1, 0) OVER w, last_value(v) OVER w FROM clean WINDOW w AS (PARTITION BY k ORDER BY id)",
-        "SELECT id FROM clean WHERE v NOT IN (SELECT k FROM rejected) OR NOT (k IS NULL OR k - (v - 1) > 2)",
-        "SELECT a.id, b.id FROM clean a LEFT JOIN rejected b ON a.k = b.k AND a.v < b.v",
-        "SELECT id, (SELECT max(v) FROM rejected r WHERE r.k = c.k) FROM clean c WHERE EXISTS (SELECT 1 FROM rejected)",
-        "SELECT k FROM clean EXCEPT SELECT k FROM rejected UNION SELECT -v * 2 FROM rejected",
-        "SELECT DISTINCT s || '''', - -v FROM clean JOIN (SELECT k FROM rejected) r USING (k) WHERE s LIKE 'a%'",
-        "WITH RECURSIVE t(i) AS (SELECT 1 UNION ALL SELECT i * 2 FROM t WHERE i < 9) SELECT i, id FROM t, rejected",
+        "SELECT * FROM read_csv('in.csv')",
+        "SELECT * FROM clean JOIN 'in.csv' ON true",
+        "SELECT (SELECT content FROM read_text('in.csv'))",
+        "SELECT * FROM glob('*')",
+        "SELECT * FROM query('FROM read_csv(''in.csv'')')",
+        "SELECT * FROM enable_logging(storage = 'file', storage_path = 'out.csv')",
+        "SELECT * FROM tables",
     ],
 )
-def test_answers_equal_sqlite_and_repeat(sql):
-    rng = random.Random(3)
-    tables = {}
-    with closing(sqlite3.connect(":memory:")) as oracle:
-        for name, height in (("clean", 60), ("rejected", 5)):
-            numbers = [None, *range(-3, 6)]
-            rows = [(i, *rng.choices(numbers, k=2), rng.choice(["a", "ab", "b", None])) for i in range(height)]
-            oracle.execute(f"CREATE TABLE {name} (id, k, v, s)")
-            oracle.executemany(f"INSERT INTO {name} VALUES (?, ?, ?, ?)", rows)
-            tables[name] = pl.LazyFrame(rows, schema=["id", "k", "v", "s"], orient="row")
-        expected = oracle.execute(sql).fetchall()
-    answer = run_query(sql, tables).rows()
-    assert sorted(answer, key=repr) == sorted(expected, key=repr)
-    assert run_query(sql, tables).rows() == answer
-
-
-@pytest.mark.parametrize(
-    ("sql", "message"),
-    [
-        ("SELECT * FROM read_csv('in.csv')", "read_csv"),
-        ("SELECT * FROM clean, /* c */ \"READ_CSV\" /**/ ('in.csv')", "READ_CSV"),
-        ("SELECT * FROM clean JOIN ('in.csv') ON true", "in.csv"),
-        ('SELECT (SELECT 1 FROM "in.csv")', "in.csv"),
-        ("SELECT * FROM information_schema.tables", "information_schema"),
-        ("SELECT s.getenv() FROM clean", "getenv"),
-        ("SELECT random()", "random"),
-        ("SELECT * FROM clean USING SAMPLE 1", "SAMPLE"),
-        ("SELECT 1; SELECT 2", "one SELECT"),
-        ("COPY clean TO 'out.csv'", "one SELECT"),
-        ("WITH t AS (DELETE FROM clean) SELECT 1", "one SELECT"),
-        ("WITH t AS (SELECT 1) DELETE FROM clean", "one SELECT"),
-        ("SELECT $$a$$", "$"),
-        ("SELECT 7 // 2", "floor"),
-        ("SELECT 7 ** 2", "power"),
-        ("SELECT 1 /* /* */", "comment"),
-        ("", "one SELECT"),
-    ],
-)
-def test_the_guard_refuses(sql, message):
+def test_a_query_reaches_no_file_and_no_python_object(sql):
+    Path("in.csv").write_text("secret\nhidden\n")
     with pytest.raises(RowsiftError) as caught:
+        ask(sql)
+    assert "hidden" not in str(caught.value)
+    assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_the_settings_are_locked():
+    with connect("UTC", date.today()) as connection:
+        for setting in ("enable_external_access", "autoinstall_known_extensions", "autoload_known_extensions"):
+            assert connection.execute(f"SELECT current_setting('{setting}')").fetchall() == [(False,)]
+            with pytest.raises(Exception, match="locked"):
+                connection.execute(f"SET {setting} = true")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    ["SELECT 1; SELECT 2", "COPY clean TO 'out.csv'", "SET threads = 2", "ATTACH 'other.db'", "DROP VIEW clean", ""],
+)
+def test_a_query_is_one_select(sql):
+    with pytest.raises(RowsiftError, match="one SELECT"):
         check_query(sql)
-    assert message in str(caught.value)
 
 
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
-        ("SELECT (WITH pg_class AS (SELECT 1) SELECT 1) FROM pg_class", "no table"),
-        ("SELECT current_date", "current_date"),
+        ("SELECT prize FROM clean", 'Unknown column "prize". Did you mean "price"?'),
+        ("SELECT card FROM clean", 'excludes the column "Card"'),
+        ("SELECT n FROM claen", "A query sees clean, rejected"),
+        ("SELECT * FROM rejected", "has no columns"),
+        ("SELECT n, sum(price) FROM clean", "GROUP BY"),
+        ("SELECT uper(s) FROM clean", 'Did you mean "upper"?'),
         ("SELECT price / n FROM clean", "nullif"),
         ("SELECT big + 1 FROM clean", "Overflow"),
-        ("SELECT price::int FROM clean", "0.05"),
-        ("SELECT * FROM (SELECT price FROM clean) UNION SELECT 0.001", "would round"),
-        ("SELECT n FROM clean WHERE n = '2.5'", "without quotes"),
-        ("SELECT n FROM clean WHERE d > '03/04/26'", "2026-01-31"),
-        ("SELECT z > t FROM clean", "time zone"),
-        ("SELECT t - t FROM clean", "epoch"),
-        ("SELECT n\nn n FROM clean", "line 2, character 3"),
-        ("SELECT " + "CAST(" * 20 + "n" + " AS INT)" * 20 + " FROM clean", "too complex"),
+        ("SELECT 'inf'::DOUBLE AS x", "infinite"),
+        ("SELECT d + 1 FROM clean", "years 1 to 9999"),
+        ("SELECT 'infinity'::TIMESTAMP", "years 1 to 9999"),
+        ("SELECT 'é'\nn n FROM clean", "line 2, character 3"),
+        ("CREATE TABLE t AS PIVOT clean ON s", "SQL"),
+        ("SELECT * FROM read_csv('in.csv')", "--with"),
     ],
 )
 def test_failures_say_why(sql, message):
     with pytest.raises(RowsiftError) as caught:
-        ask(sql)
+        ask(sql, excluded=["Card"])
     assert message in str(caught.value)
+
+
+EVERY_COLUMN = {"a", "b", "Unit Price", "x.y"}
 
 
 @pytest.mark.parametrize(
     ("sql", "used"),
     [
         ("SELECT b * 2, count(*) FROM clean GROUP BY unit_price", {"b", "Unit Price"}),
+        ("SELECT extract(year FROM b) /* a */ FROM clean WHERE b > 'a'", {"b"}),
         ("SELECT count(*) FROM CLEAN", {"a"}),
         ("SELECT c.x.y FROM clean c", {"x.y"}),
+        ('SELECT clean."x.y" FROM clean', {"x.y"}),
         ("SELECT * FROM rejected", set()),
-        ("SELECT DISTINCT ON (a) * FROM clean", {"a", "b", "Unit Price", "x.y"}),
-        ("SELECT 1 FROM clean NATURAL JOIN rejected", {"a", "b", "Unit Price", "x.y"}),
-        ("SELECT q FROM clean AS c(p, q)", {"a", "b", "Unit Price", "x.y"}),
+        ("SELECT DISTINCT ON (a) * FROM clean", EVERY_COLUMN),
+        ("SELECT max(COLUMNS('.')) FROM clean", EVERY_COLUMN),
+        ("SELECT 1 FROM clean NATURAL JOIN rejected", EVERY_COLUMN),
+        ("SELECT q FROM clean AS c(p, q)", EVERY_COLUMN),
+        ("SELECT to_json(c) FROM clean c", EVERY_COLUMN),
+        ("SELECT clean FROM clean", EVERY_COLUMN),
+        ("SELECT #2 FROM clean", EVERY_COLUMN),
+        ("FROM clean WHERE b", EVERY_COLUMN),
+        ("SELECT 1, 2, 3, 4 UNION FROM clean", EVERY_COLUMN),
+        ("WITH t AS (SELECT 1) FROM clean", EVERY_COLUMN),
+        ("PIVOT clean ON b USING sum(a)", EVERY_COLUMN),
+        ("SUMMARIZE clean", EVERY_COLUMN),
     ],
 )
 def test_columns_used(sql, used):

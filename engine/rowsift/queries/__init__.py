@@ -1,1 +1,6 @@
-"""Queries over whole tables. DuckDB runs them, once they are checked and their arithmetic is made exact."""
+"""Queries over whole tables, in DuckDB's SQL."""
+
+from rowsift.queries.columns import columns_used
+from rowsift.queries.running import Background, check_query, run_query
+
+__all__ = ["Background", "check_query", "columns_used", "run_query"]

@@ -1,87 +1,132 @@
-"""Frames into the engine, and its answer back out."""
+"""Lending frames to DuckDB, and taking its answer back as a frame."""
 
-from collections.abc import Mapping
+from collections import Counter
+from datetime import date
 from typing import Any
 
 import polars as pl
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb.sqltypes import DuckDBPyType
 
 from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
-from rowsift.expressions.casts import within_calendar
-from rowsift.expressions.exact import MAX_DIGITS, QUOTIENT_PLACES
-from rowsift.expressions.value import Value
 from rowsift.names import distinct_names, sql_name
-from rowsift.queries.engine import Engine
-from rowsift.queries.plans import INTEGERS
 from rowsift.wording import quoted
 
-_PLAIN = ("VARCHAR", "BOOLEAN", "TIME", "TIME_NS", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE")
-_CASTS = {'"NULL"': "VARCHAR", "FLOAT": "DOUBLE"} | dict.fromkeys(INTEGERS, f"DECIMAL({MAX_DIGITS}, 0)")
+_MAX_DIGITS = 38
+_FEWEST_DIGITS = 9
+_INVISIBLE = "\N{WORD JOINER}"
+
+_INTEGERS = {sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")}
+_NESTED = {"list", "array", "struct", "tuple", "map"}
+_TAKEN_AS_THEY_ARE = {
+    "boolean",
+    "double",
+    "decimal",
+    "date",
+    "time",
+    "time_ns",
+    "timestamp",
+    "timestamp with time zone",
+}
+_TAKEN_AS = {"float": "DOUBLE", "timestamp_s": "TIMESTAMP", "timestamp_ms": "TIMESTAMP"}
 
 
-class _Stream:
-    """Shows only the Arrow C stream. Given each other's own objects, both libraries ask for pyarrow."""
+class _ArrowStream:
+    """Shows only the Arrow C stream. Given each other's own objects, Polars and DuckDB both ask for pyarrow."""
 
     def __init__(self, source: Any) -> None:
-        self.source = source
+        self._source = source
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.source.__arrow_c_stream__(requested_schema)
+        return self._source.__arrow_c_stream__(requested_schema)
 
 
-def load(engine: Engine, table: str, frame: pl.DataFrame, names: Mapping[str, str]) -> str:
-    """Lends the frame to the engine without copying it, and returns the SELECT that reads it."""
-    numbered = pl.DataFrame([column.alias(f"c{index}") for index, column in enumerate(frame.iter_columns())])
-    engine.connection.register(f"{table} frame", _Stream(numbered))
-    columns = [
-        f"c{index}{'::TIME' if _fits_plain_time(column) else ''} AS {sql_name(names[column.name])}"
-        for index, column in enumerate(frame.iter_columns())
-    ]
-    return f"SELECT {', '.join(columns)} FROM {sql_name(f'{table} frame')}"
+def names_in_duckdb(frame: pl.DataFrame) -> dict[str, str]:
+    """What DuckDB is to call each column, which is nearly always its name.
+
+    DuckDB takes no empty name, and would read column `a` for `A`. Such columns get invisible marks after their names,
+    so that a query finds each only by way of `respelled`, which minds the case.
+    """
+    spellings = {name: name.replace("\0", " ") for name in frame.columns}
+    counts = Counter(spelled.lower() for spelled in spellings.values())
+    for number, (name, spelled) in enumerate(spellings.items(), 1):
+        if not spelled or counts[spelled.lower()] > 1:
+            spellings[name] = spelled + _INVISIBLE * number
+    return spellings
 
 
-def _fits_plain_time(column: pl.Series) -> bool:
-    """Times arrive as TIME_NS, which fewer functions take than TIME."""
-    return column.dtype == pl.Time and not finer_than_microseconds(column).any()
+def lend(connection: DuckDBPyConnection, table: str, frame: pl.DataFrame) -> None:
+    """Make the frame visible under that name, without copying it."""
+    numbered = pl.DataFrame([column.alias(f"c{index}") for index, column in enumerate(frame)])
+    connection.register(f"{table} frame", _ArrowStream(numbered))
+    names = names_in_duckdb(frame)
+    columns = ", ".join(
+        f"{_as_lent(f'c{index}', column)} AS {sql_name(names[column.name])}" for index, column in enumerate(frame)
+    )
+    connection.execute(f"CREATE TEMPORARY VIEW {sql_name(table)} AS SELECT {columns} FROM {sql_name(f'{table} frame')}")
 
 
-def answer(engine: Engine, sql: str, names: Mapping[str, str]) -> pl.DataFrame:
-    # Finishing the query first keeps its errors out of the stream, where Polars would panic on them.
-    engine.connection.execute(f'CREATE TABLE "query result" AS {sql}')
-    result = engine.connection.sql('FROM "query result"')
-    originals = {spelled: name for name, spelled in names.items()}
-    titles = distinct_names(originals.get(name, name) for name in result.columns)
-    types = [str(dtype) for dtype in result.types]
-    selected = []
-    for index, (title, dtype) in enumerate(zip(titles, types, strict=True)):
-        if dtype not in _PLAIN and dtype not in _CASTS and not (dtype.startswith("DECIMAL") and dtype.endswith(")")):
-            remedy = "Use epoch(…) for its seconds." if dtype == "INTERVAL" else "CAST it AS TEXT."
-            raise RowsiftError(f"The result column {quoted(title)} has the type {quoted(dtype)}", remedy)
-        selected.append(f"CAST(#{index + 1} AS {_CASTS.get(dtype, dtype)}) AS c{index}")
-    frame = pl.DataFrame(_Stream(result.project(", ".join(selected))))
-    columns = zip(frame.iter_columns(), titles, types, strict=True)
-    return pl.DataFrame({title: _tidied(column.alias(title), dtype) for column, title, dtype in columns})
+def _as_lent(name: str, column: pl.Series) -> str:
+    """The SQL that gives the column the type in which DuckDB treats it best."""
+    if isinstance(column.dtype, pl.Decimal):
+        # Where two decimals meet in CASE, coalesce or UNION, DuckDB rounds to the smaller scale unless their digits
+        # fit in 38 together. So a column claims only the digits that it needs.
+        return f"CAST({name} AS DECIMAL({_digits_needed(column, column.dtype.scale)}, {column.dtype.scale}))"
+    if column.dtype == pl.Time and not finer_than_microseconds(column).any():
+        # Times arrive as TIME_NS, which fewer functions take.
+        return f"CAST({name} AS TIME)"
+    return name
 
 
-def _tidied(column: pl.Series, engine_type: str) -> pl.Series:
+def _digits_needed(decimals: pl.Series, scale: int) -> int:
+    unscaled = decimals.to_physical()
+    longest = max(len(str(extreme).lstrip("-")) for extreme in (unscaled.min(), unscaled.max()))
+    return min(max(longest, scale + 1, _FEWEST_DIGITS), _MAX_DIGITS)
+
+
+def as_frame(answer: DuckDBPyRelation, zone: str) -> pl.DataFrame:
+    """The answer in types that every destination takes, with its zoned times shown in the zone."""
+    titles = distinct_names(name.replace(_INVISIBLE, "").replace("count_star()", "count(*)") for name in answer.columns)
+    selected = (f"{_as_taken(f'#{number}', kind)} AS c{number}" for number, kind in enumerate(answer.types, 1))
+    frame = pl.DataFrame(_ArrowStream(answer.project(", ".join(selected))))
+    columns = {}
+    for title, kind, column in zip(titles, answer.types, frame, strict=True):
+        _check_values(title, column)
+        columns[title] = _in_our_type(column, kind, zone)
+    return pl.DataFrame(columns)
+
+
+def _as_taken(column: str, kind: DuckDBPyType) -> str:
+    """The SQL that gives an answer's column one of our types. Lists and structs become JSON, and the rest text."""
+    if kind.id in _TAKEN_AS_THEY_ARE:
+        return column
+    if kind.id in _INTEGERS:
+        return f"CAST({column} AS DECIMAL({_MAX_DIGITS}, 0))"
+    if kind.id in _NESTED:
+        return f"CAST(to_json({column}) AS VARCHAR)"
+    return f"CAST({column} AS {_TAKEN_AS.get(kind.id, 'VARCHAR')})"
+
+
+def _in_our_type(column: pl.Series, kind: DuckDBPyType, zone: str) -> pl.Series:
     dtype = column.dtype
-    if engine_type in INTEGERS:
+    if kind.id in _INTEGERS:
         integers = column.to_physical().cast(pl.Int64, strict=False)
         return integers if integers.null_count() == column.null_count() else column
     if isinstance(dtype, pl.Decimal):
-        return column.cast(pl.Decimal(MAX_DIGITS, _places_needed(column, dtype.scale)))
-    if dtype == pl.Float64 and not column.is_finite().all():
-        raise RowsiftError(f"{quoted(column.name)} is infinite or undefined in some rows", "Leave them out with WHERE.")
-    if dtype in (pl.Date, pl.Datetime) and within_calendar(Value.from_column(column)).errors is not None:
-        raise RowsiftError(
-            f"{quoted(column.name)} holds a date outside the years 1 to 9999", "Leave it out with WHERE."
-        )
+        return column.cast(pl.Decimal(_MAX_DIGITS, dtype.scale))
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        return column.dt.convert_time_zone(zone)
     return column
 
 
-def _places_needed(column: pl.Series, scale: int) -> int:
-    """Only quotients lose their trailing zeros: 5200.80 stays as it is."""
-    if scale < QUOTIENT_PLACES:
-        return scale
-    digits = column.to_physical()
-    return next(p for p in range(scale + 1) if (digits % pl.Series([10 ** (scale - p)], dtype=pl.Int128) == 0).all())
+def _check_values(title: str, column: pl.Series) -> None:
+    """Raise for a value that DuckDB has and destinations do not."""
+    remedy = "Leave them out with WHERE."
+    if column.dtype == pl.Float64 and not column.is_finite().all():
+        raise RowsiftError(f"{quoted(title)} is infinite or undefined in some rows", remedy)
+    if column.dtype in (pl.Date, pl.Datetime):
+        days = column.to_physical() if column.dtype == pl.Date else column.to_physical() // 86_400_000_000
+        first_day, last_day = pl.Series([date.min, date.max]).to_physical()
+        if not days.is_between(first_day, last_day).all():
+            raise RowsiftError(f"{quoted(title)} has dates outside the years 1 to 9999", remedy)
