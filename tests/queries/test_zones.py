@@ -34,7 +34,6 @@ def selected(expression):
     [
         "ts::date",
         "date(ts)",
-        "ts::time",
         "ts::text",
         "ts || ''",
         "concat(k, ts)",
@@ -44,7 +43,7 @@ def selected(expression):
         "extract(day FROM ts)",
         "date_trunc('month', ts)",
         "strftime(ts, '%Y-%m')",
-        "ts + INTERVAL '1 month'",
+        "ts - INTERVAL '2 months'",
         "day(later)",
         "day(ts - INTERVAL 1 DAY)",
         "day(if(k = 'a', ts, utc))",

@@ -8,6 +8,7 @@ from datetime import date
 import duckdb
 
 from rowsift.errors import RowsiftError
+from rowsift.queries.tokens import tokens_of
 from rowsift.wording import printable
 
 _SETTINGS = (
@@ -62,6 +63,18 @@ class Failure:
     @property
     def is_missing_column(self) -> bool:
         return self.message.startswith(("Referenced column", "Referenced table"))
+
+    def position_of_name(self, sql: str) -> int | None:
+        """Where the name is that DuckDB could not bind, if that is the failure."""
+        if self.kind != "Binder":
+            return None
+        if self.position is not None:
+            return self.position
+        # It gives no position for the first name in `sum(unit_price) AS unit_price`, or for one in USING.
+        named = re.match(r'Column "(.*?)"', self.message)
+        if named is None:
+            return None
+        return next((token.start for token in tokens_of(sql) if token.name == named[1]), None)
 
     def as_error(self, sql: str) -> RowsiftError:
         """The error to show. It names the place in the query, unless `sql` is empty."""

@@ -39,7 +39,8 @@ def unknown_column(sql: str, position: int, columns: Iterable[str], excluded: Se
     left_out = _find_column(name, excluded)
     if left_out is not None:
         return RowsiftError(f"The profile excludes the column {quoted(left_out)}", "Keep it there to query it.")
-    near = nearest(name, known, _LIKE_ENOUGH)
+    # A very short name is like any other that has its letters.
+    near = nearest(name, (column for column in known if 2 * len(column) >= len(name)), _LIKE_ENOUGH)
     remedy = "Check its spelling. Text goes in single quotes." if near is None else f"Did you mean {quoted(near)}?"
     return RowsiftError(f"Unknown column {quoted(name)}", remedy)
 

@@ -73,9 +73,8 @@ class Query:
                 failure = failure_of(error, _STORE_ANSWER)
             else:
                 return
-            better = None
-            if failure.kind == "Binder" and failure.position is not None:
-                better = respelled(sql, failure.position, names)
+            position = failure.position_of_name(sql)
+            better = None if position is None else respelled(sql, position, names)
             if better is None:
                 raise self._explained(failure, sql)
             sql = better
