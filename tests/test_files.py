@@ -30,7 +30,8 @@ def test_nothing_shows_before_the_commit(tmp_path):
 
 @posix_only
 def test_permissions_are_kept_unless_private(tmp_path):
-    path, ordinary = tmp_path / "out", tmp_path / "ordinary"
+    path = tmp_path / "out"
+    ordinary = tmp_path / "ordinary"
     ordinary.touch()
     write_atomically(path, b"1")
     assert mode(path) == mode(ordinary)
@@ -51,7 +52,8 @@ def test_a_link_is_followed(tmp_path):
 
 @posix_only
 def test_a_pipe_is_written_to_not_replaced(tmp_path):
-    pipe, received = tmp_path / "pipe", []
+    pipe = tmp_path / "pipe"
+    received = []
     os.mkfifo(pipe)
     reader = threading.Thread(target=lambda: received.append(pipe.read_bytes()), daemon=True)
     reader.start()

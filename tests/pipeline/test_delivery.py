@@ -42,12 +42,109 @@ def test_a_passed_limit_writes_only_the_rejects(source, limits, option, passed):
     assert len(read_csv("out.rejects.csv")) == 1
 
 
-def test_rejecting_every_row_never_replaces_good_output(source):
-    rowsift.run(source, profile(NUMBERS), "out.db")
-    with pytest.raises(LimitError, match="Every row"):
-        rowsift.run(source, profile('columns.k.type = "date"'), "out.db", if_exists="replace")
-    with closing(sqlite3.connect("out.db")) as db:
-        assert db.execute('SELECT count(*) FROM "in"').fetchone() == (3,)
+def load(text, output="out.db", rules=NUMBERS, **options):
+    return rowsift.run(write("in.csv", "n,k\n" + text), profile(rules), output, **options)
+
+
+@pytest.mark.parametrize("output", ["out.db", "out.csv"])
+@pytest.mark.parametrize(
+    ("text", "max_rejected", "reason"),
+    [
+        ("", None, "No row came out clean"),
+        ("", "5%", "No row came out clean"),
+        ("x,a\n", None, "Every row was rejected"),
+        ("x,a\n", "10", "Every row was rejected"),
+        ("1,a\nx,b\ny,c\n", None, "2 of 3 rows were rejected"),
+    ],
+)
+def test_a_bad_file_never_replaces_good_rows(output, text, max_rejected, reason):
+    load("1,a\n2,b\n", output)
+    before = Path(output).read_bytes()
+    with pytest.raises(LimitError, match=reason):
+        load(text, output, if_exists="replace", max_rejected=max_rejected)
+    assert Path(output).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "limits"),
+    [
+        ("1,a\nx,b\n", ""),
+        ("1,a\nx,b\ny,c\n", "limits.max_rejected = 2"),
+        ("x,a\n", 'limits.max_rejected = "100%"'),
+        ("", "limits.min_rows = 0"),
+    ],
+)
+def test_the_users_own_limits_decide(text, limits):
+    write("out.csv", "old\n")
+    load(text, "out.csv", NUMBERS + limits)
+    assert Path("out.csv").read_text().startswith("n,k")
+
+
+def test_a_new_destination_takes_any_number_of_rejects():
+    load("1,a\n", table="other")
+    assert load("x,a\n", table="new").counts.rejected == 1
+
+
+def rejected_values():
+    """The values in each rejects file, in order."""
+    return sorted([row["n"] for row in read_csv(path)] for path in Path().glob("*rejects*"))
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({"table": "other"}, [["apple"], ["pear"]]),
+        ({"if_exists": "append"}, [["apple"], ["pear"]]),
+        ({"if_exists": "upsert"}, [["apple"], ["pear"]]),
+        ({"if_exists": "replace"}, [["pear"]]),
+        ({"if_exists": "append", "rejects": "out.rejects.csv"}, [["pear"]]),
+    ],
+)
+def test_earlier_rejects_go_only_with_their_rows_or_when_named(options, kept):
+    load("1,a\napple,b\n")
+    load("2,a\npear,b\n", **options)
+    assert rejected_values() == kept
+    assert read_csv("out.rejects.csv")[0]["n"] == "pear"
+
+
+def test_rejects_that_are_empty_or_the_same_are_not_kept_twice():
+    for text in ("1,a\n", "1,a\napple,b\n", "1,a\napple,b\n"):
+        load(text, if_exists="upsert")
+    assert rejected_values() == [["apple"]]
+
+
+def test_a_held_run_keeps_the_rejects_of_the_output_that_stays():
+    load("1,a\napple,b\n", "out.csv")
+    for text in ("pear,b\n", "plum,b\n"):
+        with pytest.raises(LimitError):
+            load(text, "out.csv")
+    assert rejected_values() == [["apple"], ["pear"], ["plum"]]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs modes")
+@pytest.mark.parametrize("output", ["out.csv", "out.db"])
+def test_the_other_outputs_are_as_private_as_the_main_one(output):
+    Path(output).touch(0o600)
+    Path("log.csv").touch(0o644)
+    load("1,a\nx,b\n", output, NUMBERS + 'reports.all = "SELECT * FROM clean"', log="log.csv", reports="reports")
+    for name in ("out.rejects.csv", "log.csv", "reports/all.csv"):
+        assert Path(name).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs modes")
+def test_the_rejects_of_a_server_load_are_private(postgres_url):
+    load("1,a\nx,b\n", postgres_url, table="private_rejects", if_exists="replace")
+    assert Path("in.rejects.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_rejects_that_cannot_be_printed_leave_the_output_as_it_was(monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("shutil.copyfileobj", closed)
+    with pytest.raises(BrokenPipeError):
+        load("1,a\nx,b\n", "out.csv", rejects="-")
+    assert not Path("out.csv").exists()
 
 
 @pytest.mark.parametrize("option", ["output", "rejects", "log"])
@@ -124,7 +221,8 @@ def test_a_file_is_kept_only_for_someone_who_asked_to_fail(output):
     source = write("in.csv", "a,b\n1,2\n")
     with pytest.raises(rowsift.RowsiftError, match="already is a file"):
         rowsift.run(source, None, write(output, "old"), if_exists="fail")
-    assert (Path(output).read_bytes(), Path("out.rejects.csv").exists()) == (b"old", False)
+    assert Path(output).read_bytes() == b"old"
+    assert not Path("out.rejects.csv").exists()
     rowsift.run(source, None, output)
     replaced = Path(output).read_bytes()
     Path(output).unlink()
@@ -147,7 +245,8 @@ def test_ctrl_c_between_two_commits_leaves_both_outputs(source, monkeypatch):
             rowsift.run(source, profile(NUMBERS), "out.db")
     finally:
         signal.signal(signal.SIGINT, before)
-    assert Path("out.db").exists() and len(read_csv("out.rejects.csv")) == 1
+    assert Path("out.db").exists()
+    assert len(read_csv("out.rejects.csv")) == 1
 
 
 def test_a_password_given_for_edits_is_not_shown(source):

@@ -43,7 +43,6 @@ def selected(expression):
         "extract(day FROM ts)",
         "date_trunc('month', ts)",
         "strftime(ts, '%Y-%m')",
-        "ts - INTERVAL '2 months'",
         "day(later)",
         "day(ts - INTERVAL 1 DAY)",
         "day(if(k = 'a', ts, utc))",
@@ -110,8 +109,9 @@ def test_a_query_needs_no_zone_for_the_rest(sql, expected):
 
 def test_expressions_checks_and_filters_need_a_zone_too():
     source = write("in.csv", ROWS)
-    with pytest.raises(RowsiftError, match="Set timezone on the column"):
-        derived("day('2026-02-01T00:30:00+01:00'::timestamptz)")
+    for expression in ("ts::time", "ts + INTERVAL '1 month'", "day('2026-02-01T00:30:00+01:00'::timestamptz)"):
+        with pytest.raises(RowsiftError, match="Set timezone on the column"):
+            derived(expression)
     with pytest.raises(RowsiftError, match="Set timezone on the column"):
         rowsift.run(source, profile(f'{RULES}[[checks]]\nexpr = "month(ts) = 2"'))
     with pytest.raises(RowsiftError, match="Set timezone on the column"):

@@ -9,7 +9,9 @@ from rowsift.batches import Batch, Cells, Field, Layout
 from rowsift.sinks import Destination, open_sink
 
 FILE_EXTENSIONS = ["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "db"]
-TEXT, INTEGER, DECIMAL = pl.String(), pl.Int64(), pl.Decimal(38, 2)
+TEXT = pl.String()
+INTEGER = pl.Int64()
+DECIMAL = pl.Decimal(38, 2)
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Table:
     columns: tuple[Cells, ...]
 
     def batches(self, size=1000):
-        """Its first row is line 2 of in.csv."""
+        """The rows in batches. The first is line 2 of in.csv."""
         height = len(self.columns[0].values)
         for start in range(0, height, size):
             rows = pl.int_range(start, min(start + size, height), eager=True)
@@ -26,7 +28,7 @@ class Table:
 
 
 def column(name, values, dtype=None, **facts):
-    """Decimals and zoned times are given as their spelling."""
+    """A field and its cells. Decimals and zoned times are given as their spelling."""
     if isinstance(dtype, pl.Decimal):
         text = pl.Series(values, dtype=pl.String)
         scale = max([dtype.scale, *(len(value.partition(".")[2]) for value in values if value)])
@@ -36,7 +38,7 @@ def column(name, values, dtype=None, **facts):
         cells = Cells(text.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%:z", time_unit="us"), text)
     else:
         cells = Cells(pl.Series(values, dtype=dtype))
-    return Field(name, dtype or cells.values.dtype, **facts), cells
+    return Field(name, cells.values.dtype if dtype is None else dtype, **facts), cells
 
 
 def table(*columns, keys=()):
@@ -44,8 +46,15 @@ def table(*columns, keys=()):
     return Table(Layout(fields, keys), cells)
 
 
+def people(*pairs):
+    """A table of ids and names, with the id as its key."""
+    ids = column("id", [number for number, _ in pairs], INTEGER)
+    names = column("name", [name for _, name in pairs], TEXT)
+    return table(ids, names, keys=(("id",),))
+
+
 def export(target, rows, size=1000, **options):
-    """Returns the notes."""
+    """Write the table in batches of that size, and return the notes."""
     with open_sink(Destination(str(target), **options), rows.layout) as sink:
         for batch in rows.batches(size):
             sink.write(batch)

@@ -18,7 +18,8 @@ from rowsift.sinks import Destination
 )
 def test_the_format_follows_the_target(target, name, has_path):
     destination = Destination(target)
-    assert (destination.format.name, destination.path is not None) == (name, has_path)
+    assert destination.format.name == name
+    assert (destination.path is not None) == has_path
 
 
 @pytest.mark.parametrize("target", ["out.txt", "out", "", "mysql://me:secret@host/a.db", "host=h password=secret"])

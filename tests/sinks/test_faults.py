@@ -68,7 +68,8 @@ def test_a_full_disk_changes_nothing(tmp_path, extension, exists):
     path = tmp_path / f"out.{extension}"
     if exists:
         export(path, OLD)
-    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    before = contents(tmp_path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(RowsiftError, match=r"^Cannot .*out\.[^\n]*space[^\n]*$"), ExitStack() as stack:
         stack.callback(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
@@ -116,7 +117,8 @@ def test_a_failed_write_cannot_be_committed(tmp_path):
 def test_a_disk_that_fills_before_the_commit_leaves_no_journal(tmp_path):
     resource = pytest.importorskip("resource")
     export(tmp_path / "out.db", OLD)
-    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    before = contents(tmp_path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(RowsiftError, match="space"), ExitStack() as stack:
         stack.callback(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))

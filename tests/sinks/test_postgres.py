@@ -84,7 +84,8 @@ def test_replace_keeps_a_table_that_others_rely_on(postgres, addition):
     postgres.execute(addition)
     identity = postgres.rows("SELECT 't'::regclass::oid")
     postgres.load(table(column("a", [2])), "replace")
-    assert (postgres.rows(), postgres.rows("SELECT 't'::regclass::oid")) == ([(2,)], identity)
+    assert postgres.rows() == [(2,)]
+    assert postgres.rows("SELECT 't'::regclass::oid") == identity
 
 
 def test_readers_see_the_old_rows_during_a_replace(postgres):
@@ -100,7 +101,7 @@ def test_readers_see_the_old_rows_during_a_replace(postgres):
 def test_a_table_can_be_in_a_schema(postgres):
     postgres.execute("DROP SCHEMA IF EXISTS sales CASCADE; CREATE SCHEMA sales")
     postgres.load(ROWS, table="sales.orders")
-    postgres.load(ROWS, "append", table="sales.Orders")
+    postgres.load(ROWS, "append", table="SALES.Orders")
     assert postgres.rows("TABLE sales.orders") == [(1,), (1,)]
     with pytest.raises(RowsiftError, match="Create the schema"):
         postgres.load(ROWS, table="missing.orders")
@@ -139,7 +140,8 @@ def test_the_password_can_come_from_the_environment(postgres, monkeypatch):
 def test_a_starting_server_is_waited_for_but_not_for_ever(postgres, monkeypatch):
     import psycopg
 
-    connect, refusals = psycopg.connect, [1, 2, 3]
+    connect = psycopg.connect
+    refusals = [1, 2, 3]
 
     def starting(*arguments, **options):
         if refusals:

@@ -57,15 +57,17 @@ def random_table(seed, height=40, nul="\0"):
 
 def read_json(path):
     text = path.read_bytes().decode()
-    documents = text if path.suffix == ".json" else f"[{','.join(text.split(chr(10))[:-1])}]"
-    rows = json.loads(documents, parse_float=str)
+    if path.suffix == ".json":
+        rows = json.loads(text, parse_float=str)
+    else:
+        rows = [json.loads(line, parse_float=str) for line in text.split("\n")[:-1]]
     return list(rows[0]), [list(row.values()) for row in rows]
 
 
 def read_delimited(path):
     with path.open(newline="", encoding="utf-8-sig") as file:
         names, *rows = csv.reader(file, delimiter="," if path.suffix == ".csv" else "\t", strict=True)
-    return names, [[cell or None for cell in row] for row in rows]
+    return names, [[cell if cell else None for cell in row] for row in rows]
 
 
 def read_parquet(path):
@@ -91,11 +93,19 @@ def read_sqlite(path):
         return read_cursor(connection.execute("SELECT * FROM rows"))
 
 
-READERS = [read_json, read_json, read_delimited, read_delimited, read_parquet, read_xlsx, read_sqlite]
-READER = dict(zip(FILE_EXTENSIONS, READERS, strict=True))
+READER = {
+    "jsonl": read_json,
+    "json": read_json,
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "parquet": read_parquet,
+    "xlsx": read_xlsx,
+    "db": read_sqlite,
+}
 
 
 def understood(field, value):
+    """A value that any reader gave, in one Python type for each of our types."""
     if value is None:
         return None
     if field.is_json:
@@ -119,7 +129,8 @@ def assert_same(rows, names, read):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("extension", FILE_EXTENSIONS)
 def test_a_file_gives_every_value_back(tmp_path, extension, seed):
-    rows, path = random_table(seed), tmp_path / f"out.{extension}"
+    rows = random_table(seed)
+    path = tmp_path / f"out.{extension}"
     export(path, rows, size=17, verbatim=True)
     assert_same(rows, *READER[extension](path))
 
@@ -138,7 +149,8 @@ def test_a_database_gives_every_value_back(database, seed):
 @pytest.mark.parametrize("extension", FILE_EXTENSIONS)
 def test_bytes_depend_on_neither_batches_nor_the_clock(tmp_path, monkeypatch, extension):
     monkeypatch.setattr("rowsift.sinks.parquet._CELLS_PER_GROUP", 100)
-    rows, written = random_table(9, height=30), set()
+    rows = random_table(9, height=30)
+    written = set()
     for size in (1, 13, 1000):
         monkeypatch.setattr("time.time", lambda size=size: 1e9 + size * 86_400)
         export(tmp_path / f"{size}.{extension}", rows, size)
@@ -148,7 +160,8 @@ def test_bytes_depend_on_neither_batches_nor_the_clock(tmp_path, monkeypatch, ex
 
 @pytest.mark.parametrize("extension", FILE_EXTENSIONS)
 def test_only_kept_rows_are_written(tmp_path, extension):
-    rows, path = random_table(5), tmp_path / f"out.{extension}"
+    rows = random_table(5)
+    path = tmp_path / f"out.{extension}"
     keep = pl.Series([row % 3 == 1 for row in range(40)])
     with open_sink(Destination(str(path), verbatim=True), rows.layout) as sink:
         sink.write(Batch(rows.columns, keep=keep & False))
@@ -160,16 +173,15 @@ def test_only_kept_rows_are_written(tmp_path, extension):
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "parquet", "xlsx", "db"])
 def test_no_rows_leave_the_header(tmp_path, extension):
-    rows, path = random_table(0, height=0), tmp_path / f"out.{extension}"
+    rows = random_table(0, height=0)
+    path = tmp_path / f"out.{extension}"
     export(path, rows)
     assert READER[extension](path) == ([field.name for field in rows.layout.fields], [])
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "json", "csv", "tsv", "parquet", "xlsx"])
 def test_files_hold_names_that_databases_cannot(tmp_path, extension):
-    rows, path = (
-        table(*(column(name, [1]) for name in ("\ufeffa", "a", "A", "x" * 300, "\0"))),
-        tmp_path / f"o.{extension}",
-    )
+    rows = table(*(column(name, [1]) for name in ("\ufeffa", "a", "A", "x" * 300, "\0")))
+    path = tmp_path / f"o.{extension}"
     export(path, rows)
     assert_same(rows, *READER[extension](path))

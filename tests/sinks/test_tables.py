@@ -6,12 +6,7 @@ import polars as pl
 import pytest
 
 from rowsift.errors import RowsiftError
-from tests.sinks.support import DECIMAL, INTEGER, TEXT, column, table
-
-
-def people(*pairs):
-    ids, names = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    return table(column("id", ids, INTEGER), column("name", names, TEXT), keys=(("id",),))
+from tests.sinks.support import DECIMAL, column, people, table
 
 
 def test_an_existing_table_is_left_alone(database):
@@ -71,7 +66,8 @@ def test_replace_never_changes_another_table(database):
     database.execute("INSERT INTO child VALUES (1)")
     with pytest.raises(RowsiftError, match="upsert"):
         database.load(people((2, "b")), "replace")
-    assert (database.rows(), database.rows("SELECT * FROM child")) == ([(1, "a")], [(1,)])
+    assert database.rows() == [(1, "a")]
+    assert database.rows("SELECT * FROM child") == [(1,)]
 
 
 def test_columns_are_matched_loosely_and_defaults_apply(database):

@@ -48,7 +48,8 @@ def test_a_closed_pipe_is_left_to_the_caller(monkeypatch):
 
 @pytest.mark.parametrize("text", ["=1+1", " =1", "@SUM(A1)", "-2+cmd|' /C calc'!A0", "+HYPERLINK (A1)"])
 def test_formulas_get_an_apostrophe(tmp_path, text):
-    path, rows = tmp_path / "out.csv", table(column(text, [text]))
+    path = tmp_path / "out.csv"
+    rows = table(column(text, [text]))
     assert export(path, rows)[0].startswith("2 cells")
     assert path.read_text() == f"'{text}\n'{text}\n"
     assert export(path, rows, verbatim=True) == []

@@ -17,7 +17,7 @@ _NEEDED_BY_A_FORMULA = b"=(|"
 
 class CsvSink(FileSink):
     separator = ","
-    _guarded = 0
+    _guarded_cells = 0
 
     def _open(self) -> None:
         super()._open()
@@ -27,25 +27,29 @@ class CsvSink(FileSink):
         self._write_frame(positional(pl.Series([name]) for name in names), quoting)
 
     def _write(self, batch: Batch) -> None:
-        columns = zip(self.fields, kept_rows(batch), strict=True)
-        self._write_frame(
-            positional(self._guard(series) if field.dtype == pl.String else series for field, series in columns)
-        )
+        columns = kept_rows(batch).get_columns()
+        for position, field in enumerate(self.fields):
+            if field.dtype == pl.String:
+                columns[position] = self._guard(columns[position])
+        self._write_frame(positional(columns))
 
     def _finish(self) -> None:
-        if self._guarded:
+        if self._guarded_cells:
             self.notes.append(
-                f"{counted(self._guarded, 'cell')} in {self.destination.shown} got a leading apostrophe, so that a "
+                f"{counted(self._guarded_cells, 'cell')} in {self.destination.shown} got a leading apostrophe, so that a "
                 "spreadsheet does not run the text as a formula. --verbatim turns this off."
             )
         super()._finish()
 
     def _guard(self, text: pl.Series) -> pl.Series:
-        content = b"" if self.destination.verbatim else all_bytes(text)
+        """The text with an apostrophe before whatever a spreadsheet would run."""
+        if self.destination.verbatim:
+            return text
+        content = all_bytes(text)
         if not any(byte in content for byte in _NEEDED_BY_A_FORMULA):
             return text
         is_formula = text.str.contains(f"^{FORMULA}")
-        self._guarded += int(is_formula.sum())
+        self._guarded_cells += int(is_formula.sum())
         return ("'" + text).zip_with(is_formula, text)
 
     def _write_frame(self, frame: pl.DataFrame, quoting: Quoting = "necessary") -> None:

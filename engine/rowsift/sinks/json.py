@@ -1,7 +1,7 @@
 """JSON Lines and indented JSON. Polars' own writer would put quotes around decimals, and is slower than a template."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -12,71 +12,86 @@ from rowsift.sinks.base import FileSink, kept_rows
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
 
+@dataclass(frozen=True)
+class _Punctuation:
+    """What stands around the keys and values of an object."""
+
+    start: str
+    comma: str
+    colon: str
+    end: str
+
+
+_ON_ONE_LINE = _Punctuation("{", ",", ":", "}\n")
+_FIRST_IN_ARRAY = _Punctuation("[\n  {\n    ", ",\n    ", ": ", "\n  }")
+_LATER_IN_ARRAY = replace(_FIRST_IN_ARRAY, start=",\n  {\n    ")
+
+
 class JsonLinesSink(FileSink):
     def _write(self, batch: Batch) -> None:
-        self._write_objects(batch, "{", ",", ":", "}\n")
+        self._write_objects(batch, _ON_ONE_LINE)
 
-    def _write_objects(self, batch: Batch, start: str, comma: str, colon: str, end: str) -> None:
-        """Joining costs the same for every piece, so a column of few values takes in the punctuation around it."""
-        keys = [json.dumps(field.name, ensure_ascii=False) + colon for field in self.fields]
-        gaps = [start + keys[0], *(comma + key for key in keys[1:]), end]
-        columns, pieces = kept_rows(batch, as_codes=True).get_columns(), []
-        for at, (field, cells) in enumerate(zip(self.fields, batch.columns, strict=True)):
-            quote, value = _spelled(
-                field, cells.coded.distinct.alias(str(at)) if cells.coded else columns[at], cells.is_bare
-            )
-            gaps[at : at + 2] = gaps[at] + quote, quote + gaps[at + 1]
-            pieces.append(value)
-        for at, cells in enumerate(batch.columns):
+    def _write_objects(self, batch: Batch, punctuation: _Punctuation) -> None:
+        """Write each row as its values with fixed text in the gaps between them.
+
+        For {"a":1,"b":"x"}, the values are 1 and x, and the gaps are `{"a":`, `,"b":"` and `"}`.
+        """
+        keys = [json.dumps(field.name, ensure_ascii=False) + punctuation.colon for field in self.fields]
+        gaps = [punctuation.start + keys[0], *(punctuation.comma + key for key in keys[1:]), punctuation.end]
+        columns = kept_rows(batch, as_codes=True).get_columns()
+        values = []
+        for position, cells in enumerate(batch.columns):
+            series = cells.coded.distinct.alias(columns[position].name) if cells.coded else columns[position]
+            quote, value = _spelled(self.fields[position], series, cells.is_bare)
+            gaps[position] += quote
+            gaps[position + 1] = quote + gaps[position + 1]
+            values.append(value)
+        for position, cells in enumerate(batch.columns):
             if cells.coded:
-                each = cells.coded.distinct.to_frame(str(at)).select(pieces[at]).to_series()
-                columns[at] = (pl.Series(str(at), [gaps[at]]) + each + gaps[at + 1])[columns[at]]
-                pieces[at], gaps[at : at + 2] = pl.col(str(at)), ("", "")
-        objects = pl.format("{}".join(map(_verbatim, gaps)), *pieces)
-        pl.LazyFrame(columns).select(objects).sink_csv(
-            self.file, include_header=False, quote_style="never", line_terminator=""
-        )
+                # Joining costs the same for every piece, so a column of few values takes in the gaps on both sides.
+                codes = columns[position]
+                distinct = cells.coded.distinct.to_frame(codes.name).select(values[position]).to_series()
+                with_gaps = pl.Series(codes.name, [gaps[position]]) + distinct + gaps[position + 1]
+                columns[position] = with_gaps[codes]
+                values[position] = pl.col(codes.name)
+                gaps[position] = ""
+                gaps[position + 1] = ""
+        template = "{}".join(gap.replace("{", "{{").replace("}", "}}") for gap in gaps)
+        objects = pl.LazyFrame(columns).select(pl.format(template, *values))
+        objects.sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
 
 
 class JsonArraySink(JsonLinesSink):
-    _is_empty = True
-
     def _write(self, batch: Batch) -> None:
-        if self._is_empty:
+        if not self.rows_written:
             keep = filled(batch.height, True) if batch.keep is None else batch.keep
-            first = mask_of(len(keep), keep.arg_true().head(1))
-            self._write_after("[", replace(batch, keep=first))
-            batch, self._is_empty = replace(batch, keep=keep & ~first), False
-        self._write_after(",", batch)
-
-    def _write_after(self, mark: str, batch: Batch) -> None:
-        self._write_objects(batch, mark + "\n  {\n    ", ",\n    ", ": ", "\n  }")
+            is_first = mask_of(len(keep), keep.arg_true().head(1))
+            self._write_objects(replace(batch, keep=is_first), _FIRST_IN_ARRAY)
+            batch = replace(batch, keep=keep & ~is_first)
+        self._write_objects(batch, _LATER_IN_ARRAY)
 
     def _finish(self) -> None:
-        self.file.write(b"[]\n" if self._is_empty else b"\n]\n")
+        self.file.write(b"\n]\n" if self.rows_written else b"[]\n")
         super()._finish()
 
 
 def _spelled(field: Field, series: pl.Series, is_bare: bool) -> tuple[str, pl.Expr]:
     """The quote that goes round every value of a column, if any, and the values, with no step that they do not need."""
-    quote, value = "", pl.col(series.name).cast(pl.String)
-    if not (field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean):
-        quote = '"'
-        if field.dtype == pl.String and not is_bare:
-            value = _escaped(value, all_bytes(series))
-    if not series.has_nulls():
-        return quote, value
-    return "", (pl.format('"{}"', value) if quote else value).fill_null("null")
+    value = pl.col(series.name).cast(pl.String)
+    if field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean:
+        return "", value.fill_null("null") if series.has_nulls() else value
+    if field.dtype == pl.String and not is_bare:
+        value = _escaped(value, all_bytes(series))
+    if series.has_nulls():
+        return "", pl.format('"{}"', value).fill_null("null")
+    return '"', value
 
 
 def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:
+    """The text with JSON's escapes. `content` is all of it, which shows the escapes that are needed."""
     if has_byte_below(content, 0x20):
         return value.str.replace_many(_ESCAPES)
     for character in ("\\", '"'):
         if character.encode() in content:
             value = value.str.replace_all(character, _ESCAPES[character], literal=True)
     return value
-
-
-def _verbatim(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")

@@ -21,26 +21,27 @@ class ParquetSink(FileSink):
         self._group_sizes: list[int] = []
 
     def _write(self, batch: Batch) -> None:
-        self._pending.vstack(
-            positional(self._column(batch, position) for position in range(len(self.fields))), in_place=True
-        )
+        columns = [self._column(batch, position) for position in range(len(self.fields))]
+        self._pending.vstack(positional(columns), in_place=True)
         while self._pending.height >= self._group_rows:
             self._spool_group()
 
     def _column(self, batch: Batch, position: int) -> pl.Series:
-        values, dtype = batch.values(position), self.fields[position].dtype
+        """The column in its field's type. Raises for a value that this would change."""
+        values = batch.values(position)
+        dtype = self.fields[position].dtype
         if values.dtype == dtype:
             return values
         fitted = values.cast(dtype, strict=False)
-        changed = fitted.cast(values.dtype, strict=False).ne_missing(values)
-        refuse_values(
-            self.layout, batch, position, changed, f"its Parquet column is {dtype}", "Set its scale in the profile."
-        )
+        is_changed = fitted.cast(values.dtype, strict=False).ne_missing(values)
+        why = f"its Parquet column is {dtype}"
+        refuse_values(self.layout, batch, position, is_changed, why, "Set its scale in the profile.")
         return fitted
 
     def _spool_group(self) -> None:
-        """Groups of one size make the file the same however the rows were batched."""
-        data = self._pending[: self._group_rows].rechunk().write_ipc(None, compression="lz4").getbuffer()
+        """Put one row group aside. Groups of one size make the file the same however the rows were batched."""
+        group = self._pending[: self._group_rows].rechunk()
+        data = group.write_ipc(None, compression="lz4").getbuffer()
         self._group_sizes.append(self._groups.write(data))
         self._pending = self._pending[self._group_rows :]
 

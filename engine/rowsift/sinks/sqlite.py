@@ -1,6 +1,7 @@
-"""SQLite."""
+"""Loading a SQLite table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,8 +15,8 @@ from rowsift.series import positional, row_numbers
 from rowsift.sinks import sqlite_drivers, sqlite_schema, tables
 from rowsift.sinks.base import refuse_values
 from rowsift.sinks.numbers import DOUBLE_DIGITS, exceeds_double
-from rowsift.sinks.sqlite_schema import SqliteColumn
-from rowsift.sinks.tables import ExistingTable, RefusedError, TableSink, identifier, literal
+from rowsift.sinks.sqlite_schema import Orphan, SqliteColumn
+from rowsift.sinks.tables import ExistingTable, Insertion, Reference, RefusedError, TableSink, identifier, literal
 from rowsift.wording import listed, quoted
 
 # Several rows to a statement spread its fixed cost. Past about this many values it slows again.
@@ -24,9 +25,9 @@ _VALUES_PER_STATEMENT = 120
 
 class SqliteSink(TableSink[SqliteColumn]):
     _new_file: AtomicFile | None = None
-    _mixed: frozenset[int] = frozenset()
-    """The positions of decimals with a value that only text can hold."""
-    _old_orphans: int | None = None
+    _long_decimals: frozenset[int] = frozenset()
+    """The positions of the decimals that have had a value which only text can hold."""
+    _old_orphans: Counter[Orphan] | None = None
     _tracks_keys = False
 
     @contextmanager
@@ -41,37 +42,40 @@ class SqliteSink(TableSink[SqliteColumn]):
         return self._driver.run(sql)
 
     def _begin(self) -> ExistingTable[SqliteColumn] | None:
+        name = self.destination.table
+        is_replace = self.destination.if_exists == "replace"
+        self._table = identifier(name)
+        self._connect()
+        # Enforcing them during a replace would cascade the deletions into other tables.
+        self._run(f"PRAGMA foreign_keys = {not is_replace}")
+        # Exclusive from the start, so that no reader can make the commit fail.
+        self._run("BEGIN EXCLUSIVE")
+        existing = sqlite_schema.describe(self._driver, name)
+        self._verb = self._choose_verb()
+        keeps_old_rows = existing is not None and not is_replace
+        self.replaces_everything = not keeps_old_rows and not sqlite_schema.has_other_tables(self._driver, name)
+        # References that are deferred or not enforced are compared at the end, while the load can still fail.
+        if existing and (is_replace or sqlite_schema.has_deferred_references(self._driver)):
+            self._old_orphans = sqlite_schema.orphans(self._driver, name)
+        return existing
+
+    def _connect(self) -> None:
+        """Open the file, or a temporary one that will become it."""
         path = Path(self.destination.target)
-        self._table = identifier(self.destination.table)
         if not path.is_file():
             self._new_file = self._resources.enter_context(AtomicFile(path))
             if self._new_file.temporary is None:
                 raise self._failure("it is not a regular file", "Choose another path.")
             path = self._new_file.temporary
         self._driver = sqlite_drivers.connect(path, is_private=self._new_file is not None)
-        self._resources.callback(self._close)
+        self._resources.callback(self._disconnect)
         self._run(f"PRAGMA busy_timeout = {tables.LOCK_WAIT_SECONDS * 1000:.0f}")
         if self._new_file:
             self._run("PRAGMA journal_mode = MEMORY")
             self._run("PRAGMA synchronous = OFF")
-        # Enforcing them during a replace would cascade the deletions into other tables.
-        self._run(f"PRAGMA foreign_keys = {self.destination.if_exists != 'replace'}")
-        # Exclusive from the start, so that no reader can make the commit fail.
-        self._run("BEGIN EXCLUSIVE")
-        existing = sqlite_schema.describe(self._driver, self.destination.table)
-        self._verb = self._choose_verb()
-        others = self._run(
-            "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%' "
-            f"AND name != {literal(self.destination.table)} COLLATE NOCASE"
-        )
-        self.replaces_everything = not others and (not existing or self.destination.if_exists == "replace")
-        # References that are deferred or not enforced are compared at the end, while the load can still fail.
-        if existing and (self.destination.if_exists == "replace" or self._has_deferred_references()):
-            self._old_orphans = self._count_orphans()
-        return existing
 
-    def _close(self) -> None:
-        """Closing rolls back. After a failed write, only the next read does."""
+    def _disconnect(self) -> None:
+        """Roll back and close. After a failed write, SQLite rolls back only at the next read."""
         if not self._new_file:
             for sql in ("ROLLBACK", "PRAGMA busy_timeout = 0", "SELECT count(*) FROM sqlite_master"):
                 with suppress(RefusedError, sqlite_drivers.UnusableError):
@@ -79,140 +83,155 @@ class SqliteSink(TableSink[SqliteColumn]):
         self._driver.close()
 
     def _choose_verb(self) -> str:
-        """OR FAIL stops a table's ON CONFLICT clause from losing rows, but would override its triggers' too."""
+        """How to insert. OR FAIL stops a table's ON CONFLICT clause from losing rows, but overrides its triggers' too."""
         name = literal(self.destination.table)
         parts = dict(self._run(f"SELECT type, sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE"))
         if "view" in parts:
             raise self._failure("it is a view", "Use another --table.")
-        overrides = "trigger" not in parts or re.search(r"(?i)\bON\s+CONFLICT\b", parts["table"])
-        return "INSERT OR FAIL" if overrides else "INSERT"
+        if "trigger" in parts and not re.search(r"(?i)\bON\s+CONFLICT\b", parts["table"]):
+            return "INSERT"
+        return "INSERT OR FAIL"
 
-    def _has_deferred_references(self) -> bool:
-        return bool(self._run("SELECT 1 FROM sqlite_master WHERE sql LIKE '%DEFERRED%'"))
-
-    def _count_orphans(self) -> int:
-        """Broken references to or from the table."""
-        name = f"{literal(self.destination.table)} COLLATE NOCASE"
-        related = self._run(
-            "SELECT DISTINCT child.name FROM sqlite_master AS child, pragma_foreign_key_list(child.name) AS reference "
-            f"""WHERE child.type = 'table' AND (child.name = {name} OR reference."table" = {name})"""
-        )
-        return sum(
-            self._run(f"SELECT count(*) FROM pragma_foreign_key_check({literal(child)})")[0][0] for (child,) in related
-        )
+    def _references(self) -> list[Reference]:
+        return sqlite_schema.references_to(self._driver, self.destination.table)
 
     def _choose_key(self) -> None:
         super()._choose_key()
         collations = sqlite_schema.key_collations(self._driver, self.destination.table)
-        key = {f"k{position}": collations.get(self.columns[position].name) for position in self._upsert_key}
-        if any(key.values()):
+        key = [self.columns[position].name for position in self._upsert_key]
+        if collations.keys() & key:
             # Two rows of this load may have one key in the table, where the second would overwrite the first.
-            columns = (f"{name} COLLATE {identifier(collation or 'BINARY')}" for name, collation in key.items())
-            self._run(f"CREATE TEMP TABLE rowsift_keys ({', '.join(columns)}, UNIQUE ({', '.join(key)}))")
+            columns = [f"{identifier(name)} COLLATE {identifier(collations.get(name, 'BINARY'))}" for name in key]
+            self._run(f"CREATE TEMP TABLE rowsift_keys ({', '.join(columns)}, UNIQUE ({', '.join(self._key_sql())}))")
             self._tracks_keys = True
 
-    def _track_keys(self, frame: pl.DataFrame) -> None:
-        keys = frame[:, [position + sum(at < position for at in self._mixed) for position in self._upsert_key]]
+    def _track_keys(self, rows: pl.DataFrame) -> None:
+        values = self._placeholders(self._upsert_key)
         try:
-            self._driver.run_for_each(f"INSERT INTO temp.rowsift_keys VALUES ({', '.join('?' * keys.width)})", keys)
+            keys = self._parameters(rows, self._upsert_key)
+            self._driver.run_for_each(f"INSERT INTO temp.rowsift_keys VALUES {values}", keys)
         except RefusedError:
-            raise RefusedError("by the table's collation, an earlier row has the same key") from None
+            raise RefusedError(tables.SAME_KEY) from None
 
     def _create(self) -> None:
         # SQLite folds the case of ASCII letters only, as bytes do.
-        folded = [field.name.encode().lower() for field in self.fields]
-        if alike := [
-            quoted(field.name) for field, name in zip(self.fields, folded, strict=True) if folded.count(name) > 1
-        ]:
+        counts = Counter(field.name.encode().lower() for field in self.fields)
+        alike = [quoted(field.name) for field in self.fields if counts[field.name.encode().lower()] > 1]
+        if alike:
             raise self._failure(f"SQLite cannot tell apart the columns {listed(alike)}", "Rename one in the profile.")
         self._run(f"DROP TABLE IF EXISTS {self._table}")
         sqlite_schema.create_table(self._driver, self.destination.table, self.layout)
 
-    def _empty(self) -> None:
+    def _delete_rows(self) -> bool:
         self._run(f"DELETE FROM {self._table}")
+        return not self._run(f"SELECT 1 FROM {self._table} LIMIT 1")
 
-    def _prepare(self, batch: Batch) -> list[pl.Series]:
-        prepared, too_long = [], {}
+    def _prepare(self, batch: Batch) -> pl.DataFrame:
+        prepared = []
+        long_texts = {}
         for position, field in enumerate(self.fields):
-            affinity = self.columns[position].affinity if self.columns else "BLOB"
+            is_number = field.dtype.is_numeric() or field.dtype == pl.Boolean
             if self.columns:
-                self._check(batch, position)
-            if affinity == "TEXT" or not (field.dtype.is_numeric() or field.dtype == pl.Boolean):
+                self._check_values(batch, position)
+                is_number = is_number and self.columns[position].affinity != "TEXT"
+            if not is_number:
                 prepared.append(batch.text(position))
             elif field.dtype.is_decimal():
                 # By way of the text, which is the only way that is sure to give the nearest double.
                 text = batch.text(position)
                 prepared.append(text.cast(pl.Float64))
-                if (is_long := exceeds_double(text)).any() or position in self._mixed:
-                    too_long[position] = text.set(~is_long.fill_null(False), None)
+                is_long = exceeds_double(text).fill_null(False)
+                if is_long.any() or position in self._long_decimals:
+                    long_texts[position] = text.set(~is_long, None).alias(_long_text_name(position))
             else:
                 prepared.append(batch.values(position).cast(pl.Float64 if field.dtype == pl.Float64 else pl.Int64))
-        if not self.columns and self._mixed != too_long.keys():
-            self._remove_types(frozenset(too_long))
-        self._mixed = frozenset(too_long)
-        # A series has one type, so a decimal that is sometimes text takes two parameters.
-        return [
-            series
-            for position, values in enumerate(prepared)
-            for series in ((too_long[position], values) if position in too_long else (values,))
-        ]
+        if self._long_decimals != long_texts.keys():
+            self._long_decimals = frozenset(long_texts)
+            if not self.columns:
+                self._remove_types_of_long_decimals()
+        return positional(prepared).with_columns(*long_texts.values())
 
-    def _check(self, batch: Batch, position: int) -> None:
+    def _check_values(self, batch: Batch, position: int) -> None:
+        """Raise for a value that the existing column would not store as it is."""
         column = self.columns[position]
-        if column.is_row_id and (is_null := batch.values(position).is_null()).any():
+        if column.is_row_id:
             why = f"SQLite would make up a number for {quoted(column.name)}"
-            refuse_values(self.layout, batch, position, is_null, why, "Set required = true on it, or exclude it.")
-        if (changed := column.would_change(self.fields[position], batch.text(position))) is not None:
+            remedy = "Set required = true on it, or exclude it."
+            refuse_values(self.layout, batch, position, batch.values(position).is_null(), why, remedy)
+        is_changed = column.would_change(self.fields[position], batch.text(position))
+        if is_changed is not None:
             why = f"SQLite would change it to fit the {column.affinity} column of {self.shown}"
-            refuse_values(
-                self.layout, batch, position, changed, why, "Give the column one type in the profile and the table."
-            )
+            remedy = "Give the column one type in the profile and the table."
+            refuse_values(self.layout, batch, position, is_changed, why, remedy)
 
-    def _remove_types(self, mixed: frozenset[int]) -> None:
-        """Moves the rows so far to a table in which these columns are not REAL, which would round their text."""
+    def _remove_types_of_long_decimals(self) -> None:
+        """Move the rows so far to a table in which those columns are not REAL, which would round their text."""
         self._run(f"CREATE TEMP TABLE rowsift_rows_so_far AS SELECT * FROM {self._table}")
         self._run(f"DROP TABLE main.{self._table}")
-        sqlite_schema.create_table(self._driver, self.destination.table, self.layout, mixed)
+        sqlite_schema.create_table(self._driver, self.destination.table, self.layout, self._long_decimals)
         self._run(f"INSERT INTO main.{self._table} SELECT * FROM temp.rowsift_rows_so_far")
         self._run("DROP TABLE temp.rowsift_rows_so_far")
 
-    def _insert(self, frame: pl.DataFrame) -> int:
-        slots = ", ".join("coalesce(?, ?)" if position in self._mixed else "?" for position in range(len(self.fields)))
-        start = f"{self._verb} INTO {self._table} ({', '.join(self._names_sql())})"
-        if frame.is_empty():
-            self._run(f"{start} SELECT {', '.join(['NULL'] * frame.width)} WHERE 0 {self._on_conflict_sql()}")
-        elif self._tracks_keys:
-            self._track_keys(frame)
-        changed, group = 0, max(1, _VALUES_PER_STATEMENT // frame.width)
-        whole = frame.height - frame.height % group
-        for rows, size in ((frame[:whole], group), (frame[whole:], 1)):
-            if rows.height:
-                sql = f"{start} VALUES {', '.join([f'({slots})'] * size)} {self._on_conflict_sql()}"
-                changed += self._driver.run_for_each(sql, _side_by_side(rows, size))
-        return changed
+    def _placeholders(self, positions: tuple[int, ...]) -> str:
+        """One row of VALUES. A series has one type, so a decimal that is sometimes text takes two parameters."""
+        slots = ["coalesce(?, ?)" if position in self._long_decimals else "?" for position in positions]
+        return f"({', '.join(slots)})"
+
+    def _parameters(self, rows: pl.DataFrame, positions: tuple[int, ...]) -> pl.DataFrame:
+        """The prepared columns that fill `_placeholders`, in order."""
+        parameters = []
+        for position in positions:
+            if position in self._long_decimals:
+                parameters.append(rows[_long_text_name(position)])
+            parameters.append(rows.to_series(position))
+        return pl.DataFrame(parameters)
+
+    def _insert(self, rows: pl.DataFrame, insertion: Insertion) -> int:
+        insert = f"{self._verb} INTO {self._table} AS stored ({insertion.names})"
+        if rows.is_empty():
+            # The statement is still checked against the table's keys.
+            nulls = ", ".join("NULL" for _ in insertion.positions)
+            self._run(f"{insert} SELECT {nulls} WHERE 0 {insertion.on_conflict}")
+            return 0
+        if self._tracks_keys:
+            self._track_keys(rows)
+        parameters = self._parameters(rows, insertion.positions)
+        placeholders = self._placeholders(insertion.positions)
+
+        def insert_in_groups(part: pl.DataFrame, group_size: int) -> int:
+            if part.is_empty():
+                return 0
+            sql = f"{insert} VALUES {', '.join([placeholders] * group_size)} {insertion.on_conflict}"
+            return self._driver.run_for_each(sql, _joined_rows(part, group_size))
+
+        group_size = max(1, _VALUES_PER_STATEMENT // parameters.width)
+        in_full_groups = rows.height - rows.height % group_size
+        changed = insert_in_groups(parameters[:in_full_groups], group_size)
+        return changed + insert_in_groups(parameters[in_full_groups:], 1)
 
     def _finish(self) -> None:
         super()._finish()
+        name = self.destination.table
         if not self.columns:
-            sqlite_schema.create_keys(self._driver, self.destination.table, self.layout)
-        if self._old_orphans is not None and self._count_orphans() > self._old_orphans:
+            sqlite_schema.create_keys(self._driver, name, self.layout)
+        if self._old_orphans is not None and sqlite_schema.orphans(self._driver, name) - self._old_orphans:
             remedy = "Load the rows that are referred to first, or keep old ones with --if-exists upsert."
             raise self._failure("the load would break a FOREIGN KEY", remedy)
-        if self._mixed:
-            names = listed([quoted(self.fields[position].name) for position in sorted(self._mixed)])
+        if self._long_decimals:
+            names = listed([quoted(self.fields[position].name) for position in sorted(self._long_decimals)])
             self.notes.append(
                 f"In {names}, numbers of over {DOUBLE_DIGITS} digits are stored as exact text, "
                 "which SQLite sorts and compares after every number unless you CAST it."
             )
         if self._new_file:
             self._run("COMMIT")
-            if self._mixed:
+            if self._long_decimals:
                 self._erase_history()
             self._driver.close()
             self._new_file.finish()
 
     def _erase_history(self) -> None:
-        """Makes the file's bytes the same whenever the long numbers came."""
+        """Make the file's bytes the same whenever the long numbers came."""
         self._run("PRAGMA schema_version = 1")
         self._run("VACUUM")
 
@@ -224,8 +243,15 @@ class SqliteSink(TableSink[SqliteColumn]):
             self._run("COMMIT")
 
 
-def _side_by_side(rows: pl.DataFrame, size: int) -> pl.DataFrame:
-    """Each run of `size` rows as one wide row."""
-    at, runs = row_numbers(rows.height), rows.height // size
-    dealt = rows[at % runs * size + at // runs]
-    return positional(series for hand in dealt.iter_slices(runs) for series in hand)
+def _long_text_name(position: int) -> str:
+    """The name of the prepared column that has a decimal's long values as text, and null for the others."""
+    return f"text of {position}"
+
+
+def _joined_rows(rows: pl.DataFrame, group_size: int) -> pl.DataFrame:
+    """Each group of rows as one wide row. In groups of two, the rows a, b, c, d become ab and cd."""
+    groups = rows.height // group_size
+    # The first row of every group, then the second of every group, and so on: a, c, b, d.
+    numbers = row_numbers(rows.height)
+    reordered = rows[numbers % groups * group_size + numbers // groups]
+    return positional(column for members in reordered.iter_slices(groups) for column in members)

@@ -29,20 +29,24 @@ class Driver(Protocol):
     def run(self, sql: str) -> list[tuple[Any, ...]]: ...
 
     def run_for_each(self, sql: str, frame: pl.DataFrame) -> int:
-        """Runs the statement with each row as its parameters, and returns how many table rows it changed."""
+        """Run the statement with each row as its parameters, and return how many table rows it changed."""
 
     def close(self) -> None: ...
 
 
 def connect(path: Path, *, is_private: bool) -> Driver:
-    """A private file is one that nobody else knows of."""
-    uri = path.absolute().as_uri() + ("?mode=rw&nolock=1" if is_private else "?mode=rw")
+    """Open the file. A private file is one that nobody else knows of."""
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    if is_private:
+        return ArrowDriver(f"{uri}&nolock=1")
     # ADBC is much faster but has its own copy of SQLite, and two copies in one process cannot see each other's
     # locks. That could corrupt a file which the calling program has open through Python's sqlite3.
-    return StandardDriver(uri) if "sqlite3" in sys.modules and not is_private else ArrowDriver(uri)
+    return StandardDriver(uri) if "sqlite3" in sys.modules else ArrowDriver(uri)
 
 
 class ArrowDriver:
+    """SQLite by way of ADBC, which takes whole columns."""
+
     def __init__(self, uri: str) -> None:
         import adbc_driver_manager
         import adbc_driver_sqlite
@@ -80,6 +84,8 @@ class ArrowDriver:
 
 
 class StandardDriver:
+    """SQLite by way of Python's own module."""
+
     def __init__(self, uri: str) -> None:
         import sqlite3
 
@@ -106,6 +112,7 @@ class StandardDriver:
 
 
 def _classified(error: Exception) -> Exception:
+    """A driver's error as an UnusableError or a RefusedError."""
     message = str(error).partition("\n")[0].split("query: ", 1)[-1]
     for cause, remedy in _REMEDIES.items():
         if cause in message:

@@ -2,15 +2,17 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import count
 
 import polars as pl
 
 from rowsift.batches import Field, Layout
 from rowsift.sinks.numbers import exceeds_double
 from rowsift.sinks.sqlite_drivers import Driver
-from rowsift.sinks.tables import ExistingTable, bounds, identifier, literal
+from rowsift.sinks.tables import ExistingTable, Reference, bounds, identifier, literal
 
 _INDEX_PREFIX = "rowsift_unique_"
 _TYPES: dict[type[pl.DataType], str] = {
@@ -23,6 +25,8 @@ _TYPES: dict[type[pl.DataType], str] = {
 _AFFINITIES = {"INT": "INTEGER", "CHAR|CLOB|TEXT": "TEXT", "BLOB|^$": "BLOB", "REAL|FLOA|DOUB": "REAL"}
 _MORE_THAN_TYPES = r"(?i)\b(NULL|PRIMARY|UNIQUE|CHECK|DEFAULT|REFERENCES|COLLATE|AS|STRICT|VIRTUAL)\b"
 _READ_AS_NUMBER = r"^\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
+_PLAIN_FRACTION = r"^-?(0|[1-9][0-9]*)\.[0-9]*[1-9]$"
+_FOREIGN_KEYS = "sqlite_master AS child, pragma_foreign_key_list(child.name) AS link WHERE child.type = 'table'"
 
 
 @dataclass(frozen=True)
@@ -34,66 +38,109 @@ class SqliteColumn:
     """SQLite puts a number of its own in place of a NULL."""
 
     def would_change(self, field: Field, text: pl.Series) -> pl.Series | None:
-        """Where the column's affinity would make another value of the one given."""
-        if self.affinity in ("TEXT", "BLOB") or not (field.dtype.is_numeric() or field.dtype == pl.String):
+        """Where the column's affinity would make another value of the one given. None if it never would."""
+        if self.affinity in ("TEXT", "BLOB"):
             return None
-        if field.dtype == pl.Float64 or (field.dtype == pl.Int64 and self.affinity != "REAL"):
-            return None
-        if field.dtype.is_numeric():
-            return exceeds_double(text)
-        stored = text.cast(pl.Float64 if self.affinity == "REAL" else pl.Int64, strict=False).cast(pl.String)
-        comes_back = stored.eq_missing(text)
-        if self.affinity != "REAL":
-            comes_back |= text.str.contains(r"^-?(0|[1-9][0-9]*)\.[0-9]*[1-9]$") & ~exceeds_double(text)
-        return text.str.contains(_READ_AS_NUMBER) & ~comes_back
+        if field.dtype == pl.String:
+            return text.str.contains(_READ_AS_NUMBER) & ~self._survives_as_number(text)
+        becomes_double = field.dtype.is_decimal() or (field.dtype == pl.Int64 and self.affinity == "REAL")
+        return exceeds_double(text) if becomes_double else None
+
+    def _survives_as_number(self, text: pl.Series) -> pl.Series:
+        """Where text that is stored as a number is spelled the same when it is read back."""
+        if self.affinity == "REAL":
+            return text.cast(pl.Float64, strict=False).cast(pl.String).eq_missing(text)
+        is_plain_integer = text.cast(pl.Int64, strict=False).cast(pl.String).eq_missing(text)
+        return is_plain_integer | (text.str.contains(_PLAIN_FRACTION) & ~exceeds_double(text))
+
+
+@dataclass(frozen=True)
+class Orphan:
+    """A row that refers to one that is not there."""
+
+    table: str
+    row_id: int | None
+    foreign_key: int
 
 
 def describe(driver: Driver, table: str) -> ExistingTable[SqliteColumn] | None:
-    name = literal(table)
-    parts = driver.run(f"SELECT type, name, sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE")
+    """The table or view of that name, if there is one."""
+    parts = driver.run(f"SELECT type, name, sql FROM sqlite_master WHERE tbl_name = {_any_case(table)}")
     if not parts:
         return None
-    kind, _, sql = next(part for part in parts if part[0] in ("table", "view"))
-    is_plain = kind == "table" and all(
-        part_kind == "table" or part_name.startswith(_INDEX_PREFIX) for part_kind, part_name, _ in parts
-    )
+    sql = next(sql for kind, _, sql in parts if kind in ("table", "view"))
+    has_additions = any(kind != "table" and not name.startswith(_INDEX_PREFIX) for kind, name, _ in parts)
     is_strict = bool(re.search(r"(?i)\bSTRICT\b[^)]*$", sql))
-    # A primary key that needs no index is the row id.
-    has_row_id = not driver.run(f"SELECT 1 FROM pragma_index_list({name}) WHERE origin = 'pk'")
-    columns = tuple(
-        SqliteColumn(
-            column,
-            "BLOB" if is_strict and declared == "ANY" else _affinity(declared),
-            needs_value=bool(needs_value) and not (in_key and has_row_id),
-            is_row_id=bool(in_key and has_row_id),
-        )
-        for column, declared, needs_value, in_key in driver.run(
-            f'SELECT name, upper(type), "notnull" AND dflt_value IS NULL, pk FROM pragma_table_info({name})'
-        )
-    )
-    signed = re.search(r"(?s)\( /\* rowsift (\d+) \*/(.*)\)$", sql)
     return ExistingTable(
-        columns,
-        is_ours=is_plain and signed is not None and int(signed[1]) == zlib.crc32(signed[2].encode()),
-        is_bare=is_plain and not re.search(_MORE_THAN_TYPES, sql),
+        _columns(driver, table, is_strict),
+        is_ours=not has_additions and _has_our_checksum(sql),
+        is_bare=not has_additions and not re.search(_MORE_THAN_TYPES, sql),
     )
 
 
-def create_table(driver: Driver, table: str, layout: Layout, mixed: Collection[int] = ()) -> None:
-    """The decimals at the `mixed` positions get no type, so that SQLite leaves their long values as text."""
-    definitions = [_definition(driver, field, position in mixed) for position, field in enumerate(layout.fields)]
-    body = "\n  " + ",\n  ".join(definitions) + "\n"
-    # The checksum tells a later run whether anyone has altered the table.
-    driver.run(f"CREATE TABLE {identifier(table)} ( /* rowsift {zlib.crc32(body.encode())} */{body})")
-
-
-def create_keys(driver: Driver, table: str, layout: Layout) -> None:
-    taken = {name for (name,) in driver.run("SELECT name FROM sqlite_master")}
-    free = (
-        name for number in range(len(taken) + len(layout.keys)) if (name := f"{_INDEX_PREFIX}{number}") not in taken
+def _columns(driver: Driver, table: str, is_strict: bool) -> tuple[SqliteColumn, ...]:
+    # A primary key that needs no index is the row id.
+    key_is_row_id = not driver.run(f"SELECT 1 FROM pragma_index_list({literal(table)}) WHERE origin = 'pk'")
+    described = driver.run(
+        f'SELECT name, upper(type), "notnull" AND dflt_value IS NULL, pk FROM pragma_table_info({literal(table)})'
     )
-    for key, name in zip(layout.keys, free, strict=False):
-        driver.run(f"CREATE UNIQUE INDEX {name} ON {identifier(table)} ({', '.join(map(identifier, key))})")
+    columns = []
+    for name, declared, needs_value, is_in_key in described:
+        is_row_id = bool(is_in_key) and key_is_row_id
+        affinity = "BLOB" if is_strict and declared == "ANY" else _affinity(declared)
+        columns.append(SqliteColumn(name, affinity, bool(needs_value) and not is_row_id, is_row_id))
+    return tuple(columns)
+
+
+def _affinity(declared: str) -> str:
+    for pattern, affinity in _AFFINITIES.items():
+        if re.search(pattern, declared):
+            return affinity
+    return "NUMERIC"
+
+
+def _has_our_checksum(sql: str) -> bool:
+    signed = re.search(r"(?s)\( /\* rowsift (?P<checksum>\d+) \*/(?P<body>.*)\)$", sql)
+    return signed is not None and int(signed["checksum"]) == zlib.crc32(signed["body"].encode())
+
+
+def has_other_tables(driver: Driver, table: str) -> bool:
+    users_tables = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND substr(name, 1, 7) != 'sqlite_'"
+    return bool(driver.run(f"{users_tables} AND name != {_any_case(table)}"))
+
+
+def has_deferred_references(driver: Driver) -> bool:
+    return bool(driver.run("SELECT 1 FROM sqlite_master WHERE sql LIKE '%DEFERRED%'"))
+
+
+def references_to(driver: Driver, table: str) -> list[Reference]:
+    """The other tables' foreign keys to this one, a column at a time."""
+    name = _any_case(table)
+    # A foreign key that names no columns means the primary key.
+    primary_key = f"(SELECT name FROM pragma_table_info({literal(table)}) WHERE pk = link.seq + 1)"
+    links = driver.run(
+        f"""SELECT child.name, coalesce(link."to", {primary_key}, 'rowid'), link.on_update FROM {_FOREIGN_KEYS} """
+        f'AND link."table" = {name} AND child.name != {name}'
+    )
+    # Nothing changes on a delete, as foreign keys are not enforced during a replace.
+    return [
+        Reference(identifier(child), (column,), False, is_lost_on_update=on_update in ("SET NULL", "SET DEFAULT"))
+        for child, column, on_update in links
+    ]
+
+
+def orphans(driver: Driver, table: str) -> Counter[Orphan]:
+    """The broken references to or from the table. Its own rows are only counted, as a replace gives them new ids."""
+    name = _any_case(table)
+    related = driver.run(
+        f"SELECT DISTINCT child.name, child.name = {name} FROM {_FOREIGN_KEYS} "
+        f'AND (child.name = {name} OR link."table" = {name})'
+    )
+    found: Counter[Orphan] = Counter()
+    for child, is_loaded in related:
+        for row_id, foreign_key in driver.run(f"SELECT rowid, fkid FROM pragma_foreign_key_check({literal(child)})"):
+            found[Orphan(child, None if is_loaded else row_id, foreign_key)] += 1
+    return found
 
 
 def key_collations(driver: Driver, table: str) -> dict[str, str]:
@@ -106,33 +153,58 @@ def key_collations(driver: Driver, table: str) -> dict[str, str]:
     )
 
 
-def _affinity(declared: str) -> str:
-    return next((affinity for pattern, affinity in _AFFINITIES.items() if re.search(pattern, declared)), "NUMERIC")
+def _any_case(name: str) -> str:
+    """SQL with which to compare a table's name as SQLite does."""
+    return f"{literal(name)} COLLATE NOCASE"
 
 
-def _definition(driver: Driver, field: Field, is_mixed: bool) -> str:
-    name = identifier(field.name)
-    words = [name] if is_mixed else [name, _TYPES.get(field.dtype.base_type(), "TEXT")]
+def create_table(driver: Driver, table: str, layout: Layout, long_decimals: Collection[int] = ()) -> None:
+    """Create the table. The decimals at those positions get no type, so that SQLite leaves long values as text."""
+    definitions = [
+        _definition(driver, field, is_untyped=position in long_decimals) for position, field in enumerate(layout.fields)
+    ]
+    body = "\n  " + ",\n  ".join(definitions) + "\n"
+    # The checksum tells a later run whether anyone has altered the table.
+    driver.run(f"CREATE TABLE {identifier(table)} ( /* rowsift {zlib.crc32(body.encode())} */{body})")
+
+
+def create_keys(driver: Driver, table: str, layout: Layout) -> None:
+    taken = {name for (name,) in driver.run("SELECT name FROM sqlite_master")}
+    names = (f"{_INDEX_PREFIX}{number}" for number in count())
+    free_names = (name for name in names if name not in taken)
+    for key in layout.keys:
+        driver.run(f"CREATE UNIQUE INDEX {next(free_names)} ON {identifier(table)} ({', '.join(map(identifier, key))})")
+
+
+def _definition(driver: Driver, field: Field, is_untyped: bool) -> str:
+    words = [identifier(field.name)]
+    if not is_untyped:
+        words.append(_TYPES.get(field.dtype.base_type(), "TEXT"))
     if field.required:
         words.append("NOT NULL")
-    for sign, bound in bounds(field):
-        if field.dtype == pl.Int64:
-            check = f"{name} {sign} {bound}"
-        elif field.dtype.is_numeric():
-            # To SQLite, any text is greater than any number.
-            check = f"{f'CAST({name} AS REAL)' if is_mixed else name} {sign} {_lenient_bound(driver, sign, bound)}"
-        elif isinstance(field.dtype, pl.Datetime) and field.dtype.time_zone:
-            check = f"julianday({name}) {sign} julianday({literal(bound)})"
-        else:
-            check = f"{name} {sign} {bound if field.dtype == pl.Boolean else literal(bound)}"
-        words.append(f"CHECK ({check})")
+    for sign, bound in bounds(field).items():
+        words.append(f"CHECK ({_comparison(driver, field, sign, bound, is_untyped)})")
     return " ".join(words)
 
 
+def _comparison(driver: Driver, field: Field, sign: str, bound: str, is_untyped: bool) -> str:
+    name = identifier(field.name)
+    if field.dtype in (pl.Int64, pl.Boolean):
+        return f"{name} {sign} {bound}"
+    if field.dtype.is_numeric():
+        # To SQLite, any text is greater than any number.
+        number = f"CAST({name} AS REAL)" if is_untyped else name
+        return f"{number} {sign} {_lenient_bound(driver, sign, bound)}"
+    if isinstance(field.dtype, pl.Datetime) and field.dtype.time_zone:
+        return f"julianday({name}) {sign} julianday({literal(bound)})"
+    return f"{name} {sign} {literal(bound)}"
+
+
 def _lenient_bound(driver: Driver, sign: str, bound: str) -> str:
-    """SQLite can read a literal as the double next to the right one, and would then refuse the bound itself."""
+    """The bound, moved out a little if SQLite reads it as the next double, and so would refuse the bound itself."""
     exact = float(bound)
-    [(read,)] = driver.run(f"SELECT CAST({bound} AS REAL)")
-    if read <= exact if sign == ">=" else read >= exact:
+    [(as_read,)] = driver.run(f"SELECT CAST({bound} AS REAL)")
+    admits_itself = as_read <= exact if sign == ">=" else as_read >= exact
+    if admits_itself:
         return bound
-    return repr(exact + 4 * (exact - read))
+    return repr(exact + 4 * (exact - as_read))
