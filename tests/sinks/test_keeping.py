@@ -138,7 +138,8 @@ def as_loader(postgres, monkeypatch):
 def test_row_level_security_is_obeyed(as_loader):
     as_loader.execute("""CREATE TABLE t (id int PRIMARY KEY, name text); INSERT INTO t VALUES (100, 'hidden');
         GRANT INSERT ON t TO loader; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-        CREATE POLICY adding ON t FOR INSERT WITH CHECK (id < 100); CREATE POLICY seeing ON t FOR SELECT USING (id < 100)""")
+        CREATE POLICY adding ON t FOR INSERT WITH CHECK (id < 100);
+        CREATE POLICY seeing ON t FOR SELECT USING (id < 100)""")
     as_loader.load(people((1, "a")), "append")
     with pytest.raises(RowsiftError, match="row-level security"):
         as_loader.load(people((101, "b")), "append")

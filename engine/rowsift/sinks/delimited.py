@@ -36,8 +36,8 @@ class CsvSink(FileSink):
     def _finish(self) -> None:
         if self._guarded_cells:
             self.notes.append(
-                f"{counted(self._guarded_cells, 'cell')} in {self.destination.shown} got a leading apostrophe, so that a "
-                "spreadsheet does not run the text as a formula. --verbatim turns this off."
+                f"{counted(self._guarded_cells, 'cell')} in {self.destination.shown} got a leading apostrophe, "
+                "so that a spreadsheet does not run the text as a formula. --verbatim turns this off."
             )
         super()._finish()
 

@@ -83,7 +83,7 @@ class SqliteSink(TableSink[SqliteColumn]):
         self._driver.close()
 
     def _choose_verb(self) -> str:
-        """How to insert. OR FAIL stops a table's ON CONFLICT clause from losing rows, but overrides its triggers' too."""
+        """How to insert. OR FAIL stops an ON CONFLICT clause from losing rows, but also overrides those in triggers."""
         name = literal(self.destination.table)
         parts = dict(self._run(f"SELECT type, sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE"))
         if "view" in parts:
