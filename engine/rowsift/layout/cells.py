@@ -1,103 +1,121 @@
-"""What a cell looks like. These are hints for finding a table; values are parsed elsewhere."""
+"""The few kinds of cell that matter for finding a table, and helpers for lists of cells."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from functools import lru_cache
 from itertools import zip_longest
-from typing import Literal
 
-from rowsift.layout.vocabulary import CURRENCY_CODE
+from rowsift.layout.vocabulary import PAGE_NUMBER
+from rowsift.values.cells import kind_of
+from rowsift.values.vocabulary import DASHES
 
-Look = Literal["empty", "number", "date", "text"]
+# A second file's byte order mark ends up in its header when files are joined end to end.
+PADDING = " \t\r\n\xa0\ufeff"
+SIGNATURE_SEPARATOR = "\x1f"
+RULE_CHARACTERS = "[-=_*+:`]"
 
-_MONEY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₽₩₺]|{CURRENCY_CODE}|CR|DR|kr\.?|zł|Kč)"
-_NUMBER = re.compile(
-    rf"[-+−(]? ?{_MONEY}?\s?[-+−]?[.,]?\d(?:[\d.,'’]|\s\d{{3}})*(?:[eE][-+]?\d+)?\s?(?:%|{_MONEY})?[-+)]?"
-)
-_TIME = r"\d\d?:\d\d[\d:.,+ -]*[A-Za-z]{0,4}[\d:+-]*"
-_MONTH = r"[^\W\d]{3,9}\.?"
-_DAY = (
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?[-/. ]*{_MONTH}[-/ ]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
-    r"|\d{4}[-/]\d\d|\d\d?/\d\d?|\d{4}年\d\d?月\d\d?日"
-)
-_DATE = re.compile(rf"(?:{_DAY})(?:,?[T ]+{_TIME})?|{_TIME}")
-# A unit in the headers of financial tables, not an amount.
-_THOUSANDS = re.compile(r"[$€£] ?000")
-_RULE = re.compile(r"[-=_*+:]{2,}|`{3}")
-# Reports write these in a cell that does not apply.
-DASHES = "-–—"
-_NO_VALUE = frozenset(
-    ["", "-", "--", ".", "..", "...", ":", "?", "na", "n/a", "#n/a", "n/d", "nan", "null", "none", "nil", "tbc", "\\n"]
-)
+_RULE = re.compile(RULE_CHARACTERS + "{2,}")
+_YEAR = re.compile(r"(?:1[7-9]|20)\d\d")
 
 
-@lru_cache(maxsize=4096)
-def _look(text: str) -> Look:
-    if text.lower() in _NO_VALUE:
-        return "empty"
-    if _THOUSANDS.fullmatch(text):
-        return "text"
-    return "date" if _DATE.fullmatch(text) else "number" if _NUMBER.fullmatch(text) else "text"
+class Kind(Enum):
+    """What a cell holds. Amounts count as numbers, times and months as dates, and `n/a` as missing."""
+
+    MISSING = "missing"
+    NUMBER = "number"
+    DATE = "date"
+    TEXT = "text"
 
 
-def look(cell: str) -> Look:
-    return _look(text) if len(text := cell.strip()) <= 40 else "text"
+VALUE_KINDS = (Kind.NUMBER, Kind.DATE)
+
+
+@lru_cache(maxsize=2**14)
+def broad_kind(cell: str) -> Kind:
+    """What the value parsers make of the cell, with their finer kinds merged."""
+    kind = kind_of(cell)
+    if kind.is_numeric:
+        return Kind.NUMBER
+    if kind.is_temporal:
+        return Kind.DATE
+    return Kind.MISSING if kind.is_missing else Kind.TEXT
 
 
 def is_value(cell: str) -> bool:
-    return look(cell) in ("number", "date")
+    """Whether the cell is a number or a date."""
+    return broad_kind(cell) in VALUE_KINDS
 
 
-def is_blank(cell: str) -> bool:
-    """Empty, or only dashes."""
-    return not cell.strip().strip(DASHES)
+def column_kind(cells: Iterable[str]) -> Kind:
+    """Numbers or dates if two thirds of the cells are, leaving aside those that are missing."""
+    kinds = Counter(map(broad_kind, cells))
+    del kinds[Kind.MISSING]
+    if not kinds:
+        return Kind.MISSING
+    if 3 * kinds[Kind.TEXT] > kinds.total():
+        return Kind.TEXT
+    return Kind.DATE if kinds[Kind.DATE] > kinds[Kind.NUMBER] else Kind.NUMBER
 
 
-def is_dashes(cell: str) -> bool:
-    return is_blank(cell) and bool(cell.strip())
+def value_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    """The positions of the columns that hold mostly numbers or mostly dates."""
+    columns = zip_longest(*rows, fillvalue="")
+    return [position for position, cells in enumerate(columns) if column_kind(cells) in VALUE_KINDS]
 
 
-def filled(cells: Iterable[str | None]) -> list[str]:
-    return [text for cell in cells if cell and (text := cell.strip())]
+def look(cell: str) -> str:  # TRANSITION
+    return broad_kind(cell).value
+
+
+def is_year(text: str) -> bool:
+    return _YEAR.fullmatch(text) is not None
+
+
+def is_dashes(text: str) -> bool:
+    """Whether the text is only dashes, which reports write in a cell that does not apply."""
+    return bool(text) and not text.strip(DASHES)
+
+
+def filled(cells: Iterable[str]) -> list[str]:
+    """The cells that hold more than white space, trimmed."""
+    return list(filter(None, map(str.strip, cells)))
 
 
 def is_rule(cells: Iterable[str]) -> bool:
-    """A line drawn with characters, as under a header or around a table."""
-    longest = 0
-    for cell in cells:
-        if (text := cell.strip()) and not _RULE.fullmatch(text):
-            return False
-        longest = max(longest, len(text))
-    return longest > 2
+    """Whether the cells are a line drawn with characters, as under a header."""
+    texts = filled(cells)
+    return all(map(_RULE.fullmatch, texts)) and any(len(text) > 2 for text in texts)
 
 
 def reach(cells: Sequence[str]) -> int:
     """How many cells there are up to the last filled one."""
-    return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)
+    count = len(cells)
+    while count and not cells[count - 1].strip():
+        count -= 1
+    return count
 
 
-def cell_at(cells: Sequence[str], index: int) -> str:
-    return cells[index].strip() if index < len(cells) else ""
+def cell_at(cells: Sequence[str], position: int) -> str:
+    """The trimmed cell, or the empty string if the row is too short to have it."""
+    return cells[position].strip() if position < len(cells) else ""
 
 
-def value_columns(rows: Sequence[Sequence[str]]) -> dict[int, Look]:
-    """The columns that hold mostly numbers or mostly dates."""
-    columns = (Counter(map(look, cells)) for cells in zip_longest(*rows, fillvalue=""))
-    looks = {index: counts for index, counts in enumerate(columns) if counts.pop("empty", 0) < len(rows)}
-    return {
-        index: "date" if counts["date"] > counts["number"] else "number"
-        for index, counts in looks.items()
-        if counts["text"] * 3 <= counts.total()
-    }
+def signature(cells: Sequence[str]) -> str:
+    """A text that is the same for each repeat of a header or title, whatever its padding and page number."""
+    joined = SIGNATURE_SEPARATOR.join([cell.strip(PADDING) for cell in cells])
+    return re.sub(PAGE_NUMBER, "#", joined.rstrip(SIGNATURE_SEPARATOR))
 
 
 def distinct_names(labels: dict[int, str]) -> tuple[str, ...]:
     """A name for each label, by position: `column_3` for a blank one, `id_2` for a repeated one."""
-    reserved, names = set(labels.values()), dict[str, None]()
+    reserved = set(labels.values())
+    names: dict[str, None] = {}
     copies = Counter[str]()
     for position, label in labels.items():
-        name = base = label or f"column_{position + 1}"
+        base = label or f"column_{position + 1}"
+        name = base
         while name in names or (name != label and name in reserved):
             copies[base] += 1
             name = f"{base}_{copies[base] + 1}"

@@ -1,228 +1,316 @@
-"""The shape of a table of rows and cells, whether it is in a text file or a sheet."""
+"""Where the table of a file or sheet starts, and which columns it has."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median_high
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from rowsift.blocks import are_reject_columns
 from rowsift.errors import RowsiftError
-from rowsift.layout.cells import cell_at, distinct_names, is_dashes, is_value, reach, value_columns
-from rowsift.layout.headers import find_header, has_attributes, header_labels
-from rowsift.layout.reordering import Reorderings
-from rowsift.layout.rows import Row, usual_width
-from rowsift.layout.vocabulary import SUBTOTAL, TOTAL
-from rowsift.sources import limits
-from rowsift.sources.options import Options
+from rowsift.layout.cells import SIGNATURE_SEPARATOR, VALUE_KINDS, cell_at, distinct_names, signature
+from rowsift.layout.columns import Records
+from rowsift.layout.features import ExpectedColumns
+from rowsift.layout.model import Role, Verdict
+from rowsift.layout.rows import Row, filled_rows, usual_width
+from rowsift.layout.tables import Table, judge_rows, main_table, tables_in
+from rowsift.layout.widths import align, leaves_off_empty_cells, used_positions
 from rowsift.wording import counted
 
-SIGNATURE_SEPARATOR = "\x1f"
-# A second file's byte order mark ends up in its header when files are concatenated.
-PADDING = " \t\r\n\xa0\ufeff"
-# A title that comes again on each page differs only in this.
-PAGE_NUMBER = r"(?i)\b(?:page|seite|pagina|página)\W*\d+"
-_TOTAL = re.compile(TOTAL)
+__all__ = ["SIGNATURE_SEPARATOR", "Doubt", "Layout", "find_layout", "fit", "signature"]  # TRANSITION
+
+# A row that is no record by fewer points than this is in doubt.
+_SURE_MARGIN = 1
+_AS_SET = ("the read options say so",)
+
+
+class LayoutOptions(Protocol):
+    """The read options that bear on the layout. None means: detect it."""
+
+    @property
+    def table_number(self) -> int | None: ...
+    @property
+    def header_line(self) -> int | None: ...
+    @property
+    def header_rows(self) -> int | None: ...
+    @property
+    def pad_short_rows(self) -> bool | None: ...
+    @property
+    def keep_footer(self) -> bool | None: ...
+    @property
+    def expected_columns(self) -> ExpectedColumns: ...
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    options: tuple[tuple[str, object], ...]
+    """The read options that settle the doubt this way."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A line that was not read as a record but may be one. It is a reject until the question is answered."""
+
+    line: int
+    question: str
+    answers: tuple[Answer, ...]
 
 
 @dataclass(frozen=True)
 class Layout:
+    """What a reader needs to cut a source into records, and how that was found."""
+
     header_line: int
     """0 for none."""
     first_line: int
     """Where the records start."""
-    lines_above: int
     names: tuple[str, ...]
     positions: tuple[int, ...]
     """Which cell of a row each name stands for. The other cells are empty margins."""
     width: int
     shortest: int
     """A record has from `shortest` to `width` cells."""
-    repeats: frozenset[str]
-    """Signatures of the header and titles, which are skipped when they come again."""
-    header_cells: tuple[str, ...]
-    """The row of the header that best tells the columns apart."""
-    value_positions: tuple[int, ...]
-    amount_positions: tuple[int, ...]
-    """Those of them that hold numbers."""
-    filled_positions: tuple[int, ...]
-    """The cells that a record hardly ever leaves empty."""
-    name_positions: tuple[int, ...]
-    """Those of them that hold words and never just dashes, so that dashes there are a gap. Elsewhere they mean nil."""
-    has_totals: bool
-    """Whether any of the first rows is labelled as a total. If none is, rows with no gaps are not searched for one."""
-    usual_size: int
-    """How many cells a record usually fills."""
-    has_comments: bool
+    spills: bool
+    """Whether cells past the last column are more of its text."""
+    is_strict: bool
+    """Whether a record with extra cells is too long even if they are empty."""
+    records: Records
+    """The first records, which show what each column holds."""
     finds_footer: bool
+    """Whether totals, notes and further tables are looked for."""
+    table: Table
+    tables: tuple[Table, ...]
+    """All the tables among the first rows, in order."""
+    first_rows: Sequence[Row]
+    head: dict[int, Verdict]
+    """The role of each line before `first_line` that is not blank."""
+    doubts: tuple[Doubt, ...]
     notes: tuple[str, ...]
+    learned: tuple[tuple[str, object], ...]
+    """Read options that a profile must remember, since a replay does not guess them."""
+
+    has_comments = False  # TRANSITION
+    repeats = frozenset[str]()  # TRANSITION
+
+    @property
+    def value_positions(self) -> list[int]:
+        """The cells that hold numbers or dates."""
+        return self.records.positions_of(*VALUE_KINDS)
 
     def spread(self, names: Sequence[str], cells: Sequence[str | None]) -> list[str]:
         """Named cells as a whole row."""
-        named, row = dict(zip(names, cells, strict=False)), [""] * self.width
+        named = dict(zip(names, cells, strict=False))
+        row = [""] * self.width
         for name, position in zip(self.names, self.positions, strict=True):
             row[position] = named.get(name) or ""
         return row
 
 
-def signature(cells: Sequence[str]) -> str:
-    joined = SIGNATURE_SEPARATOR.join([cell.strip(PADDING) for cell in cells]).rstrip(SIGNATURE_SEPARATOR)
-    return re.sub(PAGE_NUMBER, "#", joined)
+def fit(first_rows: Sequence[Row], expected: ExpectedColumns) -> float:
+    """The share of a profile's columns that the best table among these rows has, from 0 to 1."""
+    rows = filled_rows(first_rows)
+    tables = tables_in(rows, judge_rows(rows, expected)) if rows else []
+    return max((table.fit(expected) for table in tables), default=0)
 
 
-def find_layout(rows: Sequence[Row], options: Options, path: str) -> Layout:
-    """`rows` are the first of the source, blank ones included."""
-    if not any(row.size for row in rows):
+def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) -> Layout:
+    """The layout of a source that starts with these rows, blank ones included."""
+    rows = filled_rows(first_rows) or [row for row in first_rows if row.size]
+    if not rows:
         raise RowsiftError(f"{path} is empty", "Check that the export finished.")
-    limits.check_columns(max(len(row.cells) for row in rows), path)
-    is_rejects = are_reject_columns(rows[0].cells)
-    span = range(1) if is_rejects else _header_span(rows, options, path)
-    header, above = rows[span.start : span.stop], rows[: span.start]
-    header_cells = tuple(max(header, key=lambda row: 0 if row.is_rule else len(set(row.texts))).cells) if header else ()
-    reorderings = Reorderings(header_cells, range(len(header_cells)))
-    titles = [row for row in above if not reorderings.is_one(row.cells)]
-    repeats = frozenset(signature(row.cells) for row in [*titles, *header] if row.size and header)
-    body = [row for row in rows[span.stop :] if row.size and signature(row.cells) not in repeats]
-    table = _before_other_tables(rows[span.stop :], body)
+    is_rejects = are_reject_columns(first_rows[0].cells)
+    if is_rejects:
+        table = Table(rows[:1], [], rows[1:])
+        choice = _Choice(table, [table], {rows[0].line: Verdict(Role.HEADER)}, is_set=True)
+    else:
+        choice = _choose(rows, options, path)
+    table = choice.table
 
-    labels = header_labels(header)
+    alignment = align(table.labels, table.rows, options.expected_columns)
+    fitting = [row for row in table.rows if row.reach <= alignment.width or alignment.spills]
+    positions = used_positions(alignment.labels, fitting, alignment.width)
+    records = Records([replace(row, cells=row.cells[: alignment.width]) for row in fitting[:50]])
+    needed = positions[-1] + 1
+    may_guess_padding = options.pad_short_rows is None and not options.expected_columns
+    guesses_padding = may_guess_padding and leaves_off_empty_cells(fitting, needed)
+    pads = guesses_padding or options.pad_short_rows
+
+    learned: dict[str, object] = {}
+    notes = _notes(choice, rows, options) + alignment.notes
+    if guesses_padding:
+        learned["pad_short_rows"] = True
+        notes.append("Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that.")
+    if not choice.is_set and table is not choice.tables[0]:
+        learned["table_number"] = choice.tables.index(table) + 1
+
+    first_line = _first_line(table, first_rows)
+    head = {row.line: _head_verdict(row, choice, records) for row in rows if row.line < first_line}
+    return Layout(
+        header_line=table.header[0].line if table.header else 0,
+        first_line=first_line,
+        names=distinct_names({place - positions[0]: cell_at(alignment.labels, place) for place in positions}),
+        positions=tuple(positions),
+        width=alignment.width,
+        shortest=1 if pads else _shortest(fitting, needed, alignment.width),
+        spills=alignment.spills,
+        is_strict=options.pad_short_rows is False,
+        records=records,
+        finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
+        table=table,
+        tables=tuple(choice.tables),
+        first_rows=first_rows,
+        head=head,
+        doubts=tuple(_doubt(line, table) for line, verdict in head.items() if verdict.role is Role.DOUBTFUL),
+        notes=tuple(notes),
+        learned=tuple(learned.items()),
+    )
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """The table to read, among those that were found."""
+
+    table: Table
+    tables: list[Table]
+    verdicts: dict[int, Verdict]
+    is_set: bool = False
+    """Whether the user said where the header is, which leaves no doubt about the lines above."""
+
+
+def _choose(rows: list[Row], options: LayoutOptions, path: str) -> _Choice:
+    """The table that the options name, unless another has more of the columns that the profile expects."""
+    expected = options.expected_columns
+    if options.header_line == 0 or options.header_rows == 0:
+        return _with_header_at(rows, rows[0].line, 0)
+    if options.header_line is None:
+        found = _detect(rows, options, path)
+        if options.header_rows is None:
+            return found
+        return _with_header_at(rows, found.table.first_line, options.header_rows)
+
+    has_that_line = any(row.line == options.header_line for row in rows)
+    as_set = _with_header_at(rows, options.header_line, options.header_rows or 1) if has_that_line else None
+    fit_as_set = as_set.table.fit(expected) if as_set else 0
+    if expected and fit_as_set < 1:
+        found = _detect(rows, options, path)
+        if found.table.fit(expected) > fit_as_set:
+            return found
+    if as_set is None:
+        raise RowsiftError(f"{path} has no header on line {options.header_line:,}", "Correct header_line.")
+    return as_set
+
+
+def _detect(rows: list[Row], options: LayoutOptions, path: str) -> _Choice:
+    expected = options.expected_columns
+    verdicts = judge_rows(rows, expected)
+    tables = tables_in(rows, verdicts)
+    table = main_table(tables, expected)
+    number = options.table_number
+    if number is not None and number <= len(tables):
+        if tables[number - 1].fit(expected) == table.fit(expected):
+            table = tables[number - 1]
+    elif number is not None and not table.fit(expected):
+        raise RowsiftError(
+            f"{path} has no table {number}: its first rows hold {counted(len(tables), 'table')}",
+            "Correct table_number, or set header_line to read a table further down.",
+        )
+    return _Choice(table, tables, verdicts)
+
+
+def _with_header_at(rows: list[Row], line: int, count: int) -> _Choice:
+    """The table whose header takes `count` rows from this line on."""
+    start = next(index for index, row in enumerate(rows) if row.line == line)
+    header = rows[start : start + count]
+    body = rows[start + count :]
+    verdicts = {row.line: Verdict(Role.TITLE, _AS_SET) for row in rows[:start]}
+    verdicts |= {row.line: Verdict(Role.HEADER, _AS_SET) for row in header}
+
+    # The model still says where the table ends.
+    found = tables_in(rows[start:], judge_rows(rows[start:], ()))
+    later = [table for table in found[1:] if body and table.first_line > body[0].line]
+    end = later[0].first_line if later else rows[-1].line + 1
+    repeats = {signature(row.cells) for row in header}
+    table = Table(header, [], [row for row in body if row.line < end and signature(row.cells) not in repeats])
+    return _Choice(table, [table, *later], verdicts, is_set=True)
+
+
+def _first_line(table: Table, first_rows: Sequence[Row]) -> int:
+    """The line after the header. A header's cells may span lines, so it is that of the next row."""
+    if not table.header:
+        return table.first_line
+    last = max(row.line for row in table.header + table.attributes)
+    return next((row.line for row in first_rows if row.line > last), last + 1)
+
+
+def _shortest(rows: Sequence[Row], needed: int, width: int) -> int:
+    """How few cells a complete record has. Some exporters end only some lines with a delimiter."""
+    complete = [row.width for row in rows if row.reach == needed]
+    usual = usual_width(rows)
+    return min([width, *complete, usual if usual >= needed else width])
+
+
+def _head_verdict(row: Row, choice: _Choice, records: Records) -> Verdict:
+    """The role of a row above the records. One that could be a record is given a role that makes it a reject."""
+    verdict = choice.verdicts[row.line]
+    table = choice.table
+    if choice.is_set:
+        return verdict
+    if row.line >= table.first_line:
+        is_close = verdict.margin < _SURE_MARGIN
+        return Verdict(Role.DOUBTFUL, verdict.reasons, verdict.role, verdict.margin) if is_close else verdict
+
+    owner = next((other for other in choice.tables if row in other.header or row in other.rows), None)
+    if owner is not None and (owner.shares_most_names(table) or not owner.is_metadata):
+        return Verdict(Role.OTHER_TABLE, ("it is in a table above the one that is read",))
+    if _could_be_a_record(row, records):
+        return Verdict(Role.DOUBTFUL, ("its cells are like those of the records",), Role.TITLE)
+    if verdict.role is Role.TITLE:
+        return verdict
+    return Verdict(Role.TITLE, ("it is in a short summary above the table",), Role.OTHER_TABLE)
+
+
+def _could_be_a_record(row: Row, records: Records) -> bool:
+    """Whether the row fills the records' usual cells with values of their kinds, perhaps after a `#`."""
+    if row.size < 2 or row.texts[0].endswith(":"):
+        return False
+    uncommented = Row(row.line, [row.cells[0].lstrip("# "), *row.cells[1:]])
+    comparison = records.compare(uncommented)
+    is_alike = comparison.is_record and not comparison.unlike
+    # A word and a number are as likely to be a key and its value.
+    is_telling = records.size > 2 or comparison.alike > 1
+    return is_alike and is_telling and len(records.gaps_in(uncommented)) <= records.size // 4
+
+
+def _doubt(line: int, table: Table) -> Doubt:
+    """The question about a doubtful line in or above the table's header."""
+    header_line = table.first_line if table.header else 0
+    as_found = (("header_line", header_line), ("header_rows", len(table.header)))
+    if line < table.first_line:
+        question = f"Line {line} is above the table, but looks like a record. Is it one?"
+        no = Answer("No, skip it", as_found)
+        yes = Answer("Yes, read every line as a record", (("header_line", 0),))
+    else:
+        rows_before = sum(row.line < line for row in table.header)
+        question = f"Is line {line} part of the header, or a record?"
+        no = Answer("Part of the header", as_found)
+        yes = Answer("A record", (("header_line", header_line), ("header_rows", rows_before)))
+    return Doubt(line, question, (no, yes))
+
+
+def _notes(choice: _Choice, rows: Sequence[Row], options: LayoutOptions) -> list[str]:
+    """What the user should know about the lines that were not read as records."""
+    table = choice.table
     notes = []
-    if has_attributes(header) and options.header_rows is None:
-        labels = header_labels(header[:1])
-        skipped = counted(len(header) - 1, "row")
+    if table.attributes:
+        skipped = counted(len(table.attributes), "row")
         notes.append(f"Skipped {skipped} under the header. If there is data in them, set header_rows to 1.")
-    elif (joined := sum(not row.is_rule for row in header)) > 1 and options.header_rows is None:
-        notes.append(f"Joined {joined} rows into the header. If there is data in them, set header_rows.")
-    if any(row.size > 1 for row in above) and options.header_line is None:
-        skipped = counted(rows[span.start].line - 1, "line")
+    if len(table.header) > 1 and options.header_rows is None:
+        notes.append(f"Joined {len(table.header)} rows into the header. If there is data in them, set header_rows.")
+    if not choice.is_set and any(row.size > 1 for row in rows if row.line < table.first_line):
+        skipped = counted(table.first_line - 1, "line")
         notes.append(f"Skipped {skipped} above the table. If there is data in them, set header_line.")
-    width = _width(labels, table)
-    fitting = [row for row in table if len(row.cells) <= width]
-    if header and any(reach(row.cells) > len(labels) for row in fitting):
-        notes.append("The records have more cells than the header has names. Check that the columns line up.")
-        if _starts_with_row_numbers(labels, fitting):
-            labels.insert(0, "")
-    positions = _between_margins(labels, fitting, width)
-    if width == 1 and len(rows) > 2 and any(all(mark in row.cells[0] for row in rows if row.size) for mark in ",;\t"):
+    is_one_column = len(rows) > 2 and all(row.width == 1 for row in rows)
+    if is_one_column and any(all(mark in row.cells[0] for row in rows) for mark in ",;\t"):
         notes.append(
             "Each line is one cell. If quotes enclose whole lines, save the file again with its columns split."
         )
-    shortest = min((len(row.cells) for row in fitting if reach(row.cells) == positions[-1] + 1), default=width)
-    if options.pad_short_rows:
-        shortest = 1
-    elif options.pad_short_rows is None and _leaves_off_empty_cells(fitting, positions[-1] + 1):
-        shortest = 1
-        notes.append("Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that.")
-    elif options.pad_short_rows is None and _all_are_short(fitting, positions[-1] + 1):
-        shortest = usual_width(fitting)
-        notes.append("The header has more names than the records have cells. Check that the columns line up.")
-    values = {at: kind for at, kind in value_columns([row.cells for row in fitting[:50]]).items() if at in positions}
-    usual_size = median_high(
-        [row.size for row in fitting if row.size > 1] or [row.size for row in fitting] or [len(positions)]
-    )
-    fewest = max(2, usual_size * 2 // 3 + 1)
-    typical = [row for row in fitting[:50] if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
-    full = [at for at in positions if 5 * sum(not cell_at(row.cells, at) for row in typical) < len(typical)]
-    dashed = {at for row in typical for at, cell in enumerate(row.cells) if is_dashes(cell)}
-    named = [at for at in full if at not in values and at not in dashed]
-    return Layout(
-        header_line=header[0].line if header else 0,
-        first_line=rows[span.stop].line if span.stop < len(rows) else rows[-1].line + 1,
-        lines_above=rows[span.start].line - 1,
-        names=distinct_names({at - positions[0]: cell_at(labels, at) for at in positions}),
-        positions=tuple(positions),
-        width=width,
-        shortest=shortest,
-        repeats=repeats if len(positions) > 1 else frozenset(),
-        header_cells=header_cells,
-        value_positions=tuple(values),
-        amount_positions=tuple(at for at, kind in values.items() if kind == "number"),
-        filled_positions=tuple(full),
-        name_positions=tuple(named),
-        has_totals=_has_totals(fitting, named),
-        usual_size=usual_size,
-        has_comments=width > 1 and not any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in fitting),
-        finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
-        notes=tuple(notes),
-    )
-
-
-def _has_totals(table: list[Row], name_positions: Sequence[int]) -> bool:
-    """A label such as `Total people` that keeps coming is a category, unless dashes stand in for a name beside it."""
-    texts = Counter(text for row in table for text in row.texts)
-    labels = {text for text in texts if _TOTAL.search(text)}
-    labelled = (row.cells for row in table if labels and not labels.isdisjoint(row.texts))
-    return any(texts[label] == 1 or re.search(SUBTOTAL, label) for label in labels) or any(
-        is_dashes(cell_at(cells, at)) for cells in labelled for at in name_positions
-    )
-
-
-def _header_span(rows: Sequence[Row], options: Options, path: str) -> range:
-    if options.header_line == 0 or options.header_rows == 0:
-        first = next(at for at, row in enumerate(rows) if row.size)
-        return range(first, first)
-    if options.header_line is None:
-        found = find_header(rows)
-        start, count = found.start, options.header_rows or len(found)
-    else:
-        start = next((at for at, row in enumerate(rows) if row.line == options.header_line and row.size), -1)
-        if start < 0:
-            raise RowsiftError(f"{path} has no header on line {options.header_line:,}", "Correct header_line.")
-        count = options.header_rows or 1
-    return range(start, min(start + count, len(rows)))
-
-
-def _before_other_tables(rows: Sequence[Row], body: list[Row]) -> list[Row]:
-    """The records that say what shape the table has: those before a blank row that labels follow."""
-    for blank, row in pairwise(rows):
-        is_heading = row.is_labels and (row.size > 1 or row.texts[0].endswith(":"))
-        if not blank.size and is_heading and body and row.line > body[0].line:
-            return [record for record in body if record.line < row.line]
-    return body
-
-
-def _width(labels: list[str], table: list[Row]) -> int:
-    named, usual = reach(labels), usual_width(table)
-    if not labels:
-        return usual
-    if not table or usual < named:
-        return len(labels)
-    if usual <= len(labels):
-        return len(labels) if any(len(row.cells) == len(labels) for row in table) else usual
-    longer = [row for row in table if len(row.cells) == usual]
-    if 2 * sum(reach(row.cells) <= len(labels) for row in longer) > len(longer):
-        # A delimiter after every record. In just a few of them, it is more likely a cell that was split.
-        return usual if 3 * len(longer) >= 2 * len(table) else len(labels)
-    splits_numbers = not _starts_with_row_numbers(labels, longer) and any(
-        all(re.fullmatch(r"-?\d+,\d{1,3}(\.\d+)?", f"{row.cells[at]},{row.cells[at + 1]}") for row in longer)
-        for at in range(usual - 1)
-    )
-    return usual if len(longer) >= max(3, 0.9 * len(table)) and not splits_numbers else len(labels)
-
-
-def _between_margins(labels: list[str], table: list[Row], width: int) -> range:
-    """From the first column in use to the last. A note to the left of a table, and below it, makes no column."""
-    end = max((at + 1 for at, row in enumerate(table) if row.size > 1 or is_value(row.texts[0])), default=len(table))
-    rows = [labels, *(row.cells for row in table[:end])]
-    used = [at for at in range(width) if any(cell_at(cells, at) for cells in rows)]
-    return range(used[0], used[-1] + 1) if used else range(width)
-
-
-def _starts_with_row_numbers(labels: list[str], table: list[Row]) -> bool:
-    """As R writes them, with no name in the header."""
-    counts_up = all(row.cells[0] == str(number) for number, row in enumerate(table, 1))
-    is_named = re.search(r"(?i)(id|no|nr|number|index|row|#)\.?$", labels[0])
-    return counts_up and not is_named and all(len(row.cells) == len(labels) + 1 for row in table)
-
-
-def _all_are_short(table: list[Row], needed: int) -> bool:
-    """By the same few cells, as when the header names a column that is never written."""
-    widths = [len(row.cells) for row in table if row.size > 1]
-    return len(widths) > 2 and needed / 2 < min(widths) == max(widths) < needed
-
-
-def _leaves_off_empty_cells(table: list[Row], needed: int) -> bool:
-    """Many records are short, and none at all ends in an empty cell."""
-    short = sum(len(row.cells) < needed for row in table if row.size > 1)
-    return short >= max(2 if len(table) > 2 else 3, len(table) / 4) and all(row.cells[-1] for row in table)
+    return notes

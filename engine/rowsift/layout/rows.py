@@ -1,77 +1,132 @@
-"""The first rows of a file or sheet, in which its table is looked for."""
+"""A row, and what can be said of it without looking at any other."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
-from rowsift.layout.cells import filled, is_rule, is_value
-from rowsift.layout.vocabulary import COLUMN_NAME
+from rowsift.layout.cells import PADDING, Kind, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
+from rowsift.layout.vocabulary import NOTE_OPENING
+from rowsift.names import loosely
+from rowsift.values.vocabulary import COLUMN_NAME
 
-YEAR = re.compile(r"(?:19|20)\d\d")
-# Meant for programs, as in the rows that survey tools and humanitarian data put under their names.
-_TAG = re.compile(r'#[a-z].*|\{".*\}')
-# How many rows under a header are enough to tell what its columns hold.
-_BODY_ROWS = 40
+# The first columns tell a row's role as well as thousands do.
+JUDGED_COLUMNS = 60
+
+_PLAIN_NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
+_FOOTNOTE_MARK = re.compile(r"[*†©]|[(\[]\w[)\]] |[^:]+:$")
 
 
 @dataclass(frozen=True)
 class Row:
+    """The cells of one line of a file, or of one row of a sheet."""
+
     line: int
     cells: Sequence[str]
+    after_blank: bool = False
+    """Whether a blank row or a drawn line comes just before it."""
+
+    def at(self, position: int) -> str:
+        """The trimmed cell, or the empty string if the row is too short to have it."""
+        return cell_at(self.cells, position)
 
     @cached_property
     def texts(self) -> list[str]:
+        """Its filled cells, trimmed."""
         return filled(self.cells)
 
     @cached_property
     def size(self) -> int:
+        """How many of its cells are filled."""
         return len(self.texts)
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def reach(self) -> int:
+        return reach(self.cells)
+
+    @cached_property
+    def start(self) -> int:
+        """The position of its first filled cell."""
+        return next((position for position, cell in enumerate(self.cells) if cell.strip()), 0)
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(map(broad_kind, self.cells[:JUDGED_COLUMNS]))
+
+    @cached_property
+    def loose_texts(self) -> set[str]:
+        """Its filled cells as names are compared: without case and spacing."""
+        return {loosely(text.strip(PADDING)) for text in self.texts}
 
     @cached_property
     def is_labels(self) -> bool:
-        return self.size > 0 and not any(is_value(text) and not YEAR.fullmatch(text) for text in self.texts)
+        """Whether it holds only words and years."""
+        return self.size > 0 and not any(is_value(text) and not is_year(text) for text in self.texts[:JUDGED_COLUMNS])
 
     @cached_property
     def is_names(self) -> bool:
         """Whether most of its cells are words that columns are often called."""
-        return 2 * sum(COLUMN_NAME.fullmatch(text) is not None for text in self.texts) > self.size
+        texts = self.texts[:JUDGED_COLUMNS]
+        return 2 * sum(COLUMN_NAME.fullmatch(text) is not None for text in texts) > len(texts)
 
-    @cached_property
-    def is_counters(self) -> bool:
-        """Whether it numbers the columns: `1,2,3` or `(1),(2),(3)`."""
-        numbers = [text.strip("()") for text in self.texts]
-        return self.size > 2 and any(numbers == [str(first + at) for at in range(self.size)] for first in (0, 1))
+    @property
+    def has_repeats(self) -> bool:
+        return len(set(self.texts)) < self.size
 
     @cached_property
     def is_remark(self) -> bool:
-        """A comment, or a line of metadata such as `Account:,123`."""
+        """Whether it is a comment, or a line of metadata such as `Account:,123`."""
         first = self.texts[0]
         is_comment = first.startswith(("# ", "##")) or self.texts == ["#"]
-        return is_comment or (first.endswith(":") and not all(t.endswith(":") for t in self.texts))
+        is_key = first.endswith(":") and not all(text.endswith(":") for text in self.texts)
+        return is_comment or is_key
 
     @cached_property
-    def is_rule(self) -> bool:
-        return is_rule(self.cells)
+    def is_worded_as_note(self) -> bool:
+        """Whether it starts as footnotes do: `* estimated`, `Source: survey`, `Prepared by: Ann`."""
+        first = self.texts[0]
+        is_key_and_value = ": " in first and self.size == 1
+        return is_key_and_value or bool(_FOOTNOTE_MARK.match(first) or NOTE_OPENING.match(first))
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """Its numbers, without the brackets of `(1),(2),(3)`."""
+        return [text.strip("()") for text in self.texts[:JUDGED_COLUMNS] if broad_kind(text) is Kind.NUMBER]
+
+    @cached_property
+    def step(self) -> Decimal | None:
+        """The even step between three or more numbers, as in `1,2,3` or `400,410,420`."""
+        if len(self.numbers) < 3 or not all(map(_PLAIN_NUMBER.fullmatch, self.numbers)):
+            return None
+        steps = {later - earlier for earlier, later in pairwise(map(Decimal, self.numbers))}
+        return steps.pop() if len(steps) == 1 and steps != {0} else None
 
     @property
-    def is_tags(self) -> bool:
-        return self.size > 1 and all(map(_TAG.fullmatch, self.texts))
+    def is_counting(self) -> bool:
+        """Whether its numbers count up from 0 or 1."""
+        return self.step == 1 and self.numbers[0] in ("0", "1")
+
+
+def filled_rows(rows: Iterable[Row]) -> list[Row]:
+    """The rows without blank ones and drawn lines, which leave their trace in `after_blank`."""
+    kept = []
+    after_blank = False
+    for row in rows:
+        is_blank = not row.size or is_rule(row.texts)
+        if not is_blank:
+            kept.append(Row(row.line, row.cells, after_blank=True) if after_blank else row)
+        after_blank = is_blank
+    return kept
 
 
 def usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows if row.size > 1) or Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: widths[width], default=0)
-
-
-def body_from(rows: Sequence[Row], start: int, most: int = _BODY_ROWS) -> list[Row]:
-    """The records from `start` on, up to a blank row that labels follow."""
-    body: list[Row] = []
-    for above, row in pairwise(rows[start - 1 : start + most]):
-        if body and not above.size and row.is_labels:
-            break
-        if row.size > 1 or (row.size and (is_value(row.texts[0]) or len(rows[start - 1].cells) == 1)):
-            body.append(row)
-    return body
+    """The commonest number of cells. Rows with one filled cell count only if there are no others."""
+    widths = Counter(row.width for row in rows if row.size > 1) or Counter(row.width for row in rows)
+    return widths.most_common(1)[0][0] if widths else 0

@@ -1,197 +1,277 @@
-"""Whether a table's first or last row is a total or a balance."""
+"""Whether a row only adds up others, and so would double every sum if it were read as a record.
+
+A sum can match by chance, and a firm can be called Total, so wording, gaps, place and arithmetic are weighed together.
+"""
 
 import re
-from collections.abc import Sequence
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
 
-from rowsift.layout.amounts import cents_by_column
-from rowsift.layout.cells import cell_at, filled, is_blank, is_value, look
-from rowsift.layout.layout import Layout
-from rowsift.layout.vocabulary import BALANCE, LISTED_TOTAL, PLAIN_TOTAL, TOTAL
+from rowsift.layout.cells import Kind, broad_kind, filled
+from rowsift.layout.columns import Records
+from rowsift.layout.model import Model, Role
+from rowsift.layout.rows import Row
+from rowsift.values.cells import decimal_mark_of, read_amount
+from rowsift.values.vocabulary import BALANCE, BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL
 
-# How many rows a footer can have.
-FOOTER_ROWS = 60
-# How many rows are added up to check a first row that has no label.
+# A row with this many points is a total.
+ENOUGH = 5
+# Of a longer group only the end is added up, so there a total is a figure that exceeds all of that.
+GROUP_ROWS = 300
+# So many rows are added up to check a first row that has no label.
 SUMMED_ROWS = 10_000
+
+_CHECKED_FIGURES = 6
 # A shorter sum can match by chance.
 _TELLING_DIGITS = 4
-
-_TOTAL, _PLAIN_TOTAL = re.compile(TOTAL), re.compile(PLAIN_TOTAL)
-_LETTER = re.compile(r"[^\W\d_]")
-_Records = Sequence[Sequence[str]]
-
-
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[str]
-    after_blank: bool
-    is_broken: bool
-    is_subtotal: bool
+_LONGEST_LABEL = 80
+# Spreadsheets add in binary, so their sums can be off in the last digits.
+_FLOAT_ERROR = Decimal("1e-12")
+_TOTAL = re.compile(TOTAL)
 
 
-def is_closing_total(lines: Sequence[Line], index: int, layout: Layout) -> bool:
-    """`lines` are a table's last, and none after `index` is a record."""
-    line, above = lines[index], lines[:index]
-    tests = (_is_total, _sums_up, _is_balance, _is_lone_balance)
-    return line.is_subtotal or any(test(line, above, layout) for test in tests) or _is_listed(lines, index, layout)
+class Wording(Enum):
+    """How a row's label says that it is a total."""
+
+    NONE = "no label"
+    LOOSE = "Total North, but also Total Energies"
+    PLAIN = "Total, North total"
+    SUBTOTAL = "Subtotal, Total for North"
 
 
-def opens_with_total(lines: Sequence[Line], layout: Layout) -> bool:
-    """Whether the first line is labelled as the total of the others, as analytics services put it, or is a balance."""
-    first, *below = lines
-    has_gaps = len(_texts(first, layout)) < len(filled(first.cells)) or any(
-        not cell_at(first.cells, at) for at in layout.filled_positions
-    )
-    is_labelled = has_gaps and any(map(_PLAIN_TOTAL.search, first.cells))
-    return (is_labelled and _sums_up(first, below, layout)) or _is_lone_balance(first, below, layout)
+def total_label(row: Row) -> str:
+    """The row's first cell that is worded as a total, or the empty string."""
+    return next((text for text in row.texts if len(text) < _LONGEST_LABEL and _TOTAL.search(text)), "")
 
 
-def may_open_with_sum(lines: Sequence[Line], layout: Layout) -> bool:
-    """Whether a table's first lines make it worth asking `opens_with_sum` about all of them."""
-    first, *below = lines
-    if first.is_broken or not layout.amount_positions:
-        return False
-    return _lacks_name(first, _records(below), layout) and not _is_too_small(first, below, layout)
+def wording_of(label: str) -> Wording:
+    if not label:
+        return Wording.NONE
+    if re.search(SUBTOTAL, label):
+        return Wording.SUBTOTAL
+    # `Total: Account` is worded as the title `Total: A Memoir` is.
+    has_subject = bool(label.partition(":")[2].strip())
+    return Wording.PLAIN if re.search(PLAIN_TOTAL, label) and not has_subject else Wording.LOOSE
 
 
-def opens_with_sum(lines: Sequence[Line], layout: Layout) -> bool:
-    """Size alone says nothing of a row with no label: in a ranking, what has no name often outweighs the rest."""
-    first, *below = lines
-    records = _records(below)
-    if not all(any(cell_at(cells, at) == text for cells in records) for at, text in _keys(first).items()):
-        return False
-    columns = cents_by_column([first.cells, *records], layout.amount_positions)
-    sums = {abs(total) for total, *amounts in columns if total == sum(amounts) and sum(map(bool, amounts)) > 1}
-    return sum(len(str(total).rstrip("0")) for total in sums) >= _TELLING_DIGITS
+@dataclass(frozen=True)
+class Sums:
+    """How a row's figures compare with the sums of their columns."""
+
+    figures: int = 0
+    equal: int = 0
+    """How many are the sum, and not zero."""
+    reached: int = 0
+    """How many are at least the sum, give or take rounding."""
+    terms: int = 0
+    """The most amounts that went into one of those."""
+    digits: int = 0
+    """The significant digits of the equal ones together."""
 
 
-def _records(lines: Sequence[Line]) -> _Records:
-    return [line.cells for line in lines if not (line.is_broken or line.is_subtotal)]
+def add_up(row: Row, group: Sequence[Row]) -> Sums:
+    """The one arithmetic test: compares each figure of the row with the sum of its column in the group."""
+    positions = [position for position, kind in enumerate(row.kinds) if kind is Kind.NUMBER][:_CHECKED_FIGURES]
+    figures = equal = reached = terms = digits = 0
+    for position in positions:
+        figure, *amounts = _amounts([row.at(position), *(other.at(position) for other in group)])
+        if not figure:
+            continue
+        figures += 1
+        total = sum(amounts, Decimal(0))
+        if total and abs(figure) >= abs(total) * Decimal("0.99"):
+            reached += 1
+            terms = max(terms, sum(map(bool, amounts)))
+        if abs(figure - total) <= abs(figure) * _FLOAT_ERROR:
+            equal += 1
+            digits += len(figure.normalize().as_tuple().digits)
+    return Sums(figures, equal, reached, terms, digits)
 
 
-def _texts(line: Line, layout: Layout) -> list[str]:
-    """Its filled cells, less the dashes that stand in for a name. In a row with a date, those are a record's."""
-    if "date" in map(look, line.cells):
-        return filled(line.cells)
-    return filled(cell for at, cell in enumerate(line.cells) if not (is_blank(cell) and at in layout.name_positions))
+def _amounts(cells: Sequence[str]) -> list[Decimal]:
+    """The cells as numbers, with 0 for any that is none. A mark that no cell shows to be decimal parts thousands."""
+    undecided = "," if any("." in cell for cell in cells) else "."
+    mark = decimal_mark_of(cells[:20]) or undecided
+    amounts = (read_amount(cell, mark) for cell in cells)
+    return [amount.value if amount else Decimal(0) for amount in amounts]
 
 
-def _keys(line: Line) -> dict[int, str]:
-    """The words and dates of a row, by position."""
-    return {
-        at: cell.strip()
-        for at, cell in enumerate(line.cells)
-        if look(cell) == "date" or (look(cell) == "text" and _LETTER.search(cell))
-    }
+@dataclass
+class TotalFeatures:
+    """A row that may be a total, and its place in the table."""
 
+    row: Row
+    table: Records
+    names: Sequence[str]
+    """The name of each cell."""
+    previous: Row | None
+    following: Sequence[Row]
+    """The next few rows."""
+    groups: Callable[[], list[Sequence[Row]]]
+    """Each run of records that it could be the total of. They are fetched only when needed."""
+    follows_a_total: bool
+    has_a_precedent: bool
+    """Whether an earlier row was a total, or a nearby one with another label added up too."""
 
-def _lacks_name(line: Line, records: _Records, layout: Layout) -> bool:
-    """Whether it has nothing in a column of words that every record fills."""
-    gaps = {at for at in layout.positions if is_blank(cell_at(line.cells, at))}.difference(layout.value_positions)
-    return bool(records) and any(not any(is_blank(cell_at(cells, at)) for cells in records) for at in gaps)
+    @cached_property
+    def label(self) -> str:
+        return total_label(self.row)
 
+    @cached_property
+    def wording(self) -> Wording:
+        return wording_of(self.label)
 
-def _is_listed(lines: Sequence[Line], index: int, layout: Layout) -> bool:
-    """One of a run such as `Total: Account` and `Total: Search`. Most cover only a part of the table."""
-    upwards, downwards = (
-        list(takewhile(lambda line: any(map(LISTED_TOTAL.match, line.cells)), lines[index::step])) for step in (-1, 1)
-    )
-    if not upwards:
-        return False
-    records = _records(lines[: index + 1 - len(upwards)])
-    # Beside its label, a total has only the label's subject again, and what all records share, such as their currency.
-    label = next(filter(LISTED_TOTAL.match, lines[index].cells)).strip()
-    keys = [(at, text) for at, text in _keys(lines[index]).items() if not label.endswith(text)]
-    is_shared = all(cell_at(cells, at) == text for at, text in keys for cells in records)
-    run = [*upwards, *downwards[1:]]
-    # Where every figure is nil, there is no sum to go by.
-    are_nameless = len(run) > 1 and all(_lacks_name(line, records, layout) for line in run)
-    return is_shared and (are_nameless or any(_covers(line, records, layout) for line in run))
+    @property
+    def is_plainly_labelled(self) -> bool:
+        return self.wording in (Wording.PLAIN, Wording.SUBTOTAL)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.table.gaps_in(self.row))
 
-def _covers(line: Line, records: _Records, layout: Layout) -> bool:
-    """Whether it holds the sum of a column. With no name it may hold more, since a filter can have hidden rows."""
-    is_nameless = _lacks_name(line, records, layout)
-    for total, *column in cents_by_column([line.cells, *records], layout.amount_positions):
-        amounts = list(filter(None, column))
-        is_equal = total == sum(amounts) and (is_nameless or len(amounts) > 1)
-        if total and (is_equal or _outweighs(total, amounts, 2 if is_nameless else FOOTER_ROWS // 2)):
-            return True
-    return False
-
-
-def _outweighs(total: int, amounts: Sequence[int], more_than: int) -> bool:
-    return len(amounts) > more_than and abs(total) >= sum(map(abs, amounts))
-
-
-def _is_lone_balance(line: Line, others: Sequence[Line], layout: Layout) -> bool:
-    """An amount under a name such as `Ending Balance`, in a row that shares no column with the dated records."""
-    used = [at for at, cell in enumerate(line.cells) if cell.strip()]
-    names = dict(zip(layout.positions, layout.names, strict=True))
-    values = [at for at in used if is_value(line.cells[at])]
-    if line.is_broken or not values or not all(BALANCE.match(names.get(at, "")) for at in values):
-        return False
-    records = _records(others)
-    is_dated = any("date" in map(look, cells) for cells in records)
-    return is_dated and not any(cell_at(cells, at) for cells in records for at in used)
-
-
-def _is_total(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    texts = _texts(line, layout)
-    words = [text for text in texts if look(text) == "text"]
-    mostly_empty = 2 * len(texts) <= len(layout.names) + 1 or line.after_blank or line.is_broken
-    if (label := _total_label(words)) is None:
-        return False
-    is_doubtful = not (_PLAIN_TOTAL.search(words[0]) or line.after_blank or line.is_broken)
-    if is_doubtful and _is_too_small(line, above, layout):
-        return False
-    return mostly_empty or words[0][label.end() :].startswith(":")
-
-
-def _is_too_small(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """Whether each of its amounts falls short of those above together, as that of a firm named Total would."""
-    for own, *amounts in cents_by_column([line.cells, *_records(above)], layout.amount_positions):
-        is_mixed = min(amounts, default=0) < 0 < max(amounts, default=0)
-        # Rounded figures add up only roughly.
-        if own and (is_mixed or 100 * abs(own) >= 99 * abs(sum(amounts))):
-            return False
-    return bool(layout.amount_positions)
-
-
-def _is_balance(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """An opening or closing balance. Unless a blank row parts it from the transactions, it lacks their date."""
-    if len(filled(line.cells)) >= layout.usual_size:
-        return False
-    is_dated = any(at in layout.filled_positions for at in {*layout.value_positions} - {*layout.amount_positions})
-    if is_dated and any(map(BALANCE.match, line.cells)) and "date" not in map(look, line.cells):
+    @cached_property
+    def is_last(self) -> bool:
+        """Whether no record follows: only other totals, and then a blank row, a note or the end."""
+        for row in self.following:
+            if not total_label(row):
+                is_words = Kind.NUMBER not in row.kinds and row.size < self.table.size
+                return row.after_blank or is_words or row.is_labels or row.width != self.row.width
         return True
-    rows = [*above, line]
-    start = next((at for at in reversed(range(len(rows))) if rows[at].after_blank), 0)
-    is_apart = start > 0 and not rows[start - 1].after_blank
-    return is_apart and all(any(map(BALANCE.match, row.cells)) for row in rows[start:])
+
+    @cached_property
+    def own_kinds(self) -> set[Kind]:
+        """The kinds of its words and dates that are neither its label nor repeated from the record beside it."""
+        neighbour = self.previous or next(iter(self.following), self.row)
+        return {
+            kind
+            for position, kind in enumerate(self.row.kinds)
+            if kind in (Kind.TEXT, Kind.DATE)
+            and self.table.kind_at(position) is not Kind.MISSING
+            and self.row.at(position) != neighbour.at(position)
+            and not self.label.endswith(self.row.at(position))
+            and not BALANCE.match(self.row.at(position))
+        }
+
+    @cached_property
+    def _fetched_groups(self) -> list[Sequence[Row]]:
+        return self.groups()
+
+    @cached_property
+    def sums(self) -> Sums:
+        """The comparison with whichever group it fits best."""
+        found = (add_up(self.row, group) for group in self._fetched_groups)
+        return max(found, key=lambda sums: (sums.equal, sums.reached), default=Sums())
+
+    @cached_property
+    def adds_up(self) -> bool:
+        sums = self.sums
+        if self.previous is None:
+            return sums.equal > 0 and sums.terms > 1 and (bool(self.label) or self._is_telling_sum_on_top)
+        is_cut_off = any(len(group) >= GROUP_ROWS for group in self._fetched_groups)
+        if is_cut_off and sums.reached and sums.terms > GROUP_ROWS // 10:
+            return True
+        if self.is_plainly_labelled or self.names_its_group:
+            return sums.equal > 0
+        # Beside its sums a total may have averages, but one small figure among many can match by chance.
+        return sums.terms > 1 and (2 * sums.equal >= sums.figures > 0 or sums.digits >= _TELLING_DIGITS)
+
+    @property
+    def _is_telling_sum_on_top(self) -> bool:
+        """In a ranking the row with no name often leads, so it must be the only one, and match in several digits."""
+        gaps = self.table.gaps_in(self.row)
+        is_alone = all(row.at(position) for row in self._fetched_groups[0] for position in gaps)
+        return is_alone and self.sums.digits >= _TELLING_DIGITS
+
+    @property
+    def names_its_group(self) -> bool:
+        """Whether the label is like `Total North`, under a record of `North`."""
+        keys = filled(self.previous.cells) if self.previous else []
+        return any(self.label.endswith(f" {key}") or self.label.startswith(f"{key} ") for key in keys)
 
 
-def _total_label(words: Sequence[str]) -> re.Match[str] | None:
-    return _TOTAL.search(words[0]) if len(words) == 1 and len(words[0]) < 40 else None
+TOTALS = Model[TotalFeatures]()
+evidence = TOTALS.evidence
 
 
-def _sums_up(line: Line, above: Sequence[Line], layout: Layout) -> bool:
-    """Whether a row with no label, or a full one named Total, holds the sum of a column above it."""
-    words = [text for text in filled(line.cells) if look(text) == "text"]
-    records = _records(above)
-    first = layout.positions[0]
-    is_nameless = not words and not cell_at(line.cells, first) and all(cell_at(cells, first) for cells in records)
-    is_dated = any(look(cell) == "date" and ":" not in cell for cell in line.cells)
-    if line.is_broken or is_dated or not (is_nameless or _total_label(words)):
+@evidence(Role.TOTAL, weight=3, because="it is labelled as a total")
+def is_labelled(it: TotalFeatures) -> bool:
+    return it.is_plainly_labelled or it.names_its_group
+
+
+@evidence(Role.TOTAL, weight=3, because="it has the word for a total, and leaves cells empty that the records fill")
+def is_labelled_and_has_gaps(it: TotalFeatures) -> bool:
+    return bool(it.label) and it.has_gaps
+
+
+@evidence(Role.TOTAL, weight=3, because="its figures are the sums of their columns")
+def adds_up(it: TotalFeatures) -> bool:
+    return it.adds_up
+
+
+@evidence(Role.TOTAL, weight=3, because="other rows of the table add up in the same way")
+def is_one_of_several(it: TotalFeatures) -> bool:
+    return it.has_a_precedent and it.adds_up
+
+
+@evidence(Role.TOTAL, weight=2, because="it comes after the last record, or before the first")
+def is_at_an_end(it: TotalFeatures) -> bool:
+    if it.previous is None:
+        return it.adds_up
+    return it.is_last and (len(it.table.typical) > 1 or it.has_gaps or it.adds_up)
+
+
+@evidence(Role.TOTAL, weight=3, because="it stands next to another total")
+def is_next_to_a_total(it: TotalFeatures) -> bool:
+    if not it.label:
+        return it.follows_a_total and it.sums.reached > 0
+    precedes_a_total = any(map(total_label, it.following[:1]))
+    return it.has_gaps and (it.follows_a_total or precedes_a_total)
+
+
+@evidence(Role.TOTAL, weight=-2, because="its figures are too small for a total")
+def falls_short(it: TotalFeatures) -> bool:
+    is_set_apart = it.is_plainly_labelled or it.row.after_blank
+    return not is_set_apart and not it.adds_up and it.sums.reached < it.sums.figures and bool(it.label)
+
+
+@evidence(Role.TOTAL, weight=-3, because="it has words of its own, as a record does")
+def has_its_own_words(it: TotalFeatures) -> bool:
+    return Kind.TEXT in it.own_kinds
+
+
+@evidence(Role.TOTAL, weight=-7, because="it has a date of its own, as a record does")
+def has_its_own_date(it: TotalFeatures) -> bool:
+    return Kind.DATE in it.own_kinds and not it.row.after_blank and not it.follows_a_total
+
+
+@evidence(Role.TOTAL, weight=-9, because="its label is one of the categories in its column")
+def is_a_category(it: TotalFeatures) -> bool:
+    if not it.label or it.wording is Wording.SUBTOTAL:
         return False
-    matches = []
-    for total, *column in cents_by_column([line.cells, *records], layout.value_positions):
-        amounts = list(filter(None, column))
-        # Of a long table only the end is at hand, so there a total is a number that outweighs all of that.
-        outweighs = _outweighs(total, amounts, FOOTER_ROWS // 2)
-        if total:
-            matches.append(len(amounts) > 1 and (total == sum(amounts) or outweighs))
-    # A firm's one small number can match by chance.
-    may_be_firm = bool(words) and not _PLAIN_TOTAL.search(words[0])
-    return 2 * sum(matches) >= len(matches) > 0 if may_be_firm else any(matches)
+    is_bare_among_records = re.search(BARE_TOTAL, it.label) is not None and it.previous is not None and not it.is_last
+    in_full_rows = sum(it.label in row.texts and not it.table.gaps_in(row) for row in it.table.rows)
+    return in_full_rows > 1 or (is_bare_among_records and not it.has_gaps)
+
+
+@evidence(Role.TOTAL, weight=5, because="it is an opening or closing balance, and no transaction")
+def is_a_balance(it: TotalFeatures) -> bool:
+    dates = it.table.positions_of(Kind.DATE)
+    if not dates or it.row.size >= it.table.size or not (it.previous is None or it.is_last or _precedes_a_balance(it)):
+        return False
+    is_set_apart = it.row.after_blank or it.follows_a_total
+    return any(map(BALANCE.match, it.row.texts)) and (is_set_apart or Kind.DATE not in it.row.kinds)
+
+
+def _precedes_a_balance(it: TotalFeatures) -> bool:
+    return any(BALANCE.match(text) for row in it.following[:1] for text in row.texts)
+
+
+@evidence(Role.TOTAL, weight=8, because="its only figure is in a column of balances that the records leave empty")
+def is_a_lone_balance(it: TotalFeatures) -> bool:
+    figures = [position for position, kind in enumerate(it.row.kinds[: len(it.names)]) if kind is Kind.NUMBER]
+    is_under_balances = bool(figures) and all(BALANCE.match(it.names[position]) for position in figures)
+    is_used = any(broad_kind(row.at(position)) is Kind.NUMBER for row in it.table.typical for position in figures)
+    return is_under_balances and not is_used and len(it.table.gaps_in(it.row)) == len(it.table.usual_positions)

@@ -2,9 +2,7 @@
 
 import pytest
 
-from rowsift.sources import open_sources
-from tests.sources.test_typed import workbook
-from tests.support import write
+from tests.formats.writers import workbook
 
 # name: the text, and the lines of the other table.
 TABLES = {
@@ -47,14 +45,3 @@ def test_in_a_sheet(read):
 def test_the_first_order_is_no_title_when_the_second_is_read(read):
     table = read("net,tax\n5,1\ntax,net\n2,6\nnet,tax\n7,3\n", header_line=3)
     assert (table.rows, table.broken) == ([["2", "6"]], dict.fromkeys([5, 6], "second table"))
-
-
-@pytest.mark.parametrize(("name", "first"), [("a.csv", "name,city\nAnn,Rome\n"), ("a.jsonl", '{"name": "Ann"}\n')])
-def test_sources_that_share_no_column_are_pointed_out(name, first):
-    def notes(second):
-        sources = open_sources([str(write(name, first)), str(write("b.csv", second))], {})
-        return [note for source in sources for note in source.info.notes]
-
-    (note,) = notes("Cy,Bern\nDi,Graz\n")
-    assert f'b.csv shares no column with {name}: it has "Cy", "Bern"' in note
-    assert notes("Name,age\nDi,30\n") == []

@@ -1,0 +1,406 @@
+"""The role of every row below the header, judged as the rows stream past.
+
+Nearly all rows are records, and `suspects` shows that for whole blocks at once. The few others are weighed with the
+same evidence as the first rows were. The latest rows are held back, since only what follows them shows whether they end
+the table, and so the result is the same wherever the blocks are cut.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+import polars as pl
+
+from rowsift.layout.cells import Kind, signature
+from rowsift.layout.features import NEIGHBOURS, Passage, is_sparse
+from rowsift.layout.grammar import best_roles
+from rowsift.layout.layout import Layout
+from rowsift.layout.model import Role, Verdict
+from rowsift.layout.rows import Row
+from rowsift.layout.skipping import Misfits, Skipped, Skipper
+from rowsift.layout.suspects import Suspects
+from rowsift.layout.totals import ENOUGH, GROUP_ROWS, SUMMED_ROWS, TOTALS, TotalFeatures, total_label, wording_of
+from rowsift.series import filled
+from rowsift.values.vocabulary import BALANCE
+
+# How many rows of notes and totals a table can end with.
+FOOTER_ROWS = 60
+# After so many rows of one pattern had the same outcome, the next are not weighed again.
+_HABIT = 20
+_MOST_WRAPPED_LINES = 10
+
+
+@dataclass
+class OtherTable:
+    """A further table. It lasts until the header of the one that is read comes again."""
+
+    header_line: int
+    start: int
+    stop: float = math.inf
+
+    @property
+    def has_ended(self) -> bool:
+        return self.stop < math.inf
+
+
+@dataclass
+class Settled:
+    """Consecutive rows whose roles will not change any more."""
+
+    rows: pl.DataFrame
+    """A column for each cell, then `line` and `after_blank`. Skipped rows are left out."""
+    verdicts: dict[int, Verdict]
+    """By line, for the totals and notes among them."""
+    other_tables: list[OtherTable]
+    skipped: list[Skipped]
+    blank_count: int
+
+
+class _Habits:
+    """Remembers what rows of each pattern turned out to be, so that a million alike cost no more than a few."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[tuple[Hashable, bool]]()
+
+    def add(self, pattern: Hashable, outcome: bool) -> None:
+        self._counts[pattern, outcome] += 1
+
+    def is_always(self, pattern: Hashable, outcome: bool) -> bool:
+        return self._counts[pattern, outcome] >= _HABIT and not self._counts[pattern, not outcome]
+
+
+@dataclass
+class _TotalsSoFar:
+    last_line: int = 0
+    near_miss: Row | None = None
+    """The latest row that added up, but had too little else to show for it."""
+    habits: _Habits = field(default_factory=_Habits)
+
+
+class Body:
+    """Takes the rows below the header in order, with `add`, and gives them back judged, with `settle` and `finish`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._skipper = Skipper(layout)
+        self._suspects = Suspects(layout)
+        self._cell_names = layout.spread(layout.names, layout.names)
+        self._header_signatures = {signature(row.cells).lower() for row in layout.table.header if not row.has_repeats}
+        self._known_headers = {table.first_line for table in layout.tables if table is not layout.table}
+
+        # Rows before `_given` were given back, and are kept only to be added up. Those before `_judged` were weighed.
+        self._rows = pl.DataFrame()
+        self._given = 0
+        self._judged = 0
+        self._ends_blank = False
+        self._misfits: dict[int, Sequence[str]] = {}
+        self._verdicts: dict[int, Verdict] = {}
+        self._skipped: list[Skipped] = []
+        self._blank_count = 0
+        self._repeated_headers: list[int] = []
+        self._other_tables: list[OtherTable] = []
+        self._totals = _TotalsSoFar()
+        self._header_habits = _Habits()
+        self._wrapped: dict[tuple[int, int], str] = {}
+        self._has_wrapped_lines = False
+
+    def add(self, frame: pl.DataFrame, misfits: Misfits) -> None:
+        """Takes a frame with a column for each cell and then `line`. The cells of a misfit are null in it."""
+        blank_lines, skipped = self._skipper.among(frame, misfits)
+        self._misfits.update(misfits)
+        self._blank_count += len(blank_lines)
+        self._skipped += skipped
+        repeats = (row.line for row in skipped if signature(row.cells).lower() in self._header_signatures)
+        self._repeated_headers += sorted(repeats)
+
+        lines = frame["line"]
+        is_blank = _at_lines(lines, [*blank_lines, *(row.line for row in skipped if row.role is Role.BLANK)])
+        frame = frame.with_columns(after_blank=is_blank.shift(fill_value=self._ends_blank))
+        if frame.height:
+            self._ends_blank = is_blank[-1]
+        if len(blank_lines) or skipped:
+            frame = frame.filter(~is_blank & ~_at_lines(lines, [row.line for row in skipped]))
+        self._rows = self._rows.vstack(frame) if self._rows.width else frame
+
+    def settle(self) -> Settled | None:
+        """The rows whose roles are now known, though more will come. None if there are none yet."""
+        stop = self._rows.height
+        if self._layout.finds_footer:
+            if not stop or self._awaits_first_sum():
+                return None
+            self._judge(stop - FOOTER_ROWS, is_last=False)
+            stop = self._judged - FOOTER_ROWS
+        return self._give(stop, is_last=False) if stop > self._given else None
+
+    def finish(self) -> Settled:
+        """All the rows that are left, once the last has been added."""
+        if self._layout.finds_footer:
+            self._judge(self._rows.height, is_last=True)
+        return self._give(self._rows.height, is_last=True)
+
+    def _give(self, stop: int, is_last: bool) -> Settled:
+        rows = self._rows[self._given : stop]
+        end = math.inf if is_last else rows["line"][-1]
+        start = rows["line"][0] if rows.height else 0
+        verdicts = {line: verdict for line, verdict in self._verdicts.items() if start <= line <= end}
+        skipped = sorted((row for row in self._skipped if row.line <= end), key=lambda row: row.line)
+        wrapped = [row.line for row in skipped if row.role is Role.CONTINUATION]
+        if wrapped:
+            rows = rows.filter(~_at_lines(rows["line"], wrapped))
+        settled = Settled(rows, verdicts, list(self._other_tables), skipped, self._blank_count)
+
+        forgotten = max(0, stop - GROUP_ROWS)
+        self._rows = self._rows.slice(forgotten)
+        self._given = stop - forgotten
+        self._judged -= forgotten
+        oldest = self._rows["line"][0] if self._rows.height else 0
+        self._misfits = {line: cells for line, cells in self._misfits.items() if line >= oldest}
+        self._verdicts = {line: verdict for line, verdict in self._verdicts.items() if line >= oldest}
+        self._skipped = [row for row in self._skipped if row.line > end]
+        self._other_tables = [table for table in self._other_tables if table.stop > end]
+        self._blank_count = 0
+        return settled
+
+    def _judge(self, stop: int, is_last: bool) -> None:
+        """Weighs the suspects among the rows up to `stop`, in order."""
+        if stop <= self._judged:
+            return
+        rows = self._rows
+        lines = rows["line"]
+        misfits = set(_at_lines(lines, list(self._misfits)).arg_true())
+        known_headers = _at_lines(lines, list(self._known_headers)).arg_true()
+        ends = [0, *range(max(0, stop - FOOTER_ROWS), stop)] if is_last else [0]
+        headers = misfits.union(self._suspects.headers(rows), known_headers)
+        totals = misfits.union(self._suspects.totals(rows), ends)
+        continuations = set(self._suspects.continuations(rows)) - misfits if self._may_wrap() else set()
+
+        indexes = sorted(index for index in headers | totals | continuations if self._judged <= index < stop)
+        for index, row in zip(indexes, self._as_rows(rows[indexes]), strict=True):
+            if self._is_in_other_table(row.line):
+                continue
+            if index in headers and self._opens_other_table(index, row):
+                continue
+            if index in totals and self._is_total(index, row):
+                continue
+            if index in continuations:
+                self._join_if_wrapped(index, row)
+        self._write_wrapped_cells()
+        self._judged = stop
+        ends_in_other_table = self._is_in_other_table(math.inf if is_last else lines[stop - 1])
+        if is_last and not ends_in_other_table:
+            self._mark_notes(self._footer(stop))
+
+    def _as_rows(self, frame: pl.DataFrame) -> list[Row]:
+        rows = []
+        for *cells, line, after_blank in frame.iter_rows():
+            if line in self._misfits:
+                # A line that could not be split may be anything, so it counts as a full record.
+                cells = list(self._misfits[line]) or ["?"] * self._layout.width
+            rows.append(Row(line, [cell or "" for cell in cells], after_blank))
+        return rows
+
+    def _between(self, start: int, stop: int) -> list[Row]:
+        return self._as_rows(self._rows[max(0, start) : stop])
+
+    def _role_of(self, row: Row) -> Role:
+        return self._verdicts[row.line].role if row.line in self._verdicts else Role.RECORD
+
+    # Further tables, and the notes that end a table
+
+    def _is_in_other_table(self, line: float) -> bool:
+        """Lines must be asked about in order."""
+        while self._repeated_headers and self._repeated_headers[0] < line:
+            repeat = self._repeated_headers.pop(0)
+            if self._other_tables and repeat > self._other_tables[-1].start:
+                self._other_tables[-1].stop = min(repeat, self._other_tables[-1].stop)
+        return bool(self._other_tables) and line < self._other_tables[-1].stop
+
+    def _opens_other_table(self, index: int, row: Row) -> bool:
+        is_known = row.line in self._known_headers
+        may_be_names = row.size > 1 and (row.is_labels or Kind.NUMBER not in row.kinds)
+        if not is_known and not (may_be_names and index):
+            return False
+        pattern = (row.kinds, row.after_blank, len(row.loose_texts & self._layout.table.loose_names))
+        if not is_known and self._header_habits.is_always(pattern, False):
+            return False
+
+        footer = self._footer(index)
+        following = self._between(index, index + NEIGHBOURS)
+        role = self._roles(footer + following)[len(footer)].role
+        is_header = is_known or role in (Role.GROUPS, Role.HEADER)
+        self._header_habits.add(pattern, is_header)
+        if is_header:
+            captions = _captions(footer, row)
+            self._mark_notes(footer[: len(footer) - len(captions)])
+            self._other_tables.append(OtherTable(row.line, [*captions, row][0].line))
+        return is_header
+
+    def _footer(self, stop: int) -> list[Row]:
+        """The rows before `stop` that are too sparse to be sure records. Totals are left out, and count as a gap."""
+        records = self._layout.records
+        rows: list[Row] = []
+        for row in reversed(self._between(stop - FOOTER_ROWS, stop)):
+            if self._role_of(row) is Role.TOTAL:
+                rows[-1:] = [replace(below, after_blank=True) for below in rows[-1:]]
+            elif self._role_of(row) is not Role.RECORD:
+                continue
+            elif is_sparse(row, records) or (row.size <= 2 and Kind.NUMBER not in row.kinds[1:]):
+                rows.append(row)
+            else:
+                break
+        return rows[::-1]
+
+    def _roles(self, rows: list[Row]) -> list[Verdict]:
+        table = self._layout.table
+        return best_roles(Passage(rows, table=self._layout.records, names=table.loose_names)) if rows else []
+
+    def _mark_notes(self, footer: list[Row]) -> None:
+        for row, verdict in zip(footer, self._roles(footer), strict=True):
+            if verdict.role is Role.NOTE:
+                self._verdicts[row.line] = verdict
+
+    # Totals
+
+    def _may_be_total(self, row: Row) -> bool:
+        if total_label(row):
+            return True
+        gaps = self._layout.records.gaps_in(row)
+        has_row_number = row.kinds[self._layout.positions[0] :][:1] == (Kind.NUMBER,)
+        lacks_a_name = not has_row_number and any(position in self._suspects.key_positions for position in gaps)
+        is_balance = row.size < self._layout.records.size and any(map(BALANCE.match, row.texts))
+        return Kind.NUMBER in row.kinds and (lacks_a_name or is_balance)
+
+    def _awaits_first_sum(self) -> bool:
+        """Whether the first row may be the sum of all the others, and more of them are still to come."""
+        is_unjudged = self._judged == 0 and self._rows.height <= SUMMED_ROWS + 1
+        return is_unjudged and self._may_be_total(self._between(0, 1)[0])
+
+    def _is_total(self, index: int, row: Row) -> bool:
+        if not self._may_be_total(row):
+            return False
+        so_far = self._totals
+        label = total_label(row)
+        gaps = self._layout.records.gaps_in(row)
+        pattern = (wording_of(label), tuple(gaps), row.width)
+        is_near_end = index >= self._rows.height - FOOTER_ROWS
+        if so_far.habits.is_always(pattern, False) and not is_near_end:
+            return False
+        if so_far.habits.is_always(pattern, True) and label and gaps:
+            self._mark_total(row, ("it is like the totals before it",))
+            return True
+
+        features = self._total_features(index, row, label)
+        score = TOTALS.score(Role.TOTAL, features)
+        is_total = score.points >= ENOUGH
+        so_far.habits.add(pattern, is_total)
+        if is_total:
+            partner = self._partner(index, label)
+            if partner is not None and features.adds_up:
+                self._mark_total(partner, score.reasons)
+            self._mark_total(row, score.reasons)
+        elif score.points > 0 and features.adds_up:
+            so_far.near_miss = row
+        return is_total
+
+    def _mark_total(self, row: Row, reasons: tuple[str, ...]) -> None:
+        self._verdicts[row.line] = Verdict(Role.TOTAL, reasons, Role.RECORD)
+        self._totals.last_line = row.line
+        self._totals.near_miss = None
+
+    def _partner(self, index: int, label: str) -> Row | None:
+        """The near miss that a second one here would confirm. A category would have the same label again."""
+        near_miss = self._totals.near_miss
+        if near_miss is None or near_miss.line < self._rows["line"][max(0, index - FOOTER_ROWS)]:
+            return None
+        earlier_label = total_label(near_miss)
+        is_same_sort = wording_of(earlier_label) is wording_of(label)
+        return near_miss if is_same_sort and (not label or label != earlier_label) else None
+
+    def _total_features(self, index: int, row: Row, label: str) -> TotalFeatures:
+        previous = next(iter(self._between(index - 1, index)), None)
+        partner = self._partner(index, label)
+        return TotalFeatures(
+            row=row,
+            table=self._layout.records,
+            names=self._cell_names,
+            previous=previous,
+            following=self._between(index + 1, index + 1 + NEIGHBOURS // 2),
+            groups=lambda: self._groups(index, partner),
+            follows_a_total=previous is not None and previous.line == self._totals.last_line,
+            has_a_precedent=self._totals.last_line > 0 or partner is not None,
+        )
+
+    def _groups(self, index: int, partner: Row | None) -> list[Sequence[Row]]:
+        """The runs of records that a row could add up: all of them, or those since the last total."""
+        if index == 0:
+            return [self._between(1, self._rows.height)] if self._rows.height <= SUMMED_ROWS + 1 else []
+        above = self._between(index - GROUP_ROWS, index)
+        records = [row for row in above if self._role_of(row) is Role.RECORD]
+        last_total = self._totals.last_line
+        if not last_total and partner is None:
+            return [records]
+        since = max(last_total, partner.line if partner else 0)
+        latest = [row for row in records if row.line > since]
+        return [latest, records] if not latest or index < GROUP_ROWS else [latest]
+
+    # Lines that continue the one above
+
+    def _may_wrap(self) -> bool:
+        """Whether every record has a date and an amount, so that a line with neither cannot be one."""
+        records = self._layout.records
+        is_dated = any(records.kind_at(position) is Kind.DATE for position in records.usual_positions)
+        # Lone words under the header are a section heading, and then later ones are too.
+        starts_with_heading = bool(records.rows) and records.rows[0].is_labels
+        return is_dated and bool(records.positions_of(Kind.NUMBER)) and not starts_with_heading
+
+    def _join_if_wrapped(self, index: int, row: Row) -> None:
+        above = self._between(index - _MOST_WRAPPED_LINES, index)[::-1]
+        distance = 1 + len(list(takewhile(lambda other: self._role_of(other) is Role.CONTINUATION, above)))
+        if distance > len(above) or row.after_blank or row.size > 2 or row.is_worded_as_note:
+            return
+        record = above[distance - 1]
+        positions = [position for position in range(row.width) if row.at(position)]
+        is_record = self._role_of(record) is Role.RECORD and record.line not in self._misfits
+        extends_its_text = Kind.DATE in record.kinds and all(record.at(position) for position in positions)
+        # At the end of the table, lone words are as likely to be a note.
+        is_followed = any(Kind.DATE in other.kinds for other in self._between(index + 1, index + _MOST_WRAPPED_LINES))
+        if not (is_record and extends_its_text and (is_followed or self._has_wrapped_lines)):
+            return
+
+        for position in positions:
+            cell = (index - distance, position)
+            start = self._wrapped.get(cell, record.cells[position]).rstrip()
+            self._wrapped[cell] = start + ("" if start.endswith("-") else " ") + row.at(position)
+        self._has_wrapped_lines = True
+        self._verdicts[row.line] = Verdict(Role.CONTINUATION, ("it has only more text for the dated record above",))
+        self._skipped.append(Skipped(row.line, Role.CONTINUATION, row.cells))
+
+    def _write_wrapped_cells(self) -> None:
+        by_position: dict[int, dict[int, str]] = defaultdict(dict)
+        for (index, position), text in self._wrapped.items():
+            by_position[position][index] = text
+        for position, texts in by_position.items():
+            column = self._rows[:, position].clone().scatter(list(texts), list(texts.values()))
+            self._rows = self._rows.with_columns(column)
+        self._wrapped = {}
+
+
+def _at_lines(lines: pl.Series, wanted: Sequence[int]) -> pl.Series:
+    """A mask of the rows that start on these lines."""
+    if not wanted:
+        return filled(len(lines), False)
+    return lines.is_in(pl.Series(wanted, dtype=pl.Int64).implode())
+
+
+def _captions(footer: Sequence[Row], header: Row) -> list[Row]:
+    """The single cells directly above a further table's header, which are its title."""
+    captions: list[Row] = []
+    below = header
+    for row in reversed(footer):
+        if below.after_blank or row.size > 1 or not row.is_labels or row.is_worded_as_note:
+            break
+        captions.append(row)
+        below = row
+    return captions[::-1]

@@ -1,0 +1,192 @@
+"""What the columns of some records hold, and how another row compares with them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from statistics import median_high
+
+from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, column_kind, is_dashes, is_year
+from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
+from rowsift.values.vocabulary import CURRENCY_SYMBOL, TOTAL
+
+_ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
+_SERIAL_CODE = re.compile(r"[A-Z/-]*\d{3}[\dA-Z/-]*")
+_DIGITS = re.compile(r"\d+")
+_SIGN = re.compile(f"%|{CURRENCY_SYMBOL}")
+_TOTAL = re.compile(TOTAL)
+
+
+@lru_cache(maxsize=2**12)
+def _code_shape(text: str) -> str:
+    """What codes of one sort share: `leaf-12` gives `leaf-9`, and `E0601` gives `A9`. Plain words have no shape."""
+    if _ADDRESS.fullmatch(text):
+        return "@"
+    if _SERIAL_CODE.fullmatch(text):
+        text = re.sub("[A-Z]", "A", text)
+    return _DIGITS.sub("9", text) if _DIGITS.search(text) else ""
+
+
+class ColumnSample:
+    """The cells that a few records have in one position."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        self.texts = Counter(filter(None, cells))
+
+    @cached_property
+    def kind(self) -> Kind:
+        return column_kind(self.texts.elements())
+
+    @cached_property
+    def code_shape(self) -> str:
+        """The shape that nearly all its cells have, if they are codes or addresses."""
+        shapes = Counter(map(_code_shape, self.texts.elements()))
+        return next((shape for shape, count in shapes.items() if 4 * count > 3 * shapes.total()), "")
+
+    @property
+    def is_categories(self) -> bool:
+        """Whether a few words keep coming."""
+        return self.kind is Kind.TEXT and 2 * len(self.texts) <= self.texts.total()
+
+    def has(self, pattern: str | re.Pattern[str]) -> bool:
+        return any(re.search(pattern, text) for text in self.texts)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How the cells of a row compare with the columns of some records."""
+
+    unlike: int
+    """Cells that could not be in their column, such as a word among numbers."""
+    alike: int
+    """Numbers, dates and codes like the others in their column."""
+    recurring: int
+    """Words that their column has too."""
+    common: int
+    """Words that their column has often."""
+    novel: int
+    """Words that their column lacks, though it has only a few different ones."""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.unlike > 2 * self.alike
+
+    @property
+    def is_record(self) -> bool:
+        if self.unlike or self.alike:
+            return self.alike > self.unlike
+        return self.common > 1
+
+
+class Records:
+    """A few records of one table, seen as columns."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def columns(self) -> list[ColumnSample]:
+        count = min(JUDGED_COLUMNS, max((row.width for row in self.rows), default=0))
+        return [ColumnSample([row.at(position) for row in self.rows]) for position in range(count)]
+
+    @cached_property
+    def width(self) -> int:
+        return usual_width(self.rows)
+
+    @cached_property
+    def size(self) -> int:
+        """How many cells a record usually fills."""
+        sizes = [row.size for row in self.rows if row.size > 1]
+        return median_high(sizes) if sizes else min(1, len(self.rows))
+
+    def kind_at(self, position: int) -> Kind:
+        return self.columns[position].kind if position < len(self.columns) else Kind.MISSING
+
+    def positions_of(self, *kinds: Kind) -> list[int]:
+        return [position for position, column in enumerate(self.columns) if column.kind in kinds]
+
+    @cached_property
+    def typical(self) -> list[Row]:
+        """The rows that are surely records: well filled, with no total's label, and not a sparser first or last row."""
+        fewest = max(2, self.size * 2 // 3 + 1)
+        rows = [row for row in self.rows if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
+        for end in (0, -1):
+            if len(rows) > 2 and rows[end].size < self.size:
+                del rows[end]
+        return rows
+
+    @cached_property
+    def usual_positions(self) -> list[int]:
+        """The cells that a record hardly ever leaves empty."""
+        return [
+            position
+            for position in range(len(self.columns))
+            if 5 * sum(not row.at(position) for row in self.typical) < len(self.typical)
+        ]
+
+    @cached_property
+    def name_positions(self) -> list[int]:
+        """The usual cells that hold words and never just dashes. Dashes there are a gap; elsewhere they mean nil."""
+        return [
+            position
+            for position in self.usual_positions
+            if self.kind_at(position) is Kind.TEXT and not any(is_dashes(row.at(position)) for row in self.typical)
+        ]
+
+    def gaps_in(self, row: Row) -> list[int]:
+        """The usual cells that the row leaves empty."""
+        return [
+            position
+            for position in self.usual_positions
+            if not row.at(position) or (is_dashes(row.at(position)) and position in self.name_positions)
+        ]
+
+    def compare(self, row: Row) -> Comparison:
+        unlike = alike = recurring = common = novel = 0
+        numbers_are_names = self._are_numbers_names(row)
+        for cell, kind, column in zip(row.cells, row.kinds, self.columns, strict=False):
+            text = cell.strip()
+            if kind is Kind.MISSING:
+                continue
+            if kind is Kind.NUMBER and (numbers_are_names or _is_heading_number(text, row, column)):
+                fits = False
+            elif column.kind in VALUE_KINDS:
+                fits = kind is column.kind
+            elif column.code_shape and _code_shape(text) == column.code_shape:
+                fits = True
+            else:
+                recurring += text in column.texts
+                common += column.texts[text] >= max(2, len(self.rows) / 4)
+                novel += text not in column.texts and column.is_categories
+                continue
+            alike += fits
+            unlike += not fits
+        return Comparison(unlike, alike, recurring, common, novel)
+
+    def _are_numbers_names(self, row: Row) -> bool:
+        """Whether the row's numbers run in even steps that the records do not have, as weeks or wavelengths do."""
+        if row.step is None or not self.rows or any(record.step == row.step for record in self.rows[:2]):
+            return False
+        lacks_corner = not row.at(0) and 0 in self.usual_positions
+        has_named_corner = row.kinds[0] is Kind.TEXT and self.kind_at(0) in VALUE_KINDS
+        if lacks_corner or has_named_corner or len(row.numbers) > 5:
+            return True
+        under_numbers = [column for kind, column in zip(row.kinds, self.columns, strict=False) if kind is Kind.NUMBER]
+        with_small_numbers = sum(column.has(r"^\d$") for column in under_numbers)
+        return row.is_counting and 2 * with_small_numbers < len(under_numbers)
+
+
+def _is_heading_number(text: str, row: Row, column: ColumnSample) -> bool:
+    """Whether a number names its column: a year above other figures, or a band such as `10%` above plain ones."""
+    if column.kind is not Kind.NUMBER:
+        return False
+    if not is_year(text):
+        return len(row.numbers) > 2 and _SIGN.search(text) is not None and not column.has(_SIGN)
+    is_one_of_several = len(set(row.numbers)) > 1 and all(map(is_year, row.numbers))
+    if is_one_of_several:
+        return not all(is_year(other) for other in column.texts if broad_kind(other) is Kind.NUMBER)
+    return not column.has(r"^\d{4}$")

@@ -1,0 +1,372 @@
+"""What speaks for and against each role of a row.
+
+Being a record scores 0 unless something speaks against it, so each weight says how much likelier a role is than that.
+What it costs to go from one role to the next is in `grammar`.
+"""
+
+import re
+
+from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value
+from rowsift.layout.features import NEIGHBOURS, RowFeatures
+from rowsift.layout.headers import is_tags
+from rowsift.layout.model import Model, Role
+from rowsift.layout.rows import Row
+from rowsift.layout.vocabulary import TIME_COLUMN_NAME
+from rowsift.names import loosely
+from rowsift.values.vocabulary import ANSWER_HEADING, COLUMN_NAME, CURRENCY_CODES, UNIT
+
+ROLES = Model[RowFeatures]()
+evidence = ROLES.evidence
+
+_ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
+_ACCOUNT_CODE = re.compile(r"[A-Z*]{2,}\d[\d *]+")
+_MADE_UP_NAME = re.compile(r"(?i)(?:column|field|unnamed:|spalte|colonne)[ _]?\d+")
+_FIVE_WORDS = re.compile(r"(?:\S+ +){4}")
+
+
+# Titles
+
+
+@evidence(Role.TITLE, weight=1, because="it has a single cell, above a wider table")
+@evidence(Role.HEADER, weight=-4, because="it has a single cell, above a wider table")
+def has_one_cell(it: RowFeatures) -> bool:
+    return it.is_lone_cell
+
+
+@evidence(Role.TITLE, weight=-1, because="it has several cells")
+def has_several_cells(it: RowFeatures) -> bool:
+    return it.row.size > 1
+
+
+@evidence(Role.TITLE, weight=3, because="it is a comment, or starts with a key and a colon")
+@evidence(Role.HEADER, weight=-3, because="it is a comment, or starts with a key and a colon")
+def is_remark(it: RowFeatures) -> bool:
+    return it.row.is_remark
+
+
+@evidence(Role.TITLE, weight=1, because="it is in a list of keys and values")
+@evidence(Role.HEADER, weight=-6, because="it is in a list of keys and values")
+def is_key_and_value(it: RowFeatures) -> bool:
+    if it.row.size != 2 or is_value(it.row.texts[0]) or it.passage.usual_size <= 2:
+        return False
+    nearby = it.passage.rows[max(0, it.index - 4) : it.index + 5]
+    values = [row.texts[1] for row in nearby if row.size == 2]
+    words = sum(broad_kind(value) is Kind.TEXT for value in values)
+    return 1 < words < len(values)
+
+
+@evidence(Role.TITLE, weight=9, because="it has a caption at the far left and a unit at the far right")
+def is_caption_and_unit(it: RowFeatures) -> bool:
+    if it.next is None or it.row.size != 2 or not it.row.at(0):
+        return False
+    return it.row.reach == it.next.reach > 2 and it.next.is_labels and not it.next.at(0)
+
+
+@evidence(Role.TITLE, weight=-5, because="it has words for every column of the rows directly below")
+def could_name_the_table(it: RowFeatures) -> bool:
+    row = it.row
+    if it.next is None or it.next.after_blank or not row.is_labels or row.is_remark:
+        return False
+    return row.width == it.next.width and row.size >= it.next.size and (row.size > 1 or row.width == 1)
+
+
+@evidence(Role.TITLE, weight=-7, because="it has single words, and the row below is no likelier to be the header")
+def could_be_some_names(it: RowFeatures) -> bool:
+    following = it.next_features
+    if following is None or not it.may_head_a_table or it.is_lone_cell or it.row.size >= following.row.size:
+        return False
+    is_single_words = it.row.is_labels and not it.row.is_remark and not any(" " in text for text in it.row.texts)
+    is_likelier = following.to_below.is_heading or COLUMN_NAME.fullmatch(following.row.at(0))
+    return is_single_words and it.row.width == following.row.width and not is_likelier
+
+
+@evidence(Role.TITLE, weight=-5, because="it is like the records below")
+def is_like_the_next_row(it: RowFeatures) -> bool:
+    if it.next is None or it.row.is_labels or it.row.is_remark or it.row.width != it.next.width:
+        return False
+    if it.row.size == 1:
+        return it.row.kinds[0] in VALUE_KINDS and it.row.kinds[0] is it.next.kinds[0]
+    return it.row.size >= it.passage.usual_size and it.row.kinds == it.next.kinds
+
+
+# Headers
+
+
+@evidence(Role.HEADER, weight=3, because="words stand above a column of numbers or dates")
+@evidence(Role.UNITS, weight=2, because="words stand above a column of numbers or dates")
+def labels_a_typed_column(it: RowFeatures) -> bool:
+    return it.to_below.is_heading
+
+
+@evidence(Role.HEADER, weight=4, because="it labels several such columns")
+@evidence(Role.UNITS, weight=1, because="it labels several such columns")
+def labels_several_typed_columns(it: RowFeatures) -> bool:
+    return it.to_below.is_heading and it.to_below.unlike > 1
+
+
+@evidence(Role.HEADER, weight=2, because="it has a different name for every column")
+def names_every_column(it: RowFeatures) -> bool:
+    return it.names_every_column
+
+
+@evidence(Role.HEADER, Role.UNITS, weight=2, because="its words are usual names of columns")
+def has_usual_names(it: RowFeatures) -> bool:
+    return it.row.is_names
+
+
+@evidence(Role.RECORD, weight=-3, because="usual names of columns stand above numbers or dates")
+def has_usual_names_above_values(it: RowFeatures) -> bool:
+    return it.may_head_a_table and it.row.size > 1 and it.row.is_names and it.to_below.is_heading
+
+
+@evidence(Role.HEADER, weight=1, because="its words are none of those that the columns below keep repeating")
+def labels_categories(it: RowFeatures) -> bool:
+    return it.to_below.novel > 0 and not it.to_below.recurring
+
+
+@evidence(Role.HEADER, weight=12, because="it has the names that the profile expects")
+def has_expected_names(it: RowFeatures) -> bool:
+    return it.expected_share > 0.5 and len(it.passage.expected_columns) > 1
+
+
+@evidence(Role.HEADER, weight=-7, because="the profile was made for a table with no header")
+def is_expected_to_have_no_header(it: RowFeatures) -> bool:
+    expected = it.passage.expected_columns
+    return bool(expected) and all(headers[0].startswith("column_") for headers in expected) and not it.expected_share
+
+
+@evidence(Role.HEADER, weight=-10, because="its cells are like those of the records below")
+def is_like_the_records(it: RowFeatures) -> bool:
+    if it.below:
+        return it.to_below.is_record
+    return not it.row.is_labels and 2 * sum(map(is_value, it.row.texts)) >= it.row.size
+
+
+@evidence(Role.HEADER, weight=-2, because="it names at most half of the columns")
+def names_few_columns(it: RowFeatures) -> bool:
+    return 2 * it.row.size <= it.below.size and not it.row.is_names and not it.row.start
+
+
+@evidence(Role.HEADER, weight=-4, because="the row directly above has as many words")
+def follows_a_row_of_words(it: RowFeatures) -> bool:
+    previous = it.previous
+    if previous is None or it.row.after_blank or previous.width != it.row.width or it.shares_names:
+        return False
+    return previous.is_labels and not previous.is_remark and previous.size >= it.row.size > 1
+
+
+@evidence(Role.TITLE, weight=2, because="it holds figures, and is not as wide as the records below")
+@evidence(Role.HEADER, weight=-7, because="it holds figures, and is not as wide as the records below")
+def is_figures_of_another_width(it: RowFeatures) -> bool:
+    is_other_width = it.may_head_a_table and bool(it.below) and it.row.width != it.below.width
+    return is_other_width and not it.row.is_labels and it.to_below.unlike == 1
+
+
+@evidence(Role.TITLE, weight=3, because="it gives an account's number, and does not span the records below")
+@evidence(Role.HEADER, weight=-12, because="it gives an account's number, and does not span the records below")
+def names_an_account(it: RowFeatures) -> bool:
+    texts = it.row.texts
+    if (
+        not it.may_head_a_table
+        or not it.below
+        or it.row.reach == it.below.rows[0].reach
+        or COLUMN_NAME.fullmatch(texts[0])
+    ):
+        return False
+    numbers = [text for text in texts if _ACCOUNT_NUMBER.fullmatch(text) and broad_kind(text) is not Kind.DATE]
+    is_code_and_currency = texts[-1] in CURRENCY_CODES and any(map(_ACCOUNT_CODE.fullmatch, texts))
+    return len(numbers) == 1 or is_code_and_currency
+
+
+@evidence(Role.HEADER, weight=-6, because="a program made its names up, and a title follows")
+def has_made_up_names(it: RowFeatures) -> bool:
+    return it.next is not None and it.next.is_labels and all(map(_MADE_UP_NAME.fullmatch, it.row.texts))
+
+
+# The header of a further table
+
+
+@evidence(Role.HEADER, weight=2, because="a blank row comes before it")
+def follows_a_blank(it: RowFeatures) -> bool:
+    return it.is_apart
+
+
+@evidence(Role.HEADER, weight=4, because="the rows below it have other columns than those above")
+def parts_unlike_rows(it: RowFeatures) -> bool:
+    above = it.above
+    below = it.below
+    if not above or not below or not (it.row.is_labels or it.to_below.is_heading):
+        return False
+    if above.rows[0].is_labels and len(above) == 1 and above.width == below.width:
+        return False
+    if above.width != below.width:
+        return it.row.width != above.width
+    kinds = [(upper.kind, lower.kind) for upper, lower in zip(above.columns, below.columns, strict=False)]
+    has_other_kinds = any(upper is not lower and Kind.MISSING not in (upper, lower) for upper, lower in kinds)
+    return has_other_kinds or min(it.row.size, below.size) > max(row.size for row in above.rows)
+
+
+@evidence(Role.HEADER, weight=3, because="it has words where the rows above have numbers or dates")
+def ends_typed_columns(it: RowFeatures) -> bool:
+    is_over_words = not it.to_below.unlike and len(it.below) > 0
+    return is_over_words and it.row.size > 1 and it.row.is_labels and it.to_above.is_heading
+
+
+@evidence(Role.HEADER, weight=8, because="it has the names of the header above")
+def repeats_names(it: RowFeatures) -> bool:
+    return it.shares_names
+
+
+@evidence(Role.HEADER, weight=-4, because="it has words that the records around it have")
+def shares_words_with_records(it: RowFeatures) -> bool:
+    return it.to_below.recurring > 0 and bool(it.above) and not it.shares_names
+
+
+@evidence(Role.HEADER, weight=-2, because="it reads as a name with remarks, such as `Bob,absent,ill`")
+def has_a_name_and_remarks(it: RowFeatures) -> bool:
+    first, *others = it.row.texts
+    return bool(others) and first.istitle() and all(map(str.islower, others))
+
+
+# Rows that belong to the header
+
+
+@evidence(Role.GROUPS, weight=7, because="it names groups of the columns in the row below")
+def spans_the_names_below(it: RowFeatures) -> bool:
+    row = it.row
+    names = it.next_features
+    if names is None or row.is_remark or (Kind.NUMBER in row.kinds and not row.is_labels):
+        return False
+    if not (names.to_below.is_heading or names.row.is_names or names.row.has_repeats):
+        return False
+    if row.start > names.row.start or row.start == names.row.start > 0:
+        return row.size > 1 or names.row.size == 1 or names.row.has_repeats
+    return row.is_labels and 1 < row.size < names.row.size and names.row.has_repeats and not names.to_below.recurring
+
+
+@evidence(Role.UNITS, weight=-12, because="it holds values like those of the records, or is not shaped like the header")
+def cannot_continue_the_header(it: RowFeatures) -> bool:
+    row = it.row
+    if it.previous is None or row.after_blank or row.width != it.previous.width or row.reach < 2 or not it.below:
+        return True
+    return it.to_below.alike > 0 or not (row.is_labels or it.to_below.unlike)
+
+
+@evidence(Role.UNITS, weight=5, because="it holds units")
+def holds_units(it: RowFeatures) -> bool:
+    units = sum(UNIT.fullmatch(text) is not None for text in it.row.texts)
+    return it.to_below.is_heading and units > 0 and (it.to_below.unlike > 1 or 2 * units >= it.row.size)
+
+
+@evidence(Role.UNITS, weight=8, because="it holds tags for programs, or only numbers the columns")
+def holds_tags(it: RowFeatures) -> bool:
+    row = it.row
+    counts_all_columns = row.is_counting and len(row.numbers) == row.size
+    is_first_of_many = it.next is not None and it.next.at(0) == "2"
+    return is_tags(row) or (counts_all_columns and Kind.TEXT is it.below.kind_at(0) and not is_first_of_many)
+
+
+@evidence(Role.UNITS, weight=2, because="it names columns that the row above does not")
+def fills_gaps_above(it: RowFeatures) -> bool:
+    return it.previous is not None and (_leaves_unnamed(it.previous, it.row) or it.previous.has_repeats)
+
+
+@evidence(Role.UNITS, weight=1, because="it lacks the first cell, which the records have")
+def lacks_the_first_cell(it: RowFeatures) -> bool:
+    return (
+        it.previous is not None and it.row.start > it.previous.start and it.previous.start in it.below.usual_positions
+    )
+
+
+@evidence(Role.UNITS, weight=1, because="the row above has blanks between its names, as merged cells leave")
+def is_under_merged_cells(it: RowFeatures) -> bool:
+    return it.previous is not None and it.previous.size < it.previous.reach
+
+
+@evidence(Role.UNITS, weight=3, because="it spells out the names above, as `Area name` does under `NAME`")
+def spells_out_the_names(it: RowFeatures) -> bool:
+    if it.previous is None or it.to_below.unlike < 2:
+        return False
+    pairs = zip(map(loosely, it.previous.cells), map(loosely, it.row.cells), strict=False)
+    is_spelled_out = any(len(name) > 3 and name in longer for name, longer in pairs)
+    is_all_different = it.to_below.unlike == it.row.size > 2 and it.row.is_labels and not it.row.has_repeats
+    return is_spelled_out or is_all_different
+
+
+@evidence(Role.UNITS, weight=8, because="it lists the choices under a survey's questions")
+def lists_choices(it: RowFeatures) -> bool:
+    if it.previous is None or not any(it.below.kind_at(position) in VALUE_KINDS for position in range(it.row.start)):
+        return False
+    choices = dict(zip(map(str.strip, it.row.cells), it.below.columns, strict=False))
+    is_open_question = any(ANSWER_HEADING.fullmatch(text) and text not in choices[text].texts for text in choices)
+    # A ticked box repeats its choice, and only the first choice has the question above it.
+    boxes = [text for text in choices if set(choices[text].texts) == {text}]
+    return is_open_question or (len(boxes) > 1 and _leaves_unnamed(it.previous, it.row))
+
+
+@evidence(Role.UNITS, weight=-8, because="it names every column by itself, and the row above does not")
+def is_a_header_by_itself(it: RowFeatures) -> bool:
+    return it.previous is not None and it.previous.size < it.row.size and it.names_every_column and not it.row.start
+
+
+@evidence(Role.UNITS, weight=-2, because="it has words that the records have")
+def has_the_records_words(it: RowFeatures) -> bool:
+    return it.to_below.recurring > 0
+
+
+@evidence(Role.ATTRIBUTE, weight=3, because="it describes the columns of the time series below")
+@evidence(Role.HEADER, weight=-8, because="it is one of several rows that describe the time series below")
+def describes_a_series(it: RowFeatures) -> bool:
+    if it.series_start is None or it.row.after_blank or names_the_dates(it):
+        return False
+    above = it.passage.rows[max(0, it.index - NEIGHBOURS) : it.index]
+    return any(row.width == it.row.width and row.reach >= it.row.reach and row.size >= it.row.size - 1 for row in above)
+
+
+@evidence(Role.ATTRIBUTE, weight=-2, because="it holds figures like those of the series")
+def holds_figures_of_the_series(it: RowFeatures) -> bool:
+    return it.to_below.alike > 0
+
+
+@evidence(Role.ATTRIBUTE, weight=-12, because="it is the header of the series")
+@evidence(Role.HEADER, weight=4, because="a name such as `Date` stands directly above the dates")
+def names_the_dates(it: RowFeatures) -> bool:
+    is_directly_above = it.series_start == it.index + 1
+    return is_directly_above and it.names_every_column and TIME_COLUMN_NAME.fullmatch(it.row.at(0)) is not None
+
+
+def _leaves_unnamed(names: Row, other: Row) -> bool:
+    """Whether `other` has a cell in a column for which `names` has none."""
+    return any(cell.strip() and not names.at(position) for position, cell in enumerate(other.cells))
+
+
+# Notes
+
+
+@evidence(Role.NOTE, weight=-8, because="it is filled like a record")
+def is_filled_like_a_record(it: RowFeatures) -> bool:
+    starts_with_value = is_value(it.row.texts[0]) and not is_to_one_side(it)
+    return (starts_with_value or not it.is_sparse) and not it.is_under_notes_heading
+
+
+@evidence(Role.NOTE, weight=4, because="a blank row or a total parts it from the records")
+def is_below_a_break(it: RowFeatures) -> bool:
+    return it.row.after_blank
+
+
+@evidence(Role.NOTE, weight=4, because="it is worded as a note")
+def is_worded_as_a_note(it: RowFeatures) -> bool:
+    return it.row.is_worded_as_note
+
+
+@evidence(Role.NOTE, weight=4, because="it is a sentence below a table of figures")
+def is_a_sentence(it: RowFeatures) -> bool:
+    is_prose = it.row.size == 1 and _FIVE_WORDS.match(it.row.texts[0]) is not None
+    return is_prose and bool(it.above.positions_of(*VALUE_KINDS))
+
+
+@evidence(Role.NOTE, weight=4, because="it is a lone figure, in none of the columns that the records fill")
+def is_to_one_side(it: RowFeatures) -> bool:
+    if it.row.size > 1 or not it.row.numbers:
+        return False
+    return len(it.above.usual_positions) > 3 and it.row.start not in it.above.usual_positions

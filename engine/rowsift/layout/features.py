@@ -1,0 +1,206 @@
+"""What can be said of a row from the rows around it. `evidence` turns these features into points."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from rowsift.layout.cells import Kind, broad_kind, is_value
+from rowsift.layout.columns import Comparison, Records
+from rowsift.layout.rows import Row
+from rowsift.layout.vocabulary import NOTES_HEADING
+from rowsift.names import loosely
+
+# So many rows beside a row tell what their columns hold.
+NEIGHBOURS = 20
+# So many rows at the top may be a header whatever they look like.
+_TOP_ROWS = 4
+
+_DIGIT = re.compile(r"\d")
+_HAS_YEAR = re.compile(r"(?:1[7-9]|20)\d\d")
+
+ExpectedColumns = Sequence[Sequence[str]]
+
+
+def share_of_expected(names: set[str], expected: ExpectedColumns) -> float:
+    """The share of a profile's columns that are among these loosely spelled names."""
+    found = sum(any(loosely(header) in names for header in headers) for headers in expected)
+    return found / len(expected) if expected else 0
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Consecutive rows that are judged together, blank ones left out."""
+
+    rows: Sequence[Row]
+    expected_columns: ExpectedColumns = ()
+    table: Records | None = None
+    """The table in which the passage starts, or None at the top of a source."""
+    names: frozenset[str] = frozenset()
+    """The names of that table's columns, loosely spelled."""
+
+    @cached_property
+    def usual_size(self) -> int:
+        """How many cells most of the rows fill."""
+        return Records(self.rows).size
+
+    @cached_property
+    def first_of_several(self) -> int:
+        """The index of the first row that fills several cells and is no remark."""
+        return next((index for index, row in enumerate(self.rows) if row.size > 1 and not row.is_remark), 0)
+
+    @cached_property
+    def features(self) -> list["RowFeatures"]:
+        return [RowFeatures(self, index) for index in range(len(self.rows))]
+
+
+class RowFeatures:
+    """One row of a passage. Each feature is worked out when it is first asked for."""
+
+    def __init__(self, passage: Passage, index: int) -> None:
+        self.passage = passage
+        self.index = index
+        self.row = passage.rows[index]
+        self.previous = passage.rows[index - 1] if index else None
+        self.next = passage.rows[index + 1] if index + 1 < len(passage.rows) else None
+
+    @cached_property
+    def may_head_a_table(self) -> bool:
+        """Whether it is near the top or breaks the pattern of the rows before. Only such rows are weighed as heads."""
+        row = self.row
+        if self.previous is None or self.index < self.passage.first_of_several + _TOP_ROWS:
+            return True
+        follows_a_break = row.after_blank or self.previous.size == 1 or self.previous.width != row.width
+        if follows_a_break or not row.is_labels:
+            return follows_a_break
+        before = self.passage.rows[max(0, self.index - 3) : self.index]
+        stands_out = any(not other.is_labels or other.after_blank or other.size < row.size for other in before)
+        return stands_out or self.shares_names or self.expected_share > 0
+
+    @cached_property
+    def is_apart(self) -> bool:
+        """Whether a blank row comes before it, in a passage that does not have one before every row."""
+        before = self.passage.rows[max(0, self.index - 2) : self.index]
+        is_double_spaced = bool(before) and all(row.after_blank for row in before if row.line > 1)
+        return self.row.after_blank and not (is_double_spaced and self.index > 1 and self.previous_is_full)
+
+    @property
+    def previous_is_full(self) -> bool:
+        return self.previous is not None and self.previous.size == self.row.size
+
+    @cached_property
+    def expected_share(self) -> float:
+        return share_of_expected(self.row.loose_texts, self.passage.expected_columns)
+
+    # The rows below
+
+    @cached_property
+    def series_start(self) -> int | None:
+        """The index at which a time series starts, if only rows such as `Unit,%` come between."""
+        rows = self.passage.rows
+        if _DIGIT.search(self.row.at(0)):
+            return None
+        following = rows[self.index + 1 : self.index + 1 + NEIGHBOURS]
+        between = list(takewhile(lambda row: not _DIGIT.search(row.at(0)), following))
+        start = self.index + 1 + len(between)
+        series = rows[start : start + 3]
+        is_dated = len(series) == 3 and all(row.kinds[0] is Kind.DATE or _HAS_YEAR.search(row.at(0)) for row in series)
+        is_one_block = all(row.width == self.row.width and not row.after_blank for row in between)
+        return start if is_dated and is_one_block and series[0].width == self.row.width else None
+
+    @cached_property
+    def below(self) -> Records:
+        """The records that would be under it if it were a header."""
+        start = self.series_start or self.index + 1
+        return _nearest_records(self.passage.rows[start : start + NEIGHBOURS], self.row)
+
+    @cached_property
+    def to_below(self) -> Comparison:
+        return self.below.compare(self.row)
+
+    @property
+    def next_features(self) -> "RowFeatures | None":
+        """The next row's features, if that row comes directly below and is about as wide."""
+        if self.next is None or self.next.after_blank or abs(self.next.width - self.row.width) > 1:
+            return None
+        return self.passage.features[self.index + 1]
+
+    @property
+    def is_lone_cell(self) -> bool:
+        """Whether it has one cell in a wider table, and cannot be the one name of two columns, as in `name,`."""
+        is_one_of_two = self.row.width == 2 and (self.row.start == 1 or self.row.is_names)
+        return self.row.size == 1 and self.passage.usual_size > 1 and not is_one_of_two
+
+    @cached_property
+    def names_every_column(self) -> bool:
+        """Whether it has a name of its own for each column that the records fill. The corner may be blank."""
+        used = [position for position, column in enumerate(self.below.columns) if column.texts]
+        is_one_short = self.row.width == self.row.size == self.below.width - 1
+        is_complete = is_one_short or all(self.row.at(position) for position in used[1:])
+        return is_complete and self.row.size > 1 and not self.row.has_repeats
+
+    # The rows above
+
+    @cached_property
+    def above(self) -> Records:
+        """The records that it would follow if it were one."""
+        if self.passage.table is not None:
+            return self.passage.table
+        nearest_first = self.passage.rows[max(0, self.index - NEIGHBOURS) : self.index][::-1]
+        return _nearest_records(nearest_first, self.row, upwards=True)
+
+    @cached_property
+    def to_above(self) -> Comparison:
+        return self.above.compare(self.row)
+
+    @cached_property
+    def shares_names(self) -> bool:
+        """Whether most of its cells are names from the header further up."""
+        passage = self.passage
+        names = passage.names
+        first = passage.features[passage.first_of_several]
+        if passage.table is None and self.index > first.index and not first.to_below.is_record:
+            names = frozenset(first.row.loose_texts)
+        # Single letters are as likely to be answers or grades.
+        shared = [name for name in self.row.loose_texts & names if len(name) > 1 and not is_value(name)]
+        return len(shared) > 1 and (len(shared) == len(names) or 3 * len(shared) > 2 * self.row.size)
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether it fills at most half as many cells as the records above."""
+        return is_sparse(self.row, self.above)
+
+    @cached_property
+    def is_under_notes_heading(self) -> bool:
+        """Whether it is in a list under a heading such as `Notes`, whose numbered lines can look like records."""
+        for row in self.passage.rows[max(0, self.index - 3 * NEIGHBOURS) : self.index + 1][::-1]:
+            if row.size > 2 or is_value(row.texts[-1]):
+                return False
+            if row.size == 1 and NOTES_HEADING.fullmatch(row.texts[0]):
+                return row.after_blank or row.texts[0].endswith(":")
+        return False
+
+
+def is_sparse(row: Row, table: Records) -> bool:
+    is_cut_prose = row.width != table.width and row.is_worded_as_note
+    return table.size > 1 and (2 * row.size <= table.size or is_cut_prose)
+
+
+def _nearest_records(neighbours: Sequence[Row], row: Row, *, upwards: bool = False) -> Records:
+    """The first run of records among a row's neighbours. Headings, units and the next table are left out."""
+    run: list[Row] = []
+    for neighbour in neighbours:
+        if neighbour.size == 1 and row.width > 1 and broad_kind(neighbour.texts[0]) is Kind.TEXT:
+            continue
+        is_heading = bool(run) and neighbour.is_labels
+        if is_heading and (_is_gap_between(run[-1], neighbour, upwards) or not run[-1].is_labels):
+            break
+        run.append(neighbour)
+    with_values = [record for record in run if not record.is_labels]
+    is_mostly_words = len(run) - len(with_values) > max(3, len(with_values))
+    return Records(run if is_mostly_words or not with_values else with_values)
+
+
+def _is_gap_between(nearer: Row, further: Row, upwards: bool) -> bool:
+    return nearer.after_blank if upwards else further.after_blank

@@ -1,0 +1,97 @@
+"""Rows below the header that hold no data: blank ones, drawn lines, comments, and repeats of the header or titles."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from rowsift.layout.cells import PADDING, RULE_CHARACTERS, SIGNATURE_SEPARATOR, is_rule, is_value, signature
+from rowsift.layout.layout import Layout
+from rowsift.layout.model import Role
+from rowsift.layout.vocabulary import PAGE_NUMBER
+
+# The cells of each line that has too few or too many for a record. A line that could not be split has none.
+Misfits = Mapping[int, Sequence[str]]
+
+_COMMENT = re.compile(r"#(?:[\s#]|[^\W\d]|$)")
+_LIKE_A_RULE = f"^{SIGNATURE_SEPARATOR}*{RULE_CHARACTERS}{{2}}"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    line: int
+    role: Role
+    cells: Sequence[str]
+
+
+class Skipper:
+    """Picks out the rows to skip from frames of cells."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        above = [
+            row
+            for row in layout.first_rows
+            if row.line in layout.head and (layout.head[row.line].role is Role.TITLE or row.line >= layout.header_line)
+        ]
+        # In a single column, a record may well be the same word as the header.
+        can_repeat = bool(layout.header_line) and len(layout.positions) > 1
+        names = layout.table.loose_names
+        repeatable = [row for row in above if row.line >= layout.header_line or row.loose_texts != names]
+        self._repeats = {signature(row.cells).lower() for row in repeatable if can_repeat}
+
+        position = layout.positions[0]
+        first_cells = {row.at(position)[:20] for row in repeatable if can_repeat and row.at(position)}
+        first_words = {re.split(r"\d", cell)[0] or cell for cell in first_cells}
+        starts = [r"[\s\ufeff#]", f"{RULE_CHARACTERS}{{2}}", *map(pl.escape_regex, sorted(first_words))]
+        self._suspect_start = f"^(?:{'|'.join(starts)})"
+
+    def among(self, frame: pl.DataFrame, misfits: Misfits) -> tuple[pl.Series, list[Skipped]]:
+        """The lines of the blank rows, and the other rows to skip."""
+        # One column rules out nearly every row, so few are looked at whole.
+        is_suspect = frame[:, self._layout.positions[0]].str.contains(self._suspect_start).fill_null(True)
+        suspects = frame.filter(is_suspect)
+        if misfits:
+            suspects = suspects.filter(~pl.col("line").is_in(pl.Series(list(misfits), dtype=pl.Int64).implode()))
+        skipped = [
+            Skipped(line, role, cells)
+            for line, cells in misfits.items()
+            for role in [self._role(cells, is_misfit=True)]
+            if role is not None
+        ]
+        if suspects.is_empty():
+            return suspects["line"], skipped
+
+        cells = pl.exclude("line").fill_null("").str.strip_chars(PADDING)
+        joined = pl.concat_str(cells, separator=SIGNATURE_SEPARATOR).str.strip_chars_end(SIGNATURE_SEPARATOR)
+        signatures = suspects.select(joined).to_series()
+        is_repeat = signatures.str.replace_all(PAGE_NUMBER, "#").str.to_lowercase().is_in(list(self._repeats))
+        for *row, line in suspects.filter(is_repeat | signatures.str.contains(f"^#|{_LIKE_A_RULE}")).iter_rows():
+            texts = [cell or "" for cell in row]
+            role = self._role(texts, is_misfit=False)
+            if role is not None:
+                skipped.append(Skipped(line, role, texts))
+        return suspects["line"].filter(signatures == ""), skipped
+
+    def _role(self, cells: Sequence[str], *, is_misfit: bool) -> Role | None:
+        if not cells:
+            return None
+        text = signature(cells)
+        if not text or (not cells[0].isalnum() and is_rule(cells)):
+            return Role.BLANK
+        if text.lower() in self._repeats:
+            return Role.REPEAT
+        return Role.COMMENT if text.startswith("#") and self._is_comment(cells, is_misfit) else None
+
+    def _is_comment(self, cells: Sequence[str], is_misfit: bool) -> bool:
+        """Whether a row starts with `#`, and could not be a record, not even one that was cut short."""
+        first, *others = (cell.strip() for cell in cells)
+        if self._layout.width == 1 or not _COMMENT.match(first) or is_value(first.lstrip("# ")):
+            return False
+        if any(row.size > 1 and re.match(r"#\w", row.cells[0]) for row in self._layout.records.rows):
+            return False
+        if not any(others):
+            return is_misfit or first.startswith(("# ", "##"))
+        has_typed_columns = bool(self._layout.value_positions)
+        return is_misfit and has_typed_columns and not any(map(is_value, others)) and len(cells) < self._layout.width

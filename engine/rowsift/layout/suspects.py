@@ -1,0 +1,92 @@
+"""Quick tests on whole columns that pick the few rows worth weighing one by one.
+
+Each takes a frame with a column for each cell, then `line` and `after_blank`, and gives the indexes of its suspects.
+They may let too many rows through, but never too few.
+"""
+
+import polars as pl
+
+from rowsift.layout.cells import Kind
+from rowsift.layout.layout import Layout
+from rowsift.layout.rows import JUDGED_COLUMNS
+from rowsift.layout.totals import total_label
+from rowsift.series import any_of, filled
+from rowsift.values.vocabulary import TOTAL, TOTAL_WORD
+
+_PROBED_COLUMNS = 3
+_LIKE_A_VALUE = r"^\W*\d|\d[.,:/ -]+\d"
+_LIKE_A_PERIOD = r"^\D*(?:19|20)\d\d(?:\D*$|[-/ ][QHM]?\d)"
+
+
+class Suspects:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._records = layout.records
+        self._numbers = layout.records.positions_of(Kind.NUMBER)
+        # The cells that say which record it is: its words and dates, and the first, which may be a number.
+        usual = layout.records.usual_positions
+        self.key_positions = [place for place in usual if place not in self._numbers or place == layout.positions[0]]
+        self._has_labels = any(map(total_label, layout.table.rows))
+
+        names = [label for label in layout.table.labels[:JUDGED_COLUMNS] if label]
+        spellings = {spell(name) for name in names for spell in (str, str.lower, str.upper, str.title)}
+        self._names = sorted(spellings | {f"\ufeff{name}" for name in spellings})
+
+    def headers(self, rows: pl.DataFrame) -> pl.Series:
+        """Rows that may be the header of a further table."""
+        probes = (self._numbers or self._layout.value_positions)[:_PROBED_COLUMNS]
+        if not probes:
+            first = rows[:, self._layout.positions[0]]
+            follows_caption = rows[:, self._layout.positions[1]].is_null().shift(fill_value=False)
+            return (first.is_in(self._names).fill_null(False) | rows["after_blank"] | follows_caption).arg_true()
+
+        # Digits sort before letters, and comparing is far cheaper than matching a pattern.
+        probe = rows[:, probes[0]]
+        follows_break = rows["after_blank"] | probe.is_null().shift(fill_value=False)
+        indexes = ((probe >= ":") | (probe < "$") | follows_break).fill_null(True).arg_true()
+        has_words = filled(len(indexes), False)
+        for position in probes:
+            cells = rows[:, position][indexes]
+            may_be_name = ~cells.str.contains(_LIKE_A_VALUE) | cells.str.contains(_LIKE_A_PERIOD)
+            has_words = (has_words | cells.is_not_null() | follows_break[indexes]).filter(may_be_name.fill_null(True))
+            indexes = indexes.filter(may_be_name.fill_null(True))
+        return indexes.filter(has_words)
+
+    def totals(self, rows: pl.DataFrame) -> pl.Series:
+        """Rows with a total's label, or with figures but no name."""
+        empties = [rows[:, position].is_null() for position in self._records.usual_positions]
+        has_gaps = any_of(rows.height, [empty for empty in empties if empty.any()])
+        is_before_break = (has_gaps | rows["after_blank"]).shift(-1, fill_value=False)
+        searched = filled(rows.height, True) if self._has_labels else has_gaps | is_before_break
+        labelled = self._labelled(rows, searched.arg_true())
+        return pl.concat([labelled, self._nameless(rows, has_gaps.arg_true())])
+
+    def _labelled(self, rows: pl.DataFrame, indexes: pl.Series) -> pl.Series:
+        found = [indexes.clear()]
+        for position in self._layout.positions[:JUDGED_COLUMNS] if len(indexes) else ():
+            cells = rows[:, position] if len(indexes) == rows.height else rows[:, position][indexes]
+            # Word boundaries make a pattern many times slower, so few cells get that far.
+            hits = cells.str.contains(TOTAL_WORD).arg_true()
+            if len(hits):
+                found.append(indexes[hits.filter(cells[hits].str.contains(TOTAL))])
+        return pl.concat(found)
+
+    def _nameless(self, rows: pl.DataFrame, indexes: pl.Series) -> pl.Series:
+        """Those of these rows that have a figure, and no word or date but those of the row above."""
+        indexes = indexes.filter(indexes > 0)
+        if indexes.is_empty() or not self.key_positions:
+            return indexes.clear()
+        indexes = indexes.filter(any_of(len(indexes), (rows[:, key][indexes].is_null() for key in self.key_positions)))
+        for position in self.key_positions:
+            cells = rows[:, position][indexes]
+            indexes = indexes.filter(cells.is_null() | cells.eq_missing(rows[:, position][indexes - 1]))
+        figures = (rows[:, position][indexes].is_not_null() for position in self._numbers)
+        return indexes.filter(any_of(len(indexes), figures))
+
+    def continuations(self, rows: pl.DataFrame) -> pl.Series:
+        """Rows with no number or date, and nothing in the first column."""
+        first = rows[:, self._layout.positions[0]]
+        indexes = first.is_null().arg_true()
+        for position in self._layout.value_positions if len(indexes) else ():
+            indexes = indexes.filter(rows[:, position][indexes].is_null())
+        return indexes

@@ -1,0 +1,1 @@
+from tests.sources.conftest import block_bytes, read, read_source  # noqa: F401
