@@ -1,46 +1,79 @@
 """The Python interface. Everything that can go wrong with a file or a profile raises RowsiftError."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import IO, Any, Protocol, TypedDict, Unpack
 
 import polars as pl
 
-from rowsift.blocks import Source
+from rowsift.errors import UsageError
 from rowsift.pipeline.export import Export
 from rowsift.pipeline.query import ask
 from rowsift.pipeline.replay import replay
-from rowsift.pipeline.request import make_job, starting_edits, starting_profile
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
-from rowsift.session import Document, Session
-from rowsift.sources import frame_source
+from rowsift.run_options import GivenSource, RunOptions
+from rowsift.session import Session
+from rowsift.sources.frames import frame_source, is_frame
+from rowsift.sources.frames.source import polars_errors
+from rowsift.untouched import with_untouched_columns
 
-OneSource = str | Path | pl.DataFrame | pl.LazyFrame
-Sources = OneSource | Sequence[OneSource]
+
+class ArrowStream(Protocol):
+    """A pandas frame, an Arrow table, or another table that Arrow can read."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+OneSource = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | ArrowStream | IO[bytes] | IO[str]
+Sources = OneSource | Iterable[OneSource]
 AnyProfile = Profile | str | Path | None
 
 
-class ExportOptions(TypedDict, total=False):
-    """The options of `rowsift run` by the same names."""
+class CommonOptions(TypedDict, total=False):
+    """The options of both `rowsift run` and `rowsift query`, by the same names. `read` holds the read options."""
+
+    as_text: bool
+    edits: str | Path | None
+    read: Mapping[str, Any] | None
+
+
+class LimitOptions(TypedDict, total=False):
+    max_rejected: int | str
+    allow_drift: bool
+
+
+class ExportOptions(LimitOptions, total=False):
+    """The options of `rowsift run` that say what to write, by the same names."""
 
     rejects: str | Path
     log: str | Path
     reports: str | Path
+    workbook: str | Path
     table: str
     if_exists: str
-    max_rejected: int | str
     verbatim: bool
+
+
+class QueryOptions(CommonOptions, LimitOptions, total=False):
+    pass
+
+
+class AllOptions(CommonOptions, ExportOptions, total=False):
+    pass
 
 
 class Cleaned:
     """A table in memory, with its rules applied."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._result = session, session.load()
+    def __init__(self, session: Session, *, is_suggested: bool = False) -> None:
+        self._session = session
+        self._is_suggested = is_suggested
+        self._result = session.load()
         self._result.plan.drift.check()
 
     @cached_property
@@ -49,8 +82,8 @@ class Cleaned:
 
     @cached_property
     def clean(self) -> pl.DataFrame:
-        """The clean rows, typed."""
-        return self._tables.clean
+        """The clean rows, typed. A frame's column that no rule touches is as it was."""
+        return with_untouched_columns(self._tables.clean, self._result, is_suggested=self._is_suggested)
 
     @cached_property
     def rejected(self) -> pl.DataFrame:
@@ -71,69 +104,105 @@ class Cleaned:
         """Run a SELECT over the tables clean and rejected."""
         return self._result.query(sql)
 
-    def export(self, output: str | Path, **options: Unpack[ExportOptions]) -> Summary:
+    def export(self, output: str | Path | None = None, **options: Unpack[ExportOptions]) -> Summary:
         """Write the same bytes as `rowsift run`. A limit that is passed raises LimitError."""
+        _refuse_unknown(options, ExportOptions)
         return _within_limits(self._session.export(_export(output, options)))
 
 
-def clean(
-    sources: Sources,
-    profile: AnyProfile = None,
-    *,
-    as_text: bool = False,
-    edits: str | Path | None = None,
-    read: Mapping[str, Any] | None = None,
-) -> Cleaned:
-    """Load the sources and apply a profile, by default the suggested one. `read` overrides its [read] options."""
-    base, suggest = starting_profile(profile, as_text, read)
-    return Cleaned(Session(_named(sources), Document(base, starting_edits(edits)), suggest=suggest))
+def clean(sources: Sources, profile: AnyProfile = None, **options: Unpack[CommonOptions]) -> Cleaned:
+    """Load the sources into memory and apply a profile, by default the suggested one."""
+    _refuse_unknown(options, CommonOptions)
+    run_options = _run_options(profile, options)
+    session = run_options.session(_given_sources(sources, collect=True))
+    return Cleaned(session, is_suggested=run_options.suggests_profile)
 
 
 def run(
-    sources: Sources,
-    profile: AnyProfile = None,
-    output: str | Path | None = None,
-    *,
-    as_text: bool = False,
-    edits: str | Path | None = None,
-    read: Mapping[str, Any] | None = None,
-    **options: Unpack[ExportOptions],
+    sources: Sources, profile: AnyProfile = None, output: str | Path | None = None, **options: Unpack[AllOptions]
 ) -> Summary:
     """Stream the sources to the output in bounded memory, as `rowsift run` does. A passed limit raises LimitError."""
+    _refuse_unknown(options, AllOptions)
     export = _export(output, options)
-    return _within_limits(replay(make_job(_named(sources), profile, as_text, read, edits, export))[0])
+    summary, _ = replay(_run_options(profile, options).job(_given_sources(sources), export))
+    return _within_limits(summary)
 
 
-def query(
-    sources: Sources,
-    sql: str,
-    profile: AnyProfile = None,
-    *,
-    as_text: bool = False,
-    edits: str | Path | None = None,
-    read: Mapping[str, Any] | None = None,
-) -> pl.DataFrame:
-    """Run a SELECT over the tables clean and rejected, keeping only the columns that it needs in memory."""
-    return ask(make_job(_named(sources), profile, as_text, read, edits), sql)[0]
+def query(sources: Sources, sql: str, profile: AnyProfile = None, **options: Unpack[QueryOptions]) -> pl.DataFrame:
+    """Run a SELECT over the tables clean and rejected, as `rowsift query` does. A passed limit raises LimitError."""
+    _refuse_unknown(options, QueryOptions)
+    limits = _export(None, options)
+    answer, summary = ask(_run_options(profile, options).job(_given_sources(sources), limits), sql)
+    _within_limits(summary)
+    return answer
 
 
 def suggest_profile(sources: Sources, *, read: Mapping[str, Any] | None = None) -> Profile:
     """The profile that `rowsift suggest` prints."""
-    return replay(make_job(_named(sources), None, False, read))[0].profile
-
-
-def _named(sources: Sources) -> list[str | Source]:
-    listed = [sources] if isinstance(sources, OneSource) else sources
-    return [os.fspath(one) if isinstance(one, str | Path) else frame_source(one) for one in listed]
-
-
-def _export(output: str | Path | None, options: ExportOptions) -> Export:
-    given = {name: value for name, value in {"output": output, **options}.items() if value is not None}
-    as_typed: dict[str, Any] = {name: value if isinstance(value, bool) else str(value) for name, value in given.items()}
-    return Export(**as_typed)
+    summary, _ = replay(_run_options(None, {"read": read}).job(_given_sources(sources)))
+    return summary.profile
 
 
 def _within_limits(summary: Summary) -> Summary:
     if summary.limit_passed:
         raise LimitError(summary)
     return summary
+
+
+# Options
+
+
+def _refuse_unknown(options: Mapping[str, object], known: type) -> None:
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+
+
+def _fields_given(options: Mapping[str, Any], of: type) -> dict[str, Any]:
+    """The options that are fields of a dataclass, and not None."""
+    return {field.name: options[field.name] for field in fields(of) if options.get(field.name) is not None}
+
+
+def _run_options(profile: AnyProfile, options: Mapping[str, Any]) -> RunOptions:
+    return RunOptions(profile, **_fields_given(options, RunOptions))
+
+
+def _export(output: str | Path | None, options: Mapping[str, Any]) -> Export:
+    """An export holds its options as the command line gives them: as flags, or as text."""
+    given = _fields_given({"output": output, **options}, Export)
+    for name, value in given.items():
+        if not isinstance(value, bool):
+            given[name] = str(value)
+    return Export(**given)
+
+
+# Sources
+
+
+def _given_sources(sources: Any, *, collect: bool = False) -> list[GivenSource]:
+    """With `collect`, lazy frames are computed now, so that every later look at them sees the same rows."""
+    listed = sources if _is_several(sources) else [sources]
+    return [_given_source(source, collect) for source in listed]
+
+
+def _is_several(sources: object) -> bool:
+    # Going through a table or a dict would give its columns' names, and a file its lines. None of those are paths.
+    is_data = is_frame(sources) or hasattr(sources, "read") or hasattr(sources, "columns")
+    return isinstance(sources, Iterable) and not is_data and not isinstance(sources, str | bytes | Mapping)
+
+
+def _given_source(source: Any, collect: bool) -> GivenSource:
+    if isinstance(source, str | os.PathLike):
+        return os.fsdecode(source)
+    if collect and isinstance(source, pl.LazyFrame):
+        with polars_errors("frame"):
+            source = source.collect()
+    if is_frame(source):
+        return frame_source(source)
+    if hasattr(source, "read"):
+        file: IO[Any] = source
+        return file
+    raise UsageError(
+        f"A source cannot be of the type {type(source).__name__}",
+        "Give a path, a URL, an open file, or a Polars, pandas or Arrow table.",
+    )

@@ -8,7 +8,6 @@ import click
 from rowsift.cli import console
 from rowsift.cli.options import destination_options, limit_options, run_options, sources_argument
 from rowsift.cli.report import edit_lines, problem_lines, question_line
-from rowsift.expressions import columns_used
 from rowsift.pipeline.export import Export, refuse_overwriting
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.run_options import RunOptions
@@ -65,5 +64,7 @@ def _question_lines(summary: Summary, sql: str) -> list[str]:
     """The open questions about the query's columns, which sort and compare as text until they are answered."""
     if not summary.profile.questions:
         return []
+    from rowsift.queries import columns_used
+
     used = columns_used(sql, "clean", [column.name for column in summary.profile.columns])
     return [question_line(question) for question in summary.profile.questions if question.column in used]
