@@ -7,7 +7,7 @@ import pytest
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.json import batches
-from rowsift.sources.json.columns import Columns
+from rowsift.sources.json.columns import BlockMaker
 from tests.support import FUZZ
 
 
@@ -168,7 +168,7 @@ def damaged_lines(rng, values, noise):
 
 
 def one_by_one(monkeypatch):
-    monkeypatch.setattr(Columns, "_template", lambda *_: None)
+    monkeypatch.setattr(BlockMaker, "_template", lambda *_: None)
     monkeypatch.setattr(batches, "_objects", lambda _: {})
 
 

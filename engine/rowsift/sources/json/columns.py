@@ -1,7 +1,8 @@
-"""Lines of JSON as blocks. Those that match a template are cut in bulk, and the others are decoded."""
+"""Turns lines of JSON into blocks. Those that match a template are cut in bulk, and the others are decoded."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -9,153 +10,185 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
-from rowsift.series import mask_of, nulls, places_among
+from rowsift.series import mask_of
 from rowsift.sources import limits
 from rowsift.sources.faults import Fault, broken_frame
-from rowsift.sources.json.batches import Batch, BatchReader, Column
+from rowsift.sources.json.batches import BatchReader, DecodedLines, RowValues
 from rowsift.sources.json.narrowing import Narrower
+from rowsift.sources.json.sparse import PlacedCells, in_lanes
 from rowsift.sources.json.values import Flattener
 from rowsift.sources.scanning import line_bounds
 
 if TYPE_CHECKING:
     from rowsift.sources.json.template import Cut, Template
 
-_TEMPLATE_TRIES = 5
+_TEMPLATE_LINES = 5
+# A key is rare if fewer than one record in this many has it.
 _RARE_ONE_IN = 100
 
 
-class Columns:
-    """One pass over a source, which remembers the names seen so far."""
+@dataclass
+class _ParsedLines:
+    """Some lines, each read in one of the two ways."""
+
+    cut: "Cut | None"
+    other_lines: dict[int, bytes]
+    decoded: DecodedLines
+    """What came of the other lines."""
+
+    @property
+    def height(self) -> int:
+        return len(self.other_lines) + (len(self.cut.rows) if self.cut else 0)
+
+    @property
+    def cut_columns(self) -> dict[str, pl.Series]:
+        return self.cut.columns if self.cut else {}
+
+    def decoded_column(self, name: str) -> RowValues:
+        return self.decoded.columns[name] if name in self.decoded.columns else RowValues()
+
+    def is_rare(self, name: str) -> bool:
+        return name not in self.cut_columns and len(self.decoded_column(name).rows) * _RARE_ONE_IN < self.height
+
+    def placed(self, name: str) -> PlacedCells:
+        column = self.decoded_column(name)
+        rows = pl.Series(column.rows, dtype=pl.UInt32)
+        cells = pl.Series(column.values, dtype=pl.String)
+        if self.cut is None or name not in self.cut.columns:
+            return PlacedCells(rows, cells)
+        if not column.rows:
+            return PlacedCells(self.cut.rows, self.cut.columns[name])
+        return PlacedCells(self.cut.rows.clone().append(rows), self.cut.columns[name].clone().append(cells))
+
+
+class BlockMaker:
+    """Makes the blocks of one pass over a source, remembering the names that it has seen so far."""
 
     def __init__(self, path: str, objects_only: bool, wanted: Collection[str] | None) -> None:
-        self._path, self._wanted = path, wanted
+        self._path = path
+        self._wanted = wanted
         self._flattener = Flattener(path, objects_only)
         self._reader = BatchReader(path, self._flattener)
         self._narrower = Narrower.of(wanted) if wanted is not None and objects_only else None
         self._names: dict[str, None] = {}
-        self._records_differ, self._fraction = False, 0.0
+        self._whole_records_differ = False
+        self._fraction_read = 0.0
 
-    def blocks(self, data: bytes, lines: pl.Series | int, info: SourceInfo, fraction: float) -> Iterator[Block]:
-        """`data` has one record on each line. `lines` is their numbers, or just the first of consecutive ones."""
-        cut, texts = self._split(data)
-        bounds = cache(lambda: line_bounds(data).to_list())
-        batch = self._reader.read(texts, lambda row: data[bounds()[row] : bounds()[row + 1]], info.encoding or "")
-        self._add_names(cut, batch, texts)
-        height = len(texts) + (len(cut.rows) if cut else 0)
+    def blocks(
+        self,
+        data: bytes,
+        lines: pl.Series | int,
+        info: SourceInfo,
+        fraction_read: float,
+        known_faults: Mapping[int, Fault] | None = None,
+    ) -> Iterator[Block]:
+        """At least one block, for `data` that has one record on each line.
+
+        `lines` has their line numbers, or just the first of consecutive ones. `known_faults` has, by row, the records
+        that the caller found wrong. Each has `{}` for its line.
+        """
+        parsed = self._parse(data, info.encoding or "")
+        self._add_names(parsed)
+        height = parsed.height
         if isinstance(lines, int):
             lines = pl.int_range(lines, lines + height, eager=True)
-        # A few calls to Polars for each of thousands of rare keys would cost more than all their values.
-        rare = [name for name in self._names if _is_rare(name, cut, batch, height)]
-        rare_cells = _end_to_end([batch.columns[name] for name in rare])
-        columns = {name: _column(name, cut, batch) for name in self._names.keys() - rare}
-        kept = ~mask_of(height, pl.Series(batch.blank_rows, dtype=pl.UInt32))
+        all_faults = sorted({**parsed.decoded.faults, **(known_faults or {})}.items())
+        is_record = ~mask_of(height, pl.Series(parsed.decoded.blank_rows, dtype=pl.UInt32))
+        lanes = in_lanes({name: parsed.decoded_column(name) for name in self._names if parsed.is_rare(name)})
+        common = {name: parsed.placed(name) for name in self._names if not parsed.is_rare(name)}
 
+        fraction_before = self._fraction_read
+        self._fraction_read = fraction_read
         step = max(1, limits.BLOCK_CELLS // max(1, len(self._names)))
         for start in range(0, max(1, height), step):
-            part = kept.slice(start, step)
-            rows = part.arg_true() + start
-            faults = {row: fault for row, fault in batch.faults.items() if start <= row < start + step}
-            broken = broken_frame(rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32)), list(faults.values()))
-            found = {name: _at(rows, *column, height) for name, column in columns.items()}
-            found.update(zip(rare, _laid_out(rows, rare_cells, len(rare)), strict=True))
-            cells = tuple(found[name] for name in self._names)
-            done = fraction - (fraction - self._fraction) * max(0, height - start - step) / max(1, height)
-            yield Block(info, tuple(self._names), cells, lines[rows], broken, len(part) - len(rows), done)
-        self._fraction = fraction
+            stop = min(start + step, height)
+            rows = is_record[start:stop].arg_true() + start
+            columns = {name: placed.at(rows, height) for name, placed in common.items()}
+            for lane in lanes:
+                columns |= lane.columns_at(rows, height)
+            faults = {row: fault for row, fault in all_faults if start <= row < stop}
+            fault_positions = rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32))
+            share_left = (height - stop) / max(1, height)
+            yield Block(
+                info,
+                tuple(self._names),
+                tuple(columns[name] for name in self._names),
+                lines[rows],
+                broken_frame(fault_positions, list(faults.values())),
+                skipped_lines=stop - start - len(rows),
+                fraction_read=fraction_read - (fraction_read - fraction_before) * share_left,
+            )
 
-    def _split(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
-        """The lines that are cut in bulk, and the others by row."""
-        is_large, narrower = len(data) >= limits.BULK_BYTES, self._narrower
-        template = self._template(data) if is_large and not self._records_differ else None
+    def _parse(self, data: bytes, encoding: str) -> _ParsedLines:
+        bounds = cache(lambda: line_bounds(data).to_list())
+
+        def original(row: int) -> bytes:
+            return data[bounds()[row] : bounds()[row + 1]]
+
+        cut, other_lines = self._cut_in_bulk(data)
+        return _ParsedLines(cut, other_lines, self._reader.read(other_lines, original, encoding))
+
+    def _cut_in_bulk(self, data: bytes) -> tuple["Cut | None", dict[int, bytes]]:
+        """The lines that fit a template, and the others by row. Those keep only their wanted members, if possible."""
+        is_large = len(data) >= limits.BULK_BYTES
+        narrower = self._narrower
+        template = self._template(data) if is_large and not self._whole_records_differ else None
         if narrower and not template:
             # Records that differ are often alike in what is wanted of them.
-            self._records_differ |= is_large
-            data, narrower = narrower.narrowed(data), None
+            self._whole_records_differ |= is_large
+            data = narrower.narrowed(data)
+            narrower = None
             template = self._template(data) if is_large else None
-        if not (cut := template and template.cut(data)):
+        cut = template.cut(data) if template else None
+        if cut is None:
             return None, dict(enumerate(io.BytesIO(narrower.narrowed(data) if narrower else data)))
-        if not narrower:
-            return cut, cut.others
-        return cut, dict(zip(cut.others, io.BytesIO(narrower.narrowed(b"".join(cut.others.values()))), strict=True))
+        if narrower is None:
+            return cut, cut.other_lines
+        narrowed = narrower.narrowed(b"".join(cut.other_lines.values()))
+        return cut, dict(zip(cut.other_lines, io.BytesIO(narrowed), strict=True))
 
     def _template(self, data: bytes) -> "Template | None":
         """A template that most of the first few lines fit."""
         from rowsift.sources.json.template import Template
 
-        first = list(islice(io.BytesIO(data), _TEMPLATE_TRIES))
+        first_lines = list(islice(io.BytesIO(data), _TEMPLATE_LINES))
         # In an array, the first element is often indented unlike the rest.
-        for line in reversed(first[1:]):
-            if isinstance(cells := self._flattener.cells(line), Fault):
+        for line in reversed(first_lines[1:]):
+            cells = self._flattener.cells(line)
+            if isinstance(cells, Fault):
                 continue
             template = Template.of(line[:-1].decode(), tuple(cells))
-            if template and template.count_alike(b"".join(first)) > len(first) // 2:
+            if template and template.count_fitting(b"".join(first_lines)) > len(first_lines) // 2:
                 return template
         return None
 
-    def _add_names(self, cut: "Cut | None", batch: Batch, texts: dict[int, bytes]) -> None:
-        bulk = cut.cells if cut else {}
-        seen = {*bulk, *batch.columns}
+    def _add_names(self, parsed: _ParsedLines) -> None:
+        seen = {*parsed.cut_columns, *parsed.decoded.columns}
         limits.check_columns(len(seen), self._path)
         new = {name for name in seen.difference(self._names) if self._wanted is None or name in self._wanted}
         if not new:
             return
         # A null in place of an object is no column of its own.
-        parents = {name[:at] for name in (*seen, *self._names) for at, mark in enumerate(name) if mark == "."}
-        new -= {name for name in new & parents if _column(name, cut, batch)[1].count() == 0}
-        # Names go in the order of the file, so the records that first have them are looked at again.
-        firsts = {min(batch.columns[name].rows) for name in new.intersection(batch.columns)}
-        decoded = {row: self._flattener.cells(texts[row]) for row in firsts}
-        records = {row: list(cells) for row, cells in decoded.items() if not isinstance(cells, Fault)}
-        if cut:
-            records[cut.rows[0]] = list(bulk)
-        self._names |= {name: None for row in sorted(records) for name in records[row] if name in new}
-        self._names |= dict.fromkeys(sorted(new))
+        for name in new & _parents([*seen, *self._names]):
+            if parsed.placed(name).cells.count() == 0:
+                new.remove(name)
+        self._names |= dict.fromkeys(self._in_file_order(new, parsed))
         limits.check_columns(len(self._names), self._path)
 
-
-def _column(name: str, cut: "Cut | None", batch: Batch) -> tuple[pl.Series, pl.Series]:
-    """The rows that have this name, in any order, and their cells."""
-    rows, cells = batch.columns.get(name, ([], []))
-    decoded = pl.Series(rows, dtype=pl.UInt32), pl.Series(cells, dtype=pl.String)
-    if not cut or name not in cut.cells:
-        return decoded
-    if not rows:
-        return cut.rows, cut.cells[name]
-    return cut.rows.clone().append(decoded[0]), cut.cells[name].clone().append(decoded[1])
-
-
-def _is_rare(name: str, cut: "Cut | None", batch: Batch, height: int) -> bool:
-    count = len(batch.columns[name].rows) if name in batch.columns else 0
-    return 0 < count * _RARE_ONE_IN < height and not (cut and name in cut.cells)
+    def _in_file_order(self, names: set[str], parsed: _ParsedLines) -> list[str]:
+        """Decoding by column loses the order of the keys, so the records that first have each are looked at again."""
+        first_rows = {min(parsed.decoded.columns[name].rows) for name in names.intersection(parsed.decoded.columns)}
+        keys_by_row = {}
+        for row in first_rows:
+            cells = self._flattener.cells(parsed.other_lines[row])
+            if not isinstance(cells, Fault):
+                keys_by_row[row] = list(cells)
+        if parsed.cut:
+            keys_by_row[parsed.cut.rows[0]] = list(parsed.cut.columns)
+        ordered = [key for row in sorted(keys_by_row) for key in keys_by_row[row] if key in names]
+        return ordered + sorted(names.difference(ordered))
 
 
-def _end_to_end(columns: list[Column]) -> pl.DataFrame:
-    positions = [at for at, column in enumerate(columns) for _ in column.rows]
-    rows, cells = [row for one in columns for row in one.rows], [cell for one in columns for cell in one.cells]
-    return pl.DataFrame([positions, rows, cells], {"at": pl.Int64, "row": pl.UInt32, "cell": pl.String}, orient="col")
-
-
-def _laid_out(wanted: pl.Series, cells: pl.DataFrame, count: int) -> list[pl.Series]:
-    """Those `count` columns in the `wanted` rows."""
-    if not count:
-        return []
-    height, cells = len(wanted), cells.filter(cells["row"].is_in(wanted.implode()))
-    used = cells["at"].unique(maintain_order=True)
-    places = cells["at"].rle_id().cast(pl.Int64) * height + wanted.search_sorted(cells["row"])
-    texts = cells["cell"][places_among(len(used) * height, places)]
-    starts, empty = {at: number * height for number, at in enumerate(used)}, nulls(height)
-    return [texts.slice(starts[at], height) if at in starts else empty.clone() for at in range(count)]
-
-
-def _at(wanted: pl.Series, rows: pl.Series, cells: pl.Series, height: int) -> pl.Series:
-    """The cells of the `wanted` rows, and null where there is none."""
-    if rows.is_empty():
-        return nulls(len(wanted))
-    if len(wanted) == len(rows) and wanted.equals(rows):
-        return cells
-    first, stop = (wanted[0], wanted[-1] + 1) if len(wanted) else (0, 0)
-    if stop - first < height:
-        inside = (rows >= first) & (rows < stop)
-        rows, cells = rows.filter(inside) - first, cells.filter(inside)
-    positions = places_among(stop - first, rows)
-    return cells[positions if len(wanted) == len(positions) else positions[wanted - first]]
+def _parents(names: list[str]) -> set[str]:
+    """`a` and `a.b`, for the name `a.b.c`."""
+    return {name[:position] for name in names for position, character in enumerate(name) if character == "."}

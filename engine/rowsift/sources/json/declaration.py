@@ -8,80 +8,107 @@ from rowsift.sources.declaration import Format, SourceFile
 from rowsift.sources.decoding import Text
 from rowsift.sources.json.envelopes import has_metadata_first, may_be_page
 from rowsift.sources.json.wrapping import UnwrappedText, lines_above_json
-from rowsift.sources.options import Options
 
 _SAMPLE_LINES = 50
+# A log of replies may start with a few errors.
+_LINES_SEARCHED_FOR_PAGE = 5
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*(?:\{.*\}\s*)?\]")
 _JSON_START = re.compile(rb'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[][{"]|$)')
 
 
-def _unwrapped(file: SourceFile) -> tuple[Text, bytes]:
-    """The text without any lines above the JSON, and its head."""
-    lines_above = lines_above_json(file.text_head)
-    if not lines_above:
-        return file.text, file.text_head.lstrip()
-    text = UnwrappedText(file.origin, file.options.encoding, lines_above)
-    return text, text.head().lstrip()
+class _Sample:
+    """The first lines of a file, without any text above the JSON."""
 
+    def __init__(self, file: SourceFile) -> None:
+        self._suffix = file.suffix
+        self.text: Text = file.text
+        head = file.text_head
+        lines_above = lines_above_json(head)
+        if lines_above:
+            self.text = UnwrappedText(file.origin, file.options.encoding, lines_above)
+            head = self.text.head()
+        self._head = head.lstrip()
+        lines = self._head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+        self._lines = [line.strip() for line in lines if line.strip()]
 
-def _kind_of(file: SourceFile) -> str | None:
-    if b"{" not in file.text_head and b"[" not in file.text_head:
-        return None
-    return _text_format(_unwrapped(file)[1], file.suffix, file.options)
+    @property
+    def format(self) -> str | None:
+        """The name of its format, or None if it is not JSON."""
+        json_count = sum(map(_is_json, self._lines))
+        is_named_lines = self._suffix in _LINES_SUFFIXES
+        if not self._starts_like_json:
+            # JSON lines can start with a broken one.
+            is_lines = 2 * json_count > len(self._lines) or (json_count and is_named_lines)
+            return "jsonl" if is_lines else None
+        if has_metadata_first(self._head) or all(map(_ARRAY_OF_OBJECTS.fullmatch, self._lines)):
+            return "json"
+        if len(self._lines) == 1:
+            is_lines = is_named_lines and not self._head.startswith(b"[{")
+        elif _is_json(self._lines[0]):
+            is_lines = True
+        else:
+            has_enough_json = json_count > 0 and (is_named_lines or 2 * json_count >= len(self._lines))
+            is_lines = has_enough_json and not self._is_array_with_line_for_each_object
+        return "jsonl" if is_lines else "json"
 
+    @property
+    def may_be_pages(self) -> bool:
+        """Whether one of the first lines holds what may be an array of records. The last may be cut off."""
+        whole_lines = self._lines if self._head.endswith(b"\n") else self._lines[:-1]
+        first_lines = enumerate(self._lines[:_LINES_SEARCHED_FOR_PAGE])
+        return any(may_be_page(line) and (index >= len(whole_lines) or _is_json(line)) for index, line in first_lines)
 
-def _open_document(file: SourceFile) -> list[Source]:
-    from rowsift.sources.json.source import JsonDocumentSource
+    @property
+    def _starts_like_json(self) -> bool:
+        is_named_json = self._suffix in (".json", *_LINES_SUFFIXES)
+        return _JSON_START.match(self._head) is not None or (is_named_json and self._head.startswith((b"{", b"[")))
 
-    return [JsonDocumentSource(_unwrapped(file)[0], file.options)]
-
-
-def _open_lines(file: SourceFile) -> list[Source]:
-    from rowsift.sources.json.source import JsonLinesSource, lines_or_pages
-
-    options = file.options
-    if options.records not in (None, "."):
-        return _open_document(file)
-    text, head = _unwrapped(file)
-    if options.format is None and options.records is None and _starts_like_page(head):
-        return [lines_or_pages(text, options)]
-    return [JsonLinesSource(text)]
-
-
-def _text_format(head: bytes, suffix: str, options: Options) -> str:
-    lines = [line for line in map(bytes.strip, head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]) if line] or [b""]
-    whole = sum(map(_is_json, lines))
-    named_lines = suffix in (".jsonl", ".ndjson")
-    if not _JSON_START.match(head) and not (head.startswith((b"{", b"[")) and (named_lines or suffix == ".json")):
-        # JSON lines can start with a broken one.
-        return "jsonl" if 2 * whole > len(lines) or (whole and named_lines) else "csv"
-    if options.records not in (None, ".") or has_metadata_first(head) or all(map(_ARRAY_OF_OBJECTS.fullmatch, lines)):
-        return "json"
-    if len(lines) == 1:
-        return "jsonl" if named_lines and not head.startswith(b"[{") else "json"
-    # A document can have an object on each line too, but then with commas between them.
-    has_commas = head.startswith(b"[") or any(line.endswith(b"},") for line in lines) or lines[-1].startswith(b"]")
-    is_lines = _is_json(lines[0]) or (whole > 0 and not has_commas and (named_lines or 2 * whole >= len(lines)))
-    return "jsonl" if is_lines else "json"
-
-
-def _starts_like_page(head: bytes) -> bool:
-    first, is_whole, _ = head.partition(b"\n")
-    return may_be_page(first) and (not is_whole or _is_json(first))
+    @property
+    def _is_array_with_line_for_each_object(self) -> bool:
+        has_commas = any(line.endswith(b"},") for line in self._lines)
+        return self._head.startswith(b"[") or has_commas or self._lines[-1].startswith(b"]")
 
 
 def _is_json(line: bytes) -> bool:
+    """Whether the line is one whole object or array."""
+    if not line.startswith((b"{", b"[")):
+        return False
     try:
-        return line.startswith((b"{", b"[")) and json.loads(line.decode(errors="replace"), parse_int=str) is not None
+        json.loads(line.decode(errors="replace"), parse_int=str)
     except (ValueError, RecursionError):
         return False
+    return True
+
+
+def _format_of(file: SourceFile) -> str | None:
+    has_brackets = b"{" in file.text_head or b"[" in file.text_head
+    return _Sample(file).format if has_brackets else None
+
+
+def _open_document(file: SourceFile) -> list[Source]:
+    from rowsift.sources.json.source import open_document
+
+    return [open_document(_Sample(file).text, file.options)]
+
+
+def _open_lines(file: SourceFile) -> list[Source]:
+    from rowsift.sources.json.source import JsonLinesSource, open_lines_or_pages
+
+    options = file.options
+    sample = _Sample(file)
+    asks_for_array = options.records not in (None, ".")
+    is_left_to_us = options.format is None and options.records is None
+    if asks_for_array or (is_left_to_us and sample.may_be_pages):
+        return [open_lines_or_pages(sample.text, options)]
+    return [JsonLinesSource(sample.text)]
 
 
 JSON = Format(
     name="json",
     title="a JSON document",
     suffixes=(".json",),
-    recognises=lambda file: _kind_of(file) == "json",
+    recognises=lambda file: _format_of(file) == "json",
     open=_open_document,
     options=("encoding", "records"),
     is_text=True,
@@ -92,8 +119,8 @@ JSON = Format(
 JSON_LINES = Format(
     name="jsonl",
     title="JSON lines",
-    suffixes=(".jsonl", ".ndjson"),
-    recognises=lambda file: _kind_of(file) == "jsonl",
+    suffixes=_LINES_SUFFIXES,
+    recognises=lambda file: _format_of(file) == "jsonl",
     open=_open_lines,
     options=("encoding", "records"),
     is_text=True,

@@ -1,8 +1,8 @@
-"""Finds the arrays in a JSON document of any size, and cuts them into one element per line."""
+"""Walks a JSON document of any size, finding its arrays and cutting them into one element on each line."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,127 +12,177 @@ from numpy.typing import NDArray
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk
-from rowsift.sources.scanning import escapes_in, positions_of
+from rowsift.sources.json.elements import breaks_before_elements, element_ends, one_on_each_line, value_ends
+from rowsift.sources.scanning import count_of
 
 _TOKEN = re.compile(rb'\s*("[^"\\]*(?:\\.[^"\\]*)*"|[][{}:,]|[^][{}:,"\s]+)', re.DOTALL)
-_LF, _TAB, _COMMA = b"\n\t,"
+# An array is searched in growing windows, so that a short one does not cost a scan of all that follows.
 _FIRST_WINDOW = 4096
+_WINDOW_GROWTH = 32
 
 
-class Records(NamedTuple):
+class Elements(NamedTuple):
     data: bytes
-    """One record on each line. The line breaks inside a record have become tabs."""
+    """One element on each line. The line breaks inside an element have become tabs."""
     lines: pl.Series
 
 
+class Member(NamedTuple):
+    """A value that no array holds, and that is no object."""
+
+    path: str
+    """The keys that lead to it, joined by dots."""
+    is_array: bool
+
+
 class Document:
-    """A cursor that moves forwards only."""
+    """A cursor that moves forwards only. A file may hold several top-level values in a row, such as pages."""
 
     def __init__(self, chunks: Iterator[Chunk], path: str, enters_outer_array: bool = False) -> None:
-        """Where the outermost array is entered, the positions in it, from 0, take the place of keys."""
-        self._chunks, self._path, self._enters_outer_array = chunks, path, enters_outer_array
-        self._data, self._at, self._last = b"", 0, False
-        self.line, self.fraction, self.bytes_read = 1, 0.0, 0
-        self.top_level_values = 0
-        self.other_keys: dict[str, None] = {}
-        """The first few paths that hold no array."""
+        """With `enters_outer_array`, the positions in a top-level array, from 0, take the place of keys."""
+        self.line = 1
+        self.fraction_read = 0.0
+        self.bytes_read = 0
+        self._chunks = chunks
+        self._path = path
+        self.enters_outer_array = enters_outer_array
+        self._data = b""
+        self._position = 0
+        self._is_all_read = False
+        # The text of the present top-level value is `_kept_text`, and then `_data` from `_kept_from`.
+        self._kept_text = b""
+        self._kept_from: int | None = None
 
-    def arrays(self, until: Callable[[], bool] = lambda: False) -> Iterator[str]:
-        """The path of each array that is inside no other. The caller reads it to its end with `elements`."""
-        keys: list[str] = []
-        previous = b""
-        while token := self._token():
-            self.top_level_values += not keys
-            if until():
-                return
-            if self._enters_outer_array and token == b"[" and not keys:
-                keys.append("0")
-            elif self._enters_outer_array and len(keys) == 1 and token not in (b"[", b"{"):
-                if token == b",":
-                    keys[0] = str(int(keys[0]) + 1)
-                elif token == b"]":
-                    keys.pop()
-                else:
-                    self._note_key(keys)
-            elif token == b"[":
-                yield ".".join(keys)
-            elif token == b"{" and (keys or not self._enters_outer_array):
-                keys.append("")
-                limits.check_depth(len(keys), self._path)
-            elif not keys:
+    def top_level_values(self) -> Iterator[int]:
+        """The line on which each starts. The caller reads it with `members` before asking for the next."""
+        while token := self._next_token():
+            self._position -= len(token)
+            self._kept_text = b""
+            self._kept_from = self._position
+            yield self.line
+
+    def members(self) -> Iterator[Member]:
+        """Those of the next top-level value. The caller goes through each array, with `elements` or `skip_array`."""
+        token = self._required_token()
+        if token == b"[" and self.enters_outer_array:
+            return self._members_of_outer_array()
+        if token not in (b"[", b"{") or self.enters_outer_array:
+            raise self._invalid()
+        return self._members_of(token, [])
+
+    def elements(self) -> Iterator[Elements]:
+        """The rest of the array that has just opened."""
+        for data, ends in self._whole_elements(in_array=True):
+            yield self._as_lines(data, ends, keeps_ends=False)
+
+    def skip_array(self) -> bool:
+        """Moves past the array that has just opened. Returns whether there was anything in it."""
+        size = 0
+        for data, _ in self._whole_elements(in_array=True):
+            size += len(data.strip())
+            self.line += count_of(data, b"\n")
+        return size > len(b"]")
+
+    def remaining_values(self) -> Iterator[Elements]:
+        """All the top-level values that follow, for a file in which they are the records."""
+        for data, ends in self._whole_elements(in_array=False):
+            yield self._as_lines(data, ends, keeps_ends=True)
+        unfinished = self._data[self._position :].rstrip()
+        self._position = len(self._data)
+        if unfinished:
+            yield self._as_lines(unfinished + b"\n", np.array([len(unfinished)]), keeps_ends=False)
+
+    def value_text(self) -> bytes:
+        """The present top-level value, as far as it has been read."""
+        if self._kept_from is None:
+            return self._kept_text
+        return self._kept_text + self._data[self._kept_from : self._position]
+
+    def stop_keeping_text(self) -> None:
+        """Says that `value_text` will not be asked for, so that a long value need not be held."""
+        self._kept_from = None
+
+    def _members_of(self, token: bytes, keys: list[str]) -> Iterator[Member]:
+        """The members of the value that starts with `token`, to which `keys` lead."""
+        if token in (b"}", b"]", b":", b","):
+            raise self._invalid()
+        if token != b"{":
+            yield Member(".".join(keys), is_array=token == b"[")
+            return
+        limits.check_depth(len(keys) + 1, self._path)
+        token = self._required_token()
+        while token != b"}":
+            key = self._key(token)
+            if self._required_token() != b":":
                 raise self._invalid()
-            elif token == b"}":
-                keys.pop()
-            elif previous in (b"{", b","):
-                keys[-1] = self._key(token)
-            elif token not in (b":", b","):
-                if previous != b":":
-                    raise self._invalid()
-                self._note_key(keys)
-            previous = token
-        if keys:
-            raise self._cut_short()
+            yield from self._members_of(self._required_token(), [*keys, key])
+            token = self._token_after_item(closing=b"}")
 
-    def elements(self, in_array: bool = True) -> Iterator[Records]:
-        """The rest of the array that has just opened or, outside any array, all the values that follow."""
+    def _members_of_outer_array(self) -> Iterator[Member]:
+        position = 0
+        token = self._required_token()
+        while token != b"]":
+            yield from self._members_of(token, [str(position)])
+            position += 1
+            token = self._token_after_item(closing=b"]")
+
+    def _token_after_item(self, closing: bytes) -> bytes:
+        """The start of the next item, or the closing bracket. A comma before that bracket does no harm."""
+        token = self._required_token()
+        if token == b",":
+            return self._required_token()
+        if token != closing:
+            raise self._invalid()
+        return token
+
+    def _whole_elements(self, in_array: bool) -> Iterator[tuple[bytes, NDArray[Any]]]:
+        """Runs of text that hold whole elements, each with the positions at which they end."""
         window = _FIRST_WINDOW
         while True:
-            data = self._data[self._at : self._at + window]
-            cuts, closed = _cuts(data, in_array)
-            at_end = self._at + window >= len(self._data)
-            if len(cuts):
-                size = int(cuts[-1]) + 1
-                yield self._records(data[:size], cuts, in_array)
-                self._at += size
+            data = self._data[self._position : self._position + window]
+            is_at_end = self._position + window >= len(self._data)
+            ends = element_ends(data) if in_array else value_ends(data)
+            if len(ends.positions):
+                size = int(ends.positions[-1]) + 1
+                yield data[:size], ends.positions
+                self._position += size
             else:
                 limits.check_record_size(len(data), self._path)
-            if closed:
+            if ends.closes_array:
                 return
-            if at_end and not self._read_more():
+            if is_at_end and not self._read_more():
                 if in_array:
                     raise self._cut_short()
-                if rest := self._data[self._at :].rstrip():
-                    yield self._records(rest + b" ", np.array([len(rest)]), True)
-                self._at = len(self._data)
                 return
-            window = min(window * 32, max(2 * len(self._data), _FIRST_WINDOW))
+            window = min(window * _WINDOW_GROWTH, max(2 * len(self._data), _FIRST_WINDOW))
 
-    def _note_key(self, keys: list[str]) -> None:
-        if len(self.other_keys) < 100:
-            self.other_keys[".".join(keys)] = None
+    def _as_lines(self, data: bytes, ends: NDArray[Any], *, keeps_ends: bool) -> Elements:
+        lines = pl.Series(breaks_before_elements(data, ends) + self.line, dtype=pl.Int64)
+        self.line += count_of(data, b"\n")
+        return Elements(one_on_each_line(data, ends, keeps_ends=keeps_ends), lines)
 
-    def _records(self, data: bytes, cuts: NDArray[Any], replace_cuts: bool) -> Records:
-        codes, breaks = np.frombuffer(data, np.uint8).copy(), positions_of(data, b"\n")
-        codes[breaks] = _TAB
-        starts = np.concatenate(([0], cuts[:-1] + 1))
-        if replace_cuts:
-            codes[cuts] = _LF
-        else:
-            codes = np.insert(codes, cuts + 1, _LF)
-        # Each start moves on to its first visible byte; few rounds are needed, as indentation is short.
-        original, moving = np.frombuffer(data, np.uint8), np.arange(len(starts))
-        while len(moving := moving[(original[starts[moving]] <= ord(" ")) & (starts[moving] < cuts[moving])]) > 8:
-            starts[moving] += 1
-        for index in moving:
-            starts[index] = cuts[index] - len(data[starts[index] : cuts[index]].lstrip())
-        lines = pl.Series(np.searchsorted(breaks, starts) + self.line, dtype=pl.Int64)
-        self.line += len(breaks)
-        return Records(codes.tobytes(), lines)
+    def _required_token(self) -> bytes:
+        token = self._next_token()
+        if not token:
+            raise self._cut_short()
+        return token
 
-    def _token(self) -> bytes:
+    def _next_token(self) -> bytes:
+        """A string, a bracket, a colon, a comma or a bare word. It is empty at the end of the file."""
         while True:
-            token = _TOKEN.match(self._data, self._at)
+            token = _TOKEN.match(self._data, self._position)
+            # A token at the very end of what has been read may go on.
             if token and token.end() < len(self._data):
                 break
-            limits.check_record_size(len(self._data) - self._at, self._path)
+            limits.check_record_size(len(self._data) - self._position, self._path)
             if not self._read_more():
                 break
         if token is None:
-            if self._data[self._at :].strip():
+            if self._data[self._position :].strip():
                 raise self._cut_short()
             return b""
-        self.line += self._data.count(b"\n", self._at, token.end())
-        self._at = token.end()
+        self.line += self._data.count(b"\n", self._position, token.end())
+        self._position = token.end()
         return token[1]
 
     def _key(self, token: bytes) -> str:
@@ -142,15 +192,21 @@ class Document:
             raise self._invalid() from None
 
     def _read_more(self) -> bool:
-        """Adds at least as much as is left, so that a long record is not scanned again and again."""
-        if self._last:
+        """Adds at least half as much as is left, so that a long record is not scanned again and again."""
+        if self._is_all_read:
             return False
-        parts, size = [self._data[self._at :]], 0
-        while size <= len(parts[0]) // 2 and not self._last:
-            data, self.fraction, self._last = next(self._chunks)
+        if self._kept_from is not None:
+            self._kept_text = self.value_text()
+            self._kept_from = 0 if len(self._kept_text) <= limits.RECORD_BYTES else None
+        parts = [self._data[self._position :]]
+        added = 0
+        while added <= len(parts[0]) // 2 and not self._is_all_read:
+            data, self.fraction_read, self._is_all_read = next(self._chunks)
             parts.append(data)
-            size += len(data)
-        self._data, self._at, self.bytes_read = b"".join(parts), 0, self.bytes_read + size
+            added += len(data)
+        self._data = b"".join(parts)
+        self._position = 0
+        self.bytes_read += added
         return True
 
     def _invalid(self) -> RowsiftError:
@@ -161,48 +217,3 @@ class Document:
             f"{self._path} is cut short, or has a bracket or quote that is not closed, from line {self.line:,} on",
             "Correct it, or export it again.",
         )
-
-
-def _quote_parities(data: bytes) -> NDArray[np.uint8]:
-    """For each byte, 1 if the quotes up to it that are not escaped are odd in number."""
-    is_quote = np.zeros(len(data) // 64 * 64 + 64, np.bool_)
-    np.equal(np.frombuffer(data, np.uint8), ord('"'), out=is_quote[: len(data)])
-    is_quote[escapes_in(data) + 1] = False
-    # A running exclusive or, 64 bytes at a time.
-    words = np.packbits(is_quote, bitorder="little").view("<u8")
-    for shift in (1, 2, 4, 8, 16, 32):
-        words ^= words << shift
-    words[1:] ^= np.bitwise_xor.accumulate(words[:-1] >> 63) * np.uint64(2**64 - 1)
-    return np.unpackbits(words.view(np.uint8), bitorder="little")
-
-
-def _cuts(data: bytes, in_array: bool) -> tuple[NDArray[Any], bool]:
-    """Where each whole element ends, and whether the array does too.
-
-    In an array that is the comma or bracket after the element, and elsewhere the element's own last bracket.
-    """
-    codes, breaks, parities = np.frombuffer(data, np.uint8), positions_of(data, b"\n"), _quote_parities(data)
-    open_at_break = parities[breaks]
-
-    def outside_strings(marks: NDArray[Any]) -> NDArray[Any]:
-        in_string = parities[marks]
-        if open_at_break.any():
-            # No string spans lines, so a stray quote spoils only its own.
-            in_string ^= np.insert(open_at_break, 0, 0)[np.searchsorted(breaks, marks)]
-        outside: NDArray[Any] = marks[in_string == 0]
-        return outside
-
-    brackets = outside_strings(positions_of(data, b"[]{}"))
-    steps = np.zeros(256, np.int8)
-    steps[list(b"[{")], steps[list(b"]}")] = 1, -1
-    depths = np.cumsum(steps[codes[brackets]], dtype=np.int32)
-    if not in_array:
-        return brackets[depths == 0], False
-    closing = np.flatnonzero(depths < 0)[:1]
-    # Most commas are inside the elements, so only the gaps between their brackets are searched.
-    gaps = np.append(0, np.flatnonzero(depths[: closing[0] if len(closing) else None] == 0) + 1)
-    edges = np.concatenate(([-1], brackets, [len(data)]))
-    sizes = edges[gaps + 1] - edges[gaps] - 1
-    between = np.arange(sizes.sum()) + np.repeat(edges[gaps + 1] - sizes.cumsum(), sizes)
-    commas = outside_strings(between[codes[between] == _COMMA])
-    return np.concatenate((commas, brackets[closing])), len(closing) > 0

@@ -1,19 +1,23 @@
-"""What services wrap their records in, and which array of a reply holds them."""
+"""What services wrap their records in: the keys of a reply, as against those of a record."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection
 
 from rowsift.names import snake_case
 
-_NO_RECORDS = ("errors", "warnings", "links", "included", "columns", "fields")
-_USUAL_NAMES = ("data", "items", "records", "results", "rows", "values", "value", "hits", "entries", "edges")
-_USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
-_USUAL_ARRAY = re.compile(rb'"(?:%b)"\s*:\s*\[\s*[]{]' % "|".join(_USUAL_NAMES).encode())
-# Words in keys that only a reply has, and whole keys that a reply and a record may both have.
+# Keys of arrays that come beside the records.
+SIDE_ARRAYS = ("errors", "warnings", "links", "included", "columns", "fields")
+# Keys under which a reply has its records.
+USUAL_KEYS = ("data", "items", "records", "results", "rows", "values", "value", "hits", "entries", "edges")
+
+_USUAL_ARRAY = re.compile(rb'"(?:%b)"\s*:\s*\[\s*[]{]' % "|".join(USUAL_KEYS).encode())
+_LIST_OF_NAMES = re.compile(r"(?i)(?:col(?:umn)?_?)?(?:names|headers?)|columns|cols|fields")
+_NAMED_ROWS = re.compile(rb'"(?:%b)"\s*:\s*\[\s*\[' % "|".join(USUAL_KEYS).encode())
+# A word of a key that only a reply has.
 _PAGING = re.compile(
     r"(?:^|_)(?:next|prev|previous|cursor|pages?|paging|pagination|offset|more|meta|odata|took)(?:_|$)"
 )
+# Whole keys that a reply and a record may both have.
 _ABOUT_REPLY = re.compile(
     r"(?:hits_)?(?:(?:total|count)(?:_(?:count|results|items|records|size|value|relation))?|max_score|timed_out|start"
     r"|size|limit|object|kind|etag|url|status|ok|success|request_id|(?:errors|warnings|included|links|shards)(?:_.*)?)"
@@ -21,26 +25,13 @@ _ABOUT_REPLY = re.compile(
 _METADATA_FIRST = re.compile(rb"\s*\[\s*\{[^][{}]*\}\s*,\s*\[\s*\{")
 
 
-@dataclass
-class Array:
-    size: int = 0
-    openers: set[bytes] = field(default_factory=set)
-    """The brackets that its first elements start with."""
-    start: bytes = b""
-    """Its first elements, one on each line."""
-
-
-def likeliest(arrays: Mapping[str, Array]) -> str | None:
-    """The largest array of objects or arrays. Under a usual name, even an empty one holds the records."""
-    return max(
-        (path for path, array in arrays.items() if array.openers or path in _USUAL_PATHS),
-        key=lambda path: (last_key(path) not in _NO_RECORDS, bool(arrays[path].openers), arrays[path].size),
-        default=None,
-    )
-
-
 def last_key(path: str) -> str:
     return path.rpartition(".")[2]
+
+
+def is_list_of_names(path: str) -> bool:
+    """Whether the array at this path is called something like `columns`, and so may name the cells of others."""
+    return _LIST_OF_NAMES.fullmatch(last_key(path)) is not None
 
 
 def has_metadata_first(head: bytes) -> bool:
@@ -49,14 +40,15 @@ def has_metadata_first(head: bytes) -> bool:
 
 
 def may_be_page(line: bytes) -> bool:
-    """A quick look, which spares ordinary JSON lines the survey."""
-    return _USUAL_ARRAY.search(line) is not None
+    """A quick look for an array of records, which spares ordinary JSON lines the survey."""
+    return _USUAL_ARRAY.search(line) is not None or _NAMED_ROWS.search(line) is not None
 
 
-def is_page(arrays: Mapping[str, Array], other_keys: Collection[str]) -> bool:
-    """Whether an object only carries records, unlike an order that has a customer beside its items."""
-    if (path := likeliest(arrays)) is None or last_key(path) not in _USUAL_NAMES or b"[" in arrays[path].openers:
-        return False
-    keys = {snake_case(key) for key in (*arrays, *other_keys) if key != path}
-    paging = set(filter(_PAGING.search, keys))
-    return bool(paging or keys <= {"count"}) and all(map(_ABOUT_REPLY.fullmatch, keys - paging))
+def are_only_about_paging(paths: Collection[str]) -> bool:
+    """Whether an object with these keys beside an array only carries it, unlike an order that has a customer too."""
+    keys = {snake_case(path) for path in paths}
+    paging_keys = set(filter(_PAGING.search, keys))
+    other_keys = keys - paging_keys
+    if paging_keys:
+        return all(map(_ABOUT_REPLY.fullmatch, other_keys))
+    return other_keys <= {"count"}

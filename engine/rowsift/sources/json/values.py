@@ -1,8 +1,10 @@
-"""JSON records as cells, one record at a time: exact for any shape."""
+"""Turns one JSON record into cells, and cells into a record. It is slow, and exact for any shape."""
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -11,71 +13,100 @@ from rowsift.sources import limits
 from rowsift.sources.decoding import is_utf8
 from rowsift.sources.faults import Fault, bad_encoding
 
-Cells = dict[str, str | None]
+CellsByName = dict[str, str | None]
 
 encode = msgspec.json.Encoder().encode
 encode_lines = msgspec.json.Encoder().encode_lines
+# What decoding raises for text that is not JSON.
 UNDECODABLE = (ValueError, RecursionError, msgspec.MsgspecError)
+# The end of a name such as `id#2`, which the second value of a repeated key gets.
 COPY_NAME = re.compile(r"#\d+$")
-_BARE = re.compile(r"-?\d|true|false|\[|\{\}")
+_START_OF_BARE_VALUE = re.compile(r"-?\d|true|false|\[|\{\}")
+_PREVIEW_RECORDS = 4
 
 
-class _Pairs(list[tuple[str, Any]]):
-    """An object with its repeated keys."""
+class _Members(list[tuple[str, Any]]):
+    """An object as its keys and values. Unlike a dict, it keeps a key that is repeated."""
 
 
 class Flattener:
-    """Nested objects become dotted names. Where two values share a name, the last keeps it and the others get `#2`."""
+    """Gives the cells of a record. Nested objects become dotted names, and arrays stay JSON."""
 
     def __init__(self, path: str, objects_only: bool = True) -> None:
-        self._path, self._objects_only = path, objects_only
+        """Unless `objects_only`, an array gives `column_1`, `column_2` and so on, and anything else gives `value`."""
+        self._path = path
+        self._objects_only = objects_only
 
-    def cells(self, line: bytes, encoding: str = "utf-8") -> Cells | Fault:
+    def cells(self, line: bytes, encoding: str = "utf-8") -> CellsByName | Fault:
         raw = line.decode(errors="replace").strip()
         if not is_utf8(line):
             return bad_encoding(encoding, raw)
         try:
-            record = json.loads(
-                raw.removeprefix("\ufeff"),
-                object_pairs_hook=_Pairs,
-                parse_float=msgspec.Raw,
-                parse_int=lambda digits: msgspec.Raw("0" if digits == "-0" else digits),
-                parse_constant=msgspec.Raw,
-            )
-            if type(record) is not _Pairs:
-                if self._objects_only:
-                    return Fault("bad JSON", "is not a JSON object, as the other records are", raw)
-                items = enumerate(record, 1) if type(record) is list else ()
-                record = _Pairs((f"column_{at}", item) for at, item in items) or _Pairs([("value", record)])
-            values: dict[str, list[str | None]] = {}
-            for name, cell in self._leaves(record, "", 1):
-                (name + (cell or "")).encode()
-                values.setdefault(name, []).append(cell)
+            record = _decoded(raw)
+            if type(record) is not _Members and self._objects_only:
+                return Fault("bad JSON", "is not a JSON object, as the other records are", raw)
+            leaves = list(self._leaves(_as_members(record), prefix="", depth=1))
+            # Encoding fails on half of a surrogate pair, which `json` lets through.
+            "".join(name + (cell or "") for name, cell in leaves).encode()
         except json.JSONDecodeError as error:
-            return Fault(
-                "bad JSON", f"is not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}", raw
-            )
+            problem = error.msg.removesuffix(" at")
+            return Fault("bad JSON", f"is not valid JSON: {problem} at character {error.pos + 1}", raw)
         except UnicodeEncodeError:
             return Fault("bad JSON", "has half of a \\u surrogate pair, which is no character", raw)
         except RecursionError:
             limits.check_depth(limits.JSON_DEPTH + 1, self._path)
-        cells: Cells = {name: copies.pop() for name, copies in values.items()}
-        for name, copies in values.items():
-            free = (copy for number in range(2, 1 << 30) if (copy := f"{name}#{number}") not in cells)
-            cells.update((next(free), cell) for cell in reversed(copies))
-        return cells
+            raise
+        return _under_distinct_names(leaves)
 
-    def _leaves(self, record: _Pairs, prefix: str, depth: int) -> Iterator[tuple[str, str | None]]:
+    def _leaves(self, record: _Members, prefix: str, depth: int) -> Iterator[tuple[str, str | None]]:
         limits.check_depth(depth, self._path)
         for key, value in record:
-            if type(value) is _Pairs and value:
+            if type(value) is _Members and value:
                 yield from self._leaves(value, f"{prefix}{key}.", depth + 1)
+            elif value is None or value == "":
+                yield prefix + key, None
             else:
-                yield prefix + key, (value or None) if value is None or type(value) is str else _compact(value)
+                yield prefix + key, value if type(value) is str else _compact(value)
+
+
+def _decoded(raw: str) -> Any:
+    """Numbers stay as the digits that were written, except that `-0` is 0, as the quicker decoder has it."""
+    return json.loads(
+        raw.removeprefix("\ufeff"),
+        object_pairs_hook=_Members,
+        parse_float=msgspec.Raw,
+        parse_int=lambda digits: msgspec.Raw("0" if digits == "-0" else digits),
+        parse_constant=msgspec.Raw,
+    )
+
+
+def _as_members(record: Any) -> _Members:
+    if type(record) is _Members:
+        return record
+    if type(record) is list and record:
+        return _Members((f"column_{number}", item) for number, item in enumerate(record, 1))
+    return _Members([("value", record)])
+
+
+def _under_distinct_names(leaves: list[tuple[str, str | None]]) -> CellsByName:
+    """Where values share a name, the last keeps it, and those before it get `name#2`, `name#3` and so on."""
+    cells = dict(leaves)
+    if len(cells) == len(leaves):
+        return cells
+    values_by_name = defaultdict(list)
+    for name, cell in leaves:
+        values_by_name[name].append(cell)
+    for name, values in values_by_name.items():
+        copy_names = (f"{name}#{number}" for number in count(2))
+        for cell in reversed(values[:-1]):
+            free_name = next(copy_name for copy_name in copy_names if copy_name not in cells)
+            cells[free_name] = cell
+    return cells
 
 
 def _compact(value: object) -> str:
-    if isinstance(value, _Pairs):
+    """A decoded value as JSON without spaces."""
+    if isinstance(value, _Members):
         return "{" + ",".join(f"{_compact(key)}:{_compact(item)}" for key, item in value) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(_compact, value)) + "]"
@@ -87,24 +118,39 @@ def spell(names: Sequence[str], cells: Sequence[str | None]) -> str:
     values = {name: cell for name, cell in zip(names, cells, strict=False) if cell is not None}
     record: dict[str, Any] = {}
     for name, cell in values.items():
-        inner, keys = record, name.split(".", limits.JSON_DEPTH - 1)
+        keys = name.split(".", limits.JSON_DEPTH - 1)
+        inner = record
+        depth = 0
         # Where `a` has a value of its own, `a.b` stays one key.
-        while len(keys) > 1 and all(keys) and name.removesuffix("." + ".".join(keys[1:])) not in values:
-            inner = inner.setdefault(keys.pop(0), {})
-        inner[".".join(keys)] = cell
+        while depth < len(keys) - 1 and all(keys) and ".".join(keys[: depth + 1]) not in values:
+            inner = inner.setdefault(keys[depth], {})
+            depth += 1
+        inner[".".join(keys[depth:])] = cell
     return _spelled(record)
 
 
 def _spelled(value: dict[str, Any] | str) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_compact(key)}: {_spelled(item)}" for key, item in value.items()) + "}"
-    is_bare = _BARE.match(value) and Flattener("the record").cells(f'{{"v":{value}}}'.encode()) == {"v": value}
-    return value if is_bare else _compact(value)
+    return value if _reads_back_without_quotes(value) else _compact(value)
 
 
-def parse_record(raw: str, objects_only: bool = True) -> Cells:
-    """One record, as a person repaired it."""
+def _reads_back_without_quotes(cell: str) -> bool:
+    if not _START_OF_BARE_VALUE.match(cell):
+        return False
+    return Flattener("the record").cells(f'{{"v":{cell}}}'.encode()) == {"v": cell}
+
+
+def parse_record(raw: str, objects_only: bool = True) -> CellsByName:
+    """The cells of one record that a person has repaired. Raises if it is still broken."""
     record = Flattener("the record", objects_only).cells(raw.encode(errors="replace"))
     if isinstance(record, Fault):
         raise record.as_error()
     return record
+
+
+def preview_of(records: Sequence[CellsByName]) -> tuple[tuple[str, ...], ...]:
+    """The first few records as rows, under a row of their names."""
+    shown = records[:_PREVIEW_RECORDS]
+    names = tuple(dict.fromkeys(name for record in shown for name in record))
+    return (names, *(tuple(record.get(name) or "" for name in names) for record in shown))
