@@ -137,6 +137,23 @@ def test_the_rejects_of_a_server_load_are_private(postgres_url):
     assert Path("in.rejects.csv").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize("verbatim", [False, True])
+def test_formulas_and_apostrophes_come_back_from_the_rejects(verbatim):
+    load("x,=a\ny,'=b\n", "out.csv", verbatim=verbatim)
+    assert rowsift.clean("out.rejects.csv", profile("")).clean["k"].to_list() == ["=a", "'=b"]
+
+
+def test_a_folder_is_read_again_without_what_was_written_into_it():
+    Path("in").mkdir()
+    write("in/january.csv", "n,k\n1,a\n2,b\nx,c\n")
+    rowsift.run("in", profile(NUMBERS), "in/all.csv")
+    write("in/january.csv", "n,k\n1,a\ny,b\nz,c\n")
+    with pytest.raises(LimitError):
+        rowsift.run("in", profile(NUMBERS), "in/all.csv")
+    assert len(list(Path("in").glob("*rejects*"))) == 2
+    assert rowsift.run("in", profile(NUMBERS)).counts.read == 3
+
+
 def test_rejects_that_cannot_be_printed_leave_the_output_as_it_was(monkeypatch):
     def closed(*_):
         raise BrokenPipeError

@@ -1,3 +1,4 @@
+import signal
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,7 @@ from rowsift.errors import CancelledError, RowsiftError
 from rowsift.queries import Background, check_query, columns_used, run_query
 from rowsift.queries.database import connect
 
+ENDLESS = "SELECT sum(hash(range)) FROM range(100000000000000)"
 MOMENTS = pl.Series([datetime(2026, 3, 28, 2, 30), datetime(2026, 12, 31, 23, 59, 59, 500_000), None])
 ROWS = pl.DataFrame(
     {
@@ -103,11 +105,21 @@ def test_today_is_the_day_of_the_run():
     assert spelled(ask("SELECT current_date, today()", today=date(2020, 1, 2))) == "2020-01-02 2020-01-02"
 
 
+def test_ctrl_c_stops_a_query():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+            run_query(ENDLESS, {})
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def test_a_query_can_be_interrupted():
     stop = Event()
     Timer(0.1, stop.set).start()
     with pytest.raises(CancelledError):
-        run_query("SELECT sum(hash(range)) FROM range(100000000000000)", {}, stop)
+        run_query(ENDLESS, {}, stop)
 
 
 @pytest.mark.parametrize(
@@ -162,6 +174,7 @@ def test_a_query_is_one_select(sql):
         ("SELECT d + 1 FROM clean", "years 1 to 9999"),
         ("SELECT 'infinity'::TIMESTAMP", "years 1 to 9999"),
         ("SELECT 'é'\nn n FROM clean", "line 2, character 3"),
+        ("SELECT '\udc80'", "not UTF-8"),
         ("CREATE TABLE t AS PIVOT clean ON s", "SQL"),
         ("SELECT * FROM read_csv('in.csv')", "--with"),
     ],

@@ -89,6 +89,8 @@ class Targets:
     reports: dict[str, Destination]
     rejects_are_default: bool
     """The user did not name the rejects file, and so did not ask for it to be replaced."""
+    inputs: tuple[str, ...]
+    """The files that the job reads."""
 
     @property
     def all(self) -> list[Destination]:
@@ -124,6 +126,7 @@ def resolve_targets(export: Export, profile: Profile, first_source: str, inputs:
         workbook=None if export.workbook is None else as_private_as_output(export.workbook),
         reports={name: as_private_as_output(path) for name, path in _report_paths(export, profile).items()},
         rejects_are_default=export.rejects is None,
+        inputs=tuple(inputs),
     )
     refuse_overwriting(targets.all, inputs, profile)
     return targets

@@ -15,6 +15,7 @@ from rowsift.files import explaining_write_errors, set_aside
 from rowsift.pipeline.export import Targets
 from rowsift.sinks import Destination, Sink, open_sink
 from rowsift.sinks.base import FileSink
+from rowsift.sources import remember_export
 from rowsift.threads import uninterrupted
 from rowsift.wording import counted, printable
 
@@ -151,6 +152,8 @@ class ExportWriter:
                 if sink is self._rejects and keeps_earlier_rejects and self.targets.rejects_are_default:
                     notes += _keep_earlier_rejects(sink)
                 sink.commit()
+                if sink.destination.path:
+                    remember_export(sink.destination.path, self.targets.inputs)
         written = tuple((what, sink.destination.described) for sink, what in contents.items())
         return Receipt(written, tuple(notes))
 

@@ -22,6 +22,11 @@ _STORE_ANSWER = f"CREATE TABLE {_ANSWER} AS "
 
 
 def require_one_select(sql: str) -> None:
+    """Raise unless DuckDB parses the text as one query."""
+    try:
+        sql.encode()
+    except UnicodeError:
+        raise RowsiftError("The query has bytes that are not UTF-8", "Type it again, or save it as UTF-8.") from None
     with connect("UTC", date.today()) as connection:
         try:
             statements = connection.extract_statements(sql)
@@ -54,6 +59,10 @@ class Query:
                 return as_frame(connection.sql(f"FROM {_ANSWER}"), shown_in)
             except duckdb.Error as error:
                 raise failure_of(error).as_error("") from error
+            except RuntimeError as error:
+                if isinstance(error.__cause__, KeyboardInterrupt):  # How DuckDB passes on Ctrl-C.
+                    raise error.__cause__ from None
+                raise
 
     def _collect(self, name: str, table: pl.LazyFrame) -> None:
         columns = self._columns[name]

@@ -5,7 +5,7 @@ from typing import Literal
 import polars as pl
 
 from rowsift.batches import Batch
-from rowsift.blocks import FORMULA
+from rowsift.blocks import FORMULA, GUARDED_FORMULA, are_reject_columns
 from rowsift.series import all_bytes, positional
 from rowsift.sinks.base import FileSink, kept_rows
 from rowsift.wording import counted
@@ -21,7 +21,9 @@ class CsvSink(FileSink):
 
     def _open(self) -> None:
         super()._open()
-        names = self._guard(pl.Series([field.name for field in self.fields]))
+        names = pl.Series([field.name for field in self.fields])
+        self._holds_rejects = are_reject_columns(names.to_list())
+        names = self._guard(names)
         # Readers take a first U+FEFF for a byte order mark, unless it is inside quotes.
         quoting: Quoting = "always" if names[0].startswith("\ufeff") else "necessary"
         self._write_frame(positional(pl.Series([name]) for name in names), quoting)
@@ -43,10 +45,15 @@ class CsvSink(FileSink):
 
     def _guard(self, text: pl.Series) -> pl.Series:
         """The text with an apostrophe before whatever a spreadsheet would run."""
-        if self.destination.verbatim:
+        if self.destination.verbatim and not self._holds_rejects:
             return text
         content = all_bytes(text)
         if not any(byte in content for byte in _NEEDED_BY_A_FORMULA):
+            return text
+        if self._holds_rejects:
+            # Reading rejects again takes one apostrophe off, so a source's own '=x is written as ''=x.
+            text = ("'" + text).zip_with(text.str.contains(f"^{GUARDED_FORMULA}"), text)
+        if self.destination.verbatim:
             return text
         is_formula = text.str.contains(f"^{FORMULA}")
         self._guarded_cells += int(is_formula.sum())
