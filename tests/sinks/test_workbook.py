@@ -1,5 +1,7 @@
 """One workbook to send on."""
 
+from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import openpyxl
@@ -8,6 +10,9 @@ import pytest
 import rowsift
 from rowsift.errors import UsageError
 from rowsift.pipeline.export import Export
+from rowsift.sinks import Destination
+from rowsift.sinks.workbook import WorkbookSink
+from tests.sinks.support import column, table
 from tests.support import open_session, write
 
 ORDERS = "id,item,amount\n1,pen,0.10\n2,ink,0.20\n3,pad,lots\n"
@@ -46,6 +51,19 @@ def test_it_can_go_with_another_output_and_have_no_problems():
 def test_it_is_not_replaced_by_a_run_that_is_held():
     export_workbook()
     assert export_workbook("id,item,amount\n1,pen,x\n")["Clean"].max_row == 3
+
+
+def test_its_bytes_do_not_depend_on_which_sheet_is_written_first():
+    clean = table(column("day", [date(2026, 1, 1)] * 2))
+    rejects = table(column("line", [2, 3]), column("text", ["a", "b"]))
+    for order in (1, -1):
+        with closing(WorkbookSink(Destination(f"{order}.xlsx"), clean.layout)) as sink:
+            sink.open()
+            sink.start_rejects(rejects.layout)
+            for write_to_sheet, rows in [(sink.write, clean), (sink.write_rejects, rejects)][::order]:
+                write_to_sheet(next(rows.batches()))
+            sink.commit()
+    assert Path("1.xlsx").read_bytes() == Path("-1.xlsx").read_bytes()
 
 
 def test_it_is_an_excel_file():

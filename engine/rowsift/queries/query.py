@@ -60,8 +60,8 @@ class Query:
             except duckdb.Error as error:
                 raise failure_of(error).as_error("") from error
             except RuntimeError as error:
-                if isinstance(error.__cause__, KeyboardInterrupt):  # How DuckDB passes on Ctrl-C.
-                    raise error.__cause__ from None
+                if error.args == ("Query interrupted",):  # All that DuckDB leaves of a Ctrl-C.
+                    raise KeyboardInterrupt from None
                 raise
 
     def _collect(self, name: str, table: pl.LazyFrame) -> None:

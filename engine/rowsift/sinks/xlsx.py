@@ -63,6 +63,10 @@ class Sheet:
         self._failing_style = book.add_format(_FAILING_STYLE)
         self._number_styles: dict[str, Any] = {}
         self._longest: defaultdict[int, int] = defaultdict(int)
+        # A style is numbered when it is first used. These are all that rejects need, so numbering them now keeps the
+        # bytes from depending on how two sheets take turns.
+        for style in (self._header_style, self._failing_style, self._style(TEXT_FORMAT), self._style("0")):
+            style._get_xf_index()
 
     def start_table(self, layout: Layout) -> None:
         """Write a header, below any earlier table."""
