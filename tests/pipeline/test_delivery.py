@@ -178,6 +178,8 @@ def test_no_output_is_the_lookup_file_or_another_output(source):
     write("keys.csv", "k\na\n")
     with pytest.raises(RowsiftError, match="which this job reads"):
         rowsift.run(source, profile('columns.k.lookup = "keys.csv"'), "keys.csv")
+    with pytest.raises(RowsiftError, match="which this job reads"):
+        rowsift.run(source, profile('lookups.keys = { file = "keys.csv", on = { k = "k" } }'), "keys.csv")
     with pytest.raises(RowsiftError, match="Two outputs"):
         rowsift.run(source, profile(""), "out.csv", log="./out.csv")
 

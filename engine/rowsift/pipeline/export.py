@@ -181,8 +181,9 @@ def refuse_overwriting(destinations: Iterable[Destination], inputs: Sequence[str
 
 def _files_of(profile: Profile) -> list[str]:
     """The profile's own file and those of its lookups."""
-    lookups = [column.get("lookup") for column in profile.columns]
-    files = [str(lookup_path(profile, name)) for name in lookups if name]
+    names = [column.get("lookup") for column in profile.columns]
+    names += [lookup.file for lookup in profile.lookups]
+    files = [str(lookup_path(profile, name)) for name in names if name]
     if profile.path:
         files.append(str(profile.path))
     return files
