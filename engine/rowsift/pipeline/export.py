@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from itertools import combinations
 from pathlib import Path
@@ -183,7 +184,11 @@ def _files_of(profile: Profile) -> list[str]:
     """The profile's own file and those of its lookups."""
     names = [column.get("lookup") for column in profile.columns]
     names += [lookup.file for lookup in profile.lookups]
-    files = [str(lookup_path(profile, name)) for name in names if name]
+    files = []
+    for name in filter(None, names):
+        # One that is not there needs no protecting, and --with may have replaced it.
+        with suppress(RowsiftError):
+            files.append(str(lookup_path(profile, name)))
     if profile.path:
         files.append(str(profile.path))
     return files
