@@ -13,6 +13,8 @@ DataType = pl.DataType | type[pl.DataType]
 SPACES = " \t\n\r\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-/:%()$"}
 _FULL_WIDTH_FIRST_BYTES = b"\xef\xbc"
+# What Polars' title case takes for new words, by what comes before them: Ann's, 1st.
+_WORD_ENDINGS = {r"\w['’]": ("s", "t", "d", "m", "ll", "re", "ve"), "[0-9]": ("st", "nd", "rd", "th")}
 # Up to here, a comparison for each value is quicker than a hash set.
 _FEW_VALUES = 6
 # How many rows at the top are taken to show what a column is like.
@@ -123,6 +125,16 @@ def half_width(text: pl.Series) -> pl.Series:
     if _FULL_WIDTH_FIRST_BYTES in all_bytes(text):
         return text.str.replace_many(_FULL_WIDTH)
     return text
+
+
+def title_case(text: pl.Series) -> pl.Series:
+    """Each word with a capital first: Ann's 1st Café."""
+    titled = text.str.to_titlecase()
+    if titled.str.contains("['’0-9][A-Z]").any():
+        for before, endings in _WORD_ENDINGS.items():
+            for ending in endings:
+                titled = titled.str.replace_all(rf"({before}){ending.title()}\b", "${1}" + ending)
+    return titled
 
 
 def has_byte_below(content: bytes, code: int) -> bool:

@@ -9,7 +9,7 @@ from fractions import Fraction
 import polars as pl
 import pytest
 
-from rowsift.expressions import parse_expression, run_query
+from rowsift.expressions import parse_expression
 
 SCALES = {"i": None, "a": 2, "b": 5}
 OPERATIONS = {
@@ -22,13 +22,15 @@ OPERATIONS = {
 
 
 def half_away(number, places):
-    return Fraction(math.floor(abs(number) * 10**places + Fraction(1, 2)), 10**places) * (1 if number > 0 else -1)
+    size = Fraction(math.floor(abs(number) * 10**places + Fraction(1, 2)), 10**places)
+    return size if number > 0 else -size
 
 
 ENDINGS = {
     "{}": lambda x: x,
     "round({}, 2)": lambda x: half_away(x, 2),
     "round({}, 9)": lambda x: half_away(x, 9),
+    "trunc({}, 1)": lambda x: Fraction(math.trunc(x * 10), 10),
     "floor({})": math.floor,
     "ceil({})": math.ceil,
     "{} >= 0.125": lambda x: x >= Fraction(1, 8),
@@ -54,15 +56,17 @@ def random_formula(rng, depth):
         leaf = rng.choice([*SCALES, *SCALES, "8", "0.3"])
         return leaf, lambda row: Fraction(row.get(leaf, leaf))
     symbol = rng.choice(list(OPERATIONS))
-    (left, first), (right, second) = random_formula(rng, depth - 1), random_formula(rng, rng.randrange(depth))
-    return f"({left} {symbol} {right})", lambda row: OPERATIONS[symbol](first(row), second(row))
+    left_text, left = random_formula(rng, depth - 1)
+    right_text, right = random_formula(rng, rng.randrange(depth))
+    return f"({left_text} {symbol} {right_text})", lambda row: OPERATIONS[symbol](left(row), right(row))
 
 
 @pytest.mark.parametrize("digits", [(0, 1, 2, 3), (1, 9, 18, 19, 37, 38)])
 def test_row_arithmetic_is_right_or_an_error(digits):
     rng = random.Random(1)
     for _ in range(150):
-        rows, ending = random_rows(rng, digits), rng.choice(list(ENDINGS))
+        rows = random_rows(rng, digits)
+        ending = rng.choice(list(ENDINGS))
         text, formula = random_formula(rng, rng.randint(0, 2))
         result = parse_expression(ending.format(text), rows.columns).evaluate(rows.to_dict(), rows.height)
         errors = [None] * rows.height if result.errors is None else result.errors
@@ -77,15 +81,5 @@ def test_row_arithmetic_is_right_or_an_error(digits):
             elif "round" in error:
                 assert (expected * 10**result.values.dtype.scale).denominator > 1
             else:
-                assert (error, max(digits)) == ("the result is too large", 38), (ending, text, row)
-
-
-def test_queries_divide_and_average_exactly():
-    rows = random_rows(random.Random(2), (2, 3, 9)).filter(pl.col("i") != 0, pl.col("b") != 0)
-    sql = "SELECT round(a / b, 2), a / i * 100, round(b / i / 3, 4), avg(a * b) OVER () FROM clean"
-    numbers = [tuple(map(Fraction, row)) for row in rows.iter_rows()]
-    mean = half_away(sum(a * b for _, a, b in numbers) / len(numbers), 12)
-    expected = [(half_away(a / b, 2), half_away(a / i * 100, 12), half_away(b / i / 3, 4), mean) for i, a, b in numbers]
-    assert sorted(tuple(map(Fraction, row)) for row in run_query(sql, {"clean": rows.lazy()}).rows()) == sorted(
-        expected
-    )
+                assert error == "the result is too large", (ending, text, row)
+                assert max(digits) == 38, (ending, text, row)

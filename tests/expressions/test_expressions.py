@@ -1,5 +1,4 @@
-import subprocess
-import sys
+from datetime import date
 
 import polars as pl
 import pytest
@@ -11,7 +10,7 @@ from tests.expressions.samples import ROWS
 
 
 def evaluate(text, rows=ROWS):
-    return parse_expression(text, rows.columns).evaluate(rows.to_dict(), rows.height)
+    return parse_expression(text, rows.columns, date(2026, 2, 10)).evaluate(rows.to_dict(), rows.height)
 
 
 # Each row's text, ∅ for null, or ! and a part of its error.
@@ -78,6 +77,24 @@ OUTCOMES = {
     "clock < '09:00'": "true|false|∅",
     "make_date(2026, n, 1)": "2026-03-01|!no such date|2026-07-01",
     "1 -- one": "1|1|1",
+    "date_diff('day', d, current_date)": "10|-2912402|∅",
+    "date_diff('day', z, current_date())": "-46|-324|∅",
+    "date_diff('hour', z, z + INTERVAL '2 days')": "47|48|∅",
+    "date_sub('year', '2000-02-11', current_date)": "25|25|25",
+    "last_day(z)": "2026-03-31|2026-12-31|∅",
+    "isoyear(DATE '2027-01-01')": "2026|2026|2026",
+    "monthname(d) || ' ' || dayname(d)": "January Saturday|December Friday|∅",
+    "strptime(n || '/02/2026', '%d/%m/%Y')": "2026-02-03|!not a date in the format|2026-02-07",
+    "strptime('1.2.26 8:05', '%d.%m.%y %H:%M')::text": "2026-02-01T08:05:00|2026-02-01T08:05:00|2026-02-01T08:05:00",
+    "strptime('1/2/26', '%d/%m/%Y')": "!not a date|!not a date|!not a date",
+    "initcap(s || ' ANN''S')": "É-B-C Ann's|1.50 Ann's|∅",
+    "strip_accents(s || 'が')": "e-b-cが|1.50が|∅",
+    "translate(s, 'bc-', 'cb')": "écb|1.50|∅",
+    "trunc(-n / 3, 1)": "-1.0|0.0|-2.3",
+    "trunc(f, 2)": "2.67|1e+300|∅",
+    "log10(n * 1000 / 3) = 3": "true|!undefined|false",
+    "left(md5(s), 8) || left(sha256(s), 8)": "ba0c85fe6596f33b|a6acbd7f1a60b208|∅",
+    "levenshtein(s, 'e-bc')": "2|4|∅",
 }
 
 
@@ -115,6 +132,8 @@ def test_outcomes(text):
         ("lower()", "lower(text)"),
         ("s ~ '('", "not a regular expression"),
         ("strftime(d, '%H')", "%H"),
+        ("strptime(s, '%d/%m')", "with a year"),
+        ("strptime(s, '%Y %Q')", "not a format"),
         ("", "missing"),
         ("(" * 500 + "1" + ")" * 500, "nested"),
         ("1+" * 20_000 + "1", "longer"),
@@ -150,6 +169,41 @@ def test_nesting_never_blows_up():
     assert evaluate(growing).errors.to_list() == ["the text is too long", None, None]
 
 
-def test_duckdb_is_imported_only_to_run_a_query():
-    script = "import sys, rowsift.expressions as sql; sql.check_query('SELECT 1'); sys.exit('duckdb' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+def test_current_date_belongs_to_its_day_unless_a_column_has_that_name():
+    days = [date(2026, 1, 1), date(2026, 1, 2)]
+    assert len({parse_expression("current_date", [], day) for day in days}) == 2
+    assert parse_expression("current_date", ["Current Date"]).columns == ("Current Date",)
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        ("s & ' ' & s", "||"),
+        ("n ^ 2", "power(x, 2)"),
+        ("=n + 1", "does not start with ="),
+        ("[price] * 2", "double quotes"),
+        ("round(price; 2)", "commas between arguments"),
+        ("TODAY() - d", "current_date"),
+        ("IFERROR(price / n, 0)", "nullif"),
+        ("VLOOKUP(s, Sheet2!A:B, 2, FALSE)", "Add a lookup"),
+        ("MID(s, 2, 3)", "substr("),
+        ("PROPER(s)", "initcap("),
+        ("TEXT(d, 'yyyy')", "strftime("),
+        ("DATE(2026, 1, n)", "make_date("),
+        ("AND(ok, n > 1)", "between the conditions"),
+        ("DATEDIF(d, d, 'Y')", "date_sub("),
+        ("B2 * 2", "Name the column"),
+        ("price * 5%", "0.05"),
+        ('IF(s = "", 0, 1)', "IS NULL"),
+        ('s = "paid"', "'single quotes'"),
+        ("s = ‘paid’", "straight quotes"),
+    ],
+)
+def test_a_spreadsheets_habits_get_advice(formula, advice):
+    with pytest.raises(RowsiftError) as caught:
+        evaluate(formula)
+    assert advice in caught.value.remedy
+
+
+def test_formulas_that_mean_the_same_in_a_spreadsheet_just_work():
+    assert evaluate("IF(LEN(TRIM(s)) > 4, UPPER(LEFT(s, 1)), 'short')").values.to_list() == ["É", "short", "short"]

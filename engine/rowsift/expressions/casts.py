@@ -1,8 +1,8 @@
 """Changing a value's type: by CAST, which never loses anything silently, and where two types meet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from datetime import date
 
 import polars as pl
 
@@ -13,45 +13,58 @@ from rowsift.expressions.offsets import no_zone, shows_offset
 from rowsift.expressions.value import DATES, DTYPES, MOMENTS, NUMBERS, TOO_LARGE, Kind, Value, compute, lift
 from rowsift.wording import quoted
 
-TYPE_NAMES = {
-    name: kind
-    for kind, names in {
-        Kind.TEXT: "text varchar string",
-        Kind.INTEGER: "integer int bigint",
-        Kind.DECIMAL: "decimal numeric",
-        Kind.FLOAT: "float double real",
-        Kind.BOOLEAN: "boolean bool",
-        Kind.DATE: "date",
-        Kind.DATETIME: "timestamp datetime",
-        Kind.ZONED: "timestamptz",
-        Kind.TIME: "time",
-    }.items()
-    for name in names.split()
+_NAMES_BY_KIND = {
+    Kind.TEXT: "text varchar string",
+    Kind.INTEGER: "integer int bigint",
+    Kind.DECIMAL: "decimal numeric",
+    Kind.FLOAT: "float double real",
+    Kind.BOOLEAN: "boolean bool",
+    Kind.DATE: "date",
+    Kind.DATETIME: "timestamp datetime",
+    Kind.ZONED: "timestamptz",
+    Kind.TIME: "time",
 }
+TYPE_NAMES = {name: kind for kind, names in _NAMES_BY_KIND.items() for name in names.split()}
 OUTSIDE_CALENDAR = "the date is outside the years 1 to 9999"
 _LOSES_DIGITS = "CAST would lose digits: use round() first"
 _NUMBER = r"^[+-]?(?<whole>[0-9]*)(?:\.(?<places>[0-9]*))?(?:[eE](?<exponent>[+-]?[0-9]{1,3}))?$"
-_DAY, _CLOCK = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"([01][0-9]|2[0-3]):[0-9]{2}(:[0-5][0-9](\.[0-9]{1,6})?)?"
-# The shape that the text must have, its format once the seconds are filled in, and an example.
+_DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_CLOCK = r"([01][0-9]|2[0-3]):[0-9]{2}(:[0-5][0-9](\.[0-9]{1,6})?)?"
+_OFFSET = r"(Z|[+-][0-9]{2}(:?[0-9]{2})?)"
+_MICROSECONDS_PER_DAY = 86_400_000_000
+_FIRST_DAY = (date.min - date(1970, 1, 1)).days
+_LAST_DAY = (date.max - date(1970, 1, 1)).days
+
+
+@dataclass(frozen=True)
+class _IsoSpelling:
+    """How text must be written for CAST to read it as a date or a time."""
+
+    pattern: str
+    format: str
+    """Its format once the seconds are filled in."""
+    example: str
+
+
 _ISO = {
-    Kind.DATE: (_DAY, "%Y-%m-%d", "2026-01-31"),
-    Kind.DATETIME: (f"{_DAY}([T ]{_CLOCK})?", "%Y-%m-%dT%H:%M:%S%.f", "2026-01-31 08:00:00"),
-    Kind.ZONED: (
-        f"{_DAY}[T ]{_CLOCK}(Z|[+-][0-9]{{2}}(:?[0-9]{{2}})?)",
-        "%Y-%m-%dT%H:%M:%S%.f%#z",
-        "2026-01-31 08:00:00+01:00",
-    ),
-    Kind.TIME: (_CLOCK, "%H:%M:%S%.f", "08:00:00"),
+    Kind.DATE: _IsoSpelling(_DAY, "%Y-%m-%d", "2026-01-31"),
+    Kind.DATETIME: _IsoSpelling(f"{_DAY}([T ]{_CLOCK})?", "%Y-%m-%dT%H:%M:%S%.f", "2026-01-31 08:00:00"),
+    Kind.ZONED: _IsoSpelling(f"{_DAY}[T ]{_CLOCK}{_OFFSET}", "%Y-%m-%dT%H:%M:%S%.f%#z", "2026-01-31 08:00:00+01:00"),
+    Kind.TIME: _IsoSpelling(_CLOCK, "%H:%M:%S%.f", "08:00:00"),
 }
 
 
-class Type(NamedTuple):
+@dataclass(frozen=True)
+class Type:
+    """What CAST converts to. The precision and the scale are a decimal's."""
+
     kind: Kind
     precision: int = exact.MAX_DIGITS
     scale: int | None = None
 
 
 def cast(value: Value, target: Type) -> Value:
+    """The value as that type. A row that would lose anything fails."""
     if value.kind is Kind.NULL:
         return cast(Value.null(target.kind), target)
     if target.kind is Kind.DECIMAL:
@@ -84,16 +97,7 @@ def finished(value: Value) -> tuple[Value, pl.Series | None]:
 def unified(values: Sequence[Value]) -> list[Value]:
     """The values as one kind. Decimals keep their own scales."""
     typed = [value for value in values if value.kind is not Kind.NULL]
-    dated = any(value.kind in MOMENTS for value in typed)
-    kinds = {value.kind for value in typed if not (dated and _is_written_text(value))} or {Kind.TEXT}
-    if kinds == {Kind.DATE} and any(_is_written_text(value) and ":" in str(value.literal) for value in typed):
-        kinds = {Kind.DATETIME}
-    for family in (NUMBERS, (Kind.DATE, Kind.DATETIME)):
-        if kinds <= set(family):
-            kinds = {max(kinds, key=family.index)}
-    if len(kinds) > 1 or Kind.INTERVAL in kinds:
-        raise _mismatch(typed)
-    kind = kinds.pop()
+    kind = _common_kind(typed)
     results = [coerced(value, kind) for value in values]
     if kind is Kind.ZONED:
         zone = next(value.zone for value in typed if value.zone)
@@ -101,29 +105,44 @@ def unified(values: Sequence[Value]) -> list[Value]:
     return results
 
 
+def _common_kind(values: Sequence[Value]) -> Kind:
+    """The kind that can hold all of the values: integer < decimal < float, and date < datetime."""
+    kinds = {value.kind for value in values}
+    if not kinds:
+        return Kind.TEXT
+    if not kinds.isdisjoint(MOMENTS):
+        # Beside a date, text that is written out is a date too.
+        kinds = {value.kind for value in values if not _is_written_text(value)}
+        if kinds == {Kind.DATE} and any(map(_is_written_with_clock, values)):
+            return Kind.DATETIME
+    for family in (NUMBERS, (Kind.DATE, Kind.DATETIME)):
+        if kinds.issubset(family):
+            return max(kinds, key=family.index)
+    if len(kinds) > 1 or Kind.INTERVAL in kinds:
+        raise _mismatch(values)
+    return kinds.pop()
+
+
 def coerced(value: Value, kind: Kind) -> Value:
-    """A cast that nobody asked for, so a written-out date that does not fit is the expression's mistake."""
+    """The value cast to a kind that its place needs. A written-out date that does not fit raises."""
     if value.kind is kind:
         return value
     result = cast(value, Type(kind))
     if _is_written_text(value) and kind in _ISO and result.errors is not None:
-        raise RowsiftError(f"{quoted(str(value.literal))} is not {kind.value}", f"Write it like '{_ISO[kind][2]}'.")
+        remedy = f"Write it like '{_ISO[kind].example}'."
+        raise RowsiftError(f"{quoted(str(value.literal))} is not {kind.value}", remedy)
     return result
 
 
 def within_calendar(value: Value) -> Value:
-    per_day = 1 if value.kind is Kind.DATE else 86_400_000_000
+    """The date or datetime, failed in the rows outside the years 1 to 9999."""
+    per_day = 1 if value.kind is Kind.DATE else _MICROSECONDS_PER_DAY
     days = value.expr.to_physical() // per_day
-    return value.failing(~days.is_between(-719_162, 2_932_896), OUTSIDE_CALENDAR)
-
-
-def iso_shape(kind: Kind) -> str:
-    """The pattern of the text that CAST reads as this kind."""
-    return _ISO[kind][0]
+    return value.failing(~days.is_between(_FIRST_DAY, _LAST_DAY), OUTSIDE_CALENDAR)
 
 
 def in_own_zone(value: Value) -> Value:
-    """For all that shows a value's day or hour, which for one with offsets would be UTC's."""
+    """The value, if its day and hour can be read. Raises for one with offsets, which would show those of UTC."""
     if value.has_offsets:
         raise no_zone(value.label)
     return value
@@ -136,6 +155,10 @@ def wall_clock(value: Value) -> pl.Expr:
 
 def _is_written_text(value: Value) -> bool:
     return value.kind is Kind.TEXT and value.literal is not None
+
+
+def _is_written_with_clock(value: Value) -> bool:
+    return _is_written_text(value) and ":" in str(value.literal)
 
 
 def _mismatch(values: Sequence[Value]) -> RowsiftError:
@@ -175,17 +198,20 @@ def _to_decimal(value: Value, target: Type) -> Value:
 
 
 def _decimal_from_text(value: Value, scale: int) -> Value:
+    """Polars' cast would round, so the places that each number needs are counted from its text."""
     text = lift(compute(value.expr.cast(pl.String).str.strip_chars()))
     parts = lift(compute(text.str.extract_groups(_NUMBER))).struct
     digits = parts.field("whole") + parts.field("places").fill_null("")
-    significant = digits.str.strip_chars_end("0").str.len_bytes().cast(pl.Int64)
-    point = parts.field("whole").str.len_bytes() + parts.field("exponent").cast(pl.Int64).fill_null(0)
+    significant_digits = digits.str.strip_chars_end("0").str.len_bytes().cast(pl.Int64)
+    digits_before_point = parts.field("whole").str.len_bytes() + parts.field("exponent").cast(pl.Int64).fill_null(0)
+    has_too_many_places = (significant_digits > 0) & (significant_digits - digits_before_point > scale)
+    has_no_digits = text.is_not_null() & (digits.fill_null("") == "")
     numbers = compute(text.cast(pl.Decimal(exact.MAX_DIGITS, scale), strict=False))
     return (
         Value.from_column(numbers)
         .failing_where_lost(TOO_LARGE, value)
-        .failing((significant > 0) & (significant - point > scale), _LOSES_DIGITS)
-        .failing(text.is_not_null() & (digits.fill_null("") == ""), "the text is not a number")
+        .failing(has_too_many_places, _LOSES_DIGITS)
+        .failing(has_no_digits, "the text is not a number")
     )
 
 
@@ -205,23 +231,23 @@ def _parsed(value: Value, kind: Kind) -> Value:
 
 
 def _parsed_moment(text: pl.Expr, kind: Kind) -> pl.Expr:
-    shape, layout, _ = _ISO[kind]
-    text = pl.when(text.str.contains(f"^{shape}$")).then(text)
+    spelling = _ISO[kind]
+    text = pl.when(text.str.contains(f"^{spelling.pattern}$")).then(text)
     if kind is Kind.DATE:
-        return text.str.to_date(layout, strict=False)
-    text = text.str.replace(f"^({_DAY})$", "${1}T00:00").str.replace(" ", "T")
-    text = text.str.replace(r"(^|T)([0-9]{2}:[0-9]{2})($|[Z+-])", "${1}${2}:00${3}")
+        return text.str.to_date(spelling.format, strict=False)
+    with_clock = text.str.replace(f"^({_DAY})$", "${1}T00:00").str.replace(" ", "T")
+    with_seconds = with_clock.str.replace(r"(^|T)([0-9]{2}:[0-9]{2})($|[Z+-])", "${1}${2}:00${3}")
     if kind is Kind.TIME:
-        return text.str.to_time(layout, strict=False)
-    return text.str.to_datetime(layout, time_unit="us", strict=False)
+        return with_seconds.str.to_time(spelling.format, strict=False)
+    return with_seconds.str.to_datetime(spelling.format, time_unit="us", strict=False)
 
 
 def _converted(value: Value, kind: Kind) -> Value:
     if kind is Kind.FLOAT and value.kind in NUMBERS:
         return Value(kind, exact.to_floats(value) if value.kind is Kind.DECIMAL else value.series.cast(pl.Float64))
-    if (value.kind, kind) == (Kind.INTEGER, Kind.BOOLEAN):
+    if value.kind is Kind.INTEGER and kind is Kind.BOOLEAN:
         return Value.of(kind, value.expr == 1).failing(~value.expr.is_between(0, 1), "the number is neither 0 nor 1")
-    if (value.kind, kind) == (Kind.DATE, Kind.DATETIME):
+    if value.kind is Kind.DATE and kind is Kind.DATETIME:
         return Value(kind, value.series.cast(DTYPES[kind]))
     if value.kind in (Kind.DATETIME, Kind.ZONED) and kind in (Kind.DATE, Kind.TIME):
         return Value.of(kind, wall_clock(value))

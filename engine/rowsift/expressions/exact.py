@@ -1,7 +1,13 @@
-"""Exact arithmetic on decimals and their quotients, as 38-digit integers. Polars' own rounds, wraps or raises."""
+"""Exact arithmetic on decimals and their quotients. Polars' own would round, wrap or raise.
+
+A number is held as three integers, digits / denominator / 10**scale. So 1.50 is 150 at scale 2, and 1.50 / 7 is the
+same with the denominator 7. The integers are Int128, and any that would need more than 38 digits becomes null, which
+the caller reports as too large.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from fractions import Fraction
 from typing import Literal, cast
 
@@ -14,23 +20,38 @@ WRAP_IN_ROUND = "wrap it in round(…, 2)"
 MAX_DIGITS = 38
 QUOTIENT_PLACES = 12
 _LARGEST = 10**MAX_DIGITS - 1
-# How a number lies between the integer below it and the next.
-_WHOLE, _BELOW_HALF, _HALF, _ABOVE_HALF = range(4)
+_LARGEST_EXACT_FLOAT = 2**53
 
-Rounding = Literal["floor", "ceil", "nearest"]
+Rounding = Literal["floor", "ceil", "nearest", "toward zero"]
+
+
+class _Rest(IntEnum):
+    """How far a number lies beyond the integer at or below it."""
+
+    NOTHING = 0
+    BELOW_HALF = 1
+    HALF = 2
+    ABOVE_HALF = 3
+
+
+@dataclass(frozen=True)
+class _Split:
+    """Numbers cut at a decimal place: -1.26 at one place is -13 and BELOW_HALF."""
+
+    floor: pl.Series
+    rest: pl.Series
 
 
 def whole(number: int) -> pl.Series:
-    """One Int128. Here and in every helper below, what does not fit in 38 digits is null."""
+    """A series of one Int128."""
     return pl.Series([number if abs(number) <= _LARGEST else None], dtype=pl.Int128)
-
-
-def magnitude(series: pl.Series) -> int:
-    return max(abs(cast(int, series.min() or 0)), abs(cast(int, series.max() or 0)))
 
 
 def denominator_of(value: Value) -> pl.Series:
     return whole(1) if value.denominator is None else value.denominator
+
+
+# Operators
 
 
 def add(left: Value, right: Value) -> Value:
@@ -41,31 +62,36 @@ def add(left: Value, right: Value) -> Value:
 
 
 def subtract(left: Value, right: Value) -> Value:
-    return add(left, replace(right, series=compute(lift(whole(0)) - right.expr)))
+    negative = replace(right, series=compute(lift(whole(0)) - right.expr))
+    return add(left, negative)
 
 
 def multiply(left: Value, right: Value) -> Value:
-    numerator = _product(left.series, right.series)
-    return _decimal(numerator, left.scale + right.scale, _both_denominators(left, right))
+    digits = _product(left.series, right.series)
+    return _decimal(digits, left.scale + right.scale, _both_denominators(left, right))
 
 
 def divide(left: Value, right: Value) -> Value:
-    numerator = _product(_product(left.series, right.denominator), compute(right.expr.sign()))
-    denominator = _product(compute(pl.when(right.expr != 0).then(right.expr.abs())), left.denominator)
-    return _decimal(numerator, left.scale - right.scale, denominator)
+    """Multiply by the reciprocal. The sign goes to the digits, so that the denominator stays positive."""
+    digits = _product(_product(left.series, right.denominator), compute(right.expr.sign()))
+    divisor = compute(pl.when(right.expr != 0).then(right.expr.abs()))
+    return _decimal(digits, left.scale - right.scale, _product(divisor, left.denominator))
 
 
 def remainder(left: Value, right: Value) -> Value:
-    """Has the sign of the dividend, as in SQL."""
+    """The remainder, with the sign of the dividend, as in SQL."""
     left, right = _on_common_base(left, right)
     return replace(left, series=compute(left.expr.abs() % right.expr.abs() * left.expr.sign()))
 
 
 def order(left: Value, right: Value) -> pl.Series:
     """-1, 0 or 1 as left is below, equal to or above right."""
-    a, b = (side.expr for side in _on_common_base(left, right))
-    signs = compute((a > b).cast(pl.Int8) - (a < b).cast(pl.Int8))
-    return _redo_overflows(signs, [left, right], lambda x, y: (x > y) - (x < y))
+    ours, theirs = _on_common_base(left, right)
+    signs = compute((ours.expr > theirs.expr).cast(pl.Int8) - (ours.expr < theirs.expr).cast(pl.Int8))
+    return _redo_overflows(signs, [left, right], lambda first, second: (first > second) - (first < second))
+
+
+# Scales and rounding
 
 
 def widened(value: Value, scale: int) -> Value:
@@ -74,28 +100,58 @@ def widened(value: Value, scale: int) -> Value:
 
 
 def rounded(value: Value, places: int, rounding: Rounding) -> Value:
-    below, rest = (lift(part) for part in _split(value, places))
+    """The number at that many decimal places. The nearest of a half is the one away from zero."""
+    split = _split(value, places)
+    floor = lift(split.floor)
+    rest = lift(split.rest)
     goes_up = {
         "floor": pl.lit(False),
-        "ceil": rest != _WHOLE,
-        "nearest": (rest == _ABOVE_HALF) | ((rest == _HALF) & (below >= 0)),
+        "ceil": rest != _Rest.NOTHING.value,
+        "toward zero": (rest != _Rest.NOTHING.value) & (floor < 0),
+        "nearest": (rest == _Rest.ABOVE_HALF.value) | ((rest == _Rest.HALF.value) & (floor >= 0)),
     }[rounding]
-    digits = _within(compute(below + goes_up.cast(pl.Int128)), _LARGEST)
-    return widened(Value(Kind.DECIMAL, digits, places), max(places, 0)).failing_where_lost(TOO_LARGE, value)
+    digits = _within(compute(floor + goes_up.cast(pl.Int128)), _LARGEST)
+    result = widened(Value(Kind.DECIMAL, digits, places), max(places, 0))
+    return result.failing_where_lost(TOO_LARGE, value)
 
 
 def at_scale(value: Value, places: int, cause: str) -> Value:
     """The same number with that many places. Rows that would lose digits fail with `cause`."""
     if value.denominator is None and places >= value.scale:
         return widened(value, places).failing_where_lost(TOO_LARGE, value)
-    below, rest = _split(value, places)
-    result = Value(Kind.DECIMAL, below, places).failing_where_lost(TOO_LARGE, value)
-    return result.failing(lift(rest) != _WHOLE, cause).inheriting([value])
+    split = _split(value, places)
+    result = Value(Kind.DECIMAL, split.floor, places).failing_where_lost(TOO_LARGE, value)
+    return result.failing(lift(split.rest) != _Rest.NOTHING.value, cause).inheriting([value])
+
+
+def _split(value: Value, places: int) -> _Split:
+    top = lift(_shifted(value.series, max(places - value.scale, 0)))
+    bottom = lift(_shifted(denominator_of(value), max(value.scale - places, 0)))
+    floor = compute(top // bottom)
+    over = lift(compute(top - lift(floor) * bottom))
+    # Each mark that `over / bottom` has passed is one step along _Rest. Doubling `over` could overflow.
+    under = bottom - over
+    rest = compute((over > 0).cast(pl.Int8) + (over >= under).cast(pl.Int8) + (over > under).cast(pl.Int8))
+    unit = Fraction(10) ** -places
+
+    def floor_of(number: Fraction) -> int | None:
+        units = number // unit
+        return units if abs(units) <= _LARGEST else None
+
+    def rest_of(number: Fraction) -> int:
+        twice_over = 2 * (number % unit)
+        return (twice_over > 0) + (twice_over >= unit) + (twice_over > unit)
+
+    return _Split(_redo_overflows(floor, [value], floor_of), _redo_overflows(rest, [value], rest_of))
+
+
+# Leaving exact arithmetic
 
 
 def to_decimals(value: Value) -> Value:
-    """The value with a series of Polars decimals, which no step can use any further."""
-    places = min(value.scale if value.denominator is None else max(value.scale, QUOTIENT_PLACES), MAX_DIGITS)
+    """The value with a series of Polars decimals, to be handed out. It cannot be computed with any further."""
+    places = value.scale if value.denominator is None else max(value.scale, QUOTIENT_PLACES)
+    places = min(places, MAX_DIGITS)
     value = at_scale(value, places, f"the result has more than {places} decimal places: {WRAP_IN_ROUND}")
     return replace(value, series=compute(value.expr.reinterpret(dtype=pl.Decimal(MAX_DIGITS, places))))
 
@@ -105,8 +161,10 @@ def to_floats(value: Value) -> pl.Series:
     top = _shifted(value.series, max(-value.scale, 0))
     bottom = _shifted(denominator_of(value), max(value.scale, 0))
     # Dividing two floats is rounded correctly only while both hold their integer exactly.
-    top, bottom = (_within(part, 2**53).cast(pl.Float64) for part in (top, bottom))
-    return _redo_overflows(float_quotient(top, bottom), [value], float)
+    quotient = float_quotient(
+        _within(top, _LARGEST_EXACT_FLOAT).cast(pl.Float64), _within(bottom, _LARGEST_EXACT_FLOAT).cast(pl.Float64)
+    )
+    return _redo_overflows(quotient, [value], float)
 
 
 def float_quotient(top: pl.Series, bottom: pl.Series) -> pl.Series:
@@ -116,81 +174,80 @@ def float_quotient(top: pl.Series, bottom: pl.Series) -> pl.Series:
     return compute(lift(top) / lift(bottom))
 
 
-def _decimal(numerator: pl.Series, scale: int, denominator: pl.Series | None) -> Value:
+# Integers of 38 digits
+
+
+def _decimal(digits: pl.Series, scale: int, denominator: pl.Series | None) -> Value:
     if abs(scale) > 2 * MAX_DIGITS:
         raise RowsiftError("The result has too many decimal places", "Use round(…, n) on the steps in between.")
     if denominator is not None and denominator.has_nulls():
-        numerator = compute(pl.when(lift(denominator).is_not_null()).then(lift(numerator)))
-    return Value(Kind.DECIMAL, numerator, scale, denominator)
+        digits = compute(pl.when(lift(denominator).is_not_null()).then(lift(digits)))
+    return Value(Kind.DECIMAL, digits, scale, denominator)
+
+
+def _magnitude(series: pl.Series) -> int:
+    extremes = cast(list[int | None], [series.min(), series.max()])
+    return max((abs(extreme) for extreme in extremes if extreme is not None), default=0)
 
 
 def _within(series: pl.Series, limit: int) -> pl.Series:
-    if magnitude(series) <= limit:
+    """The series with null for each number beyond ±limit."""
+    if _magnitude(series) <= limit:
         return series
-    return compute(pl.when(lift(series).is_between(lift(whole(-limit)), lift(whole(limit)))).then(lift(series)))
+    fits = lift(series).is_between(lift(whole(-limit)), lift(whole(limit)))
+    return compute(pl.when(fits).then(lift(series)))
 
 
 def _product(left: pl.Series, right: pl.Series | None) -> pl.Series:
+    """left * right, where None stands for 1."""
     if right is None:
         return left
-    a, b = lift(left), lift(right)
-    if magnitude(left) * magnitude(right) <= _LARGEST:
-        return compute(a * b)
-    return compute(pl.when((b == 0) | (a.abs() <= lift(whole(_LARGEST)) // b.abs())).then(a * b))
+    product = lift(left) * lift(right)
+    if _magnitude(left) * _magnitude(right) <= _LARGEST:
+        return compute(product)
+    fits = (lift(right) == 0) | (lift(left).abs() <= lift(whole(_LARGEST)) // lift(right).abs())
+    return compute(pl.when(fits).then(product))
 
 
 def _shifted(series: pl.Series, digits: int) -> pl.Series:
+    """series * 10**digits."""
     if digits >= MAX_DIGITS:
         return _within(series, 0)
     return _product(series, whole(10**digits)) if digits else series
 
 
 def _both_denominators(left: Value, right: Value) -> pl.Series | None:
-    return right.denominator if left.denominator is None else _product(left.denominator, right.denominator)
+    if left.denominator is None:
+        return right.denominator
+    return _product(left.denominator, right.denominator)
 
 
 def _on_common_base(left: Value, right: Value) -> tuple[Value, Value]:
-    scale, denominator = max(left.scale, right.scale), _both_denominators(left, right)
-    return (
-        _decimal(_product(widened(left, scale).series, right.denominator), scale, denominator),
-        _decimal(_product(widened(right, scale).series, left.denominator), scale, denominator),
-    )
-
-
-def _split(value: Value, places: int) -> tuple[pl.Series, pl.Series]:
-    """The integer at or below `value * 10**places`, and how far the number lies beyond it."""
-    top = lift(_shifted(value.series, max(places - value.scale, 0)))
-    bottom = lift(_shifted(denominator_of(value), max(value.scale - places, 0)))
-    below = compute(top // bottom)
-    over = lift(compute(top - lift(below) * bottom))
-    passed = (over > 0, over >= bottom - over, over > bottom - over)
-    rest = compute(passed[0].cast(pl.Int8) + passed[1].cast(pl.Int8) + passed[2].cast(pl.Int8))
-    unit = Fraction(10) ** -places
-
-    def slow_below(number: Fraction) -> int | None:
-        return number // unit if abs(number // unit) <= _LARGEST else None
-
-    def slow_rest(number: Fraction) -> int:
-        return (number % unit > 0) + (2 * (number % unit) >= unit) + (2 * (number % unit) > unit)
-
-    return _redo_overflows(below, [value], slow_below), _redo_overflows(rest, [value], slow_rest)
+    """Both numbers with the same scale and denominator, so that their digits can be added or compared."""
+    scale = max(left.scale, right.scale)
+    denominator = _both_denominators(left, right)
+    left_digits = _product(widened(left, scale).series, right.denominator)
+    right_digits = _product(widened(right, scale).series, left.denominator)
+    return _decimal(left_digits, scale, denominator), _decimal(right_digits, scale, denominator)
 
 
 def _redo_overflows(result: pl.Series, operands: Sequence[Value], slowly: Callable[..., float | None]) -> pl.Series:
-    """Fills in, with Python's unbounded fractions, the rare rows where only a step in between was too large."""
+    """Fill in, with Python's unbounded fractions, the rare rows where only a step in between was too large."""
     if not result.has_nulls():
         return result
-    rows = compute(pl.all_horizontal(lift(result).is_null(), *(o.expr.is_not_null() for o in operands))).arg_true()
+    has_operands = [operand.expr.is_not_null() for operand in operands]
+    rows = compute(pl.all_horizontal(lift(result).is_null(), *has_operands)).arg_true()
     if rows.is_empty():
         return result
+    fractions = [_fractions(operand, rows) for operand in operands]
+    redone = pl.Series(list(map(slowly, *fractions)), dtype=result.dtype)
+    return result.clone().scatter(rows, redone)
 
-    def picked(series: pl.Series) -> list[int]:
+
+def _fractions(value: Value, rows: pl.Series) -> list[Fraction]:
+    def in_rows(series: pl.Series) -> list[int]:
         return series.to_list() * len(rows) if len(series) == 1 else series.gather(rows).to_list()
 
-    def fractions(value: Value) -> list[Fraction]:
-        unit = Fraction(10) ** -value.scale
-        bottoms = picked(denominator_of(value))
-        return [Fraction(top, bottom) * unit for top, bottom in zip(picked(value.series), bottoms, strict=True)]
-
-    redone = pl.Series(list(map(slowly, *map(fractions, operands))), dtype=result.dtype)
-    return result.clone().scatter(rows, redone)
+    unit = Fraction(10) ** -value.scale
+    pairs = zip(in_rows(value.series), in_rows(denominator_of(value)), strict=True)
+    return [Fraction(digits, denominator) * unit for digits, denominator in pairs]

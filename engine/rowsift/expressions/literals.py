@@ -23,7 +23,9 @@ def boolean_literal(text: str) -> Value:
 
 
 def number_literal(text: str) -> Value:
+    """An integer if the number is whole and fits in 64 bits, and otherwise a decimal."""
     too_long = RowsiftError(f"The number {quoted(text)} has more than {MAX_DIGITS} digits", "Write a shorter one.")
+    # Spelling out 1e999999 would take a long time.
     if len(text) > 100 or re.search(r"[eE][+-]?[0-9]{3}", text):
         raise too_long
     whole_part, _, places = format(Decimal(text), "f").partition(".")
@@ -36,7 +38,7 @@ def number_literal(text: str) -> Value:
 
 
 def interval_literal(text: str) -> Value:
-    """The count is the series, and the unit is the literal."""
+    """An interval such as "3 days". Its series holds the count, and its literal the unit."""
     match = re.fullmatch(r"\s*([+-]?[0-9]{1,12})\s*(year|month|week|day|hour|minute|second)s?\s*", text.lower())
     if match is None:
         remedy = "Write a whole number and one unit from seconds to years, as in INTERVAL '30 days'."

@@ -14,6 +14,7 @@ def shows_offset(text: pl.Series) -> bool:
 
 
 def no_zone(subject: str) -> RowsiftError:
+    """The error for reading the day or the hour of such a datetime."""
     return RowsiftError(
         f"{quoted(subject)} has UTC offsets but no time zone, so its day and hour are not settled",
         "Set timezone on the column, or wrap it as in timezone('Europe/Paris', …). 'UTC' is a zone too.",

@@ -1,32 +1,36 @@
-"""SQL text as tokens, for row expressions and queries alike."""
+"""SQL text as tokens."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rowsift.errors import RowsiftError
 from rowsift.wording import quoted
 
-MAX_LENGTH = 20_000
-MAX_NESTING = 40
-
 _TOKEN = re.compile(
     r"""
-      (?P<space>  \s+ | --[^\r\n]* | /\*(?:(?!/\*).)*?\*/ )
-    | (?P<number> (?>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![\w.]) )
-    | (?P<word>   [^\W0-9]\w* )
-    | (?P<text>   '(?:[^'\0]|'')*+' )
-    | (?P<name>   "(?:[^"\0]|"")++" | `(?:[^`\0]|``)++` )
-    | (?P<symbol> <> | != | <= | >= | == | \|\| | :: | !~ | /(?!\*) | \.(?![0-9]) | [-+*%=<>(),;~] )
+      (?P<space>      \s+ | --[^\r\n]* | /\*(?:(?!/\*).)*?\*/ )
+    | (?P<number>     (?>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![\w.]) )
+    | (?P<word>       [^\W0-9]\w* )
+    | (?P<text>       '(?:[^'\0]|'')*+' )
+    | (?P<name>       "(?:[^"\0]|"")++" | `(?:[^`\0]|``)++` )
+    | (?P<symbol>     <> | != | <= | >= | == | \|\| | :: | !~ | /(?!\*) | \.(?![0-9]) | [-+*%=<>(),~] )
+    | (?P<unclosed>   (?:['"`]|/\*).* )
+    | (?P<bad_number> \.?[0-9][\w.]* )
+    | (?P<other>      . )
     """,
     re.VERBOSE | re.DOTALL,
 )
 
 
-class Token(NamedTuple):
+@dataclass(frozen=True)
+class Token:
     kind: str
-    """number, word, text (in single quotes), name (in double quotes or backticks), symbol or end."""
+    """number, word, text (in single quotes), name (in double quotes or backticks), symbol or end.
+
+    What a row expression cannot hold is unclosed (a quote or a comment, up to the end), bad_number or other.
+    """
     text: str
-    """Without its quotes."""
+    """Without its quotes, if they are closed."""
     start: int
     end: int
 
@@ -41,42 +45,68 @@ class Token(NamedTuple):
 
 
 def tokenize(source: str) -> list[Token]:
-    """The tokens without spaces and comments, closed by an end token."""
-    if len(source) > MAX_LENGTH:
-        raise RowsiftError(f"The SQL is longer than {MAX_LENGTH:,} characters", "Split it into smaller steps.")
-    if broken := re.search("[\ud800-\udfff]", source):
-        raise RowsiftError(f"Character {broken.start() + 1} of the SQL is not valid Unicode", "Type it again.")
-    tokens, position = [], 0
-    while position < len(source):
-        match = _TOKEN.match(source, position)
-        if match is None:
-            raise _unreadable(source, position)
-        kind, text = str(match.lastgroup), match.group()
+    """The tokens without spaces and comments, closed by an end token. Any text has some, however wrong it is."""
+    tokens = []
+    for match in _TOKEN.finditer(source):
+        kind = str(match.lastgroup)
+        text = match.group()
         if kind in ("text", "name"):
-            text = text[1:-1].replace(text[0] * 2, text[0])
+            quote = text[0]
+            text = text[1:-1].replace(quote * 2, quote)
         if kind != "space":
-            tokens.append(Token(kind, text, position, match.end()))
-        position = match.end()
-    return [*tokens, Token("end", "", position, position)]
+            tokens.append(Token(kind, text, match.start(), match.end()))
+    return [*tokens, Token("end", "", len(source), len(source))]
 
 
 def error_at(source: str, position: int, cause: str, remedy: str) -> RowsiftError:
+    """An error that says where in the SQL it is."""
     if position >= len(source):
         return RowsiftError(f"{cause} at the end", remedy)
-    line, column = source.count("\n", 0, position) + 1, position - source.rfind("\n", 0, position)
-    place = f"line {line}, character {column}" if "\n" in source else f"character {column}"
+    character = position - source.rfind("\n", 0, position)
+    place = f"character {character}"
+    if "\n" in source:
+        line = source.count("\n", 0, position) + 1
+        place = f"line {line}, {place}"
     return RowsiftError(f"{cause} at {place}", remedy)
 
 
-def _unreadable(source: str, position: int) -> RowsiftError:
-    rest = source[position:]
-    if rest[0] in "'\"`":
-        return error_at(
-            source, position, "Unclosed or empty quote", "Put text in 'single' and names in \"double\" quotes."
-        )
-    if rest.startswith("/*"):
-        return error_at(source, position, "Unclosed comment", "End it with */ before starting another.")
-    if number := re.match(r"\.?[0-9][\w.]*", rest):
-        remedy = "Write it in plain digits, or put a column's name in double quotes."
-        return error_at(source, position, f"Malformed number {quoted(number.group())}", remedy)
-    return error_at(source, position, f"Unexpected {quoted(rest[0])}", "Remove it, or put the name in double quotes.")
+class TokenReader:
+    """Reads through the tokens of some SQL, one at a time."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._tokens = tokenize(source)
+        self._position = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
+
+    def take(self) -> Token:
+        token = self.peek()
+        if token.kind != "end":
+            self._position += 1
+        return token
+
+    def accept(self, *keys: str) -> bool:
+        """Take these keywords or symbols if all of them come next, and return whether they did."""
+        if any(self.peek(ahead).key != key for ahead, key in enumerate(keys)):
+            return False
+        self._position += len(keys)
+        return True
+
+    def expect(self, key: str) -> None:
+        if not self.accept(key):
+            raise self.unexpected(f"Write {quoted(key.upper())} there.")
+
+    def text_since(self, first: Token) -> str:
+        """The SQL from that token to the last one taken."""
+        return self._source[first.start : self._tokens[self._position - 1].end]
+
+    def error(self, token: Token, cause: str, remedy: str) -> RowsiftError:
+        return error_at(self._source, token.start, cause, remedy)
+
+    def unexpected(self, remedy: str) -> RowsiftError:
+        """An error about the next token."""
+        token = self.peek()
+        cause = "Something is missing" if token.kind == "end" else f"Unexpected {quoted(token.text)}"
+        return self.error(token, cause, remedy)

@@ -1,4 +1,4 @@
-"""What each step of a row expression yields: a typed column, and the rows that could not be computed."""
+"""What each part of a row expression yields: a typed column, and the rows that could not be computed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ TOO_LARGE = "the result is too large"
 
 
 class Kind(Enum):
+    """The types of SQL values, each with its name in messages."""
+
     TEXT = "text"
     INTEGER = "an integer"
     DECIMAL = "a decimal"
@@ -48,12 +50,13 @@ def lift(series: pl.Series) -> pl.Expr:
 
 
 def compute(expr: pl.Expr) -> pl.Series:
+    """The series of an expression that is made of lifted series."""
     return pl.select(expr).to_series()
 
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    """Steps are computed one by one, so a step that reads its operand twice never repeats the operand's work."""
+    """A computed column. It is computed at once, so a function that reads it twice does not repeat its work."""
 
     kind: Kind
     series: pl.Series
@@ -71,6 +74,7 @@ class Value:
 
     @classmethod
     def of(cls, kind: Kind, expr: pl.Expr) -> "Value":
+        """Compute an expression as a value of that kind."""
         return cls(kind, compute(expr.cast(DTYPES[kind])))
 
     @classmethod
@@ -97,6 +101,7 @@ class Value:
 
     @property
     def error(self) -> pl.Expr:
+        """Why each row failed, or null."""
         return pl.lit(None, pl.String) if self.errors is None else lift(self.errors)
 
     @property
@@ -105,28 +110,33 @@ class Value:
         return dtype.time_zone if isinstance(dtype, pl.Datetime) else None
 
     def with_errors(self, causes: pl.Expr) -> "Value":
-        """Fails the rows that have a cause. It replaces any cause the row had, which only followed from it."""
+        """The value, failed in the rows that have a cause. That replaces any other, which only followed from it."""
         errors = compute(pl.coalesce(causes, self.error))
         if errors.null_count() == len(errors):
             return self
         return replace(self, series=compute(pl.when(lift(errors).is_null()).then(self.expr)), errors=errors)
 
     def failing(self, rows: pl.Expr, cause: str) -> "Value":
+        """The value, failed with one cause where `rows` is true."""
         mask = compute(rows)
-        return self.with_errors(pl.when(lift(mask)).then(pl.lit(cause))) if mask.any() else self
+        if not mask.any():
+            return self
+        return self.with_errors(pl.when(lift(mask)).then(pl.lit(cause)))
 
     def failing_where_lost(self, cause: str, *sources: "Value") -> "Value":
-        """Fails the rows that became null although every source has a value."""
+        """The value, failed in the rows that became null although every source has a value."""
         if not self.series.has_nulls():
             return self
         present = [source.expr.is_not_null() for source in sources]
         return self.failing(pl.all_horizontal(self.expr.is_null(), self.error.is_null(), *present), cause)
 
     def inheriting(self, sources: Iterable["Value"]) -> "Value":
+        """The value, failed wherever one of the sources has."""
         causes = [source.error for source in sources if source.errors is not None]
         return self.with_errors(pl.coalesce(causes)) if causes else self
 
     def described(self) -> str:
+        """Such as: "price" is text."""
         return f"{quoted(self.label)} is {self.kind.value}"
 
 

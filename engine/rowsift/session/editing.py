@@ -1,17 +1,18 @@
 """What a person does to rows and columns by hand. Each gives the next document, for `Session.change`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import chain, pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeVar
 
 import polars as pl
 
 from rowsift.errors import RowsiftError
-from rowsift.expressions import columns_used
-from rowsift.expressions.tokens import tokenize
-from rowsift.names import loosely, sql_name
-from rowsift.profile import Column, Profile
+from rowsift.expressions.names import means_column, references, rename_column
+from rowsift.names import loosely, snake_case
+from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.edits import Edits
+from rowsift.profile.model import Lookup, SourceLayout
 from rowsift.rules import RULES
 from rowsift.series import any_of
 from rowsift.session.history import Document
@@ -20,6 +21,12 @@ from rowsift.session.session import Session
 from rowsift.session.table import by_part
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
+
+V = TypeVar("V")
+
+# The keys of a column that can name other columns, besides split_into.
+_KEYS_WITH_SQL = ("derive", "transform")
+_KEYS_WITH_A_NAME = ("decided_by", "running_total_of")
 
 Rows = Sequence[int] | pl.Series
 
@@ -98,83 +105,129 @@ def accept(session: Session, rows: Rows) -> tuple[Document, int]:
 def remap(result: Result, column: str, values: Sequence[str | None], new: str) -> Profile:
     """Make every cell that is now one of `values`, as tidied, into `new`, here and in later files."""
     profile = result.document.profile
-    ours = profile.column(column).switched("map", on=True)
+    changed = profile.column(column).switched("map", on=True)
     if None in values:
-        ours = ours.with_setting("default", new or None)
+        changed = changed.with_setting("default", new if new else None)
     # A value that an earlier pair produced follows along, since pairs are not chained.
-    pairs = {old: new if mapped in values else mapped for old, mapped in ours.get("map", {}).items()}
+    pairs = {old: new if mapped in values else mapped for old, mapped in changed.get("map", {}).items()}
     pairs |= {value: new for value in values if value is not None and value != new}
-    return profile.with_column(ours.with_setting("map", FrozenMap(pairs) or None))
+    return profile.with_column(changed.with_setting("map", pairs if pairs else None))
 
 
 def retype(profile: Profile, column: str, type_name: str) -> Profile:
     """Set the type, and delete the keys that cannot go with it."""
-    ours = profile.column(column).with_setting("type", type_name)
-    for key in ours.settings:
+    changed = profile.column(column).with_setting("type", type_name)
+    for key in changed.settings:
         if RULES[key].types and type_name not in RULES[key].types:
-            ours = ours.with_setting(key, None)
-    return profile.with_column(ours)
+            changed = changed.with_setting(key, None)
+    return profile.with_column(changed)
+
+
+def read_from(profile: Profile, column: str, header: str) -> Profile:
+    """Let a column be read from another header, as when a source has renamed it."""
+    return profile.with_setting(column, "from", [*profile.column(column).get("from", ()), header])
 
 
 def rename(result: Result, column: str, name: str) -> Profile:
     """Rename a column, along with every rule that names it."""
-    profile, bound = result.document.profile, result.plan.bound(column)
-    if not name.strip() or (name != column and name in result.plan.positions):
+    names = tuple(result.plan.positions)
+    if not name.strip() or (name != column and name in names):
         raise RowsiftError(f"A column cannot be called {quoted(name)}", "Choose a name that no other has.")
-    ours = replace(profile.column(column), name=name)
-    if bound.is_read and loosely(name) != loosely(column):
-        spellings = [one for one in (column, *ours.get("from", ())) if one != name]
-        ours = ours.with_setting("from", spellings)
-
-    def following(other: Column) -> Column:
-        if other.name == column:
-            other = ours
-        if other.name in result.plan.positions and (its := result.plan.bound(other.name)):
-            other = other.with_setting("decided_by", name) if its.decider == column else other
-            if its.expression and column in its.expression.columns:
-                other = other.with_setting("derive", rename_in(other.get("derive"), column, name))
-        if column in (parts := other.get("split_into", ())):
-            other = other.with_setting("split_into", [name if part == column else part for part in parts])
-        return other
-
-    named = profile.with_column(profile.column(column))
-    return replace(
-        named,
-        columns=tuple(map(following, named.columns)),
-        checks=tuple(replace(check, expr=rename_in(check.expr, column, name)) for check in profile.checks),
-        keys=tuple(
-            replace(key, columns=tuple(name if one == column else one for one in key.columns)) for key in profile.keys
-        ),
-    )
+    profile = result.document.profile
+    return _Renaming(column, name, names).in_profile(profile.with_column(profile.column(column)))
 
 
-def rename_in(sql: str, column: str, name: str) -> str:
-    tokens = tokenize(sql)
-    for token, following in reversed(list(pairwise(tokens))):
-        if token.is_name and loosely(token.text) == loosely(column) and following.key != "(":
-            sql = sql[: token.start] + sql_name(name) + sql[token.end :]
-    return sql
+@dataclass(frozen=True)
+class _Renaming:
+    """One column's new name, applied to each part of a profile. Steps keep the old one: they see the source's."""
+
+    old: str
+    new: str
+    names: tuple[str, ...]
+    """All of the table's columns, which decide what a loosely spelled name means."""
+
+    def in_profile(self, profile: Profile) -> Profile:
+        is_read = any(column.name == self.old for column in profile.source_columns)
+        baseline = profile.baseline
+        if baseline is not None:
+            baseline = replace(baseline, columns=self._in_keys(baseline.columns))
+        # Table checks are queries, which see the names of the output.
+        in_output = replace(self, new=snake_case(self.new)) if profile.names == "snake_case" else self
+        return replace(
+            profile,
+            columns=tuple(self._in_column(column, needs_old_header=is_read) for column in profile.columns),
+            layouts=tuple(self._in_layout(layout, is_read) for layout in profile.layouts),
+            lookups=tuple(map(self._in_lookup, profile.lookups)),
+            checks=tuple(map(self._in_check, profile.checks)),
+            table_checks=tuple(map(in_output._in_check, profile.table_checks)),
+            keys=tuple(map(self._in_key, profile.keys)),
+            order=tuple(map(self._name, profile.order)),
+            baseline=baseline,
+            notes=self._in_keys(profile.notes),
+            questions=tuple(replace(question, column=self._name(question.column)) for question in profile.questions),
+        )
+
+    def _name(self, name: str) -> str:
+        return self.new if means_column(name, self.names, self.old) else name
+
+    def _sql(self, sql: str) -> str:
+        return rename_column(sql, self.names, self.old, self.new)
+
+    def _in_keys(self, by_name: Mapping[str, V]) -> FrozenMap[V]:
+        return FrozenMap({self._name(name): value for name, value in by_name.items()})
+
+    def _in_column(self, column: Column, *, needs_old_header: bool) -> Column:
+        settings = dict(column.settings)
+        for key, value in column.settings.items():
+            if key in _KEYS_WITH_SQL:
+                settings[key] = self._sql(value)
+            elif key in _KEYS_WITH_A_NAME:
+                settings[key] = self._name(value)
+            elif key == "split_into":
+                settings[key] = tuple(map(self._name, value))
+        if column.name != self.old:
+            return replace(column, settings=FrozenMap(settings))
+        renamed = replace(column, name=self.new, settings=FrozenMap(settings))
+        if needs_old_header and loosely(self.new) != loosely(self.old):
+            headers = [header for header in column.spellings if header != self.new]
+            return renamed.with_setting("from", headers).switched("from", on=True)
+        return renamed
+
+    def _in_layout(self, layout: SourceLayout, is_read: bool) -> SourceLayout:
+        # A layout's own `from` takes the place of the profile's.
+        columns = [
+            self._in_column(column, needs_old_header=is_read and "from" in column.settings) for column in layout.columns
+        ]
+        return replace(layout, columns=tuple(columns))
+
+    def _in_lookup(self, lookup: Lookup) -> Lookup:
+        return replace(lookup, on=self._in_keys(lookup.on), bring=self._in_keys(lookup.bring))
+
+    def _in_check(self, check: Check) -> Check:
+        return replace(check, expr=self._sql(check.expr))
+
+    def _in_key(self, key: Key) -> Key:
+        order_by = None if key.order_by is None else self._name(key.order_by)
+        return replace(key, columns=tuple(map(self._name, key.columns)), order_by=order_by)
 
 
 def reports_broken(before: Result, after: Result) -> dict[str, list[str]]:
     """Each report that names columns which the clean rows had before and have no longer, with those columns."""
-    if not (reports := after.document.profile.reports):
-        return {}
-    left = set(map(loosely, after.plan.titles.values()))
-    lost = [title for title in before.plan.titles.values() if loosely(title) not in left]
-    return {name: named for name, sql in reports.items() if lost and (named := _named_in(sql, lost))}
+    remaining = set(map(loosely, after.plan.titles.values()))
+    lost = [title for title in before.plan.titles.values() if loosely(title) not in remaining]
+    broken = {}
+    for report, sql in after.document.profile.reports.items():
+        named = [title for title in lost if _names_column(sql, title)]
+        if named:
+            broken[report] = named
+    return broken
 
 
-def _named_in(sql: str, titles: Iterable[str]) -> list[str]:
-    """Unlike `columns_used`, it leaves out the columns that only a * takes in."""
-    tokens = tokenize(sql)
-    names = {loosely(token.text) for token in tokens if token.is_name}
-    # A nested name such as user.city may be written as several tokens.
-    spelt = loosely("".join(token.text for token in tokens))
-    named = (title for title in titles if loosely(title) in (spelt if "." in title else names))
-    return [title for title in named if columns_used(sql, "clean", [title])]
+def _names_column(sql: str, title: str) -> bool:
+    """Whether a query names a column of the clean rows. One that only a * takes in does not count."""
+    from rowsift.queries import columns_used
 
-
-def read_from(profile: Profile, column: str, header: str) -> Profile:
-    """Map a column that a source has renamed."""
-    return profile.with_setting(column, "from", [*profile.column(column).get("from", ()), header])
+    # A name may follow its table's, as in clean.qty.
+    names = [f".{loosely(reference.name)}" for reference in references(sql)]
+    is_named = any(name.endswith(f".{loosely(title)}") for name in names)
+    return is_named and bool(columns_used(sql, "clean", [title]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import coerced
@@ -12,23 +13,25 @@ from rowsift.wording import quoted
 Body = Callable[..., Value]
 
 # A parameter's name in a signature says what it takes. Other names take anything.
-_ACCEPTED: dict[str, tuple[Kind, ...]] = {
-    name: kinds
-    for names, kinds in {
-        "text part old new separator characters fill pattern replacement flags format unit zone": (Kind.TEXT,),
-        "number divisor exponent": NUMBERS,
-        "start count width places group y m d": (Kind.INTEGER,),
-        "date": DATES,
-        "moment": MOMENTS,
-        "condition": (Kind.BOOLEAN,),
-    }.items()
-    for name in names.split()
+_PARAMETERS_BY_KINDS: dict[tuple[Kind, ...], str] = {
+    (Kind.TEXT,): "text other_text part old new separator characters letters substitutes"
+    " fill pattern replacement flags format unit zone",
+    NUMBERS: "number divisor exponent",
+    (Kind.INTEGER,): "start count width places group y m d",
+    DATES: "date earlier later",
+    MOMENTS: "moment",
+    (Kind.BOOLEAN,): "condition",
 }
-_WRITTEN_OUT = {"fill", "pattern", "replacement", "flags", "format", "unit", "zone", "width", "places", "group"}
+_ACCEPTED = {name: kinds for kinds, names in _PARAMETERS_BY_KINDS.items() for name in names.split()}
+# These must be the same in every row.
+_WRITTEN_OUT = {"fill", "pattern", "replacement", "flags", "format", "unit", "zone", "letters", "substitutes"}
+_WRITTEN_OUT |= {"width", "places", "group"}
 
 
 @dataclass(frozen=True)
 class Function:
+    """A function or an operator. Calling it checks the arguments' types, and passes their failures on."""
+
     name: str
     signature: str
     help: str
@@ -37,21 +40,29 @@ class Function:
     chooses: bool
     """It uses only some arguments in each row, so it decides for itself whose failures count."""
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         return re.findall(r"\w+", self.signature.partition("(")[2])
 
     def takes(self, count: int) -> bool:
-        required = len(re.findall(r"\w+", self.signature.partition("(")[2].partition("[")[0]))
-        return required <= count and (count <= len(self.parameters) or "…" in self.signature)
+        """Whether it can be called with that many arguments."""
+        before_optional = self.signature.partition("(")[2].partition("[")[0]
+        required = len(re.findall(r"\w+", before_optional))
+        repeats_last = "…" in self.signature
+        return count >= required and (count <= len(self.parameters) or repeats_last)
 
     def __call__(self, *arguments: Value) -> Value:
-        names = self.parameters
-        checked = [_checked(value, names[min(index, len(names) - 1)]) for index, value in enumerate(arguments)]
+        checked = [_checked(value, self._parameter_at(index)) for index, value in enumerate(arguments)]
         result = self.body(*checked)
         if result.kind is Kind.ZONED:
-            result = replace(result, has_offsets=result.zone == "UTC" and any(value.has_offsets for value in checked))
+            has_offsets = result.zone == "UTC" and any(value.has_offsets for value in checked)
+            result = replace(result, has_offsets=has_offsets)
         return result if self.chooses else result.inheriting(checked)
+
+    def _parameter_at(self, index: int) -> str:
+        """The name of an argument's parameter. The last one repeats."""
+        names = self.parameters[: index + 1]
+        return names[-1] if names else ""
 
 
 FUNCTIONS: dict[str, Function] = {}
@@ -59,19 +70,24 @@ OPERATORS: dict[str, Function] = {}
 
 
 def function(signature: str, help: str, *aliases: str, chooses: bool = False) -> Callable[[Body], Function]:
-    """Declares a function. In the signature, [brackets] hold optional parameters and … repeats the last."""
+    """Declare a function. In the signature, [brackets] hold optional parameters and … repeats the last."""
     return _declaring(FUNCTIONS, signature, help, aliases, chooses)
 
 
 def operator(signature: str, *, chooses: bool = False) -> Callable[[Body], Function]:
+    """Declare a function that the parser reaches by a symbol or a keyword."""
     return _declaring(OPERATORS, signature, "", (), chooses)
 
 
 def find_function(name: str) -> Function | None:
-    return FUNCTIONS.get(name) or next((found for found in FUNCTIONS.values() if name in found.aliases), None)
+    """The function with that name or alias."""
+    if name in FUNCTIONS:
+        return FUNCTIONS[name]
+    return next((found for found in FUNCTIONS.values() if name in found.aliases), None)
 
 
 def written_number(value: Value, lowest: int, highest: int) -> int:
+    """A written-out integer, which must be in that range."""
     number = int(str(value.literal))
     if not lowest <= number <= highest:
         raise RowsiftError(f"{number} is out of range", f"Use a number from {lowest} to {highest}.")
@@ -79,6 +95,7 @@ def written_number(value: Value, lowest: int, highest: int) -> int:
 
 
 def written_choice(value: Value, choices: Sequence[str]) -> str:
+    """A written-out word, which must be one of the choices."""
     choice = str(value.literal).lower()
     if choice not in choices:
         raise RowsiftError(f"{quoted(choice)} cannot be used here", f"Use one of: {', '.join(choices)}.")
@@ -97,16 +114,23 @@ def _declaring(
 
 
 def _checked(value: Value, parameter: str) -> Value:
+    """The argument as a kind that the parameter takes. Raises if it cannot be one."""
     kinds = _ACCEPTED.get(parameter)
     if kinds is None:
         return value
-    if parameter in _WRITTEN_OUT and (value.literal is None or value.kind not in kinds):
-        cause = f"The {parameter} cannot be {quoted(value.label)}"
-        raise RowsiftError(cause, f"Write it out as {kinds[0].value}, the same for every row.")
+    if parameter in _WRITTEN_OUT:
+        _require_written_out(value, parameter, kinds[0])
     if value.kind in kinds:
         return value
-    if value.kind is Kind.NULL or (value.kind is Kind.DECIMAL and Kind.INTEGER in kinds):
+    may_be_whole = value.kind is Kind.DECIMAL and Kind.INTEGER in kinds
+    if value.kind is Kind.NULL or may_be_whole:
         return coerced(value, kinds[0])
     if value.kind is Kind.TEXT and value.literal is not None and Kind.DATE in kinds:
         return coerced(value, Kind.DATETIME if ":" in value.literal else Kind.DATE)
     raise wrong_type(value, "a number" if kinds is NUMBERS else kinds[0].value)
+
+
+def _require_written_out(value: Value, parameter: str, kind: Kind) -> None:
+    if value.literal is None or value.kind is not kind:
+        cause = f"The {parameter} cannot be {quoted(value.label)}"
+        raise RowsiftError(cause, f"Write it out as {kind.value}, the same for every row.")

@@ -38,7 +38,7 @@ def either(left: Value, right: Value) -> Value:
 
 
 def _unless_settled(outcome: pl.Expr, left: Value, right: Value) -> Value:
-    """A failed side is null, so an outcome that is not null was settled by the other side alone."""
+    """The outcome, which fails only where it is null: elsewhere, the side that did not fail has settled it."""
     result = Value.of(Kind.BOOLEAN, outcome)
     if left.errors is None and right.errors is None:
         return result
@@ -68,7 +68,8 @@ def between(value: Value, low: Value, high: Value) -> Value:
 
 @operator("in(value, choice, …)", chooses=True)
 def is_in(value: Value, *choices: Value) -> Value:
-    if value.kind in (Kind.TEXT, Kind.INTEGER) and all(c.kind is value.kind and c.literal is not None for c in choices):
+    are_written_alike = all(choice.kind is value.kind and choice.literal is not None for choice in choices)
+    if are_written_alike and value.kind in (Kind.TEXT, Kind.INTEGER):
         written = pl.concat([choice.series for choice in choices])
         return Value.of(Kind.BOOLEAN, value.expr.is_in(written.implode())).inheriting([value])
     return reduce(either, (OPERATORS["="](value, choice) for choice in choices))
@@ -76,17 +77,21 @@ def is_in(value: Value, *choices: Value) -> Value:
 
 @operator("case(value, …)", chooses=True)
 def case(*parts: Value) -> Value:
-    """Conditions and results by turns, then the ELSE result."""
-    *results, result = _alike([*parts[1::2], parts[-1]])
-    for condition, chosen in reversed(list(zip(parts[:-1:2], results, strict=True))):
+    """CASE WHEN. The parts are conditions and results by turns, then the ELSE result."""
+    *branches, otherwise = parts
+    conditions = branches[0::2]
+    *results, result = _alike([*branches[1::2], otherwise])
+    for condition, chosen in zip(reversed(conditions), reversed(results), strict=True):
         result = choose(condition, chosen, result)
     return result
 
 
 @operator("case of(value, …)", chooses=True)
 def case_of(subject: Value, *parts: Value) -> Value:
-    tested = [part if index % 2 else OPERATORS["="](subject, part) for index, part in enumerate(parts[:-1])]
-    return case(*tested, parts[-1])
+    """CASE x WHEN, which has values to compare with in place of conditions."""
+    *branches, otherwise = parts
+    branches[0::2] = [OPERATORS["="](subject, value) for value in branches[0::2]]
+    return case(*branches, otherwise)
 
 
 @function(
@@ -100,8 +105,8 @@ def choose(condition: Value, chosen: Value, otherwise: Value) -> Value:
 
     result = Value(chosen.kind, compute(picked(chosen.expr, otherwise.expr)), chosen.scale)
     if chosen.denominator is not None or otherwise.denominator is not None:
-        bottoms = (lift(exact.denominator_of(value)) for value in (chosen, otherwise))
-        result = replace(result, denominator=compute(picked(*bottoms)))
+        denominator = picked(lift(exact.denominator_of(chosen)), lift(exact.denominator_of(otherwise)))
+        result = replace(result, denominator=compute(denominator))
     if chosen.errors is not None or otherwise.errors is not None:
         result = result.with_errors(picked(chosen.error, otherwise.error))
     return result.inheriting([condition])
@@ -110,15 +115,16 @@ def choose(condition: Value, chosen: Value, otherwise: Value) -> Value:
 @function("coalesce(value, …)", "The first value that is not null.", "ifnull", chooses=True)
 def coalesce(*values: Value) -> Value:
     def first_present(first: Value, second: Value) -> Value:
-        return choose(Value.of(Kind.BOOLEAN, first.expr.is_null() & first.error.is_null()), second, first)
+        is_empty = first.expr.is_null() & first.error.is_null()
+        return choose(Value.of(Kind.BOOLEAN, is_empty), second, first)
 
     return reduce(first_present, unified(values))
 
 
 @function("nullif(value, other)", "Null where the two are equal, else the first.")
 def nullif(value: Value, other: Value) -> Value:
-    kept = compute(pl.when(~compare(eq, value, other).expr.fill_null(False)).then(value.expr))
-    return replace(value, series=kept, literal=None)
+    is_equal = compare(eq, value, other).expr.fill_null(False)
+    return replace(value, series=compute(pl.when(~is_equal).then(value.expr)), literal=None)
 
 
 @function("greatest(value, …)", "The largest value, ignoring nulls.")
@@ -140,4 +146,10 @@ def _alike(values: Sequence[Value]) -> list[Value]:
     """The values as one kind and at one scale."""
     values = unified(values)
     scale = max(value.scale for value in values)
-    return [v if v.scale == scale else exact.widened(v, scale).failing_where_lost(TOO_LARGE, v) for v in values]
+    return [_at_scale(value, scale) for value in values]
+
+
+def _at_scale(value: Value, scale: int) -> Value:
+    if value.scale == scale:
+        return value
+    return exact.widened(value, scale).failing_where_lost(TOO_LARGE, value)

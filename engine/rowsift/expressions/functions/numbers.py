@@ -14,12 +14,16 @@ from rowsift.expressions.literals import number_literal
 from rowsift.expressions.value import MOMENTS, TOO_LARGE, Kind, Value, compute, lift
 
 _FLOAT_DIGITS = 17
-_ZERO, _ONE = number_literal("0"), number_literal("1")
+_HIGHEST_EXACT_POWER = 64
+_UNDEFINED = "the result is undefined"
+_ZERO = number_literal("0")
+_ONE = number_literal("1")
 
 
 def _arithmetic(
     left: Value, right: Value, exactly: Callable[[Value, Value], Value], in_floats: Callable[[Value, Value], pl.Expr]
 ) -> Value:
+    """Compute in floats if either side is one, and otherwise exactly. Integers stay integers unless divided."""
     left, right = unified([left, right])
     if left.kind is Kind.FLOAT:
         return _finite(in_floats(left, right))
@@ -31,7 +35,7 @@ def _arithmetic(
 
 def _finite(expr: pl.Expr) -> Value:
     result = Value.of(Kind.FLOAT, expr)
-    return result.failing(result.expr.is_infinite(), TOO_LARGE).failing(result.expr.is_nan(), "the result is undefined")
+    return result.failing(result.expr.is_infinite(), TOO_LARGE).failing(result.expr.is_nan(), _UNDEFINED)
 
 
 def _unless_by_zero(result: Value, number: Value, divisor: Value) -> Value:
@@ -79,21 +83,27 @@ def divided(number: Value, divisor: Value) -> Value:
 
 @function("mod(number, divisor)", "The remainder, with the sign of the number. Also written with %.")
 def mod(number: Value, divisor: Value) -> Value:
-    return _unless_by_zero(_arithmetic(number, divisor, exact.remainder, partial(_in_numpy, "fmod")), number, divisor)
+    result = _arithmetic(number, divisor, exact.remainder, partial(_in_numpy, "fmod"))
+    return _unless_by_zero(result, number, divisor)
 
 
-def _in_numpy(ufunc: str, left: Value, right: Value) -> pl.Expr:
-    """Polars' % is far off for large floats, and its powers differ with the number of rows."""
+def _in_numpy(ufunc: str, *floats: Value) -> pl.Expr:
+    """Apply a NumPy function, where Polars is inexact.
+
+    Its % is far off for large floats, its powers differ with the number of rows, and its log10(1000) is below 3.
+    """
     import numpy as np
 
     with np.errstate(all="ignore"):
-        results = pl.Series(getattr(np, ufunc)(left.series.to_numpy(), right.series.to_numpy()))
-    return pl.when(left.expr.is_not_null() & right.expr.is_not_null()).then(lift(results))
+        results = pl.Series(getattr(np, ufunc)(*(value.series.to_numpy() for value in floats)))
+    has_arguments = pl.all_horizontal(value.expr.is_not_null() for value in floats)
+    return pl.when(has_arguments).then(lift(results))
 
 
 @function("abs(number)", "The number without its sign.")
 def absolute(number: Value) -> Value:
     result = Value(number.kind, number.series.abs(), number.scale, number.denominator)
+    # The lowest integer has no opposite.
     return result.failing(result.expr < 0, TOO_LARGE)
 
 
@@ -105,7 +115,7 @@ def sign(number: Value) -> Value:
 @function("power(number, exponent)", "Exact if the exponent is a written-out integer up to 64, else a float.", "pow")
 def power(number: Value, exponent: Value) -> Value:
     count = int(exponent.literal) if exponent.kind is Kind.INTEGER and exponent.literal else 0
-    if number.kind is Kind.FLOAT or not 0 < abs(count) <= 64:
+    if number.kind is Kind.FLOAT or not 0 < abs(count) <= _HIGHEST_EXACT_POWER:
         return _finite(_in_numpy("float_power", coerced(number, Kind.FLOAT), coerced(exponent, Kind.FLOAT)))
     return reduce(times if count > 0 else divided, [number] * abs(count), _ONE)
 
@@ -117,7 +127,12 @@ def sqrt(number: Value) -> Value:
 
 @function("ln(number)", "The natural logarithm, as a float.")
 def ln(number: Value) -> Value:
-    return _finite(coerced(number, Kind.FLOAT).expr.log()).failing(number.expr == 0, "the result is undefined")
+    return _finite(coerced(number, Kind.FLOAT).expr.log()).failing(number.expr == 0, _UNDEFINED)
+
+
+@function("log10(number)", "The logarithm to base 10, as a float.")
+def log10(number: Value) -> Value:
+    return _finite(_in_numpy("log10", coerced(number, Kind.FLOAT))).failing(number.expr == 0, _UNDEFINED)
 
 
 @function("exp(number)", "e to the power of the number, as a float.")
@@ -127,8 +142,12 @@ def exp(number: Value) -> Value:
 
 @function("round(number[, places])", "Rounds to that many decimal places (default 0), halves away from zero.")
 def round_(number: Value, places: Value = _ZERO) -> Value:
-    count = written_number(places, -18, 20)
-    return _rounded_float(number, count) if number.kind is Kind.FLOAT else _rounded(number, count, "nearest")
+    return _rounded(number, written_number(places, -18, 20), "nearest")
+
+
+@function("trunc(number[, places])", "Cuts off the digits after that many decimal places (default 0).")
+def trunc(number: Value, places: Value = _ZERO) -> Value:
+    return _rounded(number, written_number(places, -18, 20), "toward zero")
 
 
 @function("floor(number)", "The whole number at or below it.")
@@ -142,13 +161,15 @@ def ceil(number: Value) -> Value:
 
 
 def _rounded(number: Value, places: int, rounding: exact.Rounding) -> Value:
+    if number.kind is Kind.FLOAT:
+        return _rounded_float(number, places, rounding)
     return coerced(exact.rounded(coerced(number, Kind.DECIMAL), places, rounding), number.kind)
 
 
-def _rounded_float(number: Value, places: int) -> Value:
-    """Rounds the digits that the user sees: 2.675 gives 2.68, although the float lies just below it."""
+def _rounded_float(number: Value, places: int, rounding: exact.Rounding) -> Value:
+    """Round the digits that the user sees: 2.675 gives 2.68, although the float lies just below it."""
     has_more_places = number.expr.abs() < 10.0 ** (_FLOAT_DIGITS - places)
     dtype = pl.Decimal(exact.MAX_DIGITS, places + _FLOAT_DIGITS + 1)
     digits = compute(pl.when(has_more_places).then(number.expr).cast(pl.String).cast(dtype, strict=False))
-    result = exact.to_floats(exact.rounded(Value.from_column(digits), places, "nearest"))
+    result = exact.to_floats(exact.rounded(Value.from_column(digits), places, rounding))
     return replace(number, series=compute(pl.coalesce(lift(result), number.expr)), literal=None)

@@ -12,15 +12,21 @@ from rowsift.expressions.literals import number_literal, text_literal
 from rowsift.expressions.value import Kind, Value
 from rowsift.wording import quoted
 
-_NOTHING, _WHOLE_MATCH = text_literal(""), number_literal("0")
+_NOTHING = text_literal("")
+_WHOLE_MATCH = number_literal("0")
+_WILDCARDS = {"%": ".*", "_": "."}
+# In a replacement, a backslash comes before a group's number or another backslash.
+_ESCAPE = re.compile(r"\\([0-9\\])")
 
 
 def _like(mode: str, text: Value, pattern: Value, escape: Value = _NOTHING) -> Value:
+    """LIKE, as a regular expression with the flags `mode`."""
     mark = str(escape.literal)
     if len(mark) > 1:
         raise RowsiftError(f"ESCAPE {quoted(mark)} is more than one character", "Write one, such as '!'.")
+    # A piece is one character, with the escape mark if it has one.
     pieces = re.findall(f"{re.escape(mark)}.|." if mark else ".", str(pattern.literal), re.DOTALL)
-    regex = "".join({"%": ".*", "_": "."}.get(piece) or pl.escape_regex(piece[-1]) for piece in pieces)
+    regex = "".join(_WILDCARDS.get(piece, pl.escape_regex(piece[-1])) for piece in pieces)
     return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"(?{mode})^{regex}$"))
 
 
@@ -35,7 +41,9 @@ def _regex(pattern: Value, flags: str = "") -> str:
         pl.Series([""]).str.contains(regex)
     except pl.exceptions.PolarsError as error:
         reason = re.search("error: (.+)", str(error).split("regex parse error")[-1])
-        cause = f"{quoted(str(pattern.literal))} is not a regular expression" + (f": {reason[1]}" if reason else "")
+        cause = f"{quoted(str(pattern.literal))} is not a regular expression"
+        if reason:
+            cause += f": {reason[1]}"
         raise RowsiftError(cause, "Put a backslash before signs that stand for themselves.") from None
     return regex
 
@@ -46,7 +54,8 @@ def _flags(flags: Value, choices: list[str]) -> str:
 
 def _check_group(regex: str, group: int) -> None:
     dtype = pl.Series([""]).str.extract_groups(regex).dtype
-    if group > (len(dtype.fields) if isinstance(dtype, pl.Struct) else 0):
+    group_count = len(dtype.fields) if isinstance(dtype, pl.Struct) else 0
+    if group > group_count:
         raise RowsiftError(f"{quoted(regex)} has no group {group}", "Put the part you want in parentheses.")
 
 
@@ -61,12 +70,14 @@ def regexp_matches(text: Value, pattern: Value, flags: Value = _NOTHING) -> Valu
 
 @function("regexp_full_match(text, pattern[, flags])", "Whether the pattern matches the whole text.")
 def regexp_full_match(text: Value, pattern: Value, flags: Value = _NOTHING) -> Value:
-    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"^(?:{_regex(pattern, _flags(flags, ['i']))})$"))
+    regex = _regex(pattern, _flags(flags, ["i"]))
+    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"^(?:{regex})$"))
 
 
 @function("regexp_extract(text, pattern[, group])", "The first match, or that group of it. Null if there is none.")
 def regexp_extract(text: Value, pattern: Value, group: Value = _WHOLE_MATCH) -> Value:
-    regex, index = _regex(pattern), written_number(group, 0, 99)
+    regex = _regex(pattern)
+    index = written_number(group, 0, 99)
     _check_group(regex, index)
     return Value.of(Kind.TEXT, text.expr.str.extract(regex, index))
 
@@ -78,12 +89,21 @@ def regexp_extract(text: Value, pattern: Value, group: Value = _WHOLE_MATCH) -> 
 def regexp_replace(text: Value, pattern: Value, replacement: Value, flags: Value = _NOTHING) -> Value:
     chosen = _flags(flags, ["g", "i", "gi", "ig"])
     # Polars takes a pattern without special signs as plain text, and then leaves $ in the replacement alone.
-    regex, written = f"(?:{_regex(pattern, chosen)})", str(replacement.literal)
-    groups = [int(digit) for digit in re.findall(r"\\([0-9\\])", written) if digit.isdigit()]
+    regex = f"(?:{_regex(pattern, chosen)})"
+    written = str(replacement.literal)
+    groups = [int(escaped) for escaped in _ESCAPE.findall(written) if escaped.isdigit()]
     _check_group(regex, max(groups, default=0))
-    template = re.sub(r"\\([0-9\\])", lambda m: f"${{{m[1]}}}" if m[1].isdigit() else m[1], written.replace("$", "$$"))
+
     matches = text.expr.str.count_matches(regex).cast(pl.Int64)
-    copied = text.expr.str.len_bytes().cast(pl.Int64) * len(groups)
-    text = short_enough(text, (matches if "g" in chosen else matches.sign()) * len(written.encode()) + copied)
+    replacements = matches if "g" in chosen else matches.sign()
+    most_copied = text.expr.str.len_bytes().cast(pl.Int64) * len(groups)
+    text = short_enough(text, replacements * len(written.encode()) + most_copied)
+
+    template = _ESCAPE.sub(_in_polars_spelling, written.replace("$", "$$"))
     replace = text.expr.str.replace_all if "g" in chosen else text.expr.str.replace
     return Value.of(Kind.TEXT, replace(regex, template)).inheriting([text])
+
+
+def _in_polars_spelling(escape: re.Match[str]) -> str:
+    escaped = escape[1]
+    return "${" + escaped + "}" if escaped.isdigit() else escaped

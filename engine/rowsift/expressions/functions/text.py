@@ -7,13 +7,14 @@ from rowsift.expressions.casts import coerced
 from rowsift.expressions.functions.declaration import function, operator, written_number
 from rowsift.expressions.literals import text_literal
 from rowsift.expressions.value import Kind, Value, compute, lift
+from rowsift.series import title_case
 
 _MAX_BYTES = 1_000_000
 _SPACE = text_literal(" ")
 
 
 def short_enough(text: Value, growth: pl.Expr) -> Value:
-    """Fails the rows that a replacement would blow up, before it does: nested ones grow exponentially."""
+    """The text, failed in the rows that `growth` more bytes would make too long. Nested replacements multiply."""
     too_long = lift(compute((growth > 0) & (_bytes(text) + growth > _MAX_BYTES)))
     # Polars also replaces in the text that lies under a null, so that is emptied first.
     emptied = Value.of(Kind.TEXT, pl.when(too_long).then(pl.lit("")).otherwise(text.expr))
@@ -29,7 +30,7 @@ def _characters(text: Value) -> pl.Expr:
 
 
 def _bounded(count: Value) -> pl.Expr:
-    """A count that sums cannot wrap."""
+    """The count, limited so that adding a length to it cannot overflow."""
     return count.expr.clip(-(2**31), 2**31)
 
 
@@ -41,13 +42,14 @@ def _slice(text: Value, start: pl.Expr, end: pl.Expr) -> Value:
 
 
 def _per_row(text: Value, like: pl.Expr) -> pl.Expr:
-    """Some of Polars' string functions do not spread one text over a column of arguments."""
+    """The text, repeated for each row of `like`, which some of Polars' string functions do not do themselves."""
     return pl.when(like.is_not_null()).then(text.expr)
 
 
 @operator("||(value, other)")
 def joined(left: Value, right: Value) -> Value:
-    left, right = coerced(left, Kind.TEXT), coerced(right, Kind.TEXT)
+    left = coerced(left, Kind.TEXT)
+    right = coerced(right, Kind.TEXT)
     return Value.of(Kind.TEXT, left.expr + right.expr).inheriting([left, right])
 
 
@@ -71,6 +73,18 @@ def lower(text: Value) -> Value:
 @function("upper(text)", "In upper case.")
 def upper(text: Value) -> Value:
     return Value.of(Kind.TEXT, text.expr.str.to_uppercase())
+
+
+@function("initcap(text)", "With a capital at the start of each word, and the rest in lower case.")
+def initcap(text: Value) -> Value:
+    return Value(Kind.TEXT, title_case(text.series))
+
+
+@function("strip_accents(text)", "Without accents: é becomes e. Letters such as ø and ß stay.")
+def strip_accents(text: Value) -> Value:
+    # The marks of scripts such as Hindi and Japanese are no accents, and lie outside this range.
+    bare = text.expr.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
+    return Value.of(Kind.TEXT, bare.str.normalize("NFC"))
 
 
 @function("length(text)", "The number of characters.", "len", "char_length")
@@ -124,14 +138,28 @@ def replace(text: Value, old: Value, new: Value) -> Value:
     def pieces(whole: Value) -> pl.Expr:
         return _per_row(whole, old.expr + new.expr).str.split(old.expr)
 
+    growth_each_time = _bytes(new) - _bytes(old)
     if old.literal and new.literal is not None:
-        found = text.expr.str.count_matches(old.literal, literal=True)
-        text = short_enough(text, found * (_bytes(new) - _bytes(old)))
+        occurrences = text.expr.str.count_matches(old.literal, literal=True)
+        text = short_enough(text, occurrences * growth_each_time)
         changed = text.expr.str.replace_all(old.literal, new.literal, literal=True)
     else:
-        text = short_enough(text, (pieces(text).list.len().cast(pl.Int64) - 1) * (_bytes(new) - _bytes(old)))
+        # Polars replaces only by a constant, so the text is split at old and joined with new.
+        occurrences = pieces(text).list.len().cast(pl.Int64) - 1
+        text = short_enough(text, occurrences * growth_each_time)
         changed = pl.when(old.expr == "").then(_per_row(text, new.expr)).otherwise(pieces(text).list.join(new.expr))
     return Value.of(Kind.TEXT, changed).inheriting([text])
+
+
+@function(
+    "translate(text, letters, substitutes)",
+    "With each of the letters replaced by the substitute in the same place, or removed if there is none.",
+)
+def translate(text: Value, letters: Value, substitutes: Value) -> Value:
+    pairs: dict[str, str] = {}
+    for place, letter in enumerate(str(letters.literal)):
+        pairs.setdefault(letter, str(substitutes.literal)[place : place + 1])
+    return Value.of(Kind.TEXT, text.expr.str.replace_many(pairs) if pairs else text.expr)
 
 
 @function("split_part(text, separator, count)", "That piece of the text, or ''. A negative count starts at the end.")
@@ -184,3 +212,31 @@ def strpos(text: Value, part: Value) -> Value:
 @operator("position(part, text)")
 def position_in(part: Value, text: Value) -> Value:
     return strpos(text, part)
+
+
+@function("levenshtein(text, other_text)", "How many characters must be added, removed or changed to get the other.")
+def levenshtein(text: Value, other: Value) -> Value:
+    from rapidfuzz.distance import Levenshtein
+
+    pairs = pl.select(text=text.expr, other=other.expr).iter_rows()
+    distances = [None if None in pair else Levenshtein.distance(*pair) for pair in pairs]
+    return Value(Kind.INTEGER, pl.Series(distances, dtype=pl.Int64))
+
+
+@function("md5(text)", "The MD5 hash of the text in UTF-8, in hexadecimal.")
+def md5(text: Value) -> Value:
+    return _hashed(text, "md5")
+
+
+@function("sha256(text)", "The SHA-256 hash of the text in UTF-8, in hexadecimal.")
+def sha256(text: Value) -> Value:
+    return _hashed(text, "sha256")
+
+
+def _hashed(text: Value, algorithm: str) -> Value:
+    import hashlib
+
+    hash_of = getattr(hashlib, algorithm)
+    contents = text.series.cast(pl.Binary).to_list()
+    hashes = [None if content is None else hash_of(content, usedforsecurity=False).hexdigest() for content in contents]
+    return Value(Kind.TEXT, pl.Series(hashes, dtype=pl.String))

@@ -1,4 +1,4 @@
-"""A parsed row expression: steps in postfix order, so that evaluating it needs no recursion."""
+"""A parsed row expression: instructions for a stack of values, so that evaluating it needs no recursion."""
 
 from dataclasses import dataclass, field
 
@@ -8,12 +8,16 @@ from rowsift.expressions.value import Value
 
 
 @dataclass(frozen=True)
-class Column:
+class ReadColumn:
+    """Adds a column's values."""
+
     name: str
 
 
 @dataclass(frozen=True)
 class Constant:
+    """Adds a value that is the same in every row."""
+
     source: str
     value: Value = field(compare=False)
 
@@ -29,8 +33,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Cast:
+    """Changes the type of the last value."""
+
     target: Type
     null_on_failure: bool
 
 
-Step = Column | Constant | Call | Cast
+Instruction = ReadColumn | Constant | Call | Cast
