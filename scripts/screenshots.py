@@ -8,56 +8,64 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from rowsift_tui.shell import RowsiftApp
+from rowsift.run_options import RunOptions
+from rowsift_tui.app import RowsiftApp
 from rowsift_tui.state.workbench import Start, Workbench
-from scripts.reference import DOCS
-from scripts.tutorial import Step, steps
+from scripts.tutorial import PAGE, Step, steps
 
-_SAMPLE = DOCS.parent / "sample_data" / "weekly"
+_DOCS = PAGE.parent
+_SAMPLE = _DOCS.parent / "sample_data" / "weekly"
 _SIZE = (120, 35)
 _FONTS = "'DejaVu Sans Mono', Menlo, Consolas"
-_WORKBENCH = Step(["f"], "Fixes for category", "images/workbench.svg")
+_README_PICTURE = Step(["f"], "Fixes for category", "images/workbench.svg")
 
 
 def self_contained(svg):
-    """With the reader's own fonts, and names that do not change from run to run."""
-    svg = re.sub(r"(?s)\s*@font-face \{.*?\}", "", svg).replace("Fira Code", _FONTS)
-    svg = re.sub(r"\s*<!--.*?-->", "", re.sub(r"terminal-\d+", "screen", svg))
+    """A screenshot that uses the reader's own fonts, and has no names that change from run to run."""
+    svg = re.sub(r"(?s)\s*@font-face \{.*?\}", "", svg)
+    svg = svg.replace("Fira Code", _FONTS)
+    svg = re.sub(r"terminal-\d+", "screen", svg)
+    svg = re.sub(r"\s*<!--.*?-->", "", svg)
     # At this size those fonts fill Rich's cells exactly, even in a viewer that ignores textLength.
     svg = svg.replace("font-size: 20px", "font-size: 20.27px")
     return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
-async def photograph(route, profile):
-    app = RowsiftApp(Workbench(["week1.csv"], Start.of(profile)))
+async def take_pictures(route, profile):
+    """Follow the steps in a workbench on week1.csv, and save the picture of each that has one."""
+    app = RowsiftApp(Workbench(["week1.csv"], Start.from_options(RunOptions(profile))))
     async with app.run_test(size=_SIZE) as pilot:
 
-        async def drawn():
+        async def wait_until_drawn():
             """Column widths and scrolling depend on what was drawn before, so no frame may be skipped."""
             for _ in range(2):
-                await app.idle()
+                await app.wait_until_idle()
                 await pilot.pause()
 
-        await drawn()
+        await wait_until_drawn()
         for step in route:
             for key in step.keys:
                 app.press(key)
-                await drawn()
+                await wait_until_drawn()
             if step.picture:
-                svg = self_contained(app.export_screenshot())
-                (DOCS / step.picture).write_text(svg, "utf-8", newline="\n")
+                svg = self_contained(app.export_screenshot(simplify=True))
+                (_DOCS / step.picture).write_text(svg, "utf-8", newline="\n")
+
+
+def take_pictures_in_empty_home(route, profile=None):
+    """The user's own theme, profiles and autosaves stay out of the pictures, and untouched."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = home
+        for kind in ("CACHE", "CONFIG", "DATA", "STATE"):
+            os.environ[f"XDG_{kind}_HOME"] = home
+        with chdir(shutil.copytree(_SAMPLE, Path(home, "weekly"))):
+            asyncio.run(take_pictures(route, profile))
 
 
 def main():
-    (DOCS / "images").mkdir(exist_ok=True)
     os.environ.pop("NO_COLOR", None)
-    for route, profile in (([_WORKBENCH], "weekly.toml"), (steps(), None)):
-        with tempfile.TemporaryDirectory() as home:
-            # The user's own theme, profiles and autosaves stay out of the pictures, and untouched.
-            os.environ["HOME"] = home
-            os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CACHE", "CONFIG", "DATA", "STATE")})
-            with chdir(shutil.copytree(_SAMPLE, Path(home, "weekly"))):
-                asyncio.run(photograph(route, profile))
+    take_pictures_in_empty_home([_README_PICTURE], "weekly.toml")
+    take_pictures_in_empty_home(steps())
 
 
 if __name__ == "__main__":

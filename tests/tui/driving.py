@@ -2,12 +2,15 @@
 
 import shutil
 from contextlib import asynccontextmanager
+from xml.etree import ElementTree
 
-from textual import events
-from textual.geometry import Region
+from rich.cells import cell_len
 
-from rowsift_tui.shell import RowsiftApp
+from rowsift.run_options import RunOptions
+from rowsift_tui.app import RowsiftApp, key_event
+from rowsift_tui.dialogs.base import Dialog
 from rowsift_tui.state.workbench import Start, Workbench
+from rowsift_widgets.text import text_of
 from tests.support import SAMPLES, write
 
 ORDERS = """id,item,qty,price
@@ -25,28 +28,36 @@ item = {}
 qty = { type = "integer", min = 1 }
 price = { type = "decimal" }
 """
+SMALL = (80, 24)
+WIDE = (120, 35)
+
+_SVG_CELL_WIDTH = 12.2
 
 
 class User:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.desk, self.keys_pressed = app, pilot, app.desk, 0
+        self.app = app
+        self.pilot = pilot
+        self.controller = app.controller
+        self.panes = app.controller.panes
+        self.keys_pressed = 0
 
     async def press(self, keys="", text="", then=""):
-        """Keys by name, then text, then more keys: all at once, as when typing ahead."""
-        names = [*keys.split(), *("space" if character == " " else character for character in text), *then.split()]
-        self.keys_pressed += len(names)
-        for name in names:
-            self.app.post_message(events.Key(name, name if len(name) == 1 else None))
+        """Press keys by name, type text, and press more keys: all at once, as when typing ahead."""
+        for key in [*keys.split(), *text, *then.split()]:
+            self.keys_pressed += 1
+            self.app.post_message(key_event(key))
         await self.settle()
 
     async def settle(self):
         # Once for the events to reach the application, and once for what they set off.
         for _ in range(2):
             await self.pilot.pause(0)
-            await self.app.idle()
+            await self.app.wait_until_idle()
 
-    async def command(self, title):
-        await self.press(":", title, "enter")
+    async def command(self, name):
+        """Run a command from the menu."""
+        await self.press(":", name, "enter")
 
     async def click(self, widget, x, y, times=1):
         await self.pilot.pause()
@@ -55,56 +66,57 @@ class User:
 
     @property
     def counts(self):
-        counts = self.desk.panes.result.counts
+        """How many rows are clean, rejected and dropped."""
+        counts = self.panes.result.counts
         return counts.clean, counts.rejected, counts.dropped
 
     @property
+    def workbench(self):
+        return self.controller.workbench
+
+    @property
     def profile(self):
-        return self.desk.bench.profile
+        return self.controller.profile
 
     @property
     def message(self):
-        return "".join(text for line in self.desk.board.message.lines for text, _ in line)
+        return "".join(map(text_of, self.controller.screen.message.lines))
 
     @property
     def dialog(self):
-        return self.desk.dialogs[-1].border_title if self.desk.dialogs else None
+        """The title of the dialog on top, if there is one."""
+        screen = self.app.screen
+        return screen.frame.border_title if isinstance(screen, Dialog) else None
 
     @property
     def line(self):
-        panes = self.desk.panes
-        return panes.result.details(panes.row).line
+        """The source line of the row under the cursor."""
+        return self.panes.result.details(self.panes.row).line
 
     async def screen(self):
-        await self.pilot.pause()
-        await self.app.idle()
-        await self.pilot.pause()
-        width, height = self.app.size
-        rows = [[" "] * width for _ in range(height)]
-        shown = [one for one in self.app.screen.walk_children() if one.region.area and one.is_on_screen]
-        for widget in sorted(shown, key=lambda one: one.layer == "dialogs" or one.parent.layer == "dialogs"):
-            region = widget.region
-            for y, strip in enumerate(widget.render_lines(Region(0, 0, *region.size)), region.y):
-                cells = [strip.crop(x, x + 1).text for x in range(region.width)] if _is_wide(strip) else strip.text
-                if 0 <= y < height:
-                    rows[y][region.x : region.right] = cells
-        return "\n".join("".join(row).rstrip() for row in rows) + "\n"
-
-    async def painted(self):
-        """What Textual has put together for the terminal. Unlike `screen`, it shows what was not repainted."""
-        await self.pilot.pause()
-        await self.app.idle()
-        await self.pilot.pause()
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        """The text that the terminal shows."""
+        for _ in range(2):
+            await self.pilot.pause()
+            await self.app.wait_until_idle()
+        return _text_in(self.app.export_screenshot(simplify=True), self.app.size.height)
 
 
-def _is_wide(strip):
-    return len(strip.text) != strip.cell_length
+def _text_in(screenshot, height):
+    """The text of an SVG screenshot, in which each piece has its position and its line."""
+    lines = [""] * height
+    for piece in ElementTree.fromstring(screenshot).iterfind(".//{*}text[@clip-path]"):
+        y = int(piece.get("clip-path").removesuffix(")").rpartition("-")[2])
+        x = round(float(piece.get("x")) / _SVG_CELL_WIDTH)
+        if piece.text != "\n":
+            lines[y] += " " * (x - cell_len(lines[y])) + piece.text.replace("\xa0", " ")
+    return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
 @asynccontextmanager
-async def workbench(*sources, size=(120, 35), wait=True, **start):
-    app = RowsiftApp(Workbench([str(source) for source in sources], Start.of(**start)))
+async def workbench(*sources, size=WIDE, wait=True, **options):
+    """A user with these sources open. The options are those of `RunOptions`."""
+    start = Start.from_options(RunOptions(**options))
+    app = RowsiftApp(Workbench([str(source) for source in sources], start))
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
         if wait:

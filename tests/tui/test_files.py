@@ -12,7 +12,8 @@ import pytest
 from rowsift.profile import load_profile, parse_profile, save_profile
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
-from rowsift_tui.features.exporting import masked
+from rowsift_tui.actions.exporting import masked
+from rowsift_tui.state.problems import Severity
 from tests.support import read_jsonl, write
 from tests.tui.driving import ORDERS, RULES, orders, workbench
 
@@ -52,7 +53,9 @@ async def test_a_second_export_to_a_table_asks_one_question():
 
 
 async def test_an_export_can_be_cancelled(monkeypatch):
-    started, go_on, export = threading.Event(), threading.Event(), Session.export
+    started = threading.Event()
+    go_on = threading.Event()
+    export = Session.export
 
     def held_up(*arguments):
         started.set()
@@ -64,6 +67,8 @@ async def test_an_export_can_be_cancelled(monkeypatch):
         user.app.press("x")
         user.app.press("enter")
         await asyncio.to_thread(started.wait, 30)
+        while user.dialog != "Exporting":
+            await user.pilot.pause()
         user.app.press("escape")
         go_on.set()
         assert "was cancelled" in await user.screen()
@@ -121,7 +126,7 @@ async def test_a_named_profile_is_offered_and_edits_are_loaded():
     save_profile(parse_profile(RULES), "shop")
     async with workbench(write("orders.csv", ORDERS)) as user:
         await user.press("enter 3 d")
-        assert user.counts == (3, 2, 1) and user.desk.bench.is_profile_on_disk
+        assert user.counts == (3, 2, 1) and user.workbench.is_profile_on_disk
         await user.command("save the edits")
         await user.press("enter u")
         await user.command("load edits")
@@ -134,7 +139,7 @@ async def test_an_ambiguous_date_is_asked_about_once():
     async with workbench(write("days.csv", "n,day\n" + days)) as user:
         assert user.dialog == "day"
         await user.press("escape")
-        assert not user.dialog and user.desk.panes.scene.entry.kind == "question"
+        assert not user.dialog and user.panes.model.problem.severity is Severity.QUESTION
         await user.press("f enter")
         assert user.profile.column("day").type == "date" and "day_first" in user.profile.column("day").settings
 
@@ -158,7 +163,7 @@ async def test_a_missing_file_or_a_senseless_profile_leaves_the_workbench_open()
         await user.press("enter", "good", "enter")
         assert user.counts == (3, 3, 0)
         await user.press("u")
-        assert user.dialog == "Cannot open it" and user.desk.panes.shown is None
+        assert user.dialog == "Cannot open it" and user.panes.shown is None
 
 
 async def test_with_no_source_a_sample_can_be_opened():
@@ -167,9 +172,10 @@ async def test_with_no_source_a_sample_can_be_opened():
         assert user.counts == (4, 3, 0)
 
 
-async def test_edits_that_new_read_options_leave_behind_are_pointed_out():
+async def test_edits_that_find_no_row_are_pointed_out():
     async with workbench(write("in.csv", "k,name\n1,Zoë\n2,Al\n"), as_text=True) as user:
-        await user.press("2 d O tab", "cp1252", "enter")
+        await user.press("2 d ctrl+s enter enter")
+    async with workbench(write("in.csv", "k,name\n3,Bo\n2,Al\n"), as_text=True, edits="in.edits.jsonl") as user:
         assert user.counts == (2, 0, 0) and "1 edit not applied" in user.message
         await user.press("x")
         assert "1 edit, 1 not applied" in await user.screen()
@@ -194,6 +200,6 @@ async def test_an_answered_question_leaves_no_comment_and_the_cursor_on_the_prob
     rows = "".join(f"0{at % 9 + 1}/0{at % 7 + 1}/2026,{at}\n" for at in range(60))
     async with workbench(write("in.csv", f"day,km\n{rows}01/02/2026,far\n")) as user:
         await user.press("enter")
-        assert user.profile.column("day").type == "date" and user.desk.panes.column.name == "km"
+        assert user.profile.column("day").type == "date" and user.panes.column.name == "km"
         await user.press("ctrl+s enter")
         assert "Left as text" not in Path("in.toml").read_text()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import rowsift
 from rowsift.session import View
+from rowsift_tui.state.problems import Severity
 from tests.support import DATA, command, read_csv, read_jsonl
 from tests.tui.driving import orders, weekly
 
@@ -32,10 +33,11 @@ async def test_a_messy_week_is_cleaned_in_under_forty_keys_and_replayed():
     async with weekly() as user:
 
         async def go_to(column, rule):
-            scene = user.desk.panes.scene
-            causes = [entry.cause and (entry.cause.column, entry.cause.rule) for entry in scene.entries]
-            steps = causes.index((column, rule)) - scene.position
-            await user.press(("down " if steps > 0 else "up ") * abs(steps))
+            model = user.panes.model
+            causes = [(entry.column, entry.cause.rule if entry.cause else None) for entry in model.problems]
+            distance = causes.index((column, rule)) - model.problem_position
+            key = "down " if distance > 0 else "up "
+            await user.press(key * abs(distance))
 
         await go_to("Category", "allowed")
         await user.press("f enter")
@@ -44,17 +46,18 @@ async def test_a_messy_week_is_cleaned_in_under_forty_keys_and_replayed():
             await user.press("!")
         await user.press("x enter ctrl+s enter")
         assert user.keys_pressed < 40 and not user.dialog
-        clean = View.of(user.desk.panes.result, "clean")
+        clean = View.of(user.panes.result, "clean")
         lines = [row.line for row in clean.page(0, len(clean), ())]
 
     rows = read_jsonl("week1.clean.jsonl")
     assert {row["Category"] for row in rows} - {None} == {"Electronics", "Furniture", "Office Supplies", "Toys"}
-    answers = {int(one["line"]): one for one in read_csv(DATA / "week1.answers.csv")}
+    answers = {int(answer["line"]): answer for answer in read_csv(DATA / "week1.answers.csv")}
     exported = dict(zip(lines, rows, strict=True))
     # The others repeat an order whose first row, with its category mended, is now the one that is kept.
     assert len(answers.keys() - exported.keys()) < 10 and len(rows) > len(answers) + 180
     assert len({row["Order ID"] for row in rows}) == len(rows)
-    for line, answer in ((line, answers[line]) for line in answers.keys() & exported.keys()):
+    for line in answers.keys() & exported.keys():
+        answer = answers[line]
         assert exported[line]["Order Date"] == answer["order_date"]
         assert exported[line]["Amount"] == (Decimal(answer["amount"]) if answer["amount"] else None)
 
@@ -66,26 +69,27 @@ async def test_a_messy_week_is_cleaned_in_under_forty_keys_and_replayed():
 async def test_keys_typed_before_the_table_is_loaded_act_in_order():
     async with weekly(profile="weekly.toml", wait=False) as user:
         await user.press("f enter d u")
-        labels = [step.label for step in user.desk.bench.session.history.steps]
+        labels = [step.label for step in user.workbench.session.history.steps]
         assert "category" in labels[1] and labels[2].startswith("Dropped 52 rows (amount")
         assert user.counts[0] > 1780 and user.counts[2] == 0
-        assert user.desk.panes.scene.entry.column == "amount"
+        assert user.panes.model.problem.column == "amount"
 
 
 async def test_enter_alone_applies_no_fix_that_is_not_safe():
     async with weekly() as user:
-        before, first = user.profile, user.desk.panes.scene.entry
+        before = user.profile
+        first = user.panes.model.problem
         await user.pilot.press("f", "enter")
         await user.settle()
-        assert user.profile == before and user.desk.panes.scene.entry != first
+        assert user.profile == before and user.panes.model.problem != first
 
 
 async def test_the_next_file_gets_this_profile_and_a_renamed_column_is_mapped():
     async with weekly(profile="weekly.toml") as user:
         await user.press("f enter o", "week2_d", "enter")
-        assert user.desk.bench.sources == ("week2_drift.csv",) and user.desk.bench.has_unsaved_profile
-        assert user.desk.panes.scene.entry.kind == "missing"
+        assert user.workbench.sources == ("week2_drift.csv",) and user.workbench.has_unsaved_profile
+        assert user.panes.model.problem.severity is Severity.STOP
         await user.press("x")
         assert "has no column" in user.message and not user.dialog
         await user.press("f enter")
-        assert not user.desk.panes.result.plan.drift.missing
+        assert not user.panes.result.plan.drift.missing

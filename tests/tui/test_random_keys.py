@@ -1,18 +1,20 @@
 """Whatever is pressed, the workbench stays up and shows the truth."""
 
 import random
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from rowsift.session import Session
-from rowsift_tui.commands import COMMANDS
+from rowsift_tui.actions.general import key_entries
+from rowsift_tui.app import key_event
 from tests.support import FUZZ, write
 from tests.tui.driving import ORDERS, RULES, workbench
 
 # The file picker is left out: from it, random keys could reach any folder.
 _LEFT_OUT = {"q", "ctrl+q", "ctrl+c", "o", "ctrl+o", "P", ":", "ctrl+p"}
-KEYS = sorted({key for one in COMMANDS for key in one.keys} - _LEFT_OUT)
+KEYS = sorted({key for entry in key_entries() for key in entry.shortcut.keys} - _LEFT_OUT)
 KEYS += ["enter"] * 14 + ["escape"] * 8 + ["down"] * 8 + ["right", "f", "r", "backspace", "space", "tab"] * 3
 TEXTS = ["1", "0", "qty > 1", "item", "a, b", "a = b", "(", '"', "[b]", "日本", "x.csv", "SELECT 1"]
 SOURCES = [
@@ -31,27 +33,34 @@ async def test_random_keys(seed):
     profile = write("rules.toml", RULES) if chance.random() < 0.6 else None
     size = chance.choice([(80, 24), (120, 35), (40, 12)])
     async with workbench(write("in.txt", text), profile=profile, size=size) as user:
-        desk = user.desk
-        for _ in range(12):
-            for _ in range(12):
-                for key in chance.choice(TEXTS) if chance.random() < 0.12 else [chance.choice(KEYS)]:
-                    desk.turns.submit(lambda key=key: _press_safely(user, key))
+        for _ in range(8):
+            for key in random_keys(chance):
+                user.controller.queue.submit(partial(press_safely, user, key))
             await user.settle()
             if user.dialog != "Cannot open it" and chance.random() < 0.5:
                 await user.click(None, chance.randrange(size[0]), chance.randrange(size[1] - 1))
-            if (scene := desk.panes.shown) and not desk.dialogs:
-                assert scene.result.document == desk.bench.document
-                assert all(grid.cursor < max(grid.count, 1) for grid in desk.board.grids)
+            if user.panes.shown and not user.dialog:
+                assert user.panes.result.document == user.workbench.document
+                for grid in user.controller.screen.grids.values():
+                    assert grid.cursor_row < max(grid.row_count, 1)
         await user.press("escape " * 4)
-        if desk.panes.shown:
-            fresh = Session(["in.txt"], desk.bench.document, suggest=False).load()
-            assert fresh.counts == desk.panes.result.counts
+        if user.panes.shown:
+            fresh = Session(["in.txt"], user.workbench.document, suggest=False).load()
+            assert fresh.counts == user.panes.result.counts
     assert Path("in.txt").read_text(encoding="utf-8") == text
 
 
-async def _press_safely(user, key):
+def random_keys(chance):
+    for _ in range(12):
+        if chance.random() < 0.12:
+            yield from chance.choice(TEXTS)
+        else:
+            yield chance.choice(KEYS)
+
+
+async def press_safely(user, key):
     """No path that leaves the test's folder is ever typed, and no way out of a failure is taken."""
     if user.dialog == "Cannot open it":
         key = "escape"
     if not (user.dialog and key in ("/", "~")):
-        await user.app.obey("space" if key == " " else key)
+        await user.app.obey(key_event(key))

@@ -1,13 +1,15 @@
 """Hands-on work, and looking around."""
 
 import asyncio
+import re
 from threading import Event
 
 import pytest
 from textual import events
 
 from rowsift.session import Result
-from tests.support import write
+from rowsift_tui.screens.main_screen import Pane
+from tests.support import write, write_csv
 from tests.tui.driving import orders, workbench
 
 
@@ -30,8 +32,9 @@ async def test_drop_restore_accept_and_history():
 async def test_slow_work_gives_the_message_back():
     async with orders() as user:
         await user.press("3 d")
-        said, finish = user.message, Event()
-        work = asyncio.create_task(user.desk.work(finish.wait))
+        said = user.message
+        finish = Event()
+        work = asyncio.create_task(user.controller.work(finish.wait))
         while user.message == said:
             await user.pilot.pause()
         assert user.message == "Working…"
@@ -55,14 +58,14 @@ async def test_editing_a_cell_and_repairing_a_line():
 async def test_column_keys():
     async with orders() as user:
         await user.press("2 ^", "Order No", "enter _ right right ~ right -")
-        columns = user.desk.panes.result.columns
-        assert [(one.title, one.type) for one in columns if one.kept] == [
+        columns = user.panes.result.columns
+        assert [(column.title, column.type) for column in columns if column.kept] == [
             ("order_no", "integer"),
             ("item", "text"),
             ("qty", "text"),
         ]
         await user.press("- home right |", "a, b", "tab e enter")
-        assert [one.name for one in user.desk.panes.result.columns] == ["Order No", "item", "a", "b", "qty", "price"]
+        assert [column.name for column in user.panes.result.columns] == ["Order No", "item", "a", "b", "qty", "price"]
 
 
 async def test_find_filter_sort_and_go_to_line():
@@ -76,7 +79,7 @@ async def test_find_filter_sort_and_go_to_line():
         await user.press("&", "qty <", "enter")
         assert user.dialog == "Filter"
         await user.press(text="3", then="enter")
-        assert len(user.desk.panes.view) == 1 and user.counts == (3, 3, 0)
+        assert len(user.panes.view) == 1 and user.counts == (3, 3, 0)
         await user.press("ctrl+g", "7", "enter")
         assert user.line == 7
 
@@ -99,7 +102,9 @@ async def test_values_clusters_log_and_sql():
 
 
 async def test_a_query_that_is_left_stops(monkeypatch):
-    started, ended, query = Event(), Event(), Result.query
+    started = Event()
+    ended = Event()
+    query = Result.query
 
     def watched(*arguments):
         started.set()
@@ -112,7 +117,7 @@ async def test_a_query_that_is_left_stops(monkeypatch):
     endless = "SELECT sum(t0.id * t29.id) FROM " + ", ".join(f"clean t{at}" for at in range(30))
     async with orders() as user:
         await user.press("Q")
-        user.desk.dialogs[-1].form.current.set(endless)
+        user.app.screen.box.fill(endless)
         user.app.press("enter")
         await asyncio.to_thread(started.wait, 60)
         await user.press("escape")
@@ -121,7 +126,7 @@ async def test_a_query_that_is_left_stops(monkeypatch):
 
 async def test_the_mouse():
     async with workbench(write("n.csv", "n,name\n" + "".join(f"{n},x{n % 7}y\n" for n in range(200)))) as user:
-        grid = user.desk.board.grids[0]
+        grid = user.controller.screen.grids[Pane.CLEAN]
         await user.click(grid, 9, 6)
         assert user.line == 4
         await user.click(grid, 9, 1)
@@ -165,7 +170,8 @@ async def test_a_problem_is_dropped_or_accepted_only_as_far_as_the_filter_shows_
 
 
 async def test_find_also_searches_the_source_text():
-    source, rules = 'k,sum\na,"1,00"\nb,"2.084,60"\n', 'columns.sum.type = "decimal"'
+    source = 'k,sum\na,"1,00"\nb,"2.084,60"\n'
+    rules = 'columns.sum.type = "decimal"'
     async with workbench(write("n.csv", source), profile=write("n.toml", rules)) as user:
         for text in ("2.084,60", "2084.60"):
             await user.press("2 g home /", text, "enter")
@@ -180,7 +186,7 @@ async def test_find_also_searches_the_source_text():
 async def test_a_selection_that_is_out_of_sight_is_not_dropped(keys, counts):
     async with orders() as user:
         await user.press(keys.removesuffix(" d"))
-        assert not user.desk.panes.selected
+        assert not user.panes.selected
         await user.press("d")
         assert user.counts == counts
 
@@ -189,3 +195,36 @@ async def test_an_accepted_row_says_so():
     async with orders() as user:
         await user.press("3 a 2 down")
         assert user.line == 3 and "Accepted despite qty: min" in await user.screen()
+
+
+async def test_value_counts_and_the_summary_keep_to_the_filter():
+    async with orders() as user:
+        await user.press("2 &", "item = 'ink'", "enter end I")
+        screen = await user.screen()
+        assert "Summary of price where item = 'ink'" in screen
+        assert re.search(r"sum +8\.00", screen)
+        await user.press("escape F")
+        screen = await user.screen()
+        assert "1 distinct in 2 rows" in screen
+
+
+async def test_a_merge_can_keep_another_spelling_and_leave_one_out():
+    rows = [["k", "name"], *(["a", name] for name in ["Ann Lee"] * 3 + ["ann lee"] * 2 + ["ANN LEE"])]
+    async with workbench(write_csv("v.csv", rows), as_text=True, read={"header_line": 1}) as user:
+        await user.press("2 right C delete end enter e down enter enter")
+        assert user.profile.column("name").get("map") == {"Ann Lee": "ann lee"}
+
+
+async def test_the_mouse_in_lists_and_on_the_footer():
+    async with orders() as user:
+        await user.click(user.controller.screen.problems, 5, 2)
+        assert user.panes.model.problem_position == 1
+        await user.press("c")
+        await user.click(user.app.screen.menu, 5, 3)
+        assert user.panes.column.name == "price"
+        await user.press(":", "history")
+        await user.click(user.app.screen.query_one("OptionList"), 5, 0)
+        assert user.dialog == "History"
+        footer = (await user.screen()).splitlines()[-1]
+        await user.click(None, footer.index("esc"), 34)
+        assert not user.dialog

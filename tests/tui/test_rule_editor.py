@@ -1,5 +1,8 @@
+"""The rule list, and the forms that it opens."""
+
 from rowsift.rules import RULES
-from rowsift_tui.features.rule_list import editables
+from rowsift.values import TYPES
+from rowsift_tui.actions.rule_forms import ColumnRuleForm, rule_forms
 from tests.support import open_session, write
 from tests.tui.driving import ORDERS, orders
 
@@ -11,13 +14,13 @@ async def test_the_panes_follow_each_keystroke_and_escape_restores():
         await user.press("x")
         assert user.counts == (2, 4, 0) and "✗" in await user.screen()
         await user.press("enter")
-        assert user.dialog == "qty: min"
+        assert user.dialog == "qty: Minimum"
         await user.press("escape")
-        assert user.counts == (3, 3, 0) and user.desk.bench.is_untouched
+        assert user.counts == (3, 3, 0) and user.workbench.is_untouched
         await user.press("enter 4 backspace 5 enter escape")
         assert user.counts == (1, 5, 0)
         await user.press("u")
-        assert user.desk.bench.is_untouched
+        assert user.workbench.is_untouched
 
 
 async def test_outcome_switching_off_and_deleting():
@@ -35,7 +38,7 @@ async def test_outcome_switching_off_and_deleting():
 async def test_a_rule_that_only_warns_shows_its_effect_too():
     async with orders() as user:
         await user.press("2 right right r", "max", "enter 2 tab w")
-        assert "No row changes sides; warnings 0 → 2" in await user.screen()
+        assert "The counts stay the same; warnings 0 → 2" in await user.screen()
 
 
 async def test_derived_columns_checks_and_keys():
@@ -44,11 +47,11 @@ async def test_derived_columns_checks_and_keys():
         assert "✗" not in await user.screen()
         await user.press("enter")
         await user.press(text="qty * price", then="enter")
-        assert user.desk.panes.column.name == "total"
+        assert user.panes.column.name == "total"
         await user.command("row check")
         await user.press(text="total < 10", then="enter")
         assert user.counts == (2, 4, 0)
-        await user.command("composite")
+        await user.command("remove duplicates")
         await user.press(text="price", then="tab l enter")
         assert user.counts == (1, 5, 0) and user.profile.keys[0].keep == "last"
         await user.press("r", "row check", "ctrl+u")
@@ -58,13 +61,14 @@ async def test_derived_columns_checks_and_keys():
 
 def test_every_declared_rule_has_a_form_that_takes_its_example():
     offered = set()
-    for type_name in ("text", "money", "datetime"):
+    for type_name in TYPES:
         result = open_session(write("in.csv", ORDERS), rules=f'[columns.qty]\ntype = "{type_name}"').evaluate()
-        for editable in (one for one in editables(result, 2) if one.name in RULES):
-            values = {field.key: field.text for field in editable.fields()}
-            profile = editable.written(values | {editable.name: RULES[editable.name].example})
-            assert editable.name in profile.column("qty").settings
-            offered.add(editable.name)
+        for form in rule_forms(result, 2):
+            if isinstance(form, ColumnRuleForm):
+                values = {field.key: field.text for field in form.fields()}
+                profile = form.with_values(values | {form.toml_key: RULES[form.toml_key].example})
+                assert form.toml_key in profile.column("qty").settings
+                offered.add(form.toml_key)
     assert offered == RULES.keys() - {"derive", "on_fail", "off"}
 
 
@@ -73,4 +77,4 @@ async def test_a_mistake_names_the_rule_rather_than_its_place_in_the_file():
         await user.press("2 right right r", "min", "enter")
         await user.press(text="abc")
         screen = await user.screen()
-        assert "✗ The min rule of qty: " in screen and "columns." not in screen
+        assert "✗ Minimum of qty: " in screen and "columns." not in screen

@@ -1,13 +1,13 @@
 """What must stay in sight when there is too little room for everything."""
 
+import itertools
 import json
+import re
 
 import pytest
 
 from tests.support import write, write_csv
-from tests.tui.driving import orders, weekly, workbench
-
-SMALL = (80, 24)
+from tests.tui.driving import SMALL, orders, weekly, workbench
 
 
 def long_names(size):
@@ -29,22 +29,23 @@ async def test_long_names_use_the_room_and_give_way_to_the_reason():
 
 async def test_every_variant_of_a_merge_can_be_seen():
     word = "abcdefgh"
-    variants = ["".join(one.upper() if n >> at & 1 else one for at, one in enumerate(word)) for n in range(1, 200)]
-    rows = [["k", "v"], *(["a", one] for one in [word, word, *variants, "pen", "pen", "Pen"])]
+    every_case = itertools.product(*zip(word, word.upper(), strict=True))
+    variants = ["".join(letters) for letters in every_case][1:200]
+    rows = [["k", "v"], *(["a", value] for value in [word, word, *variants, "Pen", "Pen", "pen"])]
     async with workbench(write_csv("v.csv", rows), as_text=True, read={"header_line": 1}, size=SMALL) as user:
         await user.press("2 right C")
         seen = ""
         for _ in range(6):
             seen += await user.screen()
             await user.press("down")
-        assert all(one in seen for one in variants)
+        assert all(variant in seen for variant in variants)
         await user.press("space enter")
-        assert user.profile.column("v").get("map") == {"Pen": "pen"}
+        assert user.profile.column("v").get("map") == {"pen": "Pen"}
 
 
 async def test_the_keys_stay_in_sight_under_every_problem():
     async with weekly(size=SMALL) as user:
-        for _ in user.desk.panes.scene.entries:
+        for _ in user.panes.model.problems:
             keys = (await user.screen()).splitlines()[-3]
             assert keys.startswith(" f fixes") and "…" not in keys
             await user.press("down")
@@ -81,3 +82,27 @@ async def test_records_that_share_a_line_go_by_number(indent, place):
         assert ("record" in await user.screen()) == (indent is None)
         await user.press("escape d")
         assert user.message.startswith(f"Dropped {place.lower()}:")
+
+
+def ledger(size):
+    rows = [[f"note_{n}" for n in range(3)] + ["amount", "balance"]]
+    rows += [["some words", "and some more", "words", f"-{1448 + n}.50", f"{123456789 + n}.25"] for n in range(30)]
+    return workbench(write_csv("ledger.csv", rows), size=size)
+
+
+async def test_empty_panes_fold_to_strips():
+    async with ledger(SMALL) as user:
+        screen = await user.screen()
+        assert "3 Rejected 0 · Nothing is rejected" in screen
+        assert screen.count("some words") > 7
+        assert "-1448.50" in screen and "123456789.25" in screen
+
+
+async def test_a_number_is_never_cut():
+    async with ledger(SMALL) as user:
+        await user.press("2 d D")
+        for width in range(60, 130, 7):
+            await user.pilot.resize_terminal(width, 24)
+            for keys in ("home", "end"):
+                await user.press(keys)
+                assert not re.search(r"\d\d\.?…", await user.screen()), width

@@ -22,9 +22,9 @@ def with_reports():
 async def test_a_report_replaces_the_query_in_the_box_line_by_line():
     async with with_reports() as user:
         await user.press("Q")
-        assert "count(*)" in await user.painted()
+        assert "count(*)" in await user.screen()
         await user.press("ctrl+o enter")
-        rows = [row.strip("│ ") for row in (await user.painted()).splitlines()]
+        rows = [row.strip("│ ") for row in (await user.screen()).splitlines()]
         assert rows[2:7] == ["SELECT item,", "sum(qty) AS units", "FROM clean", "WHERE qty > 0", "GROUP BY item"]
 
 
@@ -33,7 +33,7 @@ async def test_typing_replaces_a_query_that_ran_and_corrects_one_that_did_not():
         await user.press("Q", "select 1", "enter")
         await user.press(text="select 2 +", then="enter")
         await user.press(text=" 3")
-        assert user.desk.dialogs[-1].form.current.text == "select 2 + 3"
+        assert user.app.screen.box.text == "select 2 + 3"
 
 
 async def test_only_quantities_get_bars():

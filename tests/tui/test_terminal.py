@@ -51,7 +51,8 @@ def test_piped_data_is_never_taken_for_keys_and_a_signal_keeps_the_work(sources)
     assert len(Autosave(sources or ["-"]).left_behind()[0].load().edits) == 1
 
 
-def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
+@pytest.mark.parametrize("is_signalled", [True, False], ids=["started by a shell", "started by make"])
+def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work(is_signalled):
     write("in.csv", "k,n\na,1\nb,2\n")
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "rowsift_tui.main", "in.csv"]
@@ -66,7 +67,8 @@ def test_a_closed_terminal_ends_the_workbench_and_keeps_the_work():
             # Keys that are still being drawn when the terminal goes.
             os.write(ours, b"v" * 200)
             os.close(ours)
-            process.send_signal(signal.SIGHUP)
+            if is_signalled:
+                process.send_signal(signal.SIGHUP)
             assert process.wait(60) == 128 + signal.SIGHUP
         finally:
             process.kill()

@@ -4,10 +4,12 @@ from rich.style import Style
 from rowsift_widgets.themes import THEMES, style_of
 
 
+def linear(channel):
+    return channel / 12.92 if channel <= 0.04045 else ((channel + 0.055) / 1.055) ** 2.4
+
+
 def luminance(colour):
-    red, green, blue = (
-        one / 12.92 if one <= 0.04045 else ((one + 0.055) / 1.055) ** 2.4 for one in colour.triplet.normalized
-    )
+    red, green, blue = map(linear, colour.triplet.normalized)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 

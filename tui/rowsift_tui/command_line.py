@@ -2,20 +2,24 @@
 
 import os
 import sys
-from typing import Any
 
 import click
 
 from rowsift.cli.commands import COMMANDS
-from rowsift.cli.options import PATH, reading_options, rule_options
+from rowsift.cli.options import PATH, run_options
 from rowsift.errors import UsageError
+from rowsift.run_options import RunOptions
 
 
 class _WorkbenchByDefault(click.Group):
+    """Takes arguments that name no command for those of `open`."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_ours = bool(args) and args[0] in (*self.commands, "-h", "--help", "--version")
+        names_a_command = bool(args) and args[0] in (*self.commands, "-h", "--help", "--version")
         is_completing_a_command = ctx.resilient_parsing and not args
-        return super().parse_args(ctx, args if is_ours or is_completing_a_command else ["open", *args])
+        if not names_a_command and not is_completing_a_command:
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
 
 
 @click.group(
@@ -37,16 +41,13 @@ def rowsift() -> None:
 
 @rowsift.command("open", epilog="\b\nExample:\n  rowsift week2.csv -p weekly.toml")
 @click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
-@rule_options
-@reading_options
-def open_workbench(
-    sources: tuple[str, ...], profile: str | None, as_text: bool, edits: str | None, **read: Any
-) -> None:
+@run_options
+def open_workbench(sources: tuple[str, ...], options: RunOptions) -> None:
     """Open the workbench. The word "open" can be left out."""
     if not sys.stdout.isatty():
         raise UsageError("The workbench needs a terminal", "Use rowsift run in scripts and pipes.")
     if not sys.stderr.isatty():
         os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # Textual draws on standard error.
-    from rowsift_tui.app import launch
+    from rowsift_tui.launch import launch
 
-    launch(sources, profile, as_text, edits, read)
+    launch(sources, options)

@@ -8,14 +8,14 @@ import sys
 def main() -> None:
     cores = os.cpu_count() or 1
     # Blocks come and go several times a second, so Polars keeps the memory of one for the next, in any thread.
-    keeping = f"dirty_decay_ms:10000,muzzy_decay_ms:0,oversize_threshold:0,narenas:{max(cores // 2, 1)}"
-    os.environ.setdefault("_RJEM_MALLOC_CONF", keeping)
+    allocator_options = f"dirty_decay_ms:10000,muzzy_decay_ms:0,oversize_threshold:0,narenas:{max(cores // 2, 1)}"
+    os.environ.setdefault("_RJEM_MALLOC_CONF", allocator_options)
     # No linear algebra is done, so NumPy's threads for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] == ["run"]:
-        # A replay already reads, judges and writes in threads of its own, so Polars leaves a core to them.
+        # A replay already reads, checks and writes in threads of its own, so Polars leaves a core to them.
         os.environ.setdefault("POLARS_MAX_THREADS", str(max(cores - 1, 1)))
-    # Imports make much that lasts and no garbage. Frozen, it is also left out of every later collection.
+    # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.
     gc.disable()
     try:
         from rowsift.cli.console import exit_status, leave_now

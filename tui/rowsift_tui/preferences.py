@@ -16,10 +16,12 @@ def _path() -> Path:
 
 def preferred_theme() -> str:
     with suppress(OSError, ValueError):
-        if (name := _path().read_text().strip()) in THEMES:
+        name = _path().read_text().strip()
+        if name in THEMES:
             return name
     # Some terminals say what their background colour is.
-    return LIGHT.name if os.environ.get("COLORFGBG", "").endswith((";7", ";15")) else DARK.name
+    has_light_background = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+    return LIGHT.name if has_light_background else DARK.name
 
 
 def prefer_theme(name: str) -> None:

@@ -7,6 +7,7 @@ import signal
 import stat
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
@@ -14,8 +15,10 @@ from typing import IO
 from rowsift.cli.console import leave_now
 from rowsift.errors import RowsiftError
 
+_WATCH_SECONDS = 0.5
 
-class _Replayed(io.TextIOBase):
+
+class _RewindingInput(io.TextIOBase):
     """Standard input that starts again for each reader, since new read options open the source afresh."""
 
     def __init__(self, copy: IO[bytes]) -> None:
@@ -27,35 +30,47 @@ class _Replayed(io.TextIOBase):
         return self._copy
 
 
-def leave_on_hangup(keep_work: Callable[[], None]) -> None:
-    """With its terminal gone, Textual waits for ever to draw, even to shut down. So the process ends without it."""
+def leave_with_terminal(save_work: Callable[[], None]) -> None:
+    """End the process, once `save_work` has been called, when its terminal goes.
 
-    def leave(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_IGN)
+    With no terminal, Textual waits for ever to draw, even to shut down. The signal for a hang-up is not enough: it
+    goes to the program that the terminal started, and one such as make does not pass it on.
+    """
+    if sys.platform == "win32":
+        return
+    has_hung_up = threading.Event()
+    signal.signal(signal.SIGHUP, lambda number, frame: has_hung_up.set())
+    terminal = os.dup(sys.stdout.fileno())
+
+    def watch() -> None:
+        while os.isatty(terminal) and not has_hung_up.is_set():
+            has_hung_up.wait(_WATCH_SECONDS)
         try:
-            keep_work()
+            save_work()
         finally:
-            leave_now(128 + number)
+            leave_now(128 + signal.SIGHUP)
 
-    if sys.platform != "win32":
-        signal.signal(signal.SIGHUP, leave)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def has_piped_input() -> bool:
-    """Neither a terminal nor the null device counts."""
+    """Whether standard input is a pipe or a file. Neither a terminal nor the null device counts."""
     return sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
 
 
 @contextmanager
-def piped_input_set_aside(*, is_wanted: bool) -> Iterator[None]:
-    """Connect the terminal in place of what is piped in, which would otherwise be obeyed as keys."""
+def piped_input_set_aside(*, is_source: bool) -> Iterator[None]:
+    """Connect the terminal in place of what is piped in, which would otherwise be obeyed as keys.
+
+    With `is_source`, a copy of what was piped in stays readable as `sys.stdin`.
+    """
     piped = sys.stdin
     if piped is None or piped.isatty():
         yield
         return
     with tempfile.TemporaryFile() as copy:
         try:
-            if is_wanted:
+            if is_source:
                 shutil.copyfileobj(piped.buffer, copy)
             keyboard = os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR)
         except OSError as error:
@@ -64,7 +79,7 @@ def piped_input_set_aside(*, is_wanted: bool) -> Iterator[None]:
             ) from None
         os.dup2(keyboard, piped.fileno())
         os.close(keyboard)
-        sys.stdin = _Replayed(copy)
+        sys.stdin = _RewindingInput(copy)
         try:
             yield
         finally:

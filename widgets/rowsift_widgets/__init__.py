@@ -1,1 +1,1 @@
-"""Widgets of the workbench: values in, messages out."""
+"""The grid, and the small additions to Textual's widgets that the workbench needs."""

@@ -2,53 +2,69 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from textual import events
 from textual.message import Message
+from textual.widget import Widget
 
 from rowsift.blocks import Progress
 from rowsift.pipeline.tally import Counts
 from rowsift.wording import counted
-from rowsift_widgets.canvas import Canvas
-from rowsift_widgets.text import Line, Span, shares, spread, width_of
+from rowsift_widgets.lines import LinesVisual
+from rowsift_widgets.text import BLANK, Line, shares, spread, width_of
 
+_PROGRESS_WIDTH = 24
+_NARROWEST_METER = 5
 _WIDEST_METER = 36
+_ROOM_BESIDE_METER = len("  ") + len(" 100% clean")
 
 
-def progress_line(progress: Progress, width: int = 24) -> list[Span]:
+def progress_line(progress: Progress) -> Line:
     if not progress.total:
         return [(f"{progress.doing}…", "accent")]
-    done = min(progress.done / progress.total, 1)
-    filled = round(done * width)
+    fraction = min(progress.done / progress.total, 1)
+    filled = round(fraction * _PROGRESS_WIDTH)
     return [
         (f"{progress.doing} ", "accent"),
         ("━" * filled, "accent"),
-        ("─" * (width - filled), "frame"),
-        (f" {done:.0%}", ""),
+        ("─" * (_PROGRESS_WIDTH - filled), "frame"),
+        (f" {fraction:.0%}", ""),
     ]
 
 
-class Masthead(Canvas):
-    """What is open, and the count line."""
+class Masthead(Widget):
+    """What is open, and under it the count line, or the progress of loading."""
 
     DEFAULT_CSS = "Masthead { height: 2; padding: 0 1; }"
-    _source: Line = ()
-    _profile: Line = ()
-    _counts: Counts | None = None
-    _loading: Progress | None = None
 
-    def show(self, source: Line, profile: Line, counts: Counts | None, loading: Progress | None) -> None:
-        self._source, self._profile, self._counts, self._loading = source, profile, counts, loading
+    def __init__(self) -> None:
+        super().__init__()
+        self._source = BLANK
+        self._profile = BLANK
+        self._counts: Counts | None = None
+        self._progress: Progress | None = None
+
+    def show(self, source: Line, profile: Line, counts: Counts | None, progress: Progress | None) -> None:
+        if (source, profile, counts, progress) == (self._source, self._profile, self._counts, self._progress):
+            return
+        self._source = source
+        self._profile = profile
+        self._counts = counts
+        self._progress = progress
         self.refresh()
 
-    def line(self, y: int, width: int) -> Line:
-        if y == 0:
-            return spread(self._source, [(" ", ""), *self._profile], width)
-        if self._loading:
+    def render(self) -> LinesVisual:
+        width = self.size.width
+        first_line = spread(self._source, [(" ", ""), *self._profile], width)
+        return LinesVisual(self, [first_line, self._second_line(width)])
+
+    def _second_line(self, width: int) -> Line:
+        if self._progress:
             so_far = f"{self._counts.read:,} rows so far" if self._counts else ""
-            return spread([(so_far, "strong")], progress_line(self._loading), width)
-        return _count_line(self._counts, width) if self._counts else ()
+            return spread([(so_far, "strong")], progress_line(self._progress), width)
+        if self._counts:
+            return _count_line(self._counts, width)
+        return BLANK
 
 
 def _count_line(counts: Counts, width: int) -> Line:
@@ -61,52 +77,68 @@ def _count_line(counts: Counts, width: int) -> Line:
         (" + ", "muted"),
         (f"{counts.dropped:,} dropped", "strong warn" if counts.dropped else "muted"),
     ]
-    room = min(width - width_of(line) - 13, _WIDEST_METER)
-    if room < 5 or not counts.read:
+    meter_width = min(width - width_of(line) - _ROOM_BESIDE_METER, _WIDEST_METER)
+    if meter_width < _NARROWEST_METER or not counts.read:
         return line
-    clean, rejected, dropped = shares((counts.clean, counts.rejected, counts.dropped), room)
+    clean, rejected, dropped = shares((counts.clean, counts.rejected, counts.dropped), meter_width)
     # Rounded down, so that 100% means every row.
-    percent = f" {counts.clean * 100 // counts.read}% clean"
-    return spread(line, [("━" * clean, "good"), ("╍" * rejected, "bad"), ("─" * dropped, "warn"), (percent, "")], width)
+    percent = counts.clean * 100 // counts.read
+    meter = [("━" * clean, "good"), ("╍" * rejected, "bad"), ("─" * dropped, "warn"), (f" {percent}% clean", "")]
+    return spread(line, meter, width)
 
 
-class Hint(NamedTuple):
+@dataclass(frozen=True)
+class Hint:
+    """A key in the footer."""
+
     key: str
-    title: str
-    rank: int
+    """Its name, as in a binding."""
+    shown_key: str
+    word: str
+    rank: int = 0
+    """When the hints do not all fit, those with the lowest ranks stay."""
+
+    @property
+    def line(self) -> Line:
+        return [(self.shown_key, "key"), (f" {self.word}  ", "")]
 
 
-class KeyBar(Canvas):
-    """The keys that apply now. When they do not all fit, the lowest ranks stay."""
+class KeyBar(Widget):
+    """The keys that apply now. Unlike Textual's footer, it keeps the most needed ones when it is narrow."""
 
-    DEFAULT_CSS = "KeyBar { height: 1; padding: 0 1; }"
+    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; background: $background; }"
 
     @dataclass
     class Pressed(Message):
-        position: int
+        key: str
 
-    _hints: Sequence[Hint] = ()
+    def __init__(self, hints: Sequence[Hint] = ()) -> None:
+        super().__init__()
+        self._hints = hints
 
     def show(self, hints: Sequence[Hint]) -> None:
         if hints != self._hints:
             self._hints = hints
             self.refresh()
 
-    def _fitting(self) -> list[tuple[int, Line]]:
-        fitting: list[tuple[int, Line]] = []
+    def _hints_that_fit(self) -> list[Hint]:
+        # The gap after the last hint needs no room.
         room = self.size.width + 2
-        for at, hint in sorted(enumerate(self._hints), key=lambda pair: pair[1].rank):
-            if width_of(line := [(hint.key, "key"), (f" {hint.title}  ", "")]) <= room:
-                fitting.append((at, line))
-                room -= width_of(line)
-        return sorted(fitting)
+        kept = set()
+        for hint in sorted(self._hints, key=lambda hint: hint.rank):
+            if width_of(hint.line) <= room:
+                kept.add(hint)
+                room -= width_of(hint.line)
+        return [hint for hint in self._hints if hint in kept]
 
-    def line(self, y: int, width: int) -> Line:
-        return [span for _, hint in self._fitting() for span in hint]
+    def render(self) -> LinesVisual:
+        line = [span for hint in self._hints_that_fit() for span in hint.line]
+        return LinesVisual(self, [line])
 
     def on_click(self, event: events.Click) -> None:
         x = event.x - self.gutter.left
-        for position, hint in self._fitting():
-            if (x := x - width_of(hint)) < 0:
-                self.post_message(self.Pressed(position))
+        for hint in self._hints_that_fit():
+            x -= width_of(hint.line)
+            if x < 0:
+                self.post_message(self.Pressed(hint.key))
                 return

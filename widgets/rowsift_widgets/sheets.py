@@ -1,6 +1,7 @@
 """What a grid shows: rows of a result, or a listing such as the log or a query's answer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from rich.cells import cell_len
@@ -13,46 +14,73 @@ from rowsift.session.result import ColumnInfo
 from rowsift_widgets.text import bar, fit, shortened
 
 _BAR_WIDTH = 16
-_SHORT_NAME, _SHORTEST_NAME = 12, 5
+_SHORT_NAME = 12
+_SHORTEST_NAME = 5
 
 
-class Heading(NamedTuple):
+class Quality(NamedTuple):
+    """How many of a column's cells are in each state."""
+
+    sound: int
+    warned: int
+    failing: int
+    empty: int
+
+
+@dataclass(frozen=True)
+class Heading:
     title: str
     kind: str = ""
     is_numeric: bool = False
-    quality: tuple[int, int, int, int] | None = None
-    """How many cells are sound, warned about, failing and empty."""
+    quality: Quality | None = None
     is_excluded: bool = False
 
 
-class Pinned(NamedTuple):
+@dataclass(frozen=True)
+class Sort:
+    column: str
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class PinnedCell:
+    """A cell of a column that never scrolls away, such as "+1 qty: below 0"."""
+
     text: str
-    name: str = ""
-    """The column that the text is about. Unless it is short, it gives way first when there is too little room."""
-    lead: str = ""
+    column: str = ""
+    """The name of the column that the text is about."""
+    prefix: str = ""
 
     def __str__(self) -> str:
-        return f"{self.lead}{self.name}{': ' if self.name else ''}{self.text}"
+        if self.column:
+            return f"{self.prefix}{self.column}: {self.text}"
+        return f"{self.prefix}{self.text}"
 
     def fitted(self, width: int, *, right: bool = False) -> str:
-        room = width - len(self.lead) - cell_len(self.text) - 2
-        if cell_len(self.name) <= min(_SHORT_NAME, width - _SHORT_NAME - 2):
+        """The cell in exactly `width` cells. A long column name gives way before the text does."""
+        is_name_short = cell_len(self.column) <= min(_SHORT_NAME, width - _SHORT_NAME - 2)
+        if is_name_short:
             return fit(str(self), width, right=right)
-        has_room = self.name and room >= min(cell_len(self.name), _SHORTEST_NAME)
-        return fit(str(self._replace(name=shortened(self.name, room) if has_room else "")), width, right=right)
+        room_for_name = width - len(self.prefix) - cell_len(self.text) - len(": ")
+        is_worth_showing = room_for_name >= min(cell_len(self.column), _SHORTEST_NAME)
+        name = shortened(self.column, room_for_name) if is_worth_showing else ""
+        return fit(str(replace(self, column=name)), width, right=right)
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True)
+class SheetRow:
     id: int
-    pinned: tuple[Pinned, ...]
+    pinned: tuple[PinnedCell, ...]
     cells: tuple[Cell, ...]
     broken: str | None = None
-    """Shown across the row in place of cells."""
+    """The text of a line that did not parse, which is shown in place of cells."""
 
 
 class Sheet(Protocol):
+    """Anything that a grid can show."""
+
     @property
-    def pinned(self) -> tuple[str, ...]:
+    def pinned_titles(self) -> tuple[str, ...]:
         """The titles of the columns that never scroll away."""
 
     @property
@@ -60,77 +88,107 @@ class Sheet(Protocol):
 
     def __len__(self) -> int: ...
 
-    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]: ...
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[SheetRow]:
+        """The rows from `start` up to `stop`, with the cells of the columns at these positions."""
 
 
-class RowSheet:
+class ViewSheet:
+    """Rows of a result, each with its line."""
+
     def __init__(
         self,
         view: View,
         *,
-        raw: bool = False,
-        why: bool = False,
-        plain: bool = False,
-        first_cause: Cause | None = None,
-        sort: tuple[str, bool] | None = None,
+        as_read: bool = False,
+        with_reasons: bool = False,
+        with_types: bool = True,
+        chosen_cause: Cause | None = None,
+        sort: Sort | None = None,
     ) -> None:
-        """`sort` is the sorted column's name, and whether it descends. `plain` headings have no type or quality."""
-        self.view, self._raw, self._why, self._first_cause, self._sort = view, raw, why, first_cause, sort
+        """A row that has several reasons shows `chosen_cause`, if that is among them."""
+        self._view = view
+        self._as_read = as_read
+        self._with_reasons = with_reasons
+        self._chosen_cause = chosen_cause
+        self._sort = sort
         self._places = Places(view.result)
-        self.pinned = (self._places.unit, "why") if why else (self._places.unit,)
-        self.headings = [Heading(column.title) if plain else self._heading(column) for column in view.result.columns]
+        self.pinned_titles = (self._places.unit, "why") if with_reasons else (self._places.unit,)
+        columns = view.result.columns
+        self.headings = [self._heading(column) if with_types else Heading(column.title) for column in columns]
 
     def _heading(self, column: ColumnInfo) -> Heading:
+        title = column.title
+        if self._sort and self._sort.column == column.name:
+            title = ("▼" if self._sort.descending else "▲") + title
         sound = max(column.cells - column.warned - column.failing - column.empty, 0)
-        arrow = "▲▼"[self._sort[1]] if self._sort and self._sort[0] == column.name else ""
-        kind = column.type if column.kept else "excluded"
-        quality = (sound, column.warned, column.failing, column.empty)
-        return Heading(arrow + column.title, kind, column.is_numeric, quality, not column.kept)
+        return Heading(
+            title,
+            kind=column.type if column.kept else "excluded",
+            is_numeric=column.is_numeric,
+            quality=Quality(sound, column.warned, column.failing, column.empty),
+            is_excluded=not column.kept,
+        )
 
     def __len__(self) -> int:
-        return len(self.view)
+        return len(self._view)
 
-    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]:
-        rows = self.view.page(start, stop, columns, raw=self._raw)
-        return [Record(row.id, self._pinned(row), row.cells, row.broken) for row in rows]
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[SheetRow]:
+        rows = self._view.page(start, stop, columns, raw=self._as_read)
+        return [SheetRow(row.id, self._pinned_cells(row), row.cells, row.broken) for row in rows]
 
-    def _pinned(self, row: Row) -> tuple[Pinned, ...]:
-        line = Pinned(self._places.short(row))
-        if not self._why:
-            return (line,)
+    def _pinned_cells(self, row: Row) -> tuple[PinnedCell, ...]:
+        line = PinnedCell(self._places.short(row))
+        return (line, self._reason(row)) if self._with_reasons else (line,)
+
+    def _reason(self, row: Row) -> PinnedCell:
         causes = [cause for cause in row.causes if cause.outcome in ("reject", "drop")]
         if not causes:
-            return line, Pinned("by hand")
-        cause = self._first_cause if self._first_cause in causes else causes[0]
-        more = f"+{len(causes) - 1} " if len(causes) > 1 else ""
-        is_obvious = cause.column == LINE or cause == self._first_cause
-        return line, Pinned(cause.problem, "" if is_obvious else cause.column, more)
+            return PinnedCell("by hand")
+        cause = self._chosen_cause if self._chosen_cause in causes else causes[0]
+        is_column_obvious = cause.column == LINE or cause == self._chosen_cause
+        return PinnedCell(
+            cause.problem,
+            column="" if is_column_obvious else cause.column,
+            prefix=f"+{len(causes) - 1} " if len(causes) > 1 else "",
+        )
+
+
+@dataclass(frozen=True)
+class _ListingColumn:
+    position: int
+    is_bar: bool
 
 
 class ListingSheet:
-    pinned = ()
+    """Any table of values. With `bars`, each column of quantities is followed by one of bars."""
+
+    pinned_titles = ()
 
     def __init__(self, listing: Listing, *, bars: bool = False) -> None:
         self._listing = listing
-        self._columns = [
-            (at, is_bar)
-            for at in range(len(listing.names))
-            for is_bar in ((False, True) if bars and len(listing) > 1 and listing.is_quantity(at) else (False,))
-        ]
-        self.headings = [
-            Heading("") if is_bar else Heading(listing.names[at], is_numeric=listing.numeric[at])
-            for at, is_bar in self._columns
-        ]
+        self._columns: list[_ListingColumn] = []
+        self.headings: list[Heading] = []
+        for position, name in enumerate(listing.names):
+            self._columns.append(_ListingColumn(position, is_bar=False))
+            self.headings.append(Heading(name, is_numeric=listing.numeric[position]))
+            if bars and len(listing) > 1 and listing.is_quantity(position):
+                self._columns.append(_ListingColumn(position, is_bar=True))
+                self.headings.append(Heading(""))
 
     def __len__(self) -> int:
         return len(self._listing)
 
-    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[Record]:
-        cells = [self._cells(*self._columns[column], start, stop) for column in columns]
-        return [Record(row, (), tuple(one[row - start] for one in cells)) for row in range(start, min(stop, len(self)))]
+    def page(self, start: int, stop: int, columns: Sequence[int]) -> list[SheetRow]:
+        by_column = [self._cells(self._columns[column], start, stop) for column in columns]
+        rows = range(start, min(stop, len(self)))
+        return [SheetRow(row, (), tuple(cells[row - start] for cells in by_column)) for row in rows]
 
-    def _cells(self, column: int, is_bar: bool, start: int, stop: int) -> list[Cell]:
-        if not is_bar:
-            return [Cell(text) for text in self._listing.texts(column, start, stop)]
-        fractions = self._listing.fractions(column, start, stop)
-        return [Cell(bar(abs(one), _BAR_WIDTH).rstrip(), "bar" if one >= 0 else "negative bar") for one in fractions]
+    def _cells(self, column: _ListingColumn, start: int, stop: int) -> list[Cell]:
+        if column.is_bar:
+            return [_bar_cell(fraction) for fraction in self._listing.fractions(column.position, start, stop)]
+        return [Cell(text) for text in self._listing.texts(column.position, start, stop)]
+
+
+def _bar_cell(fraction: float) -> Cell:
+    mark = "bar" if fraction >= 0 else "negative bar"
+    return Cell(bar(abs(fraction), _BAR_WIDTH).rstrip(), mark)

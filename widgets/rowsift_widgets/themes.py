@@ -44,15 +44,16 @@ _COLOURLESS = {
     "bad": "bold",
     "struck": "strike dim",
     "row": "bold",
-    "field": "underline",
     "cursor": "reverse not dim",
 }
 
 
 @cache
 def _tones(theme_name: str) -> dict[str, str]:
-    if not (theme := THEMES.get(theme_name)):
+    """The Rich style of each tone."""
+    if theme_name not in THEMES:
         return _COLOURLESS
+    theme = THEMES[theme_name]
     return {
         "muted": theme.variables["quiet"],
         "frame": theme.variables["frame"],
@@ -66,13 +67,12 @@ def _tones(theme_name: str) -> dict[str, str]:
         "struck": f"strike {theme.variables['quiet']}",
         "resting": f"on {theme.surface}",
         "row": f"on {theme.panel}",
-        "field": f"on {theme.panel}",
         "cursor": f"{theme.background} on {theme.primary}",
     }
 
 
 @cache
 def style_of(theme_name: str, base: Style, tones: str) -> Style:
-    """In any theme but ours, the tones have no colour."""
+    """`base` with these tones laid over it. In any theme but ours, the tones have no colour."""
     known = _tones(theme_name)
     return Style.chain(base, *(Style.parse(known[tone]) for tone in tones.split() if tone in known))

@@ -1,1 +1,1 @@
-"""The few kinds of dialog from which every feature is built."""
+"""The few kinds of dialog from which every action is built."""

@@ -1,116 +1,213 @@
 """Dialogs to type in."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeVar
 
+from textual import on
+from textual.containers import HorizontalGroup
 from textual.widget import Widget
+from textual.widgets import Input, TextArea
 
-from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog, Position, typed_by
-from rowsift_widgets.canvas import Scrolling
-from rowsift_widgets.fields import Field
-from rowsift_widgets.form import Form
-from rowsift_widgets.text import Line
+from rowsift.settings import Setting
+from rowsift_tui.controller import Controller
+from rowsift_tui.dialogs.base import Dialog, Position, key
+from rowsift_tui.words import choice_title, setting_title
+from rowsift_widgets.inputs import ChoiceInput, FormInput, LineInput, TextBox
+from rowsift_widgets.lines import Lines
+from rowsift_widgets.text import Line, width_of
 
 T = TypeVar("T")
 Values = dict[str, str]
+"""The text of each field, by its key."""
+
+_LONGEST_SELECTED_VALUE = 24
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str
+    text: str = ""
+    help: str = ""
+    placeholder: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The words for each value that can be chosen. With none, the field is typed in."""
+    toml_key: str = ""
+    """The profile's key for it, which is shown dimmed beside the label."""
+    is_multiline: bool = False
+    is_selected: bool = True
+    """Whether its text starts selected, so that typing replaces it."""
+    is_required: bool = False
+    """While it is empty, the form is unfinished, and is not previewed."""
+    mask: Callable[[str], str] = str
+    """Hides any secret in the text, and keeps its length."""
+
+    @classmethod
+    def for_setting(cls, setting: Setting, value: object = None, *, unset_label: str = "") -> "Field":
+        """The field for a key of the profile. With `unset_label`, it may be left unset, and then shows those words."""
+        choices = {choice: choice_title(choice) for choice in setting.kind.choices}
+        if choices and unset_label:
+            choices = {"": unset_label, **choices}
+        text = next(iter(choices), "") if value is None else setting.show(value)
+        return cls(
+            setting.key,
+            setting_title(setting.key),
+            text,
+            help=setting.help,
+            placeholder=unset_label if unset_label else f"such as {setting.example}",
+            choices=choices,
+            toml_key=setting.key,
+            is_multiline="\n" in text,
+            is_selected=len(text) <= _LONGEST_SELECTED_VALUE,
+        )
+
+    def new_input(self) -> FormInput:
+        if self.choices:
+            return ChoiceInput(self.choices, self.text)
+        if self.is_multiline and TextBox.can_hold(self.text):
+            return TextBox(self.text, self.placeholder)
+        return LineInput(self.text, self.placeholder, self.mask)
+
+    def label_line(self, *, is_current: bool) -> Line:
+        line = [(self.label, "strong accent" if is_current else "")]
+        if self.toml_key and self.toml_key != self.label.lower():
+            line.append((f" {self.toml_key}", "muted"))
+        return line
 
 
 class FormDialog(Dialog[T]):
-    """It stays open, showing the error, if `submit` raises, and also if that gives None."""
+    """Labelled fields, with a preview that follows each keystroke.
 
-    places: tuple[str, ...] = ("form", "dialog")
+    `submit` acts on the values and returns the answer. If it raises or returns None, the form stays open.
+    `preview` shows what the values would do, and returns lines for the status. An error in either is shown there.
+    """
+
+    keys_heading = "In a form"
 
     def __init__(
         self,
-        desk: Desk,
+        controller: Controller,
         title: str,
         fields: Sequence[Field],
         submit: Callable[[Values], Awaitable[T | None]],
         *,
-        verb: str = "apply",
         preview: Callable[[Values], Awaitable[Sequence[Line]]] | None = None,
-        position: Position = "band",
+        verb: str = "apply",
+        position: Position = Position.BAND,
         intro: Sequence[Line] = (),
     ) -> None:
-        super().__init__(desk, title, position, intro)
+        super().__init__(controller, title, position, intro)
         self.add_class("form")
-        self.form, self._submit, self._preview = Form(fields), submit, preview
-        self._previewed: Sequence[Line] = ()
-        self.hints = {"accept": verb, "cancel": "cancel", **({"field 1": ""} if len(fields) == 1 else {})}
+        self.hint_words = {"accept": verb, "cancel": "cancel"}
+        if len(fields) == 1:
+            self.hint_words["next_field"] = ""
+        self.fields = fields
+        self.inputs = {form_field.key: form_field.new_input() for form_field in fields}
+        self._submit = submit
+        self._preview = preview
+        self._labels = [Lines(wrap=False) for _ in fields]
+        self._current = 0
+        self._last_values = self.values
+        self._preview_lines: Sequence[Line] = ()
 
-    def parts(self) -> Iterable[Widget]:
-        return [self.form]
+    @property
+    def values(self) -> Values:
+        return {field_key: widget.text for field_key, widget in self.inputs.items()}
+
+    def compose_body(self) -> Iterable[Widget]:
+        label_width = max(width_of(form_field.label_line(is_current=False)) for form_field in self.fields)
+        for label, widget in zip(self._labels, self.inputs.values(), strict=True):
+            label.styles.width = label_width + 2 if label_width else 0
+            yield HorizontalGroup(label, widget, classes="field")
 
     async def start(self) -> None:
-        self._show_help()
-        self.changed()
+        for form_field in self.fields:
+            if form_field.is_selected:
+                self.inputs[form_field.key].select_all()
+        self._show_current_field()
+        self.update_preview()
 
-    async def press(self, key: str) -> None:
-        if text := typed_by(key):
-            await self.paste(text)
-            return
-        before = self.form.values
-        self.form.current.press(key)
-        self.form.refresh()
-        if self.form.values != before:
-            self.changed()
+    def typing_target(self) -> Widget:
+        return self.inputs[self.fields[self._current].key]
 
-    async def paste(self, text: str) -> None:
-        self.form.current.type(text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n"))
-        self.form.refresh()
-        self.changed()
+    def go_to_field(self, position: int) -> None:
+        self._current = position % len(self.fields)
+        self.set_focus(self.typing_target())
+        self._show_current_field()
+        if not self._preview_lines:
+            # An error may be what the help has just replaced.
+            self.update_preview()
 
-    async def clicked(self, click: Scrolling.Clicked) -> None:
-        if click.widget is self.form and click.row == self.form.cursor and self.form.current.choices:
-            await self.press("right")
-        elif click.widget is self.form:
-            await self.do_field(str(click.row - self.form.cursor))
+    def on_descendant_focus(self) -> None:
+        """Follow a click on another field."""
+        widgets = list(self.inputs.values())
+        if self.focused in widgets and self.focused is not self.typing_target():
+            self.go_to_field(next(position for position, widget in enumerate(widgets) if widget is self.focused))
 
-    def changed(self) -> None:
-        if self._preview:
-            self.follow(self._show_preview)
-        else:
-            self._show_help()
+    def _show_current_field(self) -> None:
+        for position, label in enumerate(self._labels):
+            label.show([self.fields[position].label_line(is_current=position == self._current)])
+        help = self.fields[self._current].help
+        help_lines = [[(help, "muted")]] if help else []
+        self.show_status(*help_lines, *self._preview_lines)
+
+    @on(Input.Changed)
+    @on(TextArea.Changed)
+    @on(ChoiceInput.Changed)
+    def _follow_typing(self) -> None:
+        if self.values != self._last_values:
+            self._last_values = self.values
+            self.update_preview()
+
+    def update_preview(self) -> None:
+        self.in_background(self._show_preview)
 
     async def _show_preview(self) -> None:
-        assert self._preview
-        self._previewed = ()
-        if self.form.first_unfilled is None:
-            self._previewed = await self._preview(self.form.values)
-        self._show_help()
+        self._preview_lines = ()
+        if self._preview and self._first_unfilled() is None:
+            self._preview_lines = await self._preview(self.values)
+        self._show_current_field()
 
-    def _show_help(self) -> None:
-        help = self.form.current.help
-        self.status.show([*([[(help, "muted")]] if help else []), *self._previewed])
+    def _first_unfilled(self) -> int | None:
+        for position, form_field in enumerate(self.fields):
+            if form_field.is_required and not self.inputs[form_field.key].text.strip():
+                return position
+        return None
 
-    async def do_field(self, by: str) -> None:
-        self.form.go_to((self.form.cursor + int(by)) % self.form.count)
-        self._show_help()
-        if not self._previewed:
-            self.changed()
-
-    async def do_accept(self) -> None:
-        if (unfilled := self.form.first_unfilled) is not None and unfilled != self.form.cursor:
-            await self.do_field(str(unfilled - self.form.cursor))
+    async def action_accept(self) -> None:
+        unfilled = self._first_unfilled()
+        if unfilled is not None and unfilled != self._current:
+            self.go_to_field(unfilled)
             return
-        self.desk.turns.unfollow(self)
-        if (answer := await self._submit(self.form.values)) is not None:
+        self.controller.queue.cancel_background(self)
+        answer = await self._submit(self.values)
+        if answer is not None:
             self.answer.give(answer)
+
+    @key("tab down", "Next field", "Left, right and space change a choice", hint="next field")
+    async def action_next_field(self) -> None:
+        self.go_to_field(self._current + 1)
+
+    @key("shift+tab up", "Previous field", "The one above")
+    async def action_previous_field(self) -> None:
+        self.go_to_field(self._current - 1)
 
 
 async def prompt(
-    desk: Desk,
+    controller: Controller,
     title: str,
-    field: Field,
+    form_field: Field,
     submit: Callable[[str], Awaitable[T | None]],
     *,
     verb: str = "apply",
-    position: Position = "band",
+    position: Position = Position.BAND,
     intro: Sequence[Line] = (),
 ) -> T | None:
-    """Ask for one value."""
-    dialog = FormDialog(
-        desk, title, [field], lambda values: submit(values[field.key]), verb=verb, position=position, intro=intro
-    )
-    return await desk.ask(dialog)
+    """Ask for one value. The dialog stays open if `submit` raises or returns None."""
+
+    async def submit_value(values: Values) -> T | None:
+        return await submit(values[form_field.key])
+
+    dialog = FormDialog(controller, title, [form_field], submit_value, verb=verb, position=position, intro=intro)
+    return await dialog.ask()

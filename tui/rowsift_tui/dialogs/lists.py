@@ -1,18 +1,19 @@
-"""Dialogs to choose in."""
+"""Dialogs to choose in: one item, or several."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from textual.widget import Widget
+from textual.widgets import Input, OptionList, SelectionList
 
-from rowsift_tui.desk import Desk
-from rowsift_tui.dialogs.base import Dialog, Position, step_of, typed_by
-from rowsift_widgets.canvas import Scrolling
-from rowsift_widgets.fields import Field
-from rowsift_widgets.form import Form
-from rowsift_widgets.menu import Menu
-from rowsift_widgets.text import Line, aligned
+from rowsift_tui.controller import Controller
+from rowsift_tui.dialogs.base import MovingDialog, Position, key
+from rowsift_tui.keyboard import messages_handled
+from rowsift_widgets.inputs import LineInput
+from rowsift_widgets.menus import Menu, TickMenu
+from rowsift_widgets.moves import Move
+from rowsift_widgets.text import Line, aligned, text_of
 
 T = TypeVar("T")
 
@@ -25,113 +26,200 @@ class Item(Generic[T]):
     """What a search looks at first."""
 
 
-class ListDialog(Dialog[T]):
-    places: tuple[str, ...] = ("list", "dialog")
+def matching_items(items: Sequence[Item[T]], search: str) -> Sequence[Item[T]]:
+    """The items that hold every word of a search, with those whose name fits best first."""
+    search = search.casefold().strip()
+    if not search:
+        return items
+
+    def holds_every_word(item: Item[T]) -> bool:
+        text = f"{item.name} {text_of(item.line)}".casefold()
+        return all(word in text for word in search.split())
+
+    def misfit(item: Item[T]) -> tuple[bool, ...]:
+        name = item.name.casefold()
+        return name != search, not name.startswith(search), search not in name
+
+    return sorted(filter(holds_every_word, items), key=misfit)
+
+
+class _SearchInput(LineInput):
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        # A dialog may have a use of its own for the space bar.
+        return key != "space" and super().check_consume_key(key, character)
+
+
+class PickDialog(MovingDialog[T]):
+    """Answers with the value of one item. With `search`, which is the placeholder, typing narrows the list."""
 
     def __init__(
         self,
-        desk: Desk,
+        controller: Controller,
         title: str,
         items: Sequence[Item[T]] = (),
         *,
         verb: str = "choose",
         search: str = "",
         cursor: int = 0,
-        position: Position = "centre",
+        position: Position = Position.CENTRE,
         intro: Sequence[Line] = (),
     ) -> None:
-        """With `search`, which is the placeholder, typing narrows the list."""
-        super().__init__(desk, title, position, intro)
-        self.add_class("listing", *(["searching"] if search else []))
-        self.hints = {"accept": verb}
+        super().__init__(controller, title, position, intro)
+        self.add_class("list")
+        self.set_class(bool(search), "searchable")
+        self.hint_words = {"accept": verb}
         self.status.display = False
-        self.menu = Menu(empty="Nothing matches. Backspace widens the search.")
-        self.search = Form([Field("search", "", placeholder=search, is_fresh=False)])
-        self.search.display = bool(search)
-        self.items: Sequence[Item[T]] = ()
-        self.show(items, cursor)
+        self.search = _SearchInput(placeholder=search)
+        self.menu = Menu()
+        self.menu.empty_message = "Nothing matches. Backspace widens the search."
+        self._last_search = ""
+        self._all_items = items
+        self._shown_items = items
+        self.show_items(items, cursor)
 
-    def parts(self) -> Iterable[Widget]:
-        return [self.search, self.menu]
+    def compose_body(self) -> Iterable[Widget]:
+        if self.has_class("searchable"):
+            yield self.search
+        yield self.menu
 
-    @property
-    def typed(self) -> str:
-        return self.search.current.text
+    def typing_target(self) -> Widget | None:
+        return self.search if self.has_class("searchable") else None
 
     @property
     def current(self) -> T | None:
-        return self.items[self.menu.cursor].value if self.items else None
+        """The value under the cursor."""
+        return self._shown_items[self.menu.cursor].value if self._shown_items else None
 
-    def show(self, items: Sequence[Item[T]], cursor: int | None = None) -> None:
-        self._all = items
-        self.items = self.matching(items) if self.typed.strip() else items
-        self.menu.show([item.line for item in self.items], cursor)
+    def show_items(self, items: Sequence[Item[T]], cursor: int = 0) -> None:
+        self._all_items = items
+        self._shown_items = self.narrowed(items)
+        self.menu.show([item.line for item in self._shown_items], cursor)
 
-    def matching(self, items: Sequence[Item[T]]) -> Sequence[Item[T]]:
-        """Those that hold every word typed, the best names first."""
-        typed = self.typed.casefold().strip()
+    def narrowed(self, items: Sequence[Item[T]]) -> Sequence[Item[T]]:
+        return matching_items(items, self.search.text)
 
-        def rank(item: Item[T]) -> tuple[bool, ...]:
-            name = item.name.casefold()
-            return name != typed, not name.startswith(typed), typed not in name
+    def set_search(self, text: str) -> None:
+        """Put text in the search box, without searching."""
+        self._last_search = text
+        self.search.fill(text)
 
-        texts = (" ".join([item.name, *(text for text, _ in item.line)]).casefold() for item in items)
-        return sorted(
-            (item for item, text in zip(items, texts, strict=True) if all(word in text for word in typed.split())),
-            key=rank,
-        )
+    def search_changed(self) -> None:
+        self.show_items(self._all_items)
 
-    def clear_search(self) -> None:
-        self.search.fill("")
+    def on_input_changed(self, message: Input.Changed) -> None:
+        if self.search.text != self._last_search:
+            self._last_search = self.search.text
+            self.search_changed()
 
-    def searched(self) -> None:
-        self.search.refresh()
-        self.show(self._all, 0)
-        self.moved()
+    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
+        self.in_turn(self.action_accept)
 
-    def moved(self) -> None:
-        """The cursor is on another item."""
+    def move(self, move: Move) -> None:
+        self.menu.move(move)
 
-    async def press(self, key: str) -> None:
-        if not self.search.display:
-            await self.do_move(step_of(key))
-        elif text := typed_by(key):
-            await self.paste(text)
-        else:
-            self.search.current.press(key)
-            self.searched()
-
-    async def paste(self, text: str) -> None:
-        if self.search.display:
-            self.search.current.type(text.strip("\r\n"))
-            self.searched()
-
-    async def clicked(self, click: Scrolling.Clicked) -> None:
-        if click.widget is self.menu:
-            was_current = click.row == self.menu.cursor
-            self.menu.go_to(click.row)
-            self.moved()
-            if was_current:
-                await self.act("accept")
-
-    async def do_move(self, step: str) -> None:
-        self.menu.move(step)
-        self.moved()
-
-    async def do_accept(self) -> None:
-        if self.items:
+    async def action_accept(self) -> None:
+        if self._shown_items:
             self.answer.give(self.current)
 
 
-async def choose(desk: Desk, title: str, question: str, *options: tuple[T, str, str]) -> T | None:
-    """Each option is its value, a few words, and what it means."""
-    lines = aligned(([(words, "strong"), (meaning, "muted")] for _, words, meaning in options), widest=44)
-    items = [Item(option[0], line) for option, line in zip(options, lines, strict=True)]
-    return await desk.ask(ListDialog(desk, title, items, intro=[[(question, "")]]))
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    value: T
+    title: str
+    meaning: str = ""
 
 
-async def confirm_replacing(desk: Desk, what: Sequence[str]) -> bool:
-    """True at once if there is nothing to replace."""
-    question = f"{', '.join(what)} already {'exists' if len(what) == 1 else 'exist'}."
-    options = (True, "Replace", "The old contents are lost"), (False, "Go back", "Choose another name")
-    return not what or bool(await choose(desk, "Replace?", question, *options))
+async def choose(controller: Controller, title: str, question: str, choices: Sequence[Choice[T]]) -> T | None:
+    """Ask a question that has a few answers. Enter alone takes the first."""
+    lines = aligned(([(choice.title, "strong"), (choice.meaning, "muted")] for choice in choices), widest=44)
+    items = [Item(choice.value, line) for choice, line in zip(choices, lines, strict=True)]
+    return await PickDialog(controller, title, items, intro=[[(question, "")]]).ask()
+
+
+async def confirm(controller: Controller, title: str, question: str, yes: str, consequence: str = "") -> bool:
+    """Ask before doing something. `yes` names it, as in "Replace"."""
+    choices = [Choice(True, yes, consequence), Choice(False, "Go back", "Nothing is changed")]
+    return bool(await choose(controller, title, question, choices))
+
+
+async def confirm_replacing(controller: Controller, names: Sequence[str]) -> bool:
+    """Ask before these files or tables are written over. With none, there is nothing to ask."""
+    if not names:
+        return True
+    question = f"{', '.join(names)} already {'exists' if len(names) == 1 else 'exist'}."
+    return await confirm(controller, "Replace?", question, "Replace", "The old contents are lost")
+
+
+class TickDialog(MovingDialog[list[int]]):
+    """Answers with the positions of the ticked lines or, if there is none, of the line under the cursor."""
+
+    keys_heading = "Among fixes and merges"
+
+    def __init__(
+        self,
+        controller: Controller,
+        title: str,
+        lines: Sequence[Line],
+        describe_effect: Callable[[list[int]], Awaitable[str]],
+        *,
+        ticked: Collection[int] = (),
+        exclusive: Collection[int] = (),
+        position: Position = Position.SIDE,
+    ) -> None:
+        """At most one of the `exclusive` lines can be ticked."""
+        super().__init__(controller, title, position)
+        self.add_class("list")
+        self.hint_words = {"accept": "apply", "cancel": "cancel"}
+        self.menu = TickMenu(lines, ticked, round_boxes=exclusive)
+        self._describe_effect = describe_effect
+        self._exclusive = set(exclusive)
+
+    def compose_body(self) -> Iterable[Widget]:
+        yield self.menu
+
+    @property
+    def chosen(self) -> list[int]:
+        return sorted(self.menu.selected) if self.menu.selected else [self.menu.cursor]
+
+    async def start(self) -> None:
+        self.update_effect()
+
+    def update_effect(self) -> None:
+        self.show_status([("Working out the effect…", "muted")])
+        self.in_background(self._show_effect)
+
+    async def _show_effect(self) -> None:
+        chosen = self.chosen
+        effect = await self._describe_effect(chosen)
+        if chosen == self.chosen:
+            self.show_status([("" if self.menu.selected else "This one: ", "muted"), (effect, "strong")])
+
+    def move(self, move: Move) -> None:
+        self.menu.move(move)
+        if not self.menu.selected:
+            self.update_effect()
+
+    def on_selection_list_selection_toggled(self, message: SelectionList.SelectionToggled[int]) -> None:
+        toggled = message.selection_index
+        if toggled in self._exclusive:
+            for other in self._exclusive - {toggled}:
+                self.menu.deselect(other)
+        self.update_effect()
+
+    @key("space", "Tick or untick", "The effect follows", hint="tick")
+    async def action_tick(self) -> None:
+        self.menu.toggle(self.menu.cursor)
+        await messages_handled(self.menu)
+
+    @key("a", "Tick all or none", "Last resorts are left out", hint="all")
+    async def action_tick_all(self) -> None:
+        ordinary = set(range(self.menu.option_count)) - self._exclusive
+        if ordinary <= set(self.menu.selected):
+            self.menu.deselect_all()
+        else:
+            for position in ordinary:
+                self.menu.select(position)
+        self.update_effect()
+
+    async def action_accept(self) -> None:
+        self.answer.give(self.chosen)

@@ -1,15 +1,16 @@
 """The open sources: their session, the threads that work on it, and what has been saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from threading import Lock
 
 from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.pipeline.request import starting_edits, starting_profile
 from rowsift.profile import Profile, load_profile
 from rowsift.profile.edits import Edits
+from rowsift.run_options import RunOptions
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
 from rowsift_tui.state.worker import Worker
@@ -25,42 +26,44 @@ class Start:
     suggest: bool = True
     profile_on_disk: Profile | None = None
     edits_path: str | None = None
-    is_work: bool = False
-    """The profile was made by hand on an earlier file."""
+    has_earlier_work: bool = False
+    """Whether the profile was changed by hand on an earlier file."""
 
     @classmethod
-    def of(
-        cls,
-        profile: str | None = None,
-        as_text: bool = False,
-        edits: str | None = None,
-        read: Mapping[str, Any] | None = None,
-    ) -> "Start":
-        given, suggest = starting_profile(profile, as_text, None)
-        with_options = starting_profile(given, False, read)[0]
-        return cls(Document(with_options, starting_edits(edits)), suggest, given if given.path else None, edits)
+    def from_options(cls, options: RunOptions) -> "Start":
+        given, suggest = starting_profile(options.profile, options.as_text, None)
+        with_read_options, _ = starting_profile(given, False, options.read)
+        return cls(
+            Document(with_read_options, starting_edits(options.edits)),
+            suggest=suggest,
+            profile_on_disk=given if given.path else None,
+            edits_path=str(options.edits) if options.edits else None,
+        )
 
 
 class Workbench:
     def __init__(self, sources: Sequence[str], start: Start) -> None:
-        self.sources, self.start = tuple(sources), start
+        self.sources = tuple(sources)
+        self.start = start
         self.session = Session(sources, start.document, suggest=start.suggest)
         self.worker = Worker()
         """The only thread that may call the session."""
         self.reader = Worker()
-        """For reading results and writing the autosave, so that neither delays a change."""
+        """The thread that reads results and writes the autosave, so that neither delays a change."""
         self.autosave = Autosave(sources)
         self.profile_on_disk = start.profile_on_disk
         self.edits_on_disk: Edits = start.document.edits
         self.edits_path = start.edits_path
         self.progress = Progress("Opening", 0, None)
-        self.asked: set[str] = set()
-        """What has been offered or asked, and must not be again."""
+        self.offers_made: set[str] = set()
         self.last_typed: dict[str, dict[str, str]] = {}
-        """What each dialog held when it was last used."""
+        """By dialog, what its fields held when it was last used."""
         self._autosaved: Document | None = None
-        self._is_closed = self._is_discarded = False
-        self.first_step = self.worker.submit(self.load_step) if sources else None
+        self._is_discarded = False
+        self._is_closed = False
+        self._closing = Lock()
+        # The source starts to open at once, while the screen is still being built.
+        self.first_load_step = self.worker.submit(self.load_step) if sources else None
 
     @property
     def document(self) -> Document:
@@ -71,9 +74,11 @@ class Workbench:
         return self.document.profile
 
     @property
-    def files(self) -> list[str]:
-        """Those that saving may not replace."""
-        return [*self.sources, *(() if self.session.needs_opening else self.session.table.inputs.files)]
+    def source_files(self) -> list[str]:
+        """The files that saving may never replace."""
+        if self.session.needs_opening:
+            return list(self.sources)
+        return [*self.sources, *self.session.table.inputs.files]
 
     @property
     def is_profile_on_disk(self) -> bool:
@@ -82,7 +87,13 @@ class Workbench:
 
     @property
     def is_untouched(self) -> bool:
-        return not self.start.is_work and self.profile == self.session.history.steps[0].document.profile
+        """Whether the profile is still as it was suggested or given."""
+        first_profile = self.session.history.steps[0].document.profile
+        return self.profile == first_profile and not self.start.has_earlier_work
+
+    @property
+    def has_suggested_profile(self) -> bool:
+        return self.start.suggest and self.is_untouched
 
     @property
     def has_unsaved_profile(self) -> bool:
@@ -93,40 +104,50 @@ class Workbench:
         return bool(self.document.edits) and self.document.edits != self.edits_on_disk
 
     def has_profile_file_changed(self) -> bool:
-        """Whether another program has written to it since it was loaded or saved. This reads it."""
-        if not (known := self.profile_on_disk) or not known.path:
+        """Whether another program has written to the profile since it was loaded or saved. This reads the file."""
+        known = self.profile_on_disk
+        if known is None or known.path is None:
             return False
-        with suppress(RowsiftError):
+        try:
             found = load_profile(known.path)
-            return found.toml != known.toml if known.toml else found != known
-        return True
+        except RowsiftError:
+            return True
+        return found.toml != known.toml if known.toml else found != known
 
     def has_edits_file_changed(self) -> bool:
-        with suppress(RowsiftError):
-            return bool(self.edits_path) and starting_edits(self.edits_path) != self.edits_on_disk
-        return True
+        """The same for the hand edits."""
+        if self.edits_path is None:
+            return False
+        try:
+            return starting_edits(self.edits_path) != self.edits_on_disk
+        except RowsiftError:
+            return True
 
     def load_step(self) -> bool:
-        """Whether there is more to load."""
+        """Load some more rows, and return whether there are still more."""
         if self.session.loading:
             self.session.load_step(self._note_progress)
-        self.progress = self.session.loading or Progress("Counting", 0, None)
-        return self.session.loading is not None
+        more = self.session.loading
+        self.progress = Progress("Counting", 0, None) if more is None else more
+        return more is not None
 
     def _note_progress(self, progress: Progress) -> None:
-        self.check_open()
+        self.stop_if_closed()
         self.progress = progress
 
-    def check_open(self) -> None:
+    def stop_if_closed(self) -> None:
+        """For long jobs to call now and then."""
         if self._is_closed:
             raise CancelledError
 
-    def keep_work(self) -> None:
-        """Bring the autosave up to date. Call it on the reader."""
-        if self._is_discarded or not (self.has_unsaved_profile or self.has_unsaved_edits):
+    def update_autosave(self) -> None:
+        """Write the unsaved work to the autosave, or delete that if there is none. Call it on the reader."""
+        document = self.document
+        has_unsaved_work = self.has_unsaved_profile or self.has_unsaved_edits
+        if self._is_discarded or not has_unsaved_work:
             self.autosave.discard()
             self._autosaved = None
-        elif (document := self.document) is not self._autosaved:
+        elif document is not self._autosaved:
             self.autosave.write(document)
             self._autosaved = document
 
@@ -134,16 +155,17 @@ class Workbench:
         self._is_discarded = True
 
     def close(self, wait_seconds: float = _CLOSING_SECONDS) -> None:
-        """Unsaved work stays in the autosave, unless it was discarded."""
-        if self._is_closed:
-            return
-        self._is_closed = True
-
-        def keep_work() -> None:
-            with suppress(RowsiftError):
-                self.keep_work()
-            self.autosave.release()
-
-        self.reader.submit(keep_work)
-        self.reader.close(wait_seconds)
+        """Stop working. Unsaved work stays in the autosave, unless it was discarded."""
+        # When the terminal goes, two threads may get here, and neither may leave before the work is saved.
+        with self._closing:
+            if self._is_closed:
+                return
+            self._is_closed = True
+            self.reader.submit(self._finish_autosave)
+            self.reader.close(wait_seconds)
         self.worker.close(wait_seconds)
+
+    def _finish_autosave(self) -> None:
+        with suppress(RowsiftError):
+            self.update_autosave()
+        self.autosave.release()

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Worker:
-    """Unlike an executor's, its thread cannot keep the program from ending, as an endless query would."""
+    """Like an executor with one thread, except that an endless job cannot keep the program from ending."""
 
     def __init__(self) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
@@ -27,7 +27,7 @@ class Worker:
         return await asyncio.wrap_future(self.submit(job))
 
     def close(self, wait_seconds: float = 0) -> None:
-        """The jobs already given are still done."""
+        """End the thread once it has done the jobs that it already has."""
         self._jobs.put(None)
         self._thread.join(wait_seconds)
 
@@ -41,7 +41,7 @@ class Worker:
 
 
 async def on_own_thread(job: Callable[[], T]) -> T:
-    """For work on immutable values that may take any time, and that nothing else should wait for."""
+    """Run a job that may take any time, and that nothing else should wait for. It may only read immutable values."""
     worker = Worker()
     try:
         return await worker.run(job)

@@ -1,1 +1,0 @@
-"""What the commands do. Each module is imported when one of its commands first runs."""

@@ -1,0 +1,119 @@
+"""The entries of the problem list.
+
+To list a new kind, write a function from a result to its entries and add it to `_FINDERS`. What `f` then does with it
+is registered with `actions.fixes.resolve`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from rowsift.pipeline.findings import Cause
+from rowsift.pipeline.headers import Drift
+from rowsift.session import Result
+from rowsift.wording import listed
+
+
+class Severity(Enum):
+    """What an entry means for the export. All but the first three are the outcomes of rules."""
+
+    STOP = "stop"
+    """Nothing is exported until it is settled."""
+    QUESTION = "question"
+    OFFER = "offer"
+    REJECT = "reject"
+    DROP = "drop"
+    NULL = "null"
+    WARN = "warn"
+
+
+@dataclass(frozen=True)
+class ProblemEntry:
+    subject: object
+    """What it is about. This identifies the entry from one result to the next, and its type decides what `f` does."""
+    severity: Severity
+    column: str
+    text: str
+    count: int | None = None
+    """How many rows have it, if it is about rows."""
+    columns: tuple[str, ...] = ()
+    """The columns to bring into sight for it."""
+    explanation: str = ""
+    """A sentence for an entry that has no rows."""
+    fix_hint: str = ""
+    """What `f` does for an entry that has no rows, as in "f answers"."""
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.subject if isinstance(self.subject, Cause) else None
+
+
+def _failed_rules(result: Result) -> Iterator[ProblemEntry]:
+    for problem in result.problems:
+        cause = problem.cause
+        yield ProblemEntry(cause, Severity(cause.outcome), cause.column, cause.problem, problem.count, cause.cells)
+
+
+def _open_questions(result: Result) -> Iterator[ProblemEntry]:
+    profile = result.document.profile
+    for question in profile.questions:
+        is_answered = "type" in profile.column(question.column).settings
+        if question.column in result.plan.positions and not is_answered:
+            yield ProblemEntry(
+                question,
+                Severity.QUESTION,
+                question.column,
+                "text until you say how to read it",
+                columns=(question.column,),
+                explanation=question.text,
+                fix_hint="answers",
+            )
+
+
+def _missing_columns(result: Result) -> Iterator[ProblemEntry]:
+    # A column of a JSON source may yet turn up in a later record.
+    if not result.is_complete:
+        return
+    for missing in result.plan.drift.missing:
+        new_header = missing.renamed_to
+        yield ProblemEntry(
+            missing,
+            Severity.STOP,
+            missing.column,
+            f"missing: now {new_header}?" if new_header else "missing from the source",
+            columns=(new_header,) if new_header else (missing.column,),
+            explanation=f"{missing}. The export waits for this.",
+            fix_hint="matches it with a header",
+        )
+
+
+def _new_columns(result: Result) -> Iterator[ProblemEntry]:
+    profile = result.document.profile
+    drift = result.plan.drift
+    renamed = {missing.renamed_to for missing in drift.missing}
+    names = tuple(name for name in drift.new if name not in renamed)
+    are_kept_unasked = profile.path and profile.columns and profile.extra_columns == "keep"
+    if names and (drift.new_is_fatal or are_kept_unasked):
+        yield ProblemEntry(
+            Drift(new=names),
+            Severity.STOP if drift.new_is_fatal else Severity.OFFER,
+            "(columns)",
+            f"not in the profile: {listed(names)}",
+            columns=names,
+            explanation=f"Columns not in the profile: {listed(names)}.",
+            fix_hint="adds them to it, or leaves them out",
+        )
+
+
+_FINDERS: tuple[Callable[[Result], Iterator[ProblemEntry]], ...] = (
+    _failed_rules,
+    _open_questions,
+    _missing_columns,
+    _new_columns,
+)
+
+
+def problem_entries(result: Result) -> tuple[ProblemEntry, ...]:
+    """Every entry. Those that stop the export come first, since they often cause the others."""
+    entries = [entry for find in _FINDERS for entry in find(result)]
+    return tuple(sorted(entries, key=lambda entry: entry.severity is not Severity.STOP))

@@ -1,0 +1,90 @@
+"""An analyst's words for the keys and values of a profile. On screen, the key stands beside them, dimmed."""
+
+import re
+
+from rowsift.errors import RowsiftError
+from rowsift.profile import Profile
+from rowsift.rules import RULES
+
+# A key that is not here is shown as it is spelt: "decimal_mark" as "Decimal mark".
+_SETTING_TITLES = {
+    "from": "Other headers",
+    "exclude": "Leave out of the export",
+    "derive": "Formula",
+    "split_into": "Split into columns",
+    "split_on": "Split at",
+    "trim": "Trim spaces",
+    "case": "Change case",
+    "replace": "Replace text",
+    "replace_pattern": "Replace by pattern",
+    "pad": "Add leading zeros",
+    "nulls": "Treat as empty",
+    "default": "Fill empty cells",
+    "map": "Replace values",
+    "loose": "Ignore case and spacing",
+    "scale": "Decimal places",
+    "formats": "Date formats",
+    "day_first": "Day before month",
+    "day_first_by_default": "Assume day first",
+    "first_year": "Two-digit years from",
+    "timezone": "Time zone",
+    "required": "May not be empty",
+    "min": "Minimum",
+    "max": "Maximum",
+    "min_length": "Shortest length",
+    "max_length": "Longest length",
+    "pattern": "Must match a pattern",
+    "allowed": "Allowed values",
+    "lookup": "Allowed values in a file",
+    "lookup_column": "Column of that file",
+    "misspelt": "Known misspellings",
+    "placeholders": "Stand-in words",
+    "decided_by": "Depends on column",
+    "expected": "Expected pairs",
+    "contested": "Pairs are uncertain",
+    "unique": "No duplicates",
+    "transform": "Change by formula",
+    "matches_total": "Adds up to the total row",
+    "on_fail": "If a row fails",
+    "expr": "Condition",
+    "message": "Reason to give",
+    "keep": "Row to keep",
+    "order_by": "Oldest or newest by",
+    "fill": "Fill gaps from the others",
+    "max_rejected": "Most rejects allowed",
+    "min_rows": "Fewest clean rows allowed",
+    "extra_columns": "Unexpected columns",
+    "names": "Spelling of column names",
+    "order": "Column order",
+    "delimiter": "Separator",
+    "quote": "Quote mark",
+    "escape": "Escape mark",
+    "keep_footer": "Keep totals and notes",
+    "records": "Path to the records",
+    "cuts": "Columns start at",
+}
+_CHOICE_TITLES = {"true": "yes", "false": "no", "null": "empty the cell"}
+
+_COLUMN_LOCATION = re.compile(rf"columns\.(?P<column>.+?)(?:\.(?P<rule>{'|'.join(RULES)}))?: ")
+
+
+def setting_title(key: str) -> str:
+    return _SETTING_TITLES.get(key, key.replace("_", " ").capitalize())
+
+
+def choice_title(value: str) -> str:
+    return _CHOICE_TITLES.get(value, value)
+
+
+def error_text(error: RowsiftError, profile: Profile) -> str:
+    """An error's message, with the name of a rule in place of where that rule would be in the profile's file."""
+    file_name = str(profile.path) if profile.path else "The profile"
+    text = str(error).removeprefix(f"{file_name}: ")
+    location = _COLUMN_LOCATION.match(text)
+    if location is None:
+        text = re.sub(r"^keys: ", "Removing duplicates: ", text)
+        return re.sub(r"^reports\.", "The report ", text)
+    problem = text[location.end() :]
+    if location["rule"]:
+        return f"{setting_title(location['rule'])} of {location['column']}: {problem}"
+    return f"{location['column']}: {problem}"
