@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -27,9 +28,8 @@ def test_the_summary_has_counts_problems_and_new_values():
 
 def test_the_summary_as_json_and_read_options_as_flags():
     write("in.txt", "note\nk|v\na|1\nb\n")
-    summary = json.loads(
-        command("run", "in.txt", "--as-text", "--delimiter", "|", "--header-line", "2", "--json").stdout
-    )
+    done = command("run", "in.txt", "--as-text", "--delimiter", "|", "--header-line", "2", "--json")
+    summary = json.loads(done.stdout)
     assert [summary[key] for key in ("read", "clean", "rejected", "dropped", "skipped_lines")] == [2, 1, 1, 0, 1]
     assert summary["sources"][0].items() >= {"format": "csv", "delimiter": "|", "header_line": 2}.items()
     assert summary["problems"][0].items() >= {"rule": "too short", "outcome": "reject", "count": 1}.items()
@@ -71,7 +71,8 @@ def test_a_closed_pipe_is_quiet():
     ) as process:
         process.stdout.read(1)
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+        assert process.stderr.read() == b""
+        assert process.wait() == 141
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -86,11 +87,17 @@ def test_a_run_that_is_stopped_leaves_the_old_output(name):
             time.sleep(0.005)
         process.send_signal(getattr(signal, name))
         try:
-            assert b"Traceback" not in process.communicate(timeout=60)[1]
+            _, said = process.communicate(timeout=60)
         finally:
             process.kill()
     assert Path("out.jsonl").read_text() == "old\n"
-    assert name == "SIGKILL" or sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.jsonl"]
+    assert b"Traceback" not in said
+    if name == "SIGKILL":
+        # This is how the system ends a process that it has no memory for.
+        assert b"lack of memory" in said
+    else:
+        assert b"memory" not in said
+        assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.jsonl"]
 
 
 def test_users_text_never_reaches_the_terminal_as_codes():
@@ -166,25 +173,77 @@ def test_a_lost_summary_fails_the_run_only_if_nothing_was_written(output, status
     with Path("/dev/full").open("w") as full:
         arguments = [*PROGRAM, "run", write("in.csv", "k,n\na,1\n"), "--json", *output]
         done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, "No space" in done.stderr, "Traceback" in done.stderr) == (status, True, False)
+    assert done.returncode == status
+    assert "No space" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("-o out.csv 2>/dev/full", 0),
+        ("-o out.csv <&- >&- 2>&-", 0),
+        ("-o out.csv --json | true", 0),
+        ("-o out.csv --max-rejected 0 2>/dev/full", 3),
+        ("-o out.csv --no-such-option 2>/dev/full", 2),
+        ("-o - >&-", 1),
+    ],
+)
+def test_the_status_says_what_was_written_whatever_the_streams_are(ending, status):
+    write("in.csv", "k,n\na,1\nb,2\nc\n")
+    line = f"{shlex.join(PROGRAM)} run in.csv --as-text {ending}"
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True)
+    assert done.returncode == status
+    assert done.stdout == ""
+    assert "fault of its own" not in done.stderr
+    if status:
+        assert not Path("out.csv").exists()
+    else:
+        assert read_csv("out.csv") == [{"k": "a", "n": "1"}, {"k": "b", "n": "2"}]
+
+
+def test_a_query_past_a_limit_gives_no_answer():
+    done = command("query", *SHOP, "--sql", "SELECT count(*) FROM clean", "--max-rejected", "1", status=3)
+    assert done.stdout == ""
+    assert "2 rejected" in done.stderr
+    assert "the limit is 1" in done.stderr
+
+
+# A command whose work is one of these functions, each of which ends in an awkward way.
+AWKWARD = """
+import signal, sys, time, click
+from rowsift.cli.console import exit_status
+
+class Swallower:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def swallow_ctrl_c():
+    Swallower()
+    for _ in range(6000):
+        time.sleep(0.01)
+
+def disguise_ctrl_c():
+    try:
+        raise KeyboardInterrupt
+    finally:
+        int("x")
+
+def run_out_of_memory():
+    bytearray(2**60)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(exit_status(click.command()({work})))
+"""
 
 
 @pytest.mark.parametrize(
-    "body",
-    [
-        "type('Swallower', (), {'__del__': lambda _: press()})(); [time.sleep(0.01) for _ in range(6000)]",
-        "stack = contextlib.ExitStack(); stack.callback(int, 'x')\n    with stack: press()",
-    ],
+    ("work", "status", "words"),
+    [("swallow_ctrl_c", 130, "Stopped."), ("disguise_ctrl_c", 130, "Stopped."), ("run_out_of_memory", 1, "of memory")],
 )
-def test_ctrl_c_stops_even_where_a_library_hides_it(body):
-    program = f"""
-import contextlib, signal, sys, time, click
-from rowsift.cli.console import exit_status
-signal.signal(signal.SIGINT, signal.default_int_handler)
-def press(): raise KeyboardInterrupt
-@click.command()
-def work():
-    {body}
-sys.exit(exit_status(work))"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (done.returncode, done.stderr.count("\n")) == (130, 1)
+def test_an_awkward_end_gets_one_plain_line(work, status, words):
+    done = subprocess.run([sys.executable, "-c", AWKWARD.format(work=work)], capture_output=True, text=True)
+    [line] = done.stderr.splitlines()
+    assert words in line
+    assert done.returncode == status

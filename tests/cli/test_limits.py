@@ -19,9 +19,10 @@ main()
 """
 
 
-def packed(start, megabyte, count):
-    """Members of a gzip file join up, so a huge content costs nothing to make."""
-    return gzip.compress(start) + gzip.compress(megabyte * (2**20 // len(megabyte))) * count
+def packed(start, piece, megabytes):
+    """A gzip file of `start`, then `piece` over and over. Its members join up, so a huge one costs nothing to make."""
+    megabyte = piece * (2**20 // len(piece))
+    return gzip.compress(start) + gzip.compress(megabyte) * megabytes
 
 
 PAST_A_LIMIT = {
@@ -39,4 +40,5 @@ def test_refused(what):
     Path("in.data").write_bytes(PAST_A_LIMIT[what]())
     command = [sys.executable, "-c", CAPPED, "run", "in.data", "--as-text"]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"POLARS_MAX_THREADS": "2"})
-    assert (done.returncode, "the limit of" in done.stderr) == (1, True), done.stderr
+    assert "the limit of" in done.stderr
+    assert done.returncode == 1

@@ -8,7 +8,7 @@ from platformdirs import user_state_path
 import rowsift
 from rowsift import RowsiftError
 from rowsift.profile.edits import load_edits
-from rowsift.session import Document, Session, editing
+from rowsift.session import Document, Session, hand_edits
 from rowsift.session.autosave import Autosave, Recovery
 from tests.support import DATA, open_session, profile, write
 
@@ -17,7 +17,8 @@ VERSION_1 = DATA / "version1"
 
 def test_work_is_offered_back_to_the_next_workbench_on_the_same_file():
     session = open_session(write("in.csv", "a,b\n1,x\n"), rules="# mine\ncolumns.a.required = true")
-    document, crashed = editing.drop(session, [0]), Autosave(["in.csv"])
+    document = hand_edits.drop(session, [0])
+    crashed = Autosave(["in.csv"])
     crashed.write(document)
     assert not Autosave(["in.csv"]).left_behind(), "its workbench is running"
     crashed.release()
@@ -47,7 +48,8 @@ def test_autosaves_do_not_pile_up():
     old = Autosave(["54.csv"]).left_behind()[0].path
     os.utime(old, (0, 0))
     Autosave(["new.csv"]).write(Document())
-    assert (len(list(old.parent.iterdir())), old.exists()) == (50, False)
+    assert len(list(old.parent.iterdir())) == 50
+    assert not old.exists()
 
 
 def test_version_1_edits_and_autosaves_open_whole():
@@ -56,7 +58,8 @@ def test_version_1_edits_and_autosaves_open_whole():
     assert not Recovery(VERSION_1 / "autosave.jsonl", None).is_in_use
     cleaned = rowsift.clean(VERSION_1 / "source.csv", document.profile, edits=VERSION_1 / "edits.jsonl")
     assert cleaned.clean.rows() == [(1, "set"), (2, "repaired"), (-4, "accepted")]
-    assert (cleaned.summary.counts.dropped, cleaned.summary.edits_not_applied) == (1, 0)
+    assert cleaned.summary.counts.dropped == 1
+    assert cleaned.summary.edits_not_applied == 0
 
 
 @pytest.mark.parametrize(

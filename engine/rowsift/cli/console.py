@@ -9,6 +9,7 @@ import errno
 import io
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -33,8 +34,10 @@ if TYPE_CHECKING:
 COMPLETION_VARIABLE = "_ROWSIFT_COMPLETE"
 _SECONDS_BEFORE_BAR = 0.5
 _SECONDS_BEFORE_INTERRUPTING_AGAIN = 0.01
-# How Python and Polars say that the system had no room for another thread or buffer. Neither has a class for it.
-_NO_MEMORY_SIGNS = ("can't start new thread", "Cannot allocate memory", "failed to spawn", "could not spawn")
+# How Python, Polars and the system's loader say that there was no room. None of them has a class for it.
+_NO_MEMORY_SIGNS = ("can't start new thread", "Cannot allocate memory", "failed to spawn", "failed to map segment")
+_MEMORY_REMEDY = "Free some, or split the source."
+_LAST_WORDS = f"rowsift: Ended by force, most likely for lack of memory; no output is half written. {_MEMORY_REMEDY}"
 
 
 class Status(IntEnum):
@@ -121,9 +124,28 @@ class _ProgressBar:
 
 @contextmanager
 def progress() -> Iterator[OnProgress]:
-    """Gives the callback by which slow work shows its progress."""
-    with closing(_ProgressBar()) as bar:
+    """For a command's slow work. Gives the callback by which it shows its progress."""
+    with _explaining_sudden_death(), closing(_ProgressBar()) as bar:
         yield bar.show
+
+
+@contextmanager
+def _explaining_sudden_death() -> Iterator[None]:
+    """Have a message shown if the process dies meanwhile.
+
+    Out of memory, Polars aborts and the system kills, and neither can be caught. So a shell waits for one line from
+    this process, and speaks if the pipe closes without it.
+    """
+    script = 'read -r line || echo "$0" >&2'
+    try:
+        watcher = subprocess.Popen(["/bin/sh", "-c", script, _LAST_WORDS], stdin=subprocess.PIPE)
+    except OSError:
+        watcher = None
+    try:
+        yield
+    finally:
+        if watcher is not None:
+            watcher.communicate(b"\n")
 
 
 # Ending
@@ -183,7 +205,7 @@ def _status_for(error: RowsiftError) -> Status:
 
 def _unexpected(error: BaseException) -> str:
     if any(map(_is_lack_of_memory, _with_causes(error))):
-        return "Out of memory; nothing was written. Free some, or split the source."
+        return f"Out of memory; nothing was written. {_MEMORY_REMEDY}"
     return f"Stopped by a fault of its own: {error!r:.300}. To report it, run again with ROWSIFT_DEBUG=1."
 
 

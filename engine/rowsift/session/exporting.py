@@ -20,6 +20,7 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.session.page import shown_text
 from rowsift.session.view import View
 from rowsift.sinks import Destination, write_batches
+from rowsift.sources import remember_export
 
 _SORTED_BATCH_ROWS = 200_000
 
@@ -31,7 +32,10 @@ def export_rows(view: View, destination: Destination, on_progress: OnProgress | 
         raise RowsiftError("The table is still loading", "Export it once it has loaded.")
     refuse_overwriting([destination], result.inputs.files, result.plan.profile)
     layout, batches = row_batches(view)
-    return write_batches(layout, batches, destination, on_progress)
+    notes = write_batches(layout, batches, destination, on_progress)
+    if destination.path:
+        remember_export(destination.path, result.inputs.files)
+    return notes
 
 
 def row_batches(view: View) -> tuple[Layout, Iterator[Batch]]:

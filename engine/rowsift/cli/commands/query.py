@@ -12,6 +12,7 @@ from rowsift.pipeline.export import Export, refuse_overwriting
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.run_options import RunOptions
 from rowsift.sinks import write_frame
+from rowsift.sources import remember_export
 
 _EPILOG = """\b
 Examples:
@@ -49,6 +50,8 @@ def query(
 
     notes = write_frame(answer, destination) if destination else print_frame(answer, verbatim=export.verbatim)
     with console.reporting(has_written=True):
+        if destination and destination.path:
+            remember_export(destination.path, job.inputs.files)
         console.tell(*_left_out_lines(summary))
         console.tell(*summary.notes, *_question_lines(summary, sql), *edit_lines(summary), *notes)
 
