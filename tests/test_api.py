@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -113,3 +114,15 @@ def test_a_query_keeps_the_limits():
 def test_a_misspelt_option_is_refused():
     with pytest.raises(TypeError, match="max_rejects"):
         rowsift.run(write("in.csv", TEXT), max_rejects=0)
+
+
+def test_a_frame_in_and_frames_out():
+    frame = pl.DataFrame({"id": [1, 1, 2], "price": [" 1.50", "2", "x"]})
+    rules = profile("""
+        columns.id = { type = "integer", unique = true }
+        columns.price.type = "decimal"
+    """)
+    cleaned = rowsift.clean(frame, rules)
+    assert cleaned.clean.rows() == [(1, Decimal("1.50"))]
+    assert cleaned.rejected["price"].to_list() == ["2", "x"]
+    assert cleaned.query("SELECT count(*) FROM rejected").item() == cleaned.summary.counts.rejected == 2

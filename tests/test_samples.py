@@ -7,20 +7,18 @@ from decimal import Decimal
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import polars as pl
 import pytest
 
 import rowsift
 from rowsift.samples import SAMPLES as BUNDLED
 from rowsift.samples import copy_samples
-from tests.support import DATA, SAMPLES, command, profile, read_csv, read_jsonl
+from tests.support import DATA, SAMPLES, command, read_csv, read_jsonl
 
 
 def run(folder, output=None, **options):
-    sample = next(one for one in BUNDLED if one.folder == folder)
-    return rowsift.run(
-        [SAMPLES / folder / name for name in sample.sources], SAMPLES / folder / sample.profile, output, **options
-    )
+    [sample] = [sample for sample in BUNDLED if sample.folder == folder]
+    sources = [SAMPLES / folder / name for name in sample.sources]
+    return rowsift.run(sources, SAMPLES / folder / sample.profile, output, **options)
 
 
 def test_orders():
@@ -56,8 +54,10 @@ def test_events():
 def test_users_by_the_steps_of_the_compose_file(postgres_url):
     import psycopg
 
-    folder, url = SAMPLES / "users", urlsplit(postgres_url)
+    folder = SAMPLES / "users"
+    url = urlsplit(postgres_url)
     loader = re.search("command: (.*)", (folder / "compose.yaml").read_text())[1].split()
+    arguments = [word.replace("/data", str(folder)) for word in loader]
     server = {"PGHOST": url.hostname, "PGPORT": str(url.port), "PGDATABASE": url.path[1:]}
     env = os.environ | server | {"PGUSER": url.username, "PGPASSWORD": url.password}
 
@@ -65,7 +65,7 @@ def test_users_by_the_steps_of_the_compose_file(postgres_url):
         db.execute("DROP TABLE IF EXISTS users")
         db.execute((SAMPLES / "users" / "init.sql").read_text())
         for _ in range(2):
-            assert "3 rejected" in command(*(word.replace("/data", str(folder)) for word in loader), env=env).stderr
+            assert "3 rejected" in command(*arguments, env=env).stderr
         emails = db.execute("SELECT id, email FROM users ORDER BY id").fetchall()
     assert emails == list(enumerate(["ada@example.com", "cy@example.com", "di@example.com", "gus@example.org"], 1))
 
@@ -83,14 +83,5 @@ def test_copying_the_samples_replaces_nothing():
     Path("samples/shop/shop.toml").write_text("mine")
     copy_samples(Path("samples"))
     assert Path("samples/shop/shop.toml").read_text() == "mine"
-    assert all(Path("samples", one.folder, name).is_file() for one in BUNDLED for name in one.sources)
-
-
-def test_a_frame_in_and_frames_out():
-    frame = pl.DataFrame({"id": [1, 1, 2], "price": [" 1.50", "2", "x"]})
-    cleaned = rowsift.clean(
-        frame, profile('columns = { id = { type = "integer", unique = true }, price = { type = "decimal" } }')
-    )
-    assert cleaned.clean.rows() == [(1, Decimal("1.50"))]
-    assert cleaned.rejected["price"].to_list() == ["2", "x"]
-    assert cleaned.query("SELECT count(*) FROM rejected").item() == cleaned.summary.counts.rejected == 2
+    for sample in BUNDLED:
+        assert all(Path("samples", sample.folder, name).is_file() for name in sample.sources)
