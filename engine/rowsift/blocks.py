@@ -60,8 +60,8 @@ class FoundTable:
     """Such as `Sheet "Stock"` or `Table 2, from line 40`."""
     options: tuple[tuple[str, object], ...]
     """The read options that choose it."""
-    preview: tuple[tuple[str, ...], ...] = ()
-    """Its first few rows, starting with the header."""
+    preview: Sequence[tuple[str, ...]] = field(default=(), compare=False)
+    """Its first few rows, starting with the header. They may be read only when they are first used."""
     is_read: bool = False
 
 

@@ -81,7 +81,7 @@ def test_a_line_splits_as_it_does_field_by_field(delimiter, quote):
     pieces = [b"a", b" ", b'"', b'"', b'""', b"\r", b"\n", b"\xe2", b"\0", *[delimiter.encode()] * 3]
     for _ in range(2000 * FUZZ):
         data = b"".join(rng.choices(pieces, k=rng.randrange(9))) + b"\n"
-        assert dialect.split(data) == dialect._split_by_fields(data, 0), data
+        assert dialect.split(data) == dialect.split_by_fields(data, 0), data
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -56,5 +56,5 @@ def stray_cell(cells: Sequence[str], position: int, raw: str) -> Fault:
     return Fault("too long", f"has a value in cell {position + 1}, outside the table's columns", raw, cells)
 
 
-def across_cut(cut: int, raw: str) -> Fault:
-    return Fault("not aligned", f"has a value that runs across the column edge after character {cut}", raw, (raw,))
+def across_cut(cut: int, raw: str, cells: Sequence[str]) -> Fault:
+    return Fault("not aligned", f"has a value that runs across the column edge after character {cut}", raw, cells)

@@ -2,59 +2,98 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rowsift.blocks import SourceInfo
+from rowsift.sources.delimited.cuts import Cuts
 from rowsift.sources.delimited.dialect import Dialect, is_spaces
 
 _STATED = re.compile(
-    r"(?s)(?: \(delimiter '(.+?)'\))?(?: \(quote '(.?)'\))?(?: \(escape '(.)'\))?(?: \(columns ([0-9 ]+)\))?$"
+    r"(?s)(?: \(delimiter '(?P<delimiter>.+?)'\))?"
+    r"(?: \(quote '(?P<quote>.?)'\))?"
+    r"(?: \(escape '(?P<escape>.)'\))?"
+    r"(?: \(cuts (?P<cuts>[0-9 ]+)\))?"
+    r"(?: \(columns (?P<columns>[0-9 ]+)\))?$"
 )
-_TAB = "\\t"
+_SPELLED_TAB = "\\t"
 
 
-class Spelling(NamedTuple):
+@dataclass(frozen=True)
+class Spelling:
     delimiter: str = ","
     quote: str = '"'
     escape: str = ""
+    cuts: tuple[int, ...] = ()
+    """Set in place of the others for fixed-width text."""
     columns: tuple[int, ...] = ()
     """Each cell's column in the rejects file, from 1, or 0 in an empty margin. Left out if they are all, in order."""
 
     @classmethod
     def of(cls, info: SourceInfo, headers: Sequence[str | None]) -> "Spelling":
-        """`headers` has this source's name for each column of the rejects file."""
+        """That of a source. `headers` has its name for each column of the rejects file."""
         if not info.cell_names:
             return cls()
-        numbers = {header: number for number, header in enumerate(headers, 1)}
-        columns = () if info.cell_names == tuple(headers) else tuple(numbers.get(one, 0) for one in info.cell_names)
-        return (
-            cls(info.delimiter, info.quote or "", info.escape or "", columns)
-            if info.delimiter
-            else cls(columns=columns)
-        )
+        columns: tuple[int, ...] = ()
+        if info.cell_names != tuple(headers):
+            numbers = {header: number for number, header in enumerate(headers, 1)}
+            columns = tuple(numbers.get(name, 0) for name in info.cell_names)
+        if info.delimiter is None:
+            return cls(cuts=info.cuts, columns=columns)
+        return cls(info.delimiter, info.quote or "", info.escape or "", columns=columns)
 
     @classmethod
     def after(cls, reason: str) -> "Spelling":
+        """The one that is stated at the end of a reason."""
         stated = _STATED.search(reason)
-        assert stated
-        delimiter, quote = (stated[1] or ",").replace(_TAB, "\t"), '"' if stated[2] is None else stated[2]
-        return cls(delimiter, quote, stated[3] or "", tuple(map(int, (stated[4] or "").split())))
+        assert stated, "every part of the pattern is optional"
+        return cls(
+            delimiter=(stated["delimiter"] or ",").replace(_SPELLED_TAB, "\t"),
+            quote='"' if stated["quote"] is None else stated["quote"],
+            escape=stated["escape"] or "",
+            cuts=_numbers_in(stated["cuts"]),
+            columns=_numbers_in(stated["columns"]),
+        )
 
     @property
     def words(self) -> str:
-        """Only what is unusual."""
-        delimiter, columns = self.delimiter.replace("\t", _TAB), " ".join(map(str, self.columns))
-        parts = f"delimiter '{delimiter}'", f"quote '{self.quote}'", f"escape '{self.escape}'", f"columns {columns}"
-        return "".join(f" ({part})" for part, ours, usual in zip(parts, self, Spelling(), strict=True) if ours != usual)
+        """What to put after a reason: only what is unusual."""
+        parts = []
+        if self.delimiter != ",":
+            delimiter = self.delimiter.replace("\t", _SPELLED_TAB)
+            parts.append(f"delimiter '{delimiter}'")
+        if self.quote != '"':
+            parts.append(f"quote '{self.quote}'")
+        if self.escape:
+            parts.append(f"escape '{self.escape}'")
+        if self.cuts:
+            parts.append("cuts " + " ".join(map(str, self.cuts)))
+        if self.columns:
+            parts.append("columns " + " ".join(map(str, self.columns)))
+        return "".join(f" ({part})" for part in parts)
 
     def cells(self, raw: str, names: Sequence[str]) -> dict[str, str | None] | None:
-        """None unless there is a cell for each column."""
-        named = dict(enumerate(names, 1))
-        dialect = Dialect(self.delimiter, self.quote, self.escape, padded=is_spaces(self.delimiter))
-        columns, cells = self.columns or tuple(named), dialect.split_line(raw) or []
-        if len(cells) != len(columns):
+        """The cells of raw text under the rejects' names, or None unless there is one for each column."""
+        names_by_number = dict(enumerate(names, 1))
+        columns = self.columns if self.columns else tuple(names_by_number)
+        cells = self._split(raw)
+        if cells is None or len(cells) != len(columns):
             return None
-        placed = list(zip(columns, cells, strict=True))
-        if any(cell.strip() for number, cell in placed if number not in named):
-            return None
-        return {named[number]: cell or None for number, cell in placed if number in named}
+        record = {}
+        for number, cell in zip(columns, cells, strict=True):
+            if number in names_by_number:
+                record[names_by_number[number]] = cell or None
+            elif cell.strip():
+                return None
+        return record
+
+    def _split(self, raw: str) -> list[str] | None:
+        if self.cuts:
+            cuts = Cuts(self.cuts, in_gaps=self.cuts)
+            return cuts.split(raw) if cuts.crossed_by(raw) is None and "\t" not in raw else None
+        padded = is_spaces(self.delimiter)
+        has_formulas = self.quote == '"' and '="' in raw
+        return Dialect(self.delimiter, self.quote, self.escape, padded, formulas=has_formulas).split_line(raw)
+
+
+def _numbers_in(text: str | None) -> tuple[int, ...]:
+    return tuple(map(int, text.split())) if text else ()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Small enough for the result of a comparison to stay in the processor's cache.
-_STRIDE = 256 << 10
+STRIDE = 256 << 10
 # Polars takes data that starts like this for compressed, or drops a byte order mark.
 _MISREAD_STARTS = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda", b"(\xb5", b"\xef\xbb\xbf")
 
@@ -49,8 +49,8 @@ def positions_of(data: bytes, wanted: bytes) -> "NDArray[Any]":
     if not present:
         return found[0]
     codes = np.frombuffer(data, np.uint8)
-    for start in range(0, len(data), _STRIDE):
-        part = codes[start : start + _STRIDE]
+    for start in range(0, len(data), STRIDE):
+        part = codes[start : start + STRIDE]
         matches = part == present[0]
         for code in present[1:]:
             matches |= part == code
@@ -65,7 +65,7 @@ def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
     import numpy as np
 
     codes = np.frombuffer(data, np.uint8)[:stop]
-    parts = (codes[start : start + _STRIDE] for start in range(0, len(codes), _STRIDE))
+    parts = (codes[start : start + STRIDE] for start in range(0, len(codes), STRIDE))
     return sum(int(np.count_nonzero(part == ord(wanted))) for part in parts)
 
 
@@ -79,8 +79,8 @@ def counts_before(data: bytes, wanted: bytes, positions: "NDArray[Any]") -> "NDA
 
     codes = np.frombuffer(data, np.uint8)
     bits = np.zeros(len(data) // 64 * 8 + 8, np.uint8)
-    for start in range(0, len(data), _STRIDE):
-        packed = np.packbits(codes[start : start + _STRIDE] == ord(wanted), bitorder="little")
+    for start in range(0, len(data), STRIDE):
+        packed = np.packbits(codes[start : start + STRIDE] == ord(wanted), bitorder="little")
         bits[start // 8 :][: len(packed)] = packed
     words = bits.view("<u8")
     word_numbers = positions >> 6

@@ -1,1 +1,1 @@
-"""CSV and its relatives."""
+"""Plain text tables: CSV and its relatives, and fixed-width text."""

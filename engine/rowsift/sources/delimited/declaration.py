@@ -7,7 +7,25 @@ from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
 def _open_delimited(file: SourceFile) -> list[Source]:
     from rowsift.sources.delimited.source import DelimitedSource
 
-    return [DelimitedSource(file.text, file.options)]
+    return [DelimitedSource(file)]
+
+
+def _is_fixed_width(file: SourceFile) -> bool:
+    options = file.options
+    if "cuts" in options.typed_keys:
+        return True
+    has_gaps = file.text_head.count(b"  ") >= file.text_head.count(b"\n") // 2 + 1
+    if options.cuts is None and (options.delimiter is not None or not has_gaps):
+        return False
+    from rowsift.sources.delimited.fixed_width import is_fixed_width
+
+    return is_fixed_width(file)
+
+
+def _open_fixed_width(file: SourceFile) -> list[Source]:
+    from rowsift.sources.delimited.fixed_width import FixedWidthSource
+
+    return [FixedWidthSource(file)]
 
 
 CSV = Format(
@@ -25,8 +43,8 @@ FIXED_WIDTH = Format(
     name="fixed",
     title="fixed-width text",
     suffixes=(".prn", ".fwf"),
-    recognises=lambda _: False,  # TRANSITION
-    open=_open_delimited,  # TRANSITION
+    recognises=_is_fixed_width,
+    open=_open_fixed_width,
     options=("encoding", "cuts", *TABLE_OPTIONS),
     is_text=True,
     header_unit="line",

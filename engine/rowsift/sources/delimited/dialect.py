@@ -5,14 +5,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 # Stands for the delimiter of a file with one column.
 NO_DELIMITER = "\0"
+# Exports write `="00123"` so that a spreadsheet keeps the zeros.
+FORMULA_TEXT = r'^="([^"]*)"$'
 
 
 def is_spaces(delimiter: str) -> bool:
     return not delimiter.strip(" ")
+
+
+class Record(NamedTuple):
+    cells: list[str]
+    end: int
+    """Where the next record starts."""
 
 
 @dataclass(frozen=True)
@@ -24,86 +32,125 @@ class Dialect:
     """Spaces before a cell are not part of it."""
     loose: bool = False
     """Quotes inside a quoted cell are not doubled."""
+    formulas: bool = False
+    """A cell may be written as a formula that gives its text: `="00123"`."""
 
-    def split(self, data: bytes, start: int = 0) -> tuple[list[str], int] | None:
-        """The cells of the record at `start` and where it ends, or None if its quotes are wrong.
+    def split(self, data: bytes, start: int = 0) -> Record | None:
+        """The record at `start`, or None if its quotes are wrong.
 
         `data` ends with a line feed. Bytes that are not UTF-8 come out as U+FFFD.
         """
         end = data.index(b"\n", start) + 1
-        line = data[start:end].decode(errors="replace").rstrip("\r\n")
-        if not (self.padded or (self.escape and self.escape in line)):
-            # A quote is a character like any other, as in `5" pipe`, unless it opens a cell.
-            if not self.quote or (self.delimiter + self.quote not in line and not line.startswith(self.quote)):
-                return line.split(self.delimiter), end
-            if self._standard and "\r" not in line:
-                try:
-                    return next(csv.reader((line,), self._standard)), end
-                except csv.Error:
-                    pass
-        return self._split_by_fields(data, start)
+        cells = self._split_quickly(data[start:end].decode(errors="replace").rstrip("\r\n"))
+        return self.split_by_fields(data, start) if cells is None else Record(cells, end)
 
-    def _split_by_fields(self, data: bytes, start: int) -> tuple[list[str], int] | None:
+    def split_by_fields(self, data: bytes, start: int) -> Record | None:
+        """The same as `split`, with no short cut for simple lines."""
         cells = []
-        while field := self._field.match(data, start):
-            quoted, bare, line_end = field.groups()
-            cells.append(self._unescaped(bare if quoted is None else quoted, quoted is not None))
+        while field := self._patterns.field.match(data, start):
+            cells.append(self._cell(field))
             start = field.end()
-            if line_end:
-                return cells, start
+            if field["line_end"]:
+                return Record(cells, start)
         return None
 
     def split_line(self, text: str) -> list[str] | None:
         """The cells of a text that is exactly one record."""
         data = text.rstrip("\r\n").encode(errors="replace") + b"\n"
         record = self.split(data)
-        return record[0] if record and record[1] == len(data) else None
+        return record.cells if record and record.end == len(data) else None
+
+    def split_loosely(self, line: bytes) -> list[str] | None:
+        """The cells of a line whose quotes were written as they are: `"say "hi" now"`, `"5" pipe"`, `"Best" mug`."""
+        patterns = self._patterns
+        cells = []
+        start = 0
+        while start < len(line):
+            field = patterns.field.match(line, start)
+            if field is None:
+                field = patterns.field_with_quotation.match(line, start)
+            if field is None:
+                return None
+            cells.append(self._cell(field))
+            start = field.end()
+        return cells
 
     def is_unclosed(self, data: bytes, start: int) -> bool:
         """Whether the record at `start`, which does not split, has a quote still open at the end of `data`."""
-        while field := self._field.match(data, start):
+        while field := self._patterns.field.match(data, start):
             start = field.end()
-        return self._open_field.fullmatch(data, start) is not None
+        return self._patterns.open_field.fullmatch(data, start) is not None
 
-    def loose_end(self, data: bytes, start: int, stop: int) -> tuple[int, int] | None:
-        """The cell count and end of a record whose quoted cells hold quotes that were not doubled."""
-        count = 0
-        while field := self._field.match(data, start, stop) or self._loose_field.match(data, start, stop):
-            start, count = field.end(), count + 1
-            if data[start - 1] == ord("\n"):
-                return count, start
+    def damaged_record_end(self, data: bytes, start: int, stop: int, width: int) -> int | None:
+        """Where a record ends whose quoted cells hold stray quotes, if it has `width` cells and ends before `stop`."""
+        patterns = self._patterns
+        for count in range(1, width + 1):
+            field = patterns.field.match(data, start, stop)
+            if field is None:
+                field = patterns.field_with_stray_quotes.match(data, start, stop)
+            if field is None:
+                return None
+            start = field.end()
+            if field["line_end"]:
+                return start if count == width else None
         return None
 
-    def split_loosely(self, line: bytes) -> list[str] | None:
-        """The cells of a line with quotations that were written as they are: `"say "hi" now"`, `"Best" mug`."""
-        cells, start = list[str](), 0
-        while field := self._field.match(line, start) or self._field_with_quotation.match(line, start):
-            quoted, bare, _ = field.groups()
-            cells.append(self._unescaped(bare if quoted is None else quoted, quoted is not None))
-            start = field.end()
-        return cells if start == len(line) else None
+    def has_ditto_mark(self, line: str) -> bool:
+        """Whether a cell is just one quote, which people type for "the same as above"."""
+        return self.quote in map(str.strip, line.split(self.delimiter))
 
     def spell(self, cells: Sequence[str]) -> str:
+        """The text of a record with these cells."""
         return self.delimiter.join(map(self._spelled, cells))
+
+    def _split_quickly(self, line: str) -> list[str] | None:
+        """The cells of a line that needs nothing special, or else None."""
+        if self.padded or self.formulas or (self.escape and self.escape in line):
+            return None
+        # A quote is a character like any other, as in `5" pipe`, unless it opens a cell.
+        opens_a_cell = line.startswith(self.quote) or self.delimiter + self.quote in line
+        if not self.quote or not opens_a_cell:
+            return line.split(self.delimiter)
+        if self._standard is None or "\r" in line:
+            return None
+        try:
+            return next(csv.reader((line,), self._standard))
+        except csv.Error:
+            return None
+
+    def _cell(self, field: re.Match[bytes]) -> str:
+        """The text of a matched field, without its quotes and escapes."""
+        is_quoted = field["quoted"] is not None
+        text = field["quoted" if is_quoted else "bare"].decode(errors="replace")
+        if self.escape and self.escape in text:
+            text = self._unescaped(text, is_quoted)
+        elif is_quoted:
+            text = text.replace(self.quote * 2, self.quote)
+        if self.formulas and text.endswith('"'):
+            return re.sub(FORMULA_TEXT, r"\1", text)
+        return text
+
+    def _unescaped(self, text: str, is_quoted: bool) -> str:
+        """An escape before any other character stays, as in `C:\\dir`."""
+        escape = re.escape(self.escape)
+        quote = re.escape(self.quote)
+        pattern = f"{escape}([{escape}{quote}'{re.escape(self.delimiter)}])"
+        if is_quoted:
+            pattern += f"|{quote}{quote}"
+        return re.sub(pattern, lambda match: match[0][-1], text)
 
     def _spelled(self, cell: str) -> str:
         if self.escape:
             cell = cell.replace(self.escape, self.escape * 2)
         if not self.quote:
             return cell.replace(self.delimiter, self.escape + self.delimiter)
-        needs_quotes = any(mark in cell for mark in (self.delimiter, self.quote, "\r", "\n"))
-        if needs_quotes or (self.padded and cell.startswith(" ")) or (not cell and is_spaces(self.delimiter)):
-            return self.quote + cell.replace(self.quote, (self.escape or self.quote) + self.quote) + self.quote
-        return cell
-
-    def _unescaped(self, field: bytes, is_quoted: bool) -> str:
-        text = field.decode(errors="replace")
-        if self.escape and self.escape in text:
-            escape, quote = re.escape(self.escape), re.escape(self.quote)
-            doubled = f"|{quote}({quote})" if is_quoted else ""
-            pattern = f"{escape}([{escape}{quote}'{re.escape(self.delimiter)}]){doubled}"
-            return re.sub(pattern, lambda match: match[match.lastindex or 0], text)
-        return text.replace(self.quote * 2, self.quote) if is_quoted else text
+        has_special = any(special in cell for special in (self.delimiter, self.quote, "\r", "\n"))
+        would_lose_spaces = self.padded and cell.startswith(" ")
+        would_vanish = not cell and is_spaces(self.delimiter)
+        if not (has_special or would_lose_spaces or would_vanish):
+            return cell
+        before_quote = self.escape if self.escape else self.quote
+        return self.quote + cell.replace(self.quote, before_quote + self.quote) + self.quote
 
     @cached_property
     def _standard(self) -> Any:
@@ -116,48 +163,80 @@ class Dialect:
             return None
 
     @cached_property
-    def _parts(self) -> dict[str, str]:
-        delimiter, quote, escape = map(re.escape, (self.delimiter, self.quote, self.escape))
-        spaced = is_spaces(self.delimiter)
-        if len(self.delimiter.encode()) == 1:
-            plain = rf"[^{delimiter}{escape}\r\n]*+"
-        else:
-            plain = rf"(?:(?!{delimiter})[^{escape}\r\n])*"
-        inside = f"[^{quote}{escape}]*+" if quote else ""
-        return {
-            "pad": " *(?! )" if self.padded else "",
-            "quote": quote or "(?!)",
-            "delimiter": delimiter,
-            "unquoted": f"[^{quote}]*+" if quote else "",
-            "inside": f"{inside}(?:(?:{quote}{quote}{f'|{escape}.' if escape else ''}){inside})*" if quote else "",
-            "bare": rf"{plain}(?:(?:\r(?!\r*\n)"
-            + (rf"|{escape}(?:[^\r\n]|(?=[\r\n]))" if escape else "")
-            + f"){plain})*",
-            "after": "" if spaced else " *",
-            "end": rf"(?:({' *' if spaced else ''}\r*\n)|{delimiter})",
-        }
+    def _patterns(self) -> "_FieldPatterns":
+        return _FieldPatterns(self)
 
-    def _compiled(self, template: str) -> re.Pattern[bytes]:
-        return re.compile(template.format_map(self._parts).encode(), re.DOTALL)
+
+class _FieldPatterns:
+    """Regular expressions for one field of a dialect, with the delimiter or line end after it.
+
+    The text is in the group `quoted` or `bare`, and the group `line_end` is set for the last field of a record.
+    """
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._delimiter = re.escape(dialect.delimiter)
+        self._escape = re.escape(dialect.escape)
+        self._quote = re.escape(dialect.quote) if dialect.quote else "(?!)"
+        self._not_quotes = f"[^{self._quote}]*+" if dialect.quote else ""
+        self._padding = " *(?! )" if dialect.padded else ""
+        self._line_end = r" *\r*\n" if is_spaces(dialect.delimiter) else r"\r*\n"
+        self._end = f"(?:(?P<line_end>{self._line_end})|{self._delimiter})"
+        self._opening = f"=?{self._quote}" if dialect.formulas else self._quote
 
     @cached_property
-    def _field(self) -> re.Pattern[bytes]:
-        return self._compiled("{pad}(?:{quote}({inside}){quote}{after}|(?!{quote})({bare})){end}")
+    def field(self) -> re.Pattern[bytes]:
+        quoted = f"{self._opening}(?P<quoted>{self._inside_quotes()}){self._quote}{self._space_after_quote()}"
+        bare = f"(?!{self._quote})(?P<bare>{self._bare_text()})"
+        return self._compiled(f"(?:{quoted}|{bare}){self._end}")
 
     @cached_property
-    def _open_field(self) -> re.Pattern[bytes]:
-        return self._compiled("{pad}{quote}{inside}")
+    def open_field(self) -> re.Pattern[bytes]:
+        """A quoted field that has not been closed."""
+        return self._compiled(self._opening + self._inside_quotes())
 
     @cached_property
-    def _field_with_quotation(self) -> re.Pattern[bytes]:
-        # Only pairs that open before a word: in `"a" or "b"`, the outer quotes may be part of the cell.
-        words = r"(?:(?!{quote}|{delimiter})[^\r\n])+"
-        quotation = r"{quote}(?! )" + words + "{quote}"
-        within = "{quote}({unquoted}(?:(?<=[ (])" + quotation + "{unquoted})+){quote}"
-        return self._compiled("{pad}(?:" + within + "|(" + quotation + " " + words + ")){end}")
+    def field_with_quotation(self) -> re.Pattern[bytes]:
+        """A field with undoubled quotes that has only one reading. In `"a" or "b"`, the outer ones may be text."""
+        quote = self._quote
+        words = rf"(?:(?!{quote}|{self._delimiter})[^\r\n])+"
+        quotation = f"{quote}(?! ){words}{quote}"
+        within_cell = f"(?<=[ (]){quotation}"
+        # As in 5" and, where cells are in single quotes, O'Neil and girls'.
+        mark = rf"(?<=[0-9]){quote}" if self._dialect.quote == '"' else rf"(?<=\w){quote}"
+        inner = f"(?:{within_cell}|{mark}(?!{self._delimiter}))"
+        quoted = f"{quote}(?P<quoted>{self._not_quotes}(?:{inner}{self._not_quotes})+){quote}"
+        return self._compiled(f"(?:{quoted}|(?P<bare>{quotation} {words})){self._end}")
 
     @cached_property
-    def _loose_field(self) -> re.Pattern[bytes]:
+    def field_with_stray_quotes(self) -> re.Pattern[bytes]:
+        quote = self._quote
         # A quote at the start of a cell opens the next cell, so the one before it was never closed.
-        stray = r"(?<!{delimiter})(?<!\n){quote}(?!{end})"
-        return self._compiled("{pad}{quote}{unquoted}(?:" + stray + "{unquoted})*{quote}{end}")
+        stray = rf"(?<!{self._delimiter})(?<!\n){quote}(?!{self._line_end}|{self._delimiter})"
+        return self._compiled(f"{quote}{self._not_quotes}(?:{stray}{self._not_quotes})*{quote}{self._end}")
+
+    def _compiled(self, pattern: str) -> re.Pattern[bytes]:
+        return re.compile((self._padding + pattern).encode(), re.DOTALL)
+
+    def _inside_quotes(self) -> str:
+        if not self._dialect.quote:
+            return ""
+        plain = f"[^{self._quote}{self._escape}]*+"
+        special = self._quote * 2
+        if self._escape:
+            special += f"|{self._escape}."
+        return f"{plain}(?:(?:{special}){plain})*"
+
+    def _bare_text(self) -> str:
+        if len(self._dialect.delimiter.encode()) == 1:
+            plain = rf"[^{self._delimiter}{self._escape}\r\n]*+"
+        else:
+            plain = rf"(?:(?!{self._delimiter})[^{self._escape}\r\n])*"
+        # A carriage return is text unless the line ends after it.
+        special = r"\r(?!\r*\n)"
+        if self._escape:
+            special += rf"|{self._escape}(?:[^\r\n]|(?=[\r\n]))"
+        return f"{plain}(?:(?:{special}){plain})*"
+
+    def _space_after_quote(self) -> str:
+        return rf"(?:(?!{self._delimiter})(?:[ \t]|\xc2\xa0))*"

@@ -2,197 +2,243 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
 from rowsift.layout.cells import is_rule, is_value
-from rowsift.layout.layout import SIGNATURE_SEPARATOR, Layout, signature
+from rowsift.layout.layout import Layout, signature
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk, Text, is_utf8
-from rowsift.sources.delimited.dialect import Dialect
+from rowsift.sources.delimited.dialect import Dialect, Record
 from rowsift.sources.delimited.regular import read_if_all_regular, read_regular, regular_lines
 from rowsift.sources.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
-from rowsift.sources.scanning import count_of, line_bounds, split_lines
+from rowsift.sources.scanning import line_bounds, split_lines
 from rowsift.sources.tables import Grid, text_columns
 
 # How far a cell with a stray quote is followed in search of its end.
 _LOOSE_BYTES = 8192
-_HASH = ord("#")
-_STAND_IN = "\x1f"
 
 
 def named_cells(raw: str, dialect: Dialect, layout: Layout) -> dict[str, str | None]:
-    """One record, as a person repaired it."""
-    if (cells := dialect.split_line(raw)) is None:
+    """The cells of one record that a person has repaired, by name. Raises RowsiftError if it is still broken."""
+    cells = dialect.split_line(raw)
+    if cells is None:
         raise bad_quote(raw).as_error()
+    return cells_by_name(cells, raw, layout)
+
+
+def cells_by_name(cells: list[str], raw: str, layout: Layout) -> dict[str, str | None]:
+    """The cells of a whole row under the table's names. Raises RowsiftError if they do not fit."""
     if not layout.shortest <= len(cells) <= layout.width:
         raise wrong_width(cells, layout.width, raw).as_error()
     for position in set(range(len(cells))).difference(layout.positions):
         if cells[position].strip():
             raise stray_cell(cells, position, raw).as_error()
-    cells += [""] * layout.width
-    return {name: cells[position] or None for name, position in zip(layout.names, layout.positions, strict=True)}
+    padded = cells + [""] * layout.width
+    return {name: padded[position] or None for name, position in zip(layout.names, layout.positions, strict=True)}
+
+
+def raw_text(record: bytes) -> str:
+    return record.decode(errors="replace").rstrip("\r\n")
+
+
+class _Irregular(NamedTuple):
+    """A record that was split in Python."""
+
+    content: list[str] | Fault | None
+    """Its cells or its fault, or None for a comment."""
+    end: int
+
+
+@dataclass
+class _Step:
+    """What one step made of the start of some data."""
+
+    grid: Grid
+    size: int
+    """How many bytes it took."""
+    line_count: int
+    can_go_on: bool
+    """Whether more can be taken from the data as it is, without waiting for the next chunk."""
+
+
+@dataclass
+class _MixedLines:
+    """A run of lines, while its irregular records are split one by one. Lines are counted from its start."""
+
+    size: int
+    line_count: int
+    for_polars: list[bytes | memoryview] = field(default_factory=list)
+    """The regular lines, with an empty line in the place of each other record."""
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    """The cells for those places, by row."""
+    faults: dict[int, Fault] = field(default_factory=dict)
+    starting_no_record: list[int] = field(default_factory=list)
+    comments: int = 0
+    odd_lines: int = 0
+    """Irregular records of one line. Those of several lines are regular to the fastest reader."""
+
+    def add(self, line: int, content: list[str] | Fault | None, line_span: int) -> None:
+        if content is None:
+            self.starting_no_record.append(line)
+            self.comments += 1
+        else:
+            self.for_polars.append(b"\n")
+        if isinstance(content, Fault):
+            self.faults[line] = content
+        elif content:
+            self.rows[line - len(self.starting_no_record)] = content
+        self.odd_lines += line_span == 1
+        self.starting_no_record += range(line + 1, line + line_span)
+        self.line_count = max(self.line_count, line + line_span)
 
 
 class Splitter:
     """One pass over a file."""
 
     def __init__(self, text: Text, dialect: Dialect, layout: Layout) -> None:
-        self._text, self._dialect, self._layout = text, dialect, layout
+        self._text = text
+        self._dialect = dialect
+        self._layout = layout
         self._line = layout.first_line
-        self._repeat_starts = {repeat.partition(SIGNATURE_SEPARATOR)[0] for repeat in layout.repeats}
         # The first chunk is small, and reading it line by line spares small files the import of NumPy.
         self._expects_regular = False
 
     def grids(self, chunks: Iterable[Chunk]) -> Iterator[Grid]:
-        """`chunks` start at the first record."""
-        rest, done = b"", 0.0
+        """The rows in `chunks`, which start at the first record."""
+        data = b""
+        fraction = 0.0
         for chunk in chunks:
-            data, more = rest + chunk.data, True
-            while more:
-                if self._expects_regular and data and (regular := self._all_regular(data)):
-                    frame, size, line_count = regular
-                    grid = Grid(frame.with_columns(line=frame["line"] + self._line))
-                    self._line += line_count
-                    more = size < len(data) and (chunk.last or len(data) - size > limits.RECORD_BYTES)
-                else:
-                    grid, size, more = self._line_by_line(data, chunk.last)
-                done = done + (chunk.fraction - done) * size / len(data) if size < len(data) else chunk.fraction
-                data = rest = data[size:]
-                grid.fraction, grid.last = done, chunk.last and not more
-                yield grid
+            data += chunk.data
+            can_go_on = True
+            while can_go_on:
+                step = self._all_regular(data, chunk.last)
+                if step is None:
+                    step = self._line_by_line(data, chunk.last)
+                share = step.size / len(data) if data else 1
+                fraction = chunk.fraction - (chunk.fraction - fraction) * (1 - share)
+                data = data[step.size :]
+                can_go_on = step.can_go_on
+                self._line += step.line_count
+                step.grid.fraction = fraction
+                step.grid.last = chunk.last and not can_go_on
+                yield step.grid
 
-    def _all_regular(self, data: bytes) -> tuple[pl.DataFrame, int, int] | None:
-        """Polars splits at one byte only, so one stands in for a delimiter such as `||`."""
-        delimiter, stand_in = self._dialect.delimiter.encode(), _STAND_IN.encode()
-        if len(delimiter) == 1 or self._dialect.padded or stand_in in data:
-            return read_if_all_regular(data, self._dialect, self._layout)
-        data = data.replace(delimiter, stand_in)
-        if not (regular := read_if_all_regular(data, replace(self._dialect, delimiter=_STAND_IN), self._layout)):
+    def _all_regular(self, data: bytes, last: bool) -> _Step | None:
+        if not self._expects_regular or not data:
             return None
-        frame, size, line_count = regular
-        if self._dialect.quote and self._dialect.quote.encode() in data:
-            frame = frame.with_columns(pl.col(pl.String).str.replace_many([_STAND_IN], [self._dialect.delimiter]))
-        return frame, size + count_of(data, stand_in, size) * (len(delimiter) - 1), line_count
+        run = read_if_all_regular(data, self._dialect, self._layout)
+        if run is None:
+            return None
+        left = len(data) - run.size
+        grid = Grid(run.frame.with_columns(line=run.frame["line"] + self._line))
+        return _Step(grid, run.size, run.line_count, can_go_on=left > (0 if last else limits.RECORD_BYTES))
 
-    def _line_by_line(self, data: bytes, last: bool) -> tuple[Grid, int, bool]:
-        """A grid, how many bytes it took, and whether more can be taken from `data` as it is."""
-        layout, view, bounds = self._layout, memoryview(data), line_bounds(data)
-        line_count = most = min(len(bounds) - 1, max(1, limits.BLOCK_CELLS // layout.width))
-        size, more = bounds[most], bounds[most] < len(data)
-        irregular = (~regular_lines(split_lines(data[:size]), self._dialect, layout)).arg_true()
-
-        # In what Polars reads, an empty line keeps the place of each record that is split here.
-        pieces, position, odd_lines = list[bytes | memoryview](), 0, 0
-        rows, faults, no_record, skipped = dict[int, list[str]](), dict[int, Fault](), list[int](), 0
-        starts, ends = bounds[irregular].to_list(), bounds[irregular + 1].to_list()
-        for index, start, line_end in zip(irregular.to_list(), starts, ends, strict=True):
+    def _line_by_line(self, data: bytes, last: bool) -> _Step:
+        bounds = line_bounds(data)
+        line_count = min(len(bounds) - 1, max(1, limits.BLOCK_CELLS // self._layout.width))
+        mixed = _MixedLines(bounds[line_count], line_count)
+        irregular = (~regular_lines(split_lines(data[: mixed.size]), self._dialect, self._layout)).arg_true()
+        view = memoryview(data)
+        position = 0
+        needs_more_data = False
+        for line, start, line_end in zip(irregular, bounds[irregular], bounds[irregular + 1], strict=True):
             if start < position:
                 continue
-            if (record := self._record(data, start, line_end, last)) is None:
-                size, line_count, more = start, index, False
+            record = self._irregular_record(data, start, line_end, last)
+            if record is None:
+                mixed.size = start
+                mixed.line_count = line
+                needs_more_data = True
                 break
-            outcome, end = record
-            pieces += (view[position:start], b"" if outcome is None else b"\n")
-            position = end
-            if outcome is None:
-                no_record.append(index)
-                skipped += 1
-            elif isinstance(outcome, Fault):
-                faults[self._line + index] = outcome
-            elif outcome:
-                rows[index - len(no_record)] = outcome
-            if end == line_end:
-                odd_lines += 1
-            else:
-                spanned = data.count(b"\n", start, end)
-                no_record += range(index + 1, index + spanned)
-                size, line_count = max(size, end), max(line_count, index + spanned)
-        pieces.append(view[position:size])
+            mixed.for_polars.append(view[position:start])
+            mixed.add(line, record.content, 1 if record.end == line_end else data.count(b"\n", start, record.end))
+            position = record.end
+        size = max(mixed.size, position)
+        mixed.for_polars.append(view[position:size])
         # No line passes for regular by itself if the table is very wide or its delimiter long.
-        self._expects_regular = odd_lines < 2 or len(irregular) == most
+        self._expects_regular = mixed.odd_lines < 2 or len(irregular) == line_count
+        return _Step(self._grid(mixed), size, mixed.line_count, can_go_on=size < len(data) and not needs_more_data)
 
-        lines = pl.int_range(self._line, self._line + line_count, eager=True)
-        if no_record:
-            lines = lines.scatter(no_record, None).drop_nulls()
-        self._line += line_count
-        frame = self._cells(b"".join(pieces), rows)
-        return Grid(frame.with_columns(line=lines), faults, skipped), size, more and size < len(data)
+    def _grid(self, mixed: _MixedLines) -> Grid:
+        lines = pl.int_range(self._line, self._line + mixed.line_count, eager=True)
+        if mixed.starting_no_record:
+            lines = lines.scatter(mixed.starting_no_record, None).drop_nulls()
+        frame = self._cells(b"".join(mixed.for_polars), mixed.rows)
+        faults = {self._line + line: fault for line, fault in mixed.faults.items()}
+        return Grid(frame.with_columns(line=lines), faults, mixed.comments)
 
     def _cells(self, regular: bytes, rows: dict[int, list[str]]) -> pl.DataFrame:
         """The regular lines, with `rows` in place of empty ones."""
         width = self._layout.width
         if not regular.lstrip(b"\n"):
-            return pl.DataFrame(text_columns([rows.get(at, ()) for at in range(len(regular))], width))
+            return pl.DataFrame(text_columns([rows.get(row, ()) for row in range(len(regular))], width))
         frame = read_regular(regular, self._dialect, width)
         if not rows:
             return frame
-        at, split = pl.Series(list(rows), dtype=pl.UInt32), text_columns(list(rows.values()), width)
-        return pl.DataFrame([column.scatter(at, cells) for column, cells in zip(frame, split, strict=True)])
+        places = pl.Series(list(rows), dtype=pl.UInt32)
+        split = text_columns(list(rows.values()), width)
+        return pl.DataFrame([column.scatter(places, cells) for column, cells in zip(frame, split, strict=True)])
 
-    def _record(
-        self, data: bytes, start: int, line_end: int, last: bool
-    ) -> tuple[list[str] | Fault | None, int] | None:
-        """What starts here (cells, a fault, or None for a line to skip) and its end. None if that takes more data."""
-        layout = self._layout
+    def _irregular_record(self, data: bytes, start: int, line_end: int, last: bool) -> _Irregular | None:
+        """The record that starts here, or None if it takes more data to tell where it ends."""
+        if data[start] == ord("#") and self._is_comment(data[start:line_end]):  # TRANSITION
+            return _Irregular(None, line_end)
         record = self._dialect.split(data, start)
-        if data[start] == _HASH and self._is_comment(data[start:line_end]):
-            return None, line_end
-        if record and record[1] > line_end and self._is_runaway(data[start : record[1]]):
-            return bad_quote(_raw(data[start:line_end])), line_end
-        if record is None and self._dialect.loose and (mended := self._dialect.split_loosely(data[start:line_end])):
-            record = (mended, line_end) if len(mended) == layout.width else None
+        if record is None and self._dialect.loose:
+            cells = self._dialect.split_loosely(data[start:line_end])
+            if cells and len(cells) == self._layout.width:
+                record = Record(cells, line_end)
         if record is None:
-            end = self._bad_quote_end(data, start, last)
-            return None if end is None else (bad_quote(_raw(data[start:end])), end)
-        cells, end = record
-        raw = _raw(data[start:end])
-        if "\ufffd" in raw and not is_utf8(data[start:end]):
-            return bad_encoding(self._text.encoding, raw), end
+            end = self._bad_quote_end(data, start, line_end, last)
+            return None if end is None else _Irregular(bad_quote(raw_text(data[start:end])), end)
+        if record.end > line_end and self._is_runaway(data[start : record.end]):
+            return _Irregular(bad_quote(raw_text(data[start:line_end])), line_end)
+        return _Irregular(self._checked(record.cells, data[start : record.end]), record.end)
+
+    def _checked(self, cells: list[str], record: bytes) -> list[str] | Fault:
+        layout = self._layout
+        if not is_utf8(record):
+            return bad_encoding(self._text.encoding, raw_text(record))
         if layout.shortest <= len(cells) <= layout.width:
-            return record
-        # The first cell nearly always shows that it is no blank row, drawn line or repeated header.
-        if not cells[0].isalnum() or cells[0] in self._repeat_starts:
-            if (text := signature(cells)) == "" or is_rule(cells):
-                return [], end
-            if text in layout.repeats:
-                return cells[: layout.width], end
-        return wrong_width(cells, layout.width, raw), end
+            return cells
+        if signature(cells) == "" or is_rule(cells):  # TRANSITION
+            return []
+        if signature(cells) in layout.repeats:  # TRANSITION
+            return cells[: layout.width]
+        return wrong_width(cells, layout.width, raw_text(record))
 
-    def _is_comment(self, line: bytes) -> bool:
-        """A line that could be a whole record is never taken for a comment."""
+    def _is_comment(self, line: bytes) -> bool:  # TRANSITION
         count = line.count(self._dialect.delimiter.encode()) + 1
-        return (
-            self._layout.has_comments
-            and count < self._layout.width
-            and re.match(rb"#(?:[\s#]|[^\W\d][^,;\t|]*$)", line) is not None
-        )
+        is_short = self._layout.has_comments and count < self._layout.width
+        return is_short and re.match(rb"#(?:[\s#]|[^\W\d][^,;\t|]*$)", line) is not None
 
-    def _bad_quote_end(self, data: bytes, start: int, last: bool) -> int | None:
+    def _bad_quote_end(self, data: bytes, start: int, line_end: int, last: bool) -> int | None:
         """A bad quote costs its line, and any further lines that are evidently the rest of its cell."""
         can_wait = not last and len(data) - start <= limits.RECORD_BYTES
         if can_wait and (len(data) < start + _LOOSE_BYTES or self._dialect.is_unclosed(data, start)):
             return None
-        line_end = data.index(b"\n", start) + 1
-        count, end = self._dialect.loose_end(data, start, start + _LOOSE_BYTES) or (0, line_end)
-        return end if count == self._layout.width and not self._is_runaway(data[start:end]) else line_end
+        end = self._dialect.damaged_record_end(data, start, start + _LOOSE_BYTES, self._layout.width)
+        return line_end if end is None or self._is_runaway(data[start:end]) else end
 
     def _is_runaway(self, record: bytes) -> bool:
         """Whether a quote that was never meant to span lines has swallowed the records after it."""
-        layout, delimiter = self._layout, self._dialect.delimiter
         if len(record) > limits.RECORD_BYTES:
             return True
+        width = self._layout.width
+        delimiter = self._dialect.delimiter
         lines = record.decode(errors="replace").split("\n")[:-1]
-        if layout.width < 2 or any(line.count(delimiter) < layout.width - 1 for line in lines):
+        if width < 2 or any(line.count(delimiter) < width - 1 for line in lines):
             return False
+        if self._dialect.has_ditto_mark(lines[0]) and self._dialect.has_ditto_mark(lines[-1]):
+            return True
         rows = [self._dialect.split_line(line) or [] for line in lines[1:]]
-        if any(len(cells) != layout.width for cells in rows):
+        if any(len(cells) != width for cells in rows):
             return False
-        if not layout.value_positions:
-            return layout.width > 2 or not any(f"{delimiter} " in line for line in lines)
-        return 2 * sum(is_value(cells[layout.value_positions[0]]) for cells in rows) > len(rows)
-
-
-def _raw(record: bytes) -> str:
-    return record.decode(errors="replace").rstrip("\r\n")
+        if not self._layout.value_positions:
+            # Prose has a space after its commas.
+            return width > 2 or not any(f"{delimiter} " in line for line in lines)
+        position = self._layout.value_positions[0]
+        return 2 * sum(is_value(cells[position]) for cells in rows) > len(rows)
