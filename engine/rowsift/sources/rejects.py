@@ -10,7 +10,7 @@ import polars as pl
 
 from rowsift.blocks import GUARDED_FORMULA, REJECT_COLUMNS, Block, Source, SourceInfo
 from rowsift.errors import RowsiftError
-from rowsift.layout.footers import NOT_A_RECORD
+from rowsift.layout.rejections import NOT_A_RECORD
 from rowsift.names import loosely
 from rowsift.series import nulls
 from rowsift.sources.delimited.dialect import Dialect

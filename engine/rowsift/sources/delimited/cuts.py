@@ -3,6 +3,7 @@
 Positions count characters from 0. A cut is the position at which a column starts.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -112,12 +113,12 @@ def _text(line: str, span: range) -> str:
     return line[span.start : span.stop].strip()
 
 
-def _filled_spans(lines: Sequence[str], overruns: int = 0) -> list[range]:
-    """The runs of positions at which more than `overruns` lines have a character."""
+def _filled_spans(lines: Sequence[str], unit: re.Pattern[str], overruns: int = 0) -> list[range]:
+    """The runs of positions at which more than `overruns` lines have a word or phrase."""
     counts: Counter[int] = Counter()
     for line in lines:
-        for word in _WORD.finditer(line):
-            counts.update(range(*word.span()))
+        for found in unit.finditer(line):
+            counts.update(range(*found.span()))
     picture = "".join("x" if counts[position] > overruns else " " for position in range(max(counts, default=-1) + 1))
     return [range(*run.span()) for run in _WORD.finditer(picture)]
 
@@ -127,7 +128,8 @@ def _lines_that_line_up(lines: Sequence[str]) -> list[str]:
     gapped = [line for line in lines if len(phrases(line)) > 1]
     margin = len(gapped) // 4
     middle = gapped[margin : len(gapped) - margin]
-    spans = _filled_spans(middle, overruns=len(middle) // _LINES_PER_OVERRUN)
+    overruns = math.ceil(len(middle) / _LINES_PER_OVERRUN) if len(middle) > _FEWEST_LINES else 0
+    spans = _filled_spans(middle, _PHRASE, overruns)
     gaps = [range(left.stop, right.start) for left, right in pairwise(spans) if right.start - left.stop > 1]
     if not gaps:
         return []
@@ -168,7 +170,7 @@ def _drawn_cuts(lines: Sequence[str], table: Sequence[str]) -> tuple[int, ...]:
 
 def _columns(table: Sequence[str], header: str | None) -> list[range]:
     """The spans of the columns. A single space down the page parts two only where the header or the values say so."""
-    first, *others = _filled_spans(table)
+    first, *others = _filled_spans(table, _WORD)
     columns = [first]
     for span in others:
         left = columns[-1]
@@ -186,21 +188,15 @@ def _are_separate(left: range, right: range, table: Sequence[str], header: str |
         return False
     both = range(left.start, right.stop)
     if 2 * sum(is_value(_text(line, both)) for line in filled) > len(filled):
-        # Such as a date and its time, unless each has a name.
-        return (
-            header is not None and header[left.stop - 1 : right.start + 1].count(" ") > 1 and _names(header, both) > 1
-        )
+        # Such as a date and its time, unless each has a name of its own.
+        return header is not None and len(phrases(_text(header, both))) > 1
     if header is not None:
         return bool(_text(header, left) and _text(header, right))
     return all(is_value(_text(line, left)) or is_value(_text(line, right)) for line in filled)
 
 
-def _names(header: str, span: range) -> int:
-    return len(phrases(_text(header, span)))
-
-
 def _joined_where_unnamed(columns: list[range], table: Sequence[str], header: str | None) -> list[range]:
-    """Joins a span that has values and no name to its neighbour, as when a name is at the left and figures at the right."""
+    """Joins a span with no name to its neighbour, as when a name stands at the left and its figures at the right."""
     if header is None:
         return columns
     joined = columns[:1]

@@ -95,9 +95,13 @@ class Dialect:
                 return start if count == width else None
         return None
 
-    def has_ditto_mark(self, line: str) -> bool:
-        """Whether a cell is just one quote, which people type for "the same as above"."""
-        return self.quote in map(str.strip, line.split(self.delimiter))
+    def without_ditto_marks(self, line: str) -> str:
+        """The line with each cell emptied that is just one quote, which people type for "the same as above"."""
+        return self.delimiter.join("" if cell.strip() == self.quote else cell for cell in line.split(self.delimiter))
+
+    def splits_a_quotation(self, record: bytes) -> bool:
+        """Whether a quote opens in the middle of a cell and closes in a later one, as when a delimiter is missing."""
+        return self.quote == '"' and not self.loose and self._patterns.split_quotation.search(record) is not None
 
     def spell(self, cells: Sequence[str]) -> str:
         """The text of a record with these cells."""
@@ -122,6 +126,8 @@ class Dialect:
         """The text of a matched field, without its quotes and escapes."""
         is_quoted = field["quoted"] is not None
         text = field["quoted" if is_quoted else "bare"].decode(errors="replace")
+        if not is_quoted and self.delimiter == "  ":
+            text = text.rstrip(" ")
         if self.escape and self.escape in text:
             text = self._unescaped(text, is_quoted)
         elif is_quoted:
@@ -182,7 +188,8 @@ class _FieldPatterns:
         self._padding = " *(?! )" if dialect.padded else ""
         self._line_end = r" *\r*\n" if is_spaces(dialect.delimiter) else r"\r*\n"
         self._end = f"(?:(?P<line_end>{self._line_end})|{self._delimiter})"
-        self._opening = f"=?{self._quote}" if dialect.formulas else self._quote
+        # A formula opens a cell only if its text is closed on the same line.
+        self._opening = r'(?:=(?="(?:[^"\n]|"")*+"))?"' if dialect.formulas else self._quote
 
     @cached_property
     def field(self) -> re.Pattern[bytes]:
@@ -214,6 +221,13 @@ class _FieldPatterns:
         # A quote at the start of a cell opens the next cell, so the one before it was never closed.
         stray = rf"(?<!{self._delimiter})(?<!\n){quote}(?!{self._line_end}|{self._delimiter})"
         return self._compiled(f"{quote}{self._not_quotes}(?:{stray}{self._not_quotes})*{quote}{self._end}")
+
+    @cached_property
+    def split_quotation(self) -> re.Pattern[bytes]:
+        """As in `Shoes"Soft, warm"`. A quote after a digit is an inch mark."""
+        text = r'(?:[^"\n]|"")'
+        up_to_delimiter = f"(?:(?!{self._delimiter}){text})*+{self._delimiter}"
+        return re.compile(rf'"(?<=\w")\w{up_to_delimiter}{text}*+(?<![0-9])"{self._end}'.encode())
 
     def _compiled(self, pattern: str) -> re.Pattern[bytes]:
         return re.compile((self._padding + pattern).encode(), re.DOTALL)

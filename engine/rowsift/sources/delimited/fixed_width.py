@@ -77,7 +77,6 @@ class FixedWidthSource:
 
     @property
     def info(self) -> SourceInfo:
-        learned = getattr(self._layout, "learned", ()) + self._text.learned  # TRANSITION
         return SourceInfo(
             path=self._text.origin.name,
             format="fixed",
@@ -86,7 +85,7 @@ class FixedWidthSource:
             header_line=self._layout.header_line,
             cell_names=tuple(self._layout.spread(self.names, self.names)),
             notes=self._layout.notes + self._text.notes,
-            learned=(("cuts", self._cuts.positions), *learned),
+            learned=(("cuts", self._cuts.positions), *self._layout.learned, *self._text.learned),
             layout=self._layout,
         )
 

@@ -1,14 +1,13 @@
 """Chunks of text as grids of cells. Regular lines go to Polars, and only the others are split in Python."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import polars as pl
 
-from rowsift.layout.cells import is_rule, is_value
-from rowsift.layout.layout import Layout, signature
+from rowsift.layout.cells import is_value
+from rowsift.layout.layout import Layout
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk, Text, is_utf8
 from rowsift.sources.delimited.dialect import Dialect, Record
@@ -47,8 +46,8 @@ def raw_text(record: bytes) -> str:
 class _Irregular(NamedTuple):
     """A record that was split in Python."""
 
-    content: list[str] | Fault | None
-    """Its cells or its fault, or None for a comment."""
+    content: list[str] | Fault
+    """Its cells or its fault."""
     end: int
 
 
@@ -75,23 +74,18 @@ class _MixedLines:
     rows: dict[int, list[str]] = field(default_factory=dict)
     """The cells for those places, by row."""
     faults: dict[int, Fault] = field(default_factory=dict)
-    starting_no_record: list[int] = field(default_factory=list)
-    comments: int = 0
+    continuation_lines: list[int] = field(default_factory=list)
     odd_lines: int = 0
     """Irregular records of one line. Those of several lines are regular to the fastest reader."""
 
-    def add(self, line: int, content: list[str] | Fault | None, line_span: int) -> None:
-        if content is None:
-            self.starting_no_record.append(line)
-            self.comments += 1
-        else:
-            self.for_polars.append(b"\n")
+    def add(self, line: int, content: list[str] | Fault, line_span: int) -> None:
+        self.for_polars.append(b"\n")
         if isinstance(content, Fault):
             self.faults[line] = content
-        elif content:
-            self.rows[line - len(self.starting_no_record)] = content
+        else:
+            self.rows[line - len(self.continuation_lines)] = content
         self.odd_lines += line_span == 1
-        self.starting_no_record += range(line + 1, line + line_span)
+        self.continuation_lines += range(line + 1, line + line_span)
         self.line_count = max(self.line_count, line + line_span)
 
 
@@ -164,11 +158,11 @@ class Splitter:
 
     def _grid(self, mixed: _MixedLines) -> Grid:
         lines = pl.int_range(self._line, self._line + mixed.line_count, eager=True)
-        if mixed.starting_no_record:
-            lines = lines.scatter(mixed.starting_no_record, None).drop_nulls()
+        if mixed.continuation_lines:
+            lines = lines.scatter(mixed.continuation_lines, None).drop_nulls()
         frame = self._cells(b"".join(mixed.for_polars), mixed.rows)
         faults = {self._line + line: fault for line, fault in mixed.faults.items()}
-        return Grid(frame.with_columns(line=lines), faults, mixed.comments)
+        return Grid(frame.with_columns(line=lines), faults)
 
     def _cells(self, regular: bytes, rows: dict[int, list[str]]) -> pl.DataFrame:
         """The regular lines, with `rows` in place of empty ones."""
@@ -184,8 +178,6 @@ class Splitter:
 
     def _irregular_record(self, data: bytes, start: int, line_end: int, last: bool) -> _Irregular | None:
         """The record that starts here, or None if it takes more data to tell where it ends."""
-        if data[start] == ord("#") and self._is_comment(data[start:line_end]):  # TRANSITION
-            return _Irregular(None, line_end)
         record = self._dialect.split(data, start)
         if record is None and self._dialect.loose:
             cells = self._dialect.split_loosely(data[start:line_end])
@@ -203,17 +195,9 @@ class Splitter:
         if not is_utf8(record):
             return bad_encoding(self._text.encoding, raw_text(record))
         if layout.shortest <= len(cells) <= layout.width:
-            return cells
-        if signature(cells) == "" or is_rule(cells):  # TRANSITION
-            return []
-        if signature(cells) in layout.repeats:  # TRANSITION
-            return cells[: layout.width]
-        return wrong_width(cells, layout.width, raw_text(record))
-
-    def _is_comment(self, line: bytes) -> bool:  # TRANSITION
-        count = line.count(self._dialect.delimiter.encode()) + 1
-        is_short = self._layout.has_comments and count < self._layout.width
-        return is_short and re.match(rb"#(?:[\s#]|[^\W\d][^,;\t|]*$)", line) is not None
+            return bad_quote(raw_text(record)) if self._dialect.splits_a_quotation(record) else cells
+        is_blank = not any(map(str.strip, cells))
+        return [] if is_blank else wrong_width(cells, layout.width, raw_text(record))
 
     def _bad_quote_end(self, data: bytes, start: int, line_end: int, last: bool) -> int | None:
         """A bad quote costs its line, and any further lines that are evidently the rest of its cell."""
@@ -232,8 +216,9 @@ class Splitter:
         lines = record.decode(errors="replace").split("\n")[:-1]
         if width < 2 or any(line.count(delimiter) < width - 1 for line in lines):
             return False
-        if self._dialect.has_ditto_mark(lines[0]) and self._dialect.has_ditto_mark(lines[-1]):
-            return True
+        without_marks = [self._dialect.without_ditto_marks(line) for line in lines]
+        if without_marks[0] != lines[0]:
+            lines = without_marks
         rows = [self._dialect.split_line(line) or [] for line in lines[1:]]
         if any(len(cells) != width for cells in rows):
             return False

@@ -38,6 +38,7 @@ _UNTIDY_CELL = re.compile(
     r"""
     [;\t|] | ,[^\s\d] | [^\s\d],\d      # another delimiter, or a comma that is neither in prose nor in a number
     | ^\s*" | ^\s*(['`~^]).*\1$         # quotes that were left on
+    | \s"\S[^"]*$ | ^[^"]*[^"\d]"\s     # half of a quoted phrase
     | \\" | \\$                         # an escape that was not obeyed
     """,
     re.VERBOSE,
@@ -169,9 +170,18 @@ def _likely_quotes(delimiter: str, data: bytes) -> list[str]:
             enclosed = re.finditer(rb"(?m)%b *%b[^%b\n]*%b(?=%b)" % (edge, mark, mark, mark, edge), data)
             if len(list(islice(enclosed, fewest))) == fewest:
                 quotes.append(quote)
-    if delimiter == "\t" and b'"' in data:
+    if delimiter == "\t" and _has_senseless_quotes(data, Dialect(delimiter)):
         quotes.append("")
     return quotes
+
+
+def _has_senseless_quotes(data: bytes, dialect: Dialect) -> bool:
+    """Whether many of the lines on which a quote starts a cell do not split, as where nothing is ever quoted."""
+    if b'"' not in data:
+        return False
+    starts_cell = re.compile(rb'(?:^|%b)"' % re.escape(dialect.delimiter.encode()))
+    lines = list(islice(filter(starts_cell.search, data.split(b"\n")), _VOTING_ROWS))
+    return 3 * sum(dialect.split(line + b"\n") is None for line in lines) > len(lines)
 
 
 def _likely_escapes(delimiter: str, data: bytes) -> list[str]:
@@ -253,7 +263,7 @@ def _is_one_column(trial: _Trial) -> bool:
 
 
 def _is_titled_table_of_text(rows: list[Row], split: list[int]) -> bool:
-    """Lines such as `Lee, Ann` are names or addresses under their header, unless the first line is evidently a title."""
+    """Lines such as `Lee, Ann` are names or addresses under their header, unless that is evidently a title."""
     first = rows[split[0]]
     is_apart = first.line > rows[split[0] - 1].line + 1
     is_sentence = len(" ".join(rows[0].cells).split()) > 3
@@ -285,7 +295,7 @@ def _is_perfect(trial: _Trial) -> bool:
         return True
     if any(is_value(delimiter.join(cells)) for cells in records):
         return False
-    if delimiter == "  " and any(map(_is_several_values, (cell for cells in records for cell in cells))):
+    if delimiter == "  " and not _needs_wide_gaps(rows):
         return False
     return _has_columns(rows, records, delimiter)
 
@@ -295,6 +305,12 @@ def _without_titles(trial: _Trial) -> list[Row]:
     if rows is None:
         return trial.rows
     return list(dropwhile(lambda row: len(row.cells) == 1, rows))
+
+
+def _needs_wide_gaps(rows: list[Row]) -> bool:
+    """Whether there are cells of several words, so that single spaces must not part them."""
+    phrases = [cell for row in rows for cell in row.cells if " " in cell]
+    return bool(phrases) and not any(map(_is_several_values, phrases))
 
 
 def _is_several_values(cell: str) -> bool:

@@ -44,7 +44,7 @@ class DelimitedSource:
             cell_names=tuple(self.layout.spread(self.names, self.names)),
             numbers="point" if delimiter == "," else "unknown",
             notes=self.layout.notes + self._text.notes,
-            learned=getattr(self.layout, "learned", ()) + self._text.learned,  # TRANSITION
+            learned=self.layout.learned + self._text.learned,
             layout=self.layout,
         )
 
