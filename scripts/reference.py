@@ -17,6 +17,7 @@ from rowsift.sources import READ_OPTIONS
 from rowsift.sources.registry import FORMATS
 from rowsift.steps import STEP_KINDS
 from rowsift.values import TYPES
+from rowsift_tui.actions.general import key_entries
 from rowsift_tui.command_line import rowsift as program
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -117,16 +118,14 @@ def parameters_of(member):
 
 
 def keys():
-    from rowsift_tui.commands import COMMANDS, MAIN_PLACES, PLACES
-
     sections = {}
-    for command in COMMANDS:
-        shown_keys = as_code(command.shown_keys, " ") if command.shown_keys else "from the menu"
-        row = [shown_keys, command.title, command.help]
-        if command.where in MAIN_PLACES:
-            sections.setdefault(command.group, []).append([*row, PLACES[command.where]])
-        else:
-            sections.setdefault(PLACES[command.where], []).append(row)
+    for entry in key_entries():
+        shortcut = entry.shortcut
+        shown_keys = as_code(shortcut.shown_keys, " ") if shortcut.keys else "from the menu"
+        row = [shown_keys, shortcut.title, shortcut.help]
+        if entry.where:
+            row.append(entry.where)
+        sections.setdefault(entry.heading, []).append(row)
     headings = ["Keys", "Command", "Notes", "Where"]
     return "\n".join(f"## {title}\n\n" + table(headings[: len(rows[0])], rows) for title, rows in sections.items())
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from rowsift.pipeline.log import as_read
-from rowsift.pipeline.rows import BlockResult
 from rowsift.session import Result
 from rowsift.sources.frames import FrameSource
 
@@ -24,9 +23,7 @@ def with_untouched_columns(clean: pl.DataFrame, result: Result, *, is_suggested:
     columns = clean.to_dict()
     for position, column in enumerate(result.plan.columns):
         has_chosen_type = column.column.get("type") is not None and not is_suggested
-        if has_chosen_type or not column.kept or not column.is_read:
-            continue
-        if not all(_is_unchanged(block, position) for block in result.blocks):
+        if has_chosen_type or not _is_unchanged(result, position):
             continue
         title = result.plan.titles[column.name]
         stored = _stored_clean_rows(result, frames, column.headers)
@@ -35,12 +32,18 @@ def with_untouched_columns(clean: pl.DataFrame, result: Result, *, is_suggested:
     return pl.DataFrame(columns)
 
 
-def _is_unchanged(block: BlockResult, position: int) -> bool:
-    """Whether each clean row still has the text that was read, and a value wherever it has text."""
-    column = block.columns[position]
-    before = as_read(block, column)
-    is_changed = before.ne_missing(column.text) | (before.is_null() != column.cells.values.is_null())
-    return not (is_changed & block.clean).any()
+def _is_unchanged(result: Result, position: int) -> bool:
+    """Whether a column goes from source to output with the text that was read, and a value wherever it has text."""
+    plan = result.plan.columns[position]
+    if not (plan.kept and plan.is_read):
+        return False
+    for block in result.blocks:
+        column = block.columns[position]
+        before = as_read(block, column)
+        is_changed = before.ne_missing(column.text) | (before.is_null() != column.cells.values.is_null())
+        if (is_changed & block.clean).any():
+            return False
+    return True
 
 
 def _stored_clean_rows(

@@ -72,7 +72,7 @@ sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, requ
 
 reading_options = _together(*map(_reading_option, READ_OPTIONS.values()))
 
-rule_options = _together(
+_rule_options = _together(
     click.option(
         "-p",
         "--profile",
@@ -120,4 +120,4 @@ def run_options(command: Command) -> Command:
         given = {field.name: arguments.pop(field.name) for field in fields(RunOptions)}
         command(options=RunOptions(**given), **arguments)
 
-    return _together(rule_options, reading_options)(with_run_options)
+    return _together(_rule_options, reading_options)(with_run_options)

@@ -196,10 +196,14 @@ class _FieldReader:
         if self._type in ("number", "integer"):
             self._read_number_format()
         elif self._type == "boolean":
-            words = {word: truth for truth in ("true", "false") for word in self._left.pop(f"{truth}Values", [])}
-            self._set("map", words if words else None, "trueValues")
+            self._read_truth_words()
         elif self._type in _JSON_PATTERNS:
             self._set("pattern", _JSON_PATTERNS[self._type])
+
+    def _read_truth_words(self) -> None:
+        words = {word: truth for truth in ("true", "false") for word in self._left.pop(f"{truth}Values", [])}
+        if words:
+            self._set("map", words, "trueValues")
 
     def _read_date_format(self) -> None:
         named_formats = {"default": _DEFAULT_FORMATS[self._type], "any": "auto"}

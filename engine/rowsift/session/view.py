@@ -234,7 +234,3 @@ def row_at_line(result: Result, line: int, source: int = 0) -> int | None:
         if found is None or lines[0] <= line:
             found = block.start + max(lines.search_sorted(line, side="right") - 1, 0)
     return found
-
-
-def passing(result: Result, condition: str) -> list[pl.Series]:  # TRANSITION
-    return [Condition(condition).passing(result, block) for block in result.blocks]
