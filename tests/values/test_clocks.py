@@ -5,7 +5,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rowsift.values.clocks import plain_seconds
+from rowsift.values.date_parts import plain_seconds
 from tests.values.column import NO, read
 
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import rowsift
-from rowsift.values import settling
+from rowsift.values import number_conventions as settling
 from rowsift.values.currencies import accepts, commonest
 from tests.support import profile, read_jsonl
 from tests.values.column import NO, Rejected, check
@@ -86,8 +86,8 @@ def test_many_sources_are_each_searched_a_few_times_for_the_scale(tmp_path, monk
     paths = [tmp_path / f"{number:02}.csv" for number in range(40)]
     for number, path in enumerate(paths):
         path.write_text(f'k,v\na,"1,234"\nb,"{"2,5" if number == odd_file else "2.5"}"\n')
-    calls, mark = [], settling._mark
-    monkeypatch.setattr(settling, "_mark", lambda *args: calls.append(1) or mark(*args))
+    calls, mark = [], settling.decimal_mark_in
+    monkeypatch.setattr(settling, "decimal_mark_in", lambda *args: calls.append(1) or mark(*args))
     rowsift.run(list(map(str, paths)), profile('columns.v.type = "decimal"'), str(tmp_path / "out.parquet"))
     assert pl.read_parquet_schema(tmp_path / "out.parquet")["v"].scale == scale
     assert len(calls) < 20 * len(paths)

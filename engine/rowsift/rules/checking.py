@@ -10,9 +10,18 @@ from rowsift.rules.declaration import Rule, Subject
 from rowsift.rules.shapes import mismatch, redecoded
 from rowsift.rules.similarity import closest
 from rowsift.series import among, matches, nulls, only_where
-from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES
+from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES, at_most
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.literals import exact_literals, literal
+from rowsift.values.vocabulary import ROUNDED_CODE
+
+_ORDERED_TYPES = (*NUMBER_TYPES, *DATE_TYPES)
+
+_cached_literals = lru_cache(maxsize=64)(exact_literals)
+
+
+def _worded_required(is_on: bool, outcome: str) -> tuple[str, str]:
+    return "empty", "" if outcome == "warn" else "is required but empty"
 
 
 def _bound(subject: Subject, text: str, *, round_up: bool) -> pl.Series:
@@ -22,17 +31,23 @@ def _bound(subject: Subject, text: str, *, round_up: bool) -> pl.Series:
     return literal(text, dtype, round_up=round_up)
 
 
-_literals = lru_cache(maxsize=64)(exact_literals)
+def is_damaged_code(text: pl.Series, digits: int) -> pl.Series:
+    """True for what a code of at least this many digits becomes when a program takes it for a number."""
+    damaged = rf"{ROUNDED_CODE}|[0-9]+\.0"
+    if digits > 1:
+        damaged += f"|[0-9]{{1,{digits - 1}}}"
+    return matches(text, damaged)
 
 
-def _not_among(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
+def _is_not_among(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
     values = subject.cells.values
-    return ~among(values, _literals(allowed, values.dtype)) & values.is_not_null()
+    return ~among(values, _cached_literals(allowed, values.dtype)) & values.is_not_null()
 
 
 def _closest_allowed(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
-    is_text = subject.cells.values.dtype == pl.String
-    return closest(subject.text, allowed) if is_text else nulls(len(subject.text))
+    if subject.cells.values.dtype != pl.String:
+        return nulls(len(subject.text))
+    return closest(subject.text, allowed)
 
 
 def _looked_up(text: pl.Series, pairs: Mapping[str, str]) -> pl.Series:
@@ -40,29 +55,37 @@ def _looked_up(text: pl.Series, pairs: Mapping[str, str]) -> pl.Series:
 
 
 def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
+    """The value that each row should have, by its cell in the deciding column."""
     if subject.decider is None:
         raise RowsiftError("expected needs decided_by", "Name the column whose values the pairs start from.")
     return _looked_up(subject.decider, pairs)
 
 
+def _expected_if_sure(subject: Subject, setting: object) -> pl.Series:
+    pairs = subject.options.get("expected")
+    if not pairs or subject.options.get("contested"):
+        return nulls(len(subject.tidied.values))
+    return _expected(subject, pairs)
+
+
 def _reshaped(subject: Subject, pattern: str) -> pl.Series:
-    """The value decoded properly, in another case, with the zeros a spreadsheet took, or less what is stuck to it."""
+    """The first of these that fits the pattern: the value decoded properly, in another case, padded, or cut short."""
     text = subject.text
-    bare = only_where(text, matches(text, "[^0-9]*[0-9].*")).str.extract(rf"\A({pattern})[^0-9]+\z")
-    padded = (only_where(zeros + text, matches(text, "[0-9]{3,}")) for zeros in ("0", "00"))
+    digits = only_where(text, matches(text, "[0-9]{3,}"))
+    with_a_digit = only_where(text, matches(text, "[^0-9]*[0-9].*"))
+    guesses = (
+        redecoded(text),
+        text.str.to_uppercase(),
+        text.str.to_lowercase(),
+        "0" + digits,
+        "00" + digits,
+        with_a_digit.str.extract(rf"\A({pattern})[^0-9]+\z"),
+    )
     likely = nulls(len(text))
-    for guess in (redecoded(text), text.str.to_uppercase(), text.str.to_lowercase(), *padded, bare):
+    for guess in guesses:
         likely = likely.zip_with(likely.is_not_null(), only_where(guess, matches(guess, pattern)))
     return likely
 
-
-def _expected_if_sure(subject: Subject, setting: object) -> pl.Series:
-    pairs = subject.options.get("expected")
-    is_sure = pairs and not subject.options.get("contested")
-    return _expected(subject, pairs) if is_sure else nulls(len(subject.tidied.values))
-
-
-_ORDERED = (*NUMBER_TYPES, *DATE_TYPES)
 
 CHECKING = (
     Rule(
@@ -71,9 +94,9 @@ CHECKING = (
         "The cell may not be empty",
         "true",
         "check",
-        fails=lambda subject, on: subject.empty,
+        fails=lambda subject, is_on: subject.empty,
         problem="empty",
-        worded=lambda on, outcome: ("empty", "" if outcome == "warn" else "is required but empty"),
+        worded=_worded_required,
         likely=_expected_if_sure,
     ),
     Rule(
@@ -82,7 +105,7 @@ CHECKING = (
         "The smallest value allowed",
         "0",
         "check",
-        types=_ORDERED,
+        types=_ORDERED_TYPES,
         fails=lambda subject, low: subject.cells.values < _bound(subject, low, round_up=True),
         problem="below {}",
     ),
@@ -92,7 +115,7 @@ CHECKING = (
         "The largest value allowed",
         "100",
         "check",
-        types=_ORDERED,
+        types=_ORDERED_TYPES,
         fails=lambda subject, high: subject.cells.values > _bound(subject, high, round_up=False),
         problem="above {}",
     ),
@@ -115,13 +138,22 @@ CHECKING = (
         problem="longer than {} characters",
     ),
     Rule(
+        "code_digits",
+        at_most(COUNT, 100),
+        "The fewest digits in a code. One that has lost its zeros or become 5.01235E+12 fails, and other text passes",
+        "5",
+        "check",
+        fails=lambda subject, digits: is_damaged_code(subject.text, digits),
+        problem="a code that was damaged by being read as a number",
+    ),
+    Rule(
         "pattern",
         PATTERN,
         "A regular expression that the whole value must match",
         r"\d{5}",
         "check",
         fails=lambda subject, pattern: ~subject.text.str.contains(rf"\A(?:{pattern})\z"),
-        problem="off its pattern",
+        problem="not in the expected format",
         worded=lambda pattern, outcome: mismatch(pattern),
         likely=_reshaped,
     ),
@@ -131,7 +163,7 @@ CHECKING = (
         "The only values allowed",
         "books, toys",
         "check",
-        fails=_not_among,
+        fails=_is_not_among,
         problem="not an allowed value",
         reason="is not one of {}",
         likely=_closest_allowed,
@@ -143,7 +175,7 @@ CHECKING = (
         "countries.csv",
         "check",
         uses=("lookup_column",),
-        fails=_not_among,
+        fails=_is_not_among,
         problem="not in {}",
         likely=_closest_allowed,
     ),
@@ -155,7 +187,7 @@ CHECKING = (
         "Bostn = Boston",
         "check",
         fails=lambda subject, pairs: subject.text.is_in(list(pairs)),
-        problem="a rare variant of a common value",
+        problem="a likely misspelling",
         likely=lambda subject, pairs: _looked_up(subject.text, pairs),
     ),
     Rule(
@@ -176,7 +208,7 @@ CHECKING = (
         "check",
         uses=("decided_by", "contested"),
         fails=lambda subject, pairs: subject.text != _expected(subject, pairs),
-        problem="not what its {decided_by} goes with",
+        problem="unlike the other rows with the same {decided_by}",
         likely=_expected_if_sure,
     ),
     Rule("contested", FLAG, "The expected values are only the commonest, so none is offered as a fix", "true", "check"),

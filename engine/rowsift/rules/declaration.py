@@ -14,10 +14,12 @@ from rowsift.values.evidence import Options
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """The values that a check looks at."""
+    """The block of a column that a check looks at."""
 
     tidied: Cells
+    """Its text before parsing."""
     cells: Cells
+    """Its parsed values."""
     unknown: pl.Series | None
     """The rows of a derived column that have no value only because an input did not parse."""
     decider: pl.Series | None
@@ -26,30 +28,40 @@ class Subject:
 
     @property
     def text(self) -> pl.Series:
-        """Null where the cell is empty or did not parse."""
-        text, values = self.tidied.text, self.cells.values
-        return text if values is text or not values.has_nulls() else only_where(text, values.is_not_null())
+        """The tidied text, and null where the cell is empty or did not parse."""
+        text = self.tidied.text
+        values = self.cells.values
+        if values is text or not values.has_nulls():
+            return text
+        return only_where(text, values.is_not_null())
 
     @property
     def empty(self) -> pl.Series:
-        empty = self.tidied.values.is_null()
-        return empty if self.unknown is None else empty & ~self.unknown
+        """True where the cell is empty, as opposed to unreadable."""
+        is_empty = self.tidied.values.is_null()
+        return is_empty if self.unknown is None else is_empty & ~self.unknown
 
     def take(self, rows: pl.Series) -> "Subject":
+        """These rows alone."""
         decider = None if self.decider is None else self.decider[rows]
         return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider, self.options)
 
 
 @dataclass(frozen=True)
 class Rule(Setting):
-    """A key of a column. It may change the text, check the value, or only inform another rule."""
+    """A key of a column. It may change the text, check the value, or only inform another rule.
+
+    Each function is given the key's value in the profile as its second argument.
+    """
 
     stage: str = ""
+    """Where the docs and the rule editor list it: shape, tidy, nulls, map, parse, check or handling."""
     types: tuple[str, ...] = ()
     """The column types that it applies to, if not all."""
     uses: tuple[str, ...] = ()
     """The column's other keys that bear on it."""
     change: Callable[[pl.Series, Any, Options], pl.Series] | None = None
+    """Gives the new text. It must treat each cell alone, since it may be shown only the distinct ones."""
     fails: Callable[[Subject, Any], pl.Series] | None = None
     """True in the rows that fail. Null passes."""
     problem: str = ""

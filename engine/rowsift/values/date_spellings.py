@@ -73,9 +73,12 @@ class Day(NamedTuple):
     depends_on_order: bool = False
     """Day and month are bare numbers before the year."""
     leading: int | None = None
-    trailing: int | None = None
-    """The outer numbers, where either could be a two-digit year."""
-    has_short_year: bool = False
+    """The first number, where it and not the last could be the two-digit year."""
+    short_year: int | None = None
+    long_year: int | None = None
+    """The year as written, with two digits or with four."""
+    has_points: bool | None = None
+    """It depends on the order, and is written like `31.01.2026`."""
 
 
 class Suffix(NamedTuple):
@@ -180,7 +183,11 @@ class _Calendar(NamedTuple):
         found = self.date_of(year, month, day)
         if found is None:
             return None
-        return Day(found, found, has_short_year=len(year) == 2)
+        return _with_year(Day(found, found), year)
+
+
+def _with_year(day: Day, year: str) -> Day:
+    return day._replace(short_year=int(year)) if len(year) == 2 else day._replace(long_year=int(year))
 
 
 def _day_with_month_name(numbers: list[str], word: str, text: str, calendar: _Calendar) -> Day | None:
@@ -200,11 +207,14 @@ def _day_of_three_numbers(numbers: list[str], text: str, calendar: _Calendar) ->
     by_month_first = calendar.date_of(last, first, second)
     if by_day_first is None and by_month_first is None:
         return None
-    if len(last) == 4:
-        return Day(by_day_first, by_month_first, depends_on_order=True)
-    return Day(
-        by_day_first, by_month_first, depends_on_order=True, leading=int(first), trailing=int(last), has_short_year=True
+    day = Day(
+        by_day_first,
+        by_month_first,
+        depends_on_order=True,
+        leading=int(first) if len(last) == 2 else None,
+        has_points=True if text.count(".") >= 2 else None,
     )
+    return _with_year(day, last)
 
 
 @cache

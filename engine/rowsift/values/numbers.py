@@ -1,247 +1,393 @@
-"""Numbers in any common spelling, rewritten as plain digits and then typed without rounding."""
+"""The scan of a column of numbers, in any common spelling.
 
-from collections import Counter
-from decimal import Decimal
+Most numbers are *plain* (`-12.5`) and cost one pass. The *odd* ones (`$1,200`, `5 %`) are taken apart into a frame with
+a row for each: its `row` in the block, the fields of its Affix, its `digits`, whether the marks `.` and `,` each read
+them, and its plain `text`. One that both marks read in different ways (`1.234`) `is_ambiguous`, and its text is that of
+a fraction until the column's mark is settled.
+"""
+
+from typing import Any
 
 import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
-from rowsift.values.currencies import DASH_FOR_ZERO, accepts, read_affix
-from rowsift.values.digits import GAPS, other_mark, places_of, rewritten
-from rowsift.values.evidence import Conventions, Evidence, Fault, Options, Parsed
-from rowsift.values.rulings import MIXED_CURRENCIES, NOT_IN, STORED_OR_TYPED
+from rowsift.values.currencies import accepts
+from rowsift.values.digits import MAX_SCALE, as_decimals, as_floats, is_wide, largest, places_of, plain_spelling
+from rowsift.values.evidence import Conventions, Evidence, Fault, Marked, Options, Parsed, Places
+from rowsift.values.number_spellings import (
+    DASH_FOR_ZERO,
+    DIGITS_PART,
+    LIKE_A_NUMBER,
+    digits_pattern,
+    plain_pattern,
+    read_affix,
+)
+from rowsift.values.rulings import MIXED_CURRENCIES, MIXED_PERCENT, NO_DECIMAL_MARK, NOT_IN, STORED_OR_TYPED
+from rowsift.values.vocabulary import FAILED_FORMULAS
 
-DIGITS = 38
-MAX_SCALE = 24
-_BODY = r"[.,]?[0-9](?:.*[0-9])?(?:\.$)?"
-_SHORT_AFFIX = "[^0-9]{0,9}"
-_AFFIX = {
-    "negative": pl.Boolean,
-    "percent": pl.Boolean,
+__all__ = ["MAX_SCALE", "NumberScan"]  # TRANSITION
+
+_PROBE_ROWS = 200
+_NEARLY_ALL = 0.95
+_PADDED = r"^[^\d.,]*[0０]\d|^[+][0-9]+$"
+_NO_SIGN = 'is ambiguous: set negative to "CR" or "DR" to say whether CR or DR is the negative one'
+_AFFIX_SCHEMA = {
+    "is_negative": pl.Boolean,
+    "is_percent": pl.Boolean,
     "currency": pl.String,
-    "eats_point": pl.Boolean,
+    "side": pl.String,
+    "owns_leading_point": pl.Boolean,
     "last_mark": pl.String,
-    "before": pl.Int64,
-    "around": pl.Int64,
+    "length_before": pl.Int64,
+    "length_around": pl.Int64,
 }
-_NO_MARK = 'is ambiguous: set decimal_mark to "." or "," to say which one starts the fraction'
-
-
-def _plain(mark: str) -> str:
-    """Numbers that need no rewriting, but for their mark. Minus zero does."""
-    return f"(?:0|-?[1-9][0-9]*)(?:[{mark}][0-9]+)?|-0[{mark}]0*[1-9][0-9]*"
-
-
-def _grouped(mark: str, exponent: bool) -> str:
-    group = f"[{other_mark(mark)}]"
-    thousands = f"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:[{GAPS}][0-9]{{3}})+)"
-    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
-    power = "(?:[eE][+-]?[0-9]{1,3})?" if exponent else ""
-    return f"(?:[0-9]+|{thousands}{lakhs})?(?:[{mark}][0-9]*)?{power}"
 
 
 class NumberScan:
-    """Most numbers are plain and cost one pass. The odd ones are taken apart."""
+    """A block of integers, decimals, amounts or floats."""
 
     def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
-        self.text, self.options = text, options
-        self.evidence: Evidence = Counter()
-        self.integers: pl.Series | None = None
-        self.lead, self.places, self.has_even_places = ".", 0, False
-        if all_odd:
-            self.plain = filled(len(text), False)
+        self._text = text
+        self._options = options
+        self.evidence = Evidence()
+        self._integers = nulls(len(text), pl.Int64)
+        # What is known of the plain numbers.
+        self._plain_mark = "."
+        self._most_places = 0
+        self._has_even_places = False
+
+        if all_odd or options.get("negative", "").startswith("not "):
+            self._is_plain = filled(len(text), False)
         elif options.type == "integer":
-            self._scan_integers()
+            self._is_plain = self._scan_integers()
         else:
-            self._scan_plain()
-        self.odd = self._scan_odd((text.is_not_null() & ~self.plain).arg_true())
+            self._is_plain = self._scan_plain()
+        self._plain_count = int(self._is_plain.sum())
+        self.evidence.numbers.count = self._plain_count
 
-    def _scan_integers(self) -> None:
-        integers = self.text.cast(pl.Int64, strict=False)
-        rows = ((self.text < "1") & integers.is_not_null()).arg_true()
-        respelled = rows.filter(self.text[rows].str.contains("^(?:0[0-9]|[+]|-0)"))
-        self.plain = integers.is_not_null() & ~mask_of(len(integers), respelled)
-        self.integers = only_where(integers, self.plain)
+        self._odd: pl.DataFrame | None = None
+        if self._plain_count < text.count():
+            self._odd = self._scan_odd((text.is_not_null() & ~self._is_plain).arg_true())
+        self._compare_with_saved_mark()
 
-    def _scan_plain(self) -> None:
-        top = self.text.head(200)
-        if matches(top, _plain(",")).sum() > matches(top, _plain(".")).sum():
-            self.lead = ","
-        scale = self.options.get("scale")
-        if scale and scale != 3 and self._scan_at_scale(scale):
+    # Plain numbers
+
+    def _scan_integers(self) -> pl.Series:
+        integers = self._text.cast(pl.Int64, strict=False)
+        is_plain = integers.is_not_null()
+        # As text, whatever starts with a zero or a sign is less than "1".
+        rows = ((self._text < "1") & is_plain).arg_true()
+        if len(rows):
+            respelled = rows.filter(self._text[rows].str.contains("^(?:0[0-9]|[+]|-0)"))
+            is_plain &= ~mask_of(len(integers), respelled)
+            integers = only_where(integers, is_plain)
+            self.evidence.numbers.zeros = int((integers[rows] == 0).sum())
+        self._integers = integers
+        self.evidence.numbers.bare_wholes = integers.count() - self.evidence.numbers.zeros
+        return is_plain
+
+    def _scan_plain(self) -> pl.Series:
+        top = self._text.head(_PROBE_ROWS)
+        if matches(top, plain_pattern(",")).sum() > matches(top, plain_pattern(".")).sum():
+            self._plain_mark = ","
+        scale = self._options.get("scale")
+        # With three places, a number may be ambiguous.
+        if scale and scale != 3:
+            at_scale = f"(?:0|-?[1-9][0-9]*)[{self._plain_mark}][0-9]{{{scale}}}"
+            if matches(top, at_scale).sum() >= _NEARLY_ALL * top.count():
+                return self._scan_at_scale(at_scale, scale)
+        is_plain = matches(self._text, plain_pattern(self._plain_mark))
+        self._measure_plain(only_where(self._text, is_plain))
+        return is_plain
+
+    def _scan_at_scale(self, at_scale: str, scale: int) -> pl.Series:
+        """Where nearly every value has the set number of places, as prices do, there is nothing to measure."""
+        is_plain = matches(self._text, at_scale)
+        self._has_even_places = True
+        if is_plain.any():
+            self._most_places = scale
+            self.evidence.numbers.marks[Marked("", self._plain_mark)] = int(is_plain.sum())
+            self._count_zeros(scale)
+        return is_plain
+
+    def _measure_plain(self, plain: pl.Series) -> None:
+        evidence = self.evidence.numbers
+        places = places_of(plain, self._plain_mark)
+        wholes = plain.count() - places.count()
+        fewest_places = 0 if wholes else places.min()
+        self._most_places = largest(places)
+        self._has_even_places = fewest_places == self._most_places
+        if isinstance(fewest_places, int):
+            evidence.fewest_places.add(fewest_places)
+        if wholes:
+            evidence.zeros = int((plain == "0").sum())
+            evidence.bare_wholes = wholes - evidence.zeros
+        if self._most_places:
+            self._count_zeros(self._most_places)
+
+        marked = Marked("", self._plain_mark)
+        if self._most_places >= 3 and (places == 3).any():
+            is_ambiguous = matches(plain, f"-?[1-9][0-9]{{0,2}}[{self._plain_mark}][0-9]{{3}}")
+            if is_ambiguous.any():
+                evidence.ambiguous[marked] = int(is_ambiguous.sum())
+                evidence.ambiguous_ending_in_zero = int((is_ambiguous & plain.str.ends_with("0")).sum())
+                places = only_where(places, ~is_ambiguous)
+        if places.count():
+            evidence.marks[marked] = places.count()
+        evidence.most_places.add(Places("", largest(places)))
+        evidence.wide = is_wide(plain, self._plain_mark)
+
+    def _count_zeros(self, places: int) -> None:
+        """Count the zeros that are written as `0.00`. They only matter where the profile is silent on percentages."""
+        if self._options.type != "money" and self._options.get("percent") is None:
+            self.evidence.numbers.zeros += int((self._text == "0" + self._plain_mark + "0" * places).sum())
+
+    def _compare_with_saved_mark(self) -> None:
+        saved = self._options.get("decimal_mark_by_default")
+        if saved is None:
             return
-        self.plain = matches(self.text, _plain(self.lead))
-        plain = only_where(self.text, self.plain)
-        places = places_of(plain, self.lead)
-        self.places = _largest(places)
-        self.has_even_places = places.min() == self.places and places.count() == plain.count()
-        ambiguous = 0
-        if (places == 3).any():
-            two_readings = matches(plain, f"-?[1-9][0-9]{{0,2}}[{self.lead}][0-9]{{3}}")
-            ambiguous, places = int(two_readings.sum()), only_where(places, ~two_readings)
-        self.evidence["ambiguous", "", self.lead] = ambiguous
-        self.evidence["mark", "", self.lead] = places.count()
-        self.evidence["places", "", _largest(places)] = 1
-        self.evidence["wide",] = _is_wide(plain, self.lead)
+        evidence = self.evidence.numbers
+        evidence.marks_as_saved = sum(count for shown, count in evidence.marks.items() if shown.mark == saved)
+        evidence.marks_against_saved = evidence.marks.total() - evidence.marks_as_saved
 
-    def _scan_at_scale(self, scale: int) -> bool:
-        """If nearly every value has the set number of places, as prices do, there is nothing else to measure."""
-        at_scale = f"(?:0|-?[1-9][0-9]*)[{self.lead}][0-9]{{{scale}}}"
-        if matches(top := self.text.head(200), at_scale).sum() < 0.95 * top.count():
-            return False
-        self.plain = matches(self.text, at_scale)
-        self.evidence["mark", "", self.lead] = int(self.plain.sum())
-        self.places, self.has_even_places = scale * self.plain.any(), True
-        return True
+    # Odd numbers
 
     def _scan_odd(self, rows: pl.Series) -> pl.DataFrame | None:
-        if rows.is_empty():
-            return None
-        text = half_width(self.text[rows])
-        likely = matches(text, f"{_SHORT_AFFIX}[0-9](?:[0-9.,{GAPS}]*[0-9])?(?:[eE][+-]?[0-9]+)?{_SHORT_AFFIX}")
-        kind = self.options.type
-        if kind == "money" and not likely.all():
-            zeros = (~likely & text.str.contains(DASH_FOR_ZERO)).arg_true()
+        text = half_width(self._text[rows])
+        is_likely = matches(text, LIKE_A_NUMBER)
+        if self._options.type == "money" and not is_likely.all():
+            zeros = (~is_likely & text.str.contains(DASH_FOR_ZERO)).arg_true()
             text = with_rows(text, zeros, text[zeros].str.replace(DASH_FOR_ZERO, "${before}0${after}"))
-            likely |= mask_of(len(text), zeros)
-        if not likely.any():
+            is_likely |= mask_of(len(text), zeros)
+
+        odd = None
+        if is_likely.any():
+            odd = self._without_affixes(rows.filter(is_likely), text.filter(is_likely))
+        if odd is None or len(odd) < len(rows):
+            self.evidence.errors = int(matches(text, FAILED_FORMULAS).sum())
+        if odd is None or odd.is_empty():
             return None
-        rows, text = rows.filter(likely), text.filter(likely)
-        odd = per_distinct(text.str.replace(_BODY, "#"), self._affix, _AFFIX).with_columns(row=rows, body=text)
-        length = pl.col("body").str.len_chars().cast(pl.Int64) - pl.col("around")
-        odd = odd.drop_nulls("currency").with_columns(pl.col("body").str.slice("before", length))
-        if odd.is_empty():
-            return None
-        if odd["last_mark"].count():
-            odd = odd.with_columns(body=pl.col("body") + pl.col("last_mark").fill_null(""))
-        body = pl.when("eats_point").then(pl.col("body").str.strip_prefix(".")).otherwise("body")
-        # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
-        allowed = ~pl.col("percent") if kind in ("integer", "money") else pl.lit(True)
-        allowed &= pl.col("eats_point").is_not_null() | (pl.col("body") >= "0")
-        readings = {mark: body.str.contains(f"^{_grouped(mark, kind != 'integer')}$") & allowed for mark in ".,"}
-        odd = odd.with_columns(body=body, **readings).filter(pl.col(".") | pl.col(","))
-        both, marked = pl.col(".") & pl.col(","), pl.col("body").str.contains_any([".", ","])
-        odd = odd.with_columns(ambiguous=both & marked)
-        # An ambiguous value is read for now as a fraction.
-        by_comma = ~odd["."] | (odd["ambiguous"] & odd["body"].str.contains(",", literal=True))
-        text = nulls(len(odd))
-        for mark, chosen in ((",", by_comma), (".", ~by_comma)):
-            text = with_rows(text, chosen.arg_true(), rewritten(odd.filter(chosen), mark))
-        odd = odd.with_columns(by_comma=by_comma, text=text)
+        odd = _with_plain_text(self._with_readings(odd))
         self._count_odd(odd)
         return odd
 
-    def _affix(self, template: str) -> tuple[object, ...] | None:
-        affix = read_affix(template, self.options.type == "money", self.options.get("currency"))
-        return affix and (*affix, template.index("#"), len(template) - 1)
+    def _without_affixes(self, rows: pl.Series, text: pl.Series) -> pl.DataFrame:
+        """The numbers whose affix can be read, with its fields and the digits that are left."""
+        templates = text.str.replace(DIGITS_PART, "#")
+        odd = per_distinct(templates, self._affix_fields, _AFFIX_SCHEMA).with_columns(row=rows, whole=text)
+        length = pl.col("whole").str.len_chars().cast(pl.Int64) - pl.col("length_around")
+        odd = odd.drop_nulls("currency").with_columns(digits=pl.col("whole").str.slice("length_before", length))
+        if odd["last_mark"].count():
+            odd = odd.with_columns(digits=pl.col("digits") + pl.col("last_mark").fill_null(""))
+        return odd.drop("whole", "length_before", "length_around", "last_mark")
+
+    def _affix_fields(self, template: str) -> tuple[object, ...] | None:
+        affix = read_affix(template, self._options.type == "money", self._options.get("currency"))
+        if affix is None:
+            return None
+        negative = self._options.get("negative", "")
+        is_negative_side = negative != f"not {affix.side}" if negative.startswith("not ") else negative == affix.side
+        if negative and is_negative_side:
+            affix = affix._replace(is_negative=not affix.is_negative)
+        return (*affix, template.index("#"), len(template) - 1)
+
+    def _with_readings(self, odd: pl.DataFrame) -> pl.DataFrame:
+        """The numbers that some decimal mark reads, with a column for each mark that says whether it does."""
+        kind = self._options.type
+        owns_point = pl.col("owns_leading_point")
+        digits = pl.when(owns_point).then(pl.col("digits").str.strip_prefix(".")).otherwise("digits")
+        starts_with_digit = pl.col("digits") >= "0"
+        is_allowed = owns_point.is_not_null() | starts_with_digit
+        if kind in ("integer", "money"):
+            is_allowed &= ~pl.col("is_percent")
+        # A spreadsheet turns long codes into 1.23457E+15, so a whole number takes no exponent.
+        patterns = {mark: digits_pattern(mark, allows_exponent=kind != "integer") for mark in ".,"}
+        readings = {mark: digits.str.contains(f"^{pattern}$") & is_allowed for mark, pattern in patterns.items()}
+        odd = odd.with_columns(digits=digits, **readings).filter(pl.col(".") | pl.col(","))
+        has_mark = pl.col("digits").str.contains_any([".", ","])
+        return odd.with_columns(is_ambiguous=pl.col(".") & pl.col(",") & has_mark)
 
     def _count_odd(self, odd: pl.DataFrame) -> None:
-        has_free_scale = self.options.type != "integer" and self.options.get("scale") is None
-        groups = odd.with_columns(places=places_of(odd["text"]) if has_free_scale else 0).group_by(
-            "currency", "by_comma", "ambiguous", shows_mark=pl.col(".") != pl.col(","), maintain_order=True
+        evidence = self.evidence.numbers
+        has_free_scale = self._options.type != "integer" and self._options.get("scale") is None
+        groups = odd.with_columns(
+            places=places_of(odd["text"]).fill_null(0) if has_free_scale else 0,
+            shows_mark=pl.col(".") != pl.col(","),
+        ).group_by("currency", "side", "by_comma", "is_ambiguous", "shows_mark", "is_percent", maintain_order=True)
+        counts = groups.agg(
+            count=pl.len(),
+            most_places=pl.col("places").max(),
+            fewest_places=pl.col("places").min(),
         )
-        counts = groups.agg(pl.len(), pl.col("places").max(), pl.col("percent").any())
-        for currency, by_comma, ambiguous, shows_mark, count, places, has_percent in counts.iter_rows():
-            self.evidence["currency", currency] += count if currency else 0
-            if ambiguous or shows_mark:
-                self.evidence["ambiguous" if ambiguous else "mark", currency, "," if by_comma else "."] += count
-            # The three digits of an ambiguous value count once its mark is known.
-            if has_free_scale and (has_percent or not ambiguous):
-                self.evidence["places", currency, places or 0] = 1
-        self.evidence["wide",] += has_free_scale and _is_wide(odd["text"])
-        self.evidence["padded",] += int(self.text[odd["row"]].str.contains(r"^[^\d.,]*[0０]\d|^[+][0-9]+$").sum())
+        for group in counts.iter_rows(named=True):
+            self._count_group(group, has_free_scale=has_free_scale)
+
+        if evidence.ambiguous:
+            evidence.ambiguous_ending_in_zero += int((odd["is_ambiguous"] & odd["digits"].str.ends_with("0")).sum())
+        evidence.wide += has_free_scale and is_wide(odd["text"])
+        evidence.padded += int(self._text[odd["row"]].str.contains(_PADDED).sum())
+        # As text, every spelling of zero is less than "0.1".
+        small = odd.filter(pl.col("text").is_between(pl.lit("0"), pl.lit("0.1")) & ~pl.col("is_percent"))["text"]
+        evidence.zeros += int(matches(small, "[0.]+").sum())
+        evidence.bare_wholes -= int((small == "0").sum())
+
+    def _count_group(self, group: dict[str, Any], *, has_free_scale: bool) -> None:
+        evidence = self.evidence.numbers
+        count = group["count"]
+        marked = Marked(group["currency"], "," if group["by_comma"] else ".")
+        evidence.count += count
+        if group["is_ambiguous"]:
+            evidence.ambiguous[marked] += count
+        elif group["shows_mark"]:
+            evidence.marks[marked] += count
+        elif not group["is_percent"]:
+            evidence.bare_wholes += count
+        if group["currency"]:
+            evidence.currencies[group["currency"]] += count
+        if group["side"]:
+            evidence.sides[group["side"]] += count
+        if group["is_percent"]:
+            evidence.percents += count
+        if has_free_scale:
+            evidence.fewest_places.add(group["fewest_places"])
+        # The three digits of an ambiguous value count once its mark is known.
+        if has_free_scale and (group["is_percent"] or not group["is_ambiguous"]):
+            evidence.most_places.add(Places(group["currency"], group["most_places"]))
+
+    # Finishing
 
     def finish(self, conventions: Conventions) -> Parsed:
-        two_readings = self.evidence["ambiguous", "", self.lead] and not conventions.mark_is_sure
-        if self.places and (conventions.mark != self.lead or two_readings):
-            return NumberScan(self.text, self.options, all_odd=True).finish(conventions)
-        rows, odd_text, faults = self._finish_odd(conventions)
-        rows, odd_text = rows.filter(odd_text.is_not_null()), odd_text.drop_nulls()
-        text = only_where(self.text, self.plain)
-        if self.options.type == "integer":
-            whole = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
-            plain = nulls(len(text), pl.Int64) if self.integers is None else self.integers
-            rows, whole = rows.filter(whole.is_not_null()), whole.drop_nulls()
-            return Parsed(Cells(with_rows(plain, rows, whole), with_rows(text, rows, whole.cast(pl.String))), faults)
-        if self.lead == ",":
+        """The values, and the faults of those that these conventions do not read."""
+        if self._needs_second_look(conventions):
+            return NumberScan(self._text, self._options, all_odd=True).finish(conventions)
+        rows = pl.Series(dtype=pl.UInt32)
+        odd_text = pl.Series(dtype=pl.String)
+        faults: dict[str, Fault] = {}
+        if self._odd is not None:
+            odd_text, faults = _OddReading(self._odd, self._options, conventions, len(self._text)).result()
+            rows = self._odd["row"].filter(odd_text.is_not_null())
+            odd_text = odd_text.drop_nulls()
+        if self._options.type == "integer":
+            return Parsed(self._as_integers(rows, odd_text), faults)
+        parsed = self._as_fractions(rows, odd_text, conventions.scale)
+        return Parsed(parsed.cells, {**faults, **parsed.faults})
+
+    def _needs_second_look(self, conventions: Conventions) -> bool:
+        """Whether some of the plain numbers are not what they seem under these conventions."""
+        if not self._plain_count:
+            return False
+        if conventions.unmarked_are_foreign:
+            return True
+        if conventions.percent == "always":
+            is_zero = matches(self._text.filter(self._is_plain), "[0.,]+")
+            return not is_zero.all() or conventions.mark not in (None, self._plain_mark)
+        has_open_values = (
+            Marked("", self._plain_mark) in self.evidence.numbers.ambiguous and not conventions.mark_is_sure
+        )
+        return self._most_places > 0 and (conventions.mark != self._plain_mark or has_open_values)
+
+    def _as_integers(self, rows: pl.Series, odd_text: pl.Series) -> Cells:
+        text = only_where(self._text, self._is_plain)
+        if rows.is_empty():
+            return Cells(self._integers, text)
+        wholes = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
+        rows = rows.filter(wholes.is_not_null())
+        wholes = wholes.drop_nulls()
+        return Cells(with_rows(self._integers, rows, wholes), with_rows(text, rows, wholes.cast(pl.String)))
+
+    def _as_fractions(self, rows: pl.Series, odd_text: pl.Series, scale: int) -> Parsed:
+        text = only_where(self._text, self._is_plain)
+        if self._plain_mark == ",":
             text = text.str.replace(",", ".", literal=True)
         text = with_rows(text, rows, odd_text)
-        if self.options.type == "float":
-            return _floats(text, faults)
-        most_places = max(self.places, _largest(places_of(odd_text)))
-        scale = conventions.scale
-        is_at_scale = self.has_even_places and self.places == scale and places_of(odd_text).eq_missing(scale).all()
-        return _decimals(text, scale, most_places, faults, keeps_text=is_at_scale or self.options.get("scale") is None)
-
-    def _finish_odd(self, conventions: Conventions) -> tuple[pl.Series, pl.Series, dict[str, Fault]]:
-        if self.odd is None:
-            return pl.Series(dtype=pl.UInt32), pl.Series(dtype=pl.String), {}
-        odd, mark, currency = self.odd, conventions.mark, conventions.currency
-        ours = odd["currency"].is_in([one for one in odd["currency"].unique() if accepts(currency, one)])
-        unmarked = odd["."] & odd[","] & ~odd["ambiguous"]
-        settled = odd[mark] if mark else unmarked
-        unsure = odd["ambiguous"] if mark else ~unmarked
-        if conventions.mark_is_sure:
-            unsure = filled(len(odd), False)
-        native = filled(len(odd), False)
-        if conventions.point_is_native:
-            native = matches(odd["body"], r"[0-9]+\.[0-9]+") & ~odd["ambiguous"] & ours
-            unsure = (unsure | odd["ambiguous"]) & ~native
-        good = ours & settled & ~unsure & ~native
-        grouped = (good & odd["ambiguous"] & (odd["by_comma"] != (mark == ","))).arg_true()
-        text = with_rows(only_where(odd["text"], good | native), grouped, rewritten(odd[grouped], mark or "."))
-
-        def fault(mask: pl.Series, problem: str, reason: str) -> Fault:
-            return Fault(mask_of(len(self.text), odd["row"].filter(mask)), problem, reason)
-
-        is_stored = conventions.point_is_native and self.options.get("decimal_mark")
-        foreign = f"{NOT_IN} {currency}" if currency else MIXED_CURRENCIES
-        faults = {
-            "currency": fault(~ours, "another currency", foreign),
-            "decimal_mark": fault(ours & unsure, "ambiguous decimal mark", STORED_OR_TYPED if is_stored else _NO_MARK),
-        }
-        return odd["row"], text, faults
+        if self._options.type == "float":
+            return as_floats(text)
+        odd_places = places_of(odd_text)
+        is_at_scale = self._has_even_places and self._most_places == scale and odd_places.eq_missing(scale).all()
+        keeps_text = is_at_scale or self._options.get("scale") is None
+        return as_decimals(text, scale, most_places=max(self._most_places, largest(odd_places)), keeps_text=keeps_text)
 
 
-def _is_wide(text: pl.Series, mark: str = ".") -> bool:
-    """Whether some number has so many digits before its mark that it would not fit every scale."""
-    room, lengths = DIGITS - MAX_SCALE, text.str.len_bytes()
-    return _largest(lengths) > room and _largest(text.str.find(mark, literal=True).fill_null(lengths)) > room
+def _with_plain_text(odd: pl.DataFrame) -> pl.DataFrame:
+    """The odd numbers with their `text`, and whether that was read `by_comma`."""
+    by_comma = ~odd["."] | (odd["is_ambiguous"] & odd["digits"].str.contains(",", literal=True))
+    text = nulls(len(odd))
+    for mark, is_read_by_it in ((",", by_comma), (".", ~by_comma)):
+        text = with_rows(text, is_read_by_it.arg_true(), plain_spelling(odd.filter(is_read_by_it), mark))
+    return odd.with_columns(by_comma=by_comma, text=text)
 
 
-def _largest(numbers: pl.Series) -> int:
-    largest = numbers.max()
-    return largest if isinstance(largest, int) else 0
+class _OddReading:
+    """The odd numbers of a block, read by settled conventions. Each number has one fault at the most."""
 
+    def __init__(self, odd: pl.DataFrame, options: Options, conventions: Conventions, height: int) -> None:
+        self._odd = odd
+        self._options = options
+        self._conventions = conventions
+        self._height = height
+        self._is_good = filled(len(odd), True)
+        self._faults: dict[str, Fault] = {}
 
-def _decimals(text: pl.Series, scale: int, most_places: int, faults: dict[str, Fault], *, keeps_text: bool) -> Parsed:
-    if most_places > scale:
-        finer = text.str.contains(rf"\.[0-9]{{{scale}}}[0-9]*[1-9]").fill_null(False)
-        faults["scale"] = Fault(finer, "too many decimal places", f"has more than {scale} decimal places")
-        text = only_where(text, ~finer)
-    values = text.cast(pl.Decimal(DIGITS, scale), strict=False)
-    if values.null_count() > text.null_count():
-        huge = text.is_not_null() & values.is_null()
-        faults["type"] = Fault(huge, "", f"has more than {DIGITS - scale} digits before the point")
-        text = only_where(text, ~huge)
-    return Parsed(Cells(values, text if keeps_text else None), faults)
+    def result(self) -> tuple[pl.Series, dict[str, Fault]]:
+        """Each number's plain text or null, and the faults by rule."""
+        self._refuse_other_currencies()
+        self._refuse_by_percent()
+        if self._options.get("negative") is None:
+            self._refuse("negative", self._odd["side"] != "", "CR or DR: which is negative?", _NO_SIGN)
+        return self._read_by_mark(), self._faults
 
+    def _refuse(self, rule: str, where: pl.Series, problem: str, reason: str) -> None:
+        is_refused = where & self._is_good
+        if is_refused.any():
+            self._faults[rule] = Fault(mask_of(self._height, self._odd["row"].filter(is_refused)), problem, reason)
+            self._is_good &= ~is_refused
 
-def _floats(text: pl.Series, faults: dict[str, Fault]) -> Parsed:
-    def significant(numbers: pl.Series) -> pl.Series:
-        return numbers.str.replace(r"e.*", "").str.replace(".", "", literal=True).str.strip_chars("-0")
+    def _refuse_other_currencies(self) -> None:
+        currency = self._conventions.currency
+        marks = self._odd["currency"]
+        foreign = [mark for mark in marks.unique() if not accepts(currency, mark)]
+        if self._conventions.unmarked_are_foreign:
+            foreign.append("")
+        if foreign:
+            reason = f"{NOT_IN} {currency}" if currency else MIXED_CURRENCIES
+            self._refuse("currency", marks.is_in(foreign), "another currency", reason)
 
-    values = text.cast(pl.Float64, strict=False)
-    # Fifteen digits always survive. More do if they are the float's own, in its shortest or in a longer spelling.
-    rows = (text.str.len_bytes() > 15).arg_true()
-    rows = rows.filter(significant(text[rows]) != significant(values[rows].cast(pl.String)))
-    lossy = pl.Series([not _survives_as_float(number) for number in text[rows]], dtype=pl.Boolean)
-    rounded = mask_of(len(text), rows.filter(lossy))
-    faults["type"] = Fault(rounded, "", "has more digits than a float can keep, so use the type decimal")
-    return Parsed(Cells(only_where(values, ~rounded)), faults)
+    def _refuse_by_percent(self) -> None:
+        percent = self._conventions.percent
+        if percent == "optional":
+            return
+        is_percent = self._odd["is_percent"]
+        is_chosen = self._options.get("percent") is not None
+        if percent == "always":
+            lacks_sign = ~is_percent & ~matches(self._odd["text"], "[0.]+")
+            reason = "has no % sign, but the column holds percentages" if is_chosen else MIXED_PERCENT
+            self._refuse("percent", lacks_sign, "no % sign", reason)
+        elif percent == "never":
+            reason = "has a % sign, but the column holds plain numbers" if is_chosen else MIXED_PERCENT
+            self._refuse("percent", is_percent, "an unexpected % sign", reason)
+        else:
+            self._refuse("percent", filled(len(is_percent), True), "percentages or not?", MIXED_PERCENT)
 
+    def _read_by_mark(self) -> pl.Series:
+        odd = self._odd
+        mark = self._conventions.mark
+        is_ambiguous = odd["is_ambiguous"]
+        has_no_mark = odd["."] & odd[","] & ~is_ambiguous
+        is_readable = odd[mark] if mark else has_no_mark
+        is_open = is_ambiguous if mark else ~has_no_mark
+        if self._conventions.mark_is_sure:
+            is_open = filled(len(odd), False)
 
-def _survives_as_float(number: str) -> bool:
-    digits = len(number.replace(".", "").strip("-0"))
-    return Decimal(f"{float(number):.{max(digits - 1, 0)}e}") == Decimal(number)
+        reason = NO_DECIMAL_MARK
+        if self._conventions.point_is_native:
+            is_stored = matches(odd["digits"], r"[0-9]+\.[0-9]+") & ~is_ambiguous
+            is_readable |= is_stored
+            is_open = (is_open | is_ambiguous) & ~is_stored
+            if self._options.get("decimal_mark"):
+                reason = STORED_OR_TYPED
+        self._refuse("decimal_mark", is_open, "ambiguous decimal mark", reason)
+
+        is_read = self._is_good & is_readable
+        thousands = (is_read & is_ambiguous & (odd["by_comma"] != (mark == ","))).arg_true()
+        return with_rows(only_where(odd["text"], is_read), thousands, plain_spelling(odd[thousands], mark or "."))

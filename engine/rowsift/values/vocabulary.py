@@ -1,6 +1,7 @@
 """The words that exports use: for missing values, truth, months, zones, currencies, units, totals and balances.
 
-These are the project's only word lists. A pattern that is kept as a string means the same to `re` and to Polars.
+With `hints.py` and `personal_words.py`, these are the project's only word lists.
+A pattern that is kept as a string means the same to `re` and to Polars.
 """
 
 import re
@@ -34,6 +35,12 @@ SPREADSHEET_ERRORS = (
     r"|FIELD!|BLOCKED!|CONNECT!|BUSY!|UNKNOWN!|ERROR!|GETTING_DATA|¡(?:DIV/0|VALOR|REF|NUM)!)|#{4,}|Err:5[0-9]{2}"
 )
 """What a spreadsheet shows for a formula that failed, or for a number too wide for its column."""
+
+FAILED_FORMULAS = f"{SPREADSHEET_ERRORS}|=.+"
+"""Those errors, and a formula that was never calculated. Either is a lost value, and no sign of a column of text."""
+
+ROUNDED_CODE = r"[1-9](?:[.,][0-9]+)?[Ee]\+[0-9]{2}"
+"""A long code that a spreadsheet took for a number, and saved as 5.01235E+12."""
 
 PENDING_WORDS = (
     "(?i:pending|processing|reserved|reserverat|reservert|reserveret|vorgemerkt|offen|en attente|pendiente|pendente)"
@@ -86,6 +93,9 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 DATE_FILLERS = frozenset({"of", "the", "de", "del", "st", "nd", "rd", "th", "er", "年", "月", "日", "년", "월", "일"})
 """Words that stand between the parts of a date."""
+
+EXCEL_DAY_NUMBER = r"[1-7][0-9]{4}(?:\.[0-9]+)?"
+"""How Excel stores the dates from 1927 to 2119."""
 
 ZONE_ABBREVIATIONS = {
     -10: "HST",
@@ -174,6 +184,34 @@ CURRENCIES_WITHOUT_CENTS = frozenset({"JPY", "円", "KRW", "₩", "VND", "₫", 
 LEDGER_SIDES = ("CR", "DR")
 """Credit and debit. A bank's credit is the customer's debit, so the letters do not tell the sign."""
 
+# Countries
+
+COUNTRY_ALIASES = {
+    "AE": "UAE",
+    "BN": "Brunei",
+    "CD": "DR Congo, DRC, Democratic Republic of the Congo, Congo-Kinshasa",
+    "CG": "Congo-Brazzaville",
+    "CI": "Ivory Coast",
+    "CV": "Cape Verde",
+    "FK": "Falkland Islands",
+    "FM": "Micronesia",
+    "GB": "UK, Great Britain, Britain, England, Scotland, Wales, Northern Ireland",
+    "IE": "Republic of Ireland",
+    "KR": "Republic of Korea",
+    "MK": "Macedonia",
+    "MM": "Burma",
+    "MO": "Macau",
+    "NL": "Holland",
+    "PS": "Palestine",
+    "RU": "Russia",
+    "SZ": "Swaziland",
+    "TL": "East Timor",
+    "TR": "Turkey",
+    "VA": "Vatican, Vatican City, Holy See",
+    "XK": "XK, Kosovo",
+}
+"""Everyday names that ISO 3166 lacks."""
+
 # Numbers in words
 
 _BELOW_TWENTY = (
@@ -248,6 +286,9 @@ _USUAL_COLUMN_WORDS = (
 COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_USUAL_COLUMN_WORDS})(?: of .+)?[\W\d_]*")
 """A usual name for a column: `Name`, `order_id`, `Date of birth`."""
 
+ROW_NUMBER_NAME = re.compile(r"(?i)(?:id|no|nr|number|index|row|rank|#)\.?$")
+"""How the name ends of a column that may count 1, 2, 3."""
+
 ANSWER_HEADING = re.compile(r"(?i)(?:open-ended )?response|other \(please specify\)")
 """What survey tools write under a question that has no choices to list."""
 
@@ -256,7 +297,8 @@ ANSWER_HEADING = re.compile(r"(?i)(?:open-ended )?response|other \(please specif
 # After another word, as in `Lump sum`, "sum" is no total.
 _TOTAL = (
     r"(?:totals?|totale[ns]?|totaal|totalt|^sum|summe|summa|suma|somme|gesamt\w*|insgesamt|razem|celkem|итого|всего"
-    "|合計|合计)"
+    "|totaux|totais|totali|totalsumma|yhteensä|toplam|összesen|ogółem|ukupno|i alt|σύνολο"
+    '|合計|合计|総計|总计|總計|합계|סה"כ|المجموع)'
 )
 _SUBTOTAL = r"(?:(?:sub|sous)[ -]?tota(?:ls?|al|le)|zwischensumme|delsumma|小計|小计)"
 
@@ -279,8 +321,13 @@ BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")
 
 # Notes
 
-NOTE_OPENING = re.compile(r"(?i)\W*(?:sources?|(?:foot)?notes?|quelle|end of|generated)\b")
+NOTE_OPENING = re.compile(
+    r"(?i)\W*(?:sources?|(?:foot)?notes?|quelle|fuente|fonte|bron|end of|generated|printed|exported|downloaded"
+    r"|copyright|disclaimer)\b"
+)
 """How a note below a table starts."""
 
-NOTES_HEADING = re.compile(r"(?i)(?:(?:foot)?notes?|key|legend|symbols?)\W*")
+NOTES_HEADING = re.compile(r"(?i)(?:(?:foot)?notes?|key|legend|symbols?|signs)\W*")
 """What stands above a list of notes."""
+
+PAGE_NUMBER = r"(?i)\b(?:page|seite|pagina|página)\W*\d+"

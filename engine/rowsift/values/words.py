@@ -1,31 +1,21 @@
 """The types whose values need no evidence: text, booleans, email addresses and JSON."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-
 import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import matches, only_where
-from rowsift.values.evidence import Conventions, Evidence, Options, Parsed
+from rowsift.values.evidence import Finished, Options
+from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 
-TRUE_WORDS = ("true", "t", "yes", "y", "1", "on", "wahr", "ja", "vrai", "oui", "verdadero", "si", "sí", "sim")
-FALSE_WORDS = ("false", "f", "no", "n", "0", "off", "falsch", "nein", "nee", "faux", "non", "falso", "não")
-_TRUTH = dict.fromkeys(TRUE_WORDS, True) | dict.fromkeys(FALSE_WORDS, False)
+__all__ = ["Finished", "scan_booleans", "scan_emails", "scan_json", "scan_text"]  # TRANSITION
 
-_LOCAL = r'[^\s\x00-\x1f@.,;:<>()\[\]\\"]+'
-_LETTER = r"[a-zA-Z0-9[^\x00-\xbf\s]]"
-_LABEL = f"{_LETTER}+(?:-+{_LETTER}+)*"
-_EMAIL = rf"{_LOCAL}(?:\.{_LOCAL})*@(?:{_LABEL}\.)+[{_LETTER}--0-9]-*{_LABEL}"
+_TRUTH_BY_WORD = dict.fromkeys(TRUE_WORDS, True) | dict.fromkeys(FALSE_WORDS, False)
 
-
-@dataclass(frozen=True, eq=False)
-class Finished:
-    cells: Cells
-    evidence: Evidence = field(default_factory=Counter)
-
-    def finish(self, conventions: Conventions) -> Parsed:
-        return Parsed(self.cells)
+_MAILBOX_PART = r'[^\s\x00-\x1f@.,;:<>()\[\]\\"]+'
+_DOMAIN_LETTER = r"[a-zA-Z0-9[^\x00-\xbf\s]]"
+_DOMAIN_PART = f"{_DOMAIN_LETTER}+(?:-+{_DOMAIN_LETTER}+)*"
+_TOP_DOMAIN = f"[{_DOMAIN_LETTER}--0-9]-*{_DOMAIN_PART}"
+_EMAIL = rf"{_MAILBOX_PART}(?:\.{_MAILBOX_PART})*@(?:{_DOMAIN_PART}\.)+{_TOP_DOMAIN}"
 
 
 def scan_text(text: pl.Series, options: Options) -> Finished:
@@ -33,7 +23,8 @@ def scan_text(text: pl.Series, options: Options) -> Finished:
 
 
 def scan_booleans(text: pl.Series, options: Options) -> Finished:
-    return Finished(Cells(text.str.to_lowercase().replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)))
+    values = text.str.to_lowercase().replace_strict(_TRUTH_BY_WORD, default=None, return_dtype=pl.Boolean)
+    return Finished(Cells(values))
 
 
 def scan_emails(text: pl.Series, options: Options) -> Finished:
@@ -41,6 +32,7 @@ def scan_emails(text: pl.Series, options: Options) -> Finished:
 
 
 def scan_json(text: pl.Series, options: Options) -> Finished:
+    """The valid documents, each on one line."""
     import msgspec
 
     def is_valid(document: str) -> bool:
@@ -50,7 +42,9 @@ def scan_json(text: pl.Series, options: Options) -> Finished:
             return False
         return True
 
-    invalid = pl.Series([one for one in text.drop_nulls().unique() if not is_valid(one)], dtype=pl.String)
+    invalid = pl.Series(
+        [document for document in text.drop_nulls().unique() if not is_valid(document)], dtype=pl.String
+    )
     valid = only_where(text, ~text.is_in(invalid.implode()).fill_null(True))
     # In valid JSON, a line break can only be layout.
     return Finished(Cells(valid.str.replace_all(r"[\r\n]+\s*", "")))

@@ -1,27 +1,29 @@
-"""Which century two-digit years are in."""
+"""Which century two-digit years are in.
+
+The years are laid on a circle of a hundred. If they form one run, only its start is in doubt, and the column's full
+years, its name or the present day may settle that.
+"""
 
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 from statistics import median
 
-import polars as pl
-
-from rowsift.assist.suggest.hints import hints
+from rowsift.assist.suggest.questions import century_choices
 from rowsift.assist.suggest.trial import Trial
-from rowsift.values.evidence import facts
-from rowsift.values.spellings import FIRST_YEAR, full_year
+from rowsift.values.date_spellings import FIRST_YEAR, full_year
+from rowsift.values.hints import hints
 
-FULL_YEAR = "(?:19|20)[0-9]{2}"
 # Years form one run if the gap around it is this many times as wide as any inside.
-_PLAIN = 2
+_CLEAR_GAP = 2
 # In years: what is near a known year, and how far ahead a date may lie if its name says nothing.
-_NEAR, _FAR_AHEAD = 35, 50
+_NEAR = 35
+_FAR_AHEAD = 50
 
 
 @dataclass(frozen=True)
 class Century:
-    """The values of first_year that the years allow. With two, only a person can choose."""
+    """The values of `first_year` that the years allow. With two, only a person can choose."""
 
     first_years: tuple[int, ...]
     example: int
@@ -32,51 +34,83 @@ class Century:
         return len(self.first_years) == 1
 
 
+@dataclass(frozen=True)
+class _Run:
+    """The years on the circle, starting after their widest gap."""
+
+    start: int
+    """Two digits."""
+    gap: int
+    is_clear: bool
+    """No other gap is nearly as wide."""
+    is_split: bool
+    """The default century cuts it in two, as it does 48 and 60."""
+
+    @property
+    def length(self) -> int:
+        return 100 - self.gap
+
+    @property
+    def possible_starts(self) -> list[int]:
+        return [1900 + self.start, 2000 + self.start]
+
+    def first_year(self, start: int) -> int:
+        """The next file's years may go further either way, so the window starts in the middle of the gap."""
+        return start - self.gap // 2
+
+
 def century_of(trial: Trial) -> Century | None:
-    """None if nothing speaks against the default."""
-    if trial.column.type not in ("date", "datetime") or trial.column.get("first_year"):
+    """What the trial's two-digit years allow, or None if nothing speaks against the default."""
+    dates = trial.evidence.dates
+    if not dates.short_years or trial.column.get("first_year"):
         return None
-    is_full = trial.text.str.contains(FULL_YEAR)
-    if is_full.all():
+    years = sorted(full_year(year, FIRST_YEAR) for year in dates.short_years)
+    doubtful = frozenset[int]().union(*(conventions.doubtful_years for conventions in trial.conventions))
+    hinted = hints(trial.column.name)
+    run = _run_of(years)
+
+    starts = _likely_starts(run, dates.long_years, hinted)
+    if run.is_clear and len(starts) == 1:
+        moved = [year % 100 for year in years if full_year(year % 100, starts[0]) != year]
+        examples = [*moved, *sorted(doubtful)]
+        return Century((run.first_year(starts[0]),), examples[0]) if examples else None
+
+    # The default is as good as any if it leaves a run whole, or puts nothing in the future.
+    is_all_past = years[-1] <= date.today().year + 1 and "ahead" not in hinted
+    if not doubtful and (is_all_past or (run.is_clear and not run.is_split)):
         return None
-    # A date whose day order is still open has no value, but its year is known.
-    unsettled = {full_year(year, FIRST_YEAR) for year, _ in facts(trial.evidence, "trailing")}
-    short = {year for year in _years(trial.values.filter(~is_full)) if 0 <= year - FIRST_YEAR < 100} | unsettled
-    return _placed(sorted(short), _years(trial.values.filter(is_full)), trial.column.name) if short else None
+    if run.is_clear and run.is_split:
+        return Century(tuple(map(run.first_year, run.possible_starts)), run.start)
+    return _past_or_ahead([*sorted(doubtful), *(year % 100 for year in years)])
 
 
-def years_of(values: pl.Series) -> pl.Series:
-    """Moments that no one type can hold are ISO text."""
-    return values.dt.year() if values.dtype.is_temporal() else values.str.head(4).cast(pl.Int32)
-
-
-def _years(values: pl.Series) -> list[int]:
-    return years_of(values).drop_nulls().unique().to_list()
-
-
-def _placed(years: list[int], full_years: list[int], name: str) -> Century | None:
+def _run_of(years: list[int]) -> _Run:
     """`years` ascend, as the default reads them."""
-    now, is_ahead = date.today().year, "ahead" in hints(name)
-    gaps = sorted((later - year, later) for year, later in pairwise([years[-1] - 100, *years]))
-    (gap, start), around = gaps[-1], years[0] + 100 - years[-1]
-    is_split, length = gap > around, 100 - gap
-    # The run may start in either of two centuries.
-    starts = [century + start % 100 for century in (1900, 2000)]
-    likely = [one for one in starts if is_split and one + length <= now + _FAR_AHEAD]
-    if known := median(full_years) if full_years else now if is_ahead else None:
-        likely = [one for one in starts if one - _NEAR <= known <= one + length + _NEAR][:1] or likely
-    elif "behind" in hints(name):
-        likely = [one for one in starts if one + length <= now + 1][-1:]
-    is_run = len(gaps) == 1 or gap >= _PLAIN * gaps[-2][0]
-    if is_run and len(likely) == 1:
-        moved = [year for year in years if full_year(year % 100, likely[0]) != year]
-        # The next file's years may go further either way, so the window starts in the middle of the gap.
-        return Century((likely[0] - gap // 2,), moved[0] % 100) if moved else None
-    # The default is as good as any if it puts nothing in the future, or leaves a run whole.
-    if (is_run and not is_split) or (years[-1] <= now + 1 and not is_ahead):
-        return None
-    if is_run:
-        return Century(tuple(one - gap // 2 for one in starts), start % 100)
-    ahead, behind = now - _NEAR, now - 99
-    example = next((year for year in years if full_year(year % 100, ahead) != full_year(year % 100, behind)), None)
-    return None if example is None else Century((behind, ahead), example % 100)
+    gaps = sorted((later - earlier, later) for earlier, later in pairwise([years[-1] - 100, *years]))
+    widest, start = gaps[-1]
+    gap_of_default = years[0] + 100 - years[-1]
+    is_clear = len(gaps) == 1 or widest >= _CLEAR_GAP * gaps[-2][0]
+    return _Run(start % 100, widest, is_clear, is_split=widest > gap_of_default)
+
+
+def _likely_starts(run: _Run, full_years: set[int], hinted: frozenset[str]) -> list[int]:
+    this_year = date.today().year
+    starts = run.possible_starts
+    if full_years or "ahead" in hinted:
+        known = median(full_years) if full_years else this_year
+        near = [start for start in starts if start - _NEAR <= known <= start + run.length + _NEAR]
+        if near:
+            return near[:1]
+    elif "behind" in hinted:
+        return [start for start in starts if start + run.length <= this_year + 1][-1:]
+    if not run.is_split:
+        return []
+    return [start for start in starts if start + run.length <= this_year + _FAR_AHEAD]
+
+
+def _past_or_ahead(short_years: list[int]) -> Century | None:
+    past, ahead = century_choices()
+    for year in short_years:
+        if full_year(year, past) != full_year(year, ahead):
+            return Century((past, ahead), year)
+    return None

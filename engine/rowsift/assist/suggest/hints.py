@@ -1,56 +1,5 @@
-"""What a column's name hints at. A hint only ever chooses between readings that the values allow."""
+"""TRANSITION: import from rowsift.values.hints."""
 
-import re
-from functools import lru_cache
+from rowsift.values.hints import LABELS, hints
 
-from rowsift.names import snake_case
-
-_NUMBERED = "(?:number|num|no|nr|nummer)"
-# Words that only end like a date or a time.
-_NO_MOMENT = r"(?:\w*(?:candi|vali|soli|liqui|man|commo)date|(?:life|over|down|up|run)time)\b"
-# Each is searched for in the name's words, joined by spaces.
-_HINTS = {
-    "code": (
-        r"(?:\w*code|\w*コード|zip\d?|postal|plz|cep|\w*phone|tel|telefon|mobile|cell|fax|ssn|iban|account|acct|card|sku"
-        rf"|isbn|issn|ean|upc|gtin|pin|fips|ip|imei|routing|(?!skonto)\w*konto|\w*leitzahl|blz|bsb|\w*účet|(?:tegen)?rekening)"
-        rf"(?: {_NUMBERED})?(?: \d+)?$"
-    ),
-    "numbered": rf"\w+ ?{_NUMBERED}$",
-    "version": rf"(?:(?!(?:con|di|in)version)\w*versions?|ver|release|firmware)(?: s| {_NUMBERED})?(?: \d+)?$",
-    "key": rf"(?:id|uuid|guid|key|sku|ref|reference|email|\w+ {_NUMBERED}|(?:order|user|customer|invoice|row)id)$",
-    "count": r"(?:qty|quantity|count|units|age)$",
-    "measure": (
-        r"amount|change|delta|total|price|cost|revenue|sales|balance|salary|fee|value|sum|population|gdp|bytes|size"
-        r"|count"
-    ),
-    "money": (
-        r"\w*(?:amount|price|betrag|preis)|amt|total|subtotal|costs?|revenue|sales|balance|salary|fees?|value|sum|pay"
-        r"|paid|payment|charge|budget|income|rent|tax|debit|credit|fare|wage|spend|profit|refund|summe|saldo|prix"
-        r"|montant|precio|importe|prezzo|importo|valor|bedrag|prijs|harga"
-    ),
-    "list": r"(?:tags|ids|codes|refs|choices|options|answers|selections?|selected|categories|labels|list)$",
-    "moment": (
-        rf"(?!{_NO_MOMENT})(?:\w*date|\w*datum|fecha|day|dob|\w*time|timestamp|ts|epoch|at|created|updated|start|end"
-        r"|hour|opens?|closes?)"
-    ),
-    "duration": r"duration|length|elapsed|pace|lap|ratio|score|runtime",
-    "period": r"(?:19|20)\d\d(?:[qm]\d+)?",
-    "birth": r"\w*birth\w*|dob|born",
-    "behind": r"hired?|joined|founded|established|built|created|issued|died|death",
-    "ahead": r"matur\w+|expir\w+|exp|due|deadline|renewal|until",
-}
-LABELS = frozenset({"key", "code", "numbered"})
-_NO_MOMENTS = LABELS | {"version", "count", "measure"}
-
-
-@lru_cache(maxsize=4096)
-def hints(name: str) -> frozenset[str]:
-    words = snake_case(name).replace("_", " ")
-    found = _hints_in(words)
-    # The last word says what a column holds: update_count is a count, and value_date a date.
-    is_other = "moment" in found and ("numbered" in found or _hints_in(words.rpartition(" ")[2]) & _NO_MOMENTS)
-    return found - {"moment"} if is_other else found
-
-
-def _hints_in(words: str) -> frozenset[str]:
-    return frozenset(hint for hint, pattern in _HINTS.items() if re.search(rf"\b(?:{pattern})\b", words))
+__all__ = ["LABELS", "hints"]

@@ -1,79 +1,109 @@
 """The few values of a whole file that could have changed the draft, had they been in its sample."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 import polars as pl
 
-from rowsift.assist.suggest.centuries import FULL_YEAR, years_of
 from rowsift.assist.suggest.lookalikes import SPAN
 from rowsift.assist.suggest.types import ODD_TEXT
-from rowsift.assist.suggest.words import TYPED_NULL_WORDS, found_in
+from rowsift.assist.suggest.words import found_in
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.rows import BlockResult
 from rowsift.series import matches
+from rowsift.values.date_spellings import FULL_YEAR
+from rowsift.values.vocabulary import TYPED_NULL_WORDS
 
-_MOST_SHAPES, _MOST_OF_A_SHAPE = 100, 10
-_PERCENT_POWER_OR_LONG = "%|[0-9][eE]|[0-9]{16}"
+_MOST_SHAPES = 100
+_MOST_OF_A_SHAPE = 10
+_POWER_OR_LONG = "[0-9][eE]|[0-9]{16}"
+_DIGITS_OF_A_QUANTITY = 15
+
+
+@dataclass
+class _ColumnOddities:
+    by_shape: dict[str, list[str]] = field(default_factory=dict)
+    """The first few values of each shape, in which `12A` is `9A`."""
+    null_words: set[str] = field(default_factory=set)
+    by_year: dict[int, str] = field(default_factory=dict)
+    """One date for each two-digit year."""
+
+    def add_odd(self, text: pl.Series) -> None:
+        text = text.unique(maintain_order=True)
+        null_words = found_in(text, TYPED_NULL_WORDS)
+        if null_words:
+            self.null_words.update(null_words)
+            text = text.filter(~text.is_in(null_words))
+        shapes = text.str.replace_all("[0-9]+", "9").str.replace_all(r"\p{L}{2,}", "a")
+        groups = pl.DataFrame({"shape": shapes, "value": text}).group_by("shape", maintain_order=True)
+        for shape, values in groups.agg(pl.col("value").head(_MOST_OF_A_SHAPE)).iter_rows():
+            if shape in self.by_shape or len(self.by_shape) < _MOST_SHAPES:
+                distinct = dict.fromkeys([*self.by_shape.get(shape, ()), *values])
+                self.by_shape[shape] = list(distinct)[:_MOST_OF_A_SHAPE]
+
+    def add_short_years(self, text: pl.Series, values: pl.Series) -> None:
+        is_short = ~text.str.contains(FULL_YEAR) & values.is_not_null()
+        values = values.filter(is_short)
+        # Moments that no one type can hold are ISO text.
+        years = values.dt.year() if values.dtype.is_temporal() else values.str.head(4).cast(pl.Int32)
+        firsts = years.arg_unique()
+        for year, value in zip(years[firsts], text.filter(is_short)[firsts], strict=True):
+            self.by_year.setdefault(year, value)
 
 
 class Oddities:
-    """What is kept does not depend on the size of the blocks."""
+    """Collects odd values from every block of one evaluation. What it keeps does not depend on the blocks' size."""
 
     def __init__(self, *, wanted: bool) -> None:
         self._wanted = wanted
-        self._by_shape: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
-        # These fit the column: each word for no value, and one date for each two-digit year.
-        self._fitting: defaultdict[str, dict[object, str]] = defaultdict(dict)
+        self._columns: defaultdict[str, _ColumnOddities] = defaultdict(_ColumnOddities)
 
     def of(self, name: str, most: int) -> list[str]:
-        """One of each shape comes before a second of any, so that much of one kind hides no other."""
-        ranked = [value for value in chain.from_iterable(zip_longest(*self._by_shape[name].values())) if value]
-        return [*sorted(self._fitting[name].values()), *ranked[:most]]
+        """The column's null words and years, and at `most` so many other values."""
+        if name not in self._columns:
+            return []
+        column = self._columns[name]
+        # One of each shape comes before a second of any, so that much of one kind hides no other.
+        in_turns = filter(None, chain.from_iterable(zip_longest(*column.by_shape.values())))
+        return [*sorted([*column.null_words, *column.by_year.values()]), *list(in_turns)[:most]]
 
-    def add(self, sifted: BlockResult) -> None:
-        block = sifted.part.edited.block
-        parsed = ~block.is_broken if len(block.broken) else None
-        for judged in sifted.columns if self._wanted else ():
-            if not judged.bound.is_named or not judged.scanned.tidied.values.count():
+    def add(self, result: BlockResult) -> None:
+        if not self._wanted:
+            return
+        block = result.block
+        for column in result.columns:
+            if not column.plan.is_named or not column.tidied.values.count():
                 continue
-            if (is_odd := _odd(judged)) is not None and is_odd.any():
-                self._keep(judged.bound.name, judged.scanned.text.filter(is_odd if parsed is None else is_odd & parsed))
-            if judged.bound.column.type in ("date", "datetime"):
-                self._keep_years(judged.bound.name, judged.scanned.text, judged.cells.values)
-
-    def _keep(self, name: str, text: pl.Series) -> None:
-        text = text.unique(maintain_order=True)
-        if words := found_in(text, TYPED_NULL_WORDS):
-            self._fitting[name].update(zip(words, words, strict=True))
-            text = text.filter(~text.is_in(words))
-        shapes = text.str.replace_all("[0-9]+", "9").str.replace_all(r"\p{L}{2,}", "a")
-        firsts = pl.DataFrame({"shape": shapes, "value": text}).group_by("shape", maintain_order=True)
-        by_shape = self._by_shape[name]
-        for shape, values in firsts.agg(pl.col("value").head(_MOST_OF_A_SHAPE)).iter_rows():
-            if shape in by_shape or len(by_shape) < _MOST_SHAPES:
-                by_shape[shape] = list(dict.fromkeys([*by_shape.get(shape, ()), *values]))[:_MOST_OF_A_SHAPE]
-
-    def _keep_years(self, name: str, text: pl.Series, values: pl.Series) -> None:
-        if (is_short := ~text.str.contains(FULL_YEAR) & values.is_not_null()).any():
-            years = years_of(values.filter(is_short))
-            firsts = years.arg_unique()
-            for year, value in zip(years[firsts], text.filter(is_short)[firsts], strict=True):
-                self._fitting[name].setdefault(year, value)
+            is_odd = _is_odd(column)
+            if is_odd is not None and is_odd.any():
+                self._columns[column.plan.name].add_odd(column.text.filter(is_odd & ~block.is_broken))
+            if column.scanned.scan.evidence.dates.short_years:
+                self._columns[column.plan.name].add_short_years(column.text, column.cells.values)
 
 
-def _odd(judged: ColumnResult) -> pl.Series | None:
-    """What the type cannot read, and what it reads although that speaks for another type."""
-    column, tidied = judged.bound.column, judged.scanned.tidied
-    if column.type == "text":
-        has_any = found_in(tidied.coded.distinct if tidied.coded else tidied.text, ODD_TEXT)
-        return matches(tidied.text, ODD_TEXT) if has_any else None
-    text = tidied.text
-    unread = text.is_not_null() & judged.cells.values.is_null()
-    if column.type == "integer":
-        return unread | (text.str.len_bytes() > 15)
-    if column.type == "decimal" and not column.get("pattern"):
-        return unread | text.str.contains(_PERCENT_POWER_OR_LONG)
-    if column.type == "datetime" and judged.scanned.scan.evidence["zoned",]:
-        return unread | matches(text, SPAN)
-    return unread
+def _is_odd(column: ColumnResult) -> pl.Series | None:
+    """True for what the type cannot read, and for what it reads although that speaks for another type."""
+    kind = column.plan.column.type
+    text = column.text
+    if kind == "text":
+        coded = column.tidied.coded
+        has_any = found_in(coded.distinct if coded else text, ODD_TEXT)
+        return matches(text, ODD_TEXT) if has_any else None
+
+    values = column.cells.values
+    evidence = column.scanned.scan.evidence
+    is_odd = None
+    if kind == "integer":
+        largest = values.abs().max()
+        if isinstance(largest, int) and largest >= 10**_DIGITS_OF_A_QUANTITY:
+            is_odd = text.str.len_bytes() > _DIGITS_OF_A_QUANTITY
+    elif kind == "decimal" and column.plan.column.get("percent") != "always":
+        is_odd = text.str.contains(f"%|{_POWER_OR_LONG}")
+    elif kind == "datetime" and evidence.dates.zoned:
+        is_odd = matches(text, SPAN)
+
+    if values.null_count() == text.null_count():
+        return is_odd
+    is_unread = text.is_not_null() & values.is_null()
+    return is_unread if is_odd is None else is_unread | is_odd

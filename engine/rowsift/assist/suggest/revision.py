@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from rowsift.assist.suggest.nulls import null_marks, with_null_marks
 from rowsift.assist.suggest.oddities import Oddities
-from rowsift.assist.suggest.proposal import Proposal, profile_of
+from rowsift.assist.suggest.proposal import Proposal, profile_of, with_on_fail_last
+from rowsift.assist.suggest.questions import illustrated
 from rowsift.assist.suggest.sample import Sample, gathered
 from rowsift.assist.suggest.types import disproof, may_reject, propose_types, retyped, with_text_rules
 from rowsift.assist.warnings import with_warnings
@@ -17,13 +17,16 @@ from rowsift.pipeline.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
 from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
+from rowsift.values import NUMBER_TYPES
 from rowsift.values.evidence import FileEvidence, FormatEvidence
+from rowsift.values.hints import LABELS, hints
 
 _MOST_REVISIONS = 4
 # So few odd values join the sample that their kind tells, and not their number, which is judged on the whole file.
-_MOST_ODD, _FEWEST_ODD = 0.01, 5
+_SHARE_OF_ODD_VALUES = 0.01
+_FEWEST_ODD_VALUES = 5
 # The share of all rows beyond which a warning describes the file rather than its mistakes.
-_NOISY = {
+_NOISY_SHARES = {
     "required": 0.1,
     "unique": 0.1,
     "min": 0.05,
@@ -38,47 +41,61 @@ class Suggestion:
     """A draft, and its revisions. Evaluate `profile` on the whole file and call `revise`, until that gives False."""
 
     def __init__(self, base: Profile, blocks: Sequence[tuple[int, Block]], *, warnings: bool = True) -> None:
+        """Draft from the top blocks of each source, given with its position."""
         sample = gathered(blocks)
         typed = propose_types(sample)
-        self._types = {one.proposal.column.name: one.proposal.column for one in typed}
-        # A replay forgets its blocks, so no more of the sample is kept than a revision can need,
-        # and that without the joined copy of its text.
-        self._sampled = {one.name: replace(one) for one in sample.columns if self._types[one.name].type != "text"}
-        self._is_whole, self._shown = sample.is_whole, [file.typed for file in sample.files]
-        self._proposals = with_warnings(typed) if warnings else [one.proposal for one in typed]
+        self._types = {column.proposal.column.name: column.proposal.column for column in typed}
+        # A replay forgets its blocks, so no more of the sample is kept than a revision can need.
+        self._sampled = {
+            column.name: column.without_joined_text()
+            for column in sample.columns
+            if self._types[column.name].type != "text"
+        }
+        self._is_whole = sample.is_whole
+        self._shown_by_sample = [file.typed for file in sample.files]
+        self._proposals = with_warnings(typed) if warnings else [column.proposal for column in typed]
         self._revisions_left = _MOST_REVISIONS
-        self._marks: set[str] = set()
+        self._null_marks: set[str] = set()
         self.profile = self._profile(base)
 
     def new_oddities(self) -> Oddities:
-        """To be shown every block of one evaluation."""
+        """A collector to be shown every block of one evaluation."""
         return Oddities(wanted=self._revisions_left > 1 and not self._is_whole)
 
-    def revise(self, survey: FormatEvidence, tally: Tally, oddities: Oddities) -> bool:
-        """Whether the profile has changed."""
+    def revise(self, evidence: FormatEvidence, tally: Tally, oddities: Oddities) -> bool:
+        """Revise `profile` by what its evaluation found, and say whether it has changed."""
         if not self._revisions_left:
             return False
         failures: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for problem in tally.problems():
             failures[problem.cause.column][problem.cause.rule] += problem.count
-        files = tuple(replace(survey.file(source), typed=typed) for source, typed in enumerate(self._shown))
-        retypings = [self._with_oddities(one, oddities, files) for one in self._proposals]
-        # The counts say nothing about a column that is now read in another way. The next evaluation's will.
-        self._revisions_left = self._revisions_left - 1 if any(retypings) else 0
-        before, rows = self._proposals, tally.counts.read
-        self._proposals = [
-            retyping or self._counted(one, failures[one.column.name], survey, rows)
-            for one, retyping in zip(before, retypings, strict=True)
-        ]
-        if self._proposals == before:
+        files = tuple(replace(evidence.file(source), typed=shown) for source, shown in enumerate(self._shown_by_sample))
+
+        revised = []
+        is_any_retyped = False
+        for proposal in self._proposals:
+            with_oddities = self._with_oddities(proposal, oddities, files)
+            if with_oddities:
+                # The counts say nothing about a column that is now read in another way. The next evaluation's will.
+                is_any_retyped = True
+                revised.append(with_oddities)
+            else:
+                its_failures = failures[proposal.column.name]
+                revised.append(self._by_counts(proposal, its_failures, tally.counts.read, evidence, files))
+
+        self._revisions_left = self._revisions_left - 1 if is_any_retyped else 0
+        if revised == self._proposals:
             return False
+        self._proposals = revised
         self.profile = self._profile(self.profile)
         return True
 
     def _profile(self, base: Profile) -> Profile:
         # A mark stays when its column turns to text, since the others were evaluated with it.
-        self._marks |= null_marks(self._proposals)
-        return profile_of(base, [with_null_marks(one, self._marks) for one in self._proposals])
+        for proposal in self._proposals:
+            if proposal.column.type in NUMBER_TYPES:
+                self._null_marks.update(proposal.column.get("nulls", ()))
+        return profile_of(base, [_with_null_marks(proposal, self._null_marks) for proposal in self._proposals])
 
     def _with_oddities(
         self, proposal: Proposal, oddities: Oddities, files: tuple[FileEvidence, ...]
@@ -87,39 +104,76 @@ class Suggestion:
         name = proposal.column.name
         sampled = self._sampled.get(name)
         cells = sum(piece.count() for piece in sampled.pieces) if sampled else 0
-        if not (odd := oddities.of(name, max(int(_MOST_ODD * cells), _FEWEST_ODD))):
+        odd = oddities.of(name, max(int(_SHARE_OF_ODD_VALUES * cells), _FEWEST_ODD_VALUES))
+        if not odd:
             return None
-        late = pl.Series("", odd, pl.String)
-        if not sampled or proposal.column.type == "text":
-            revised = with_text_rules(proposal, late)
+        if sampled is None or proposal.column.type == "text":
+            revised = with_text_rules(proposal, pl.Series("", odd, pl.String))
             return None if revised == proposal else revised
-        late = late.filter(~late.is_in(sampled.text.filter(sampled.text.is_in(odd)).to_list()))
-        if late.is_empty():
-            return None
-        self._sampled[name] = sampled = sampled.with_values(late)
-        revised = retyped(sampled, Sample((sampled,), files, is_whole=False))
-        if revised.column == self._types[name]:
-            return None
-        self._types[name] = column = revised.column
-        is_comparable = column.type != "text" and column.get("first_year") == proposal.column.get("first_year")
-        return revised.with_warnings_of(proposal) if is_comparable else revised
 
-    def _counted(self, proposal: Proposal, failures: Counter[str], survey: FormatEvidence, rows: int) -> Proposal:
-        column = proposal.column
-        if column.type != "text":
-            faults = {rule: count for rule, count in failures.items() if rule == "type" or rule in SUB_RULES}
-            strict = not may_reject(column.name, map(survey.file, range(len(survey.files) or 1)))
-            if disproved := disproof(proposal, faults, survey.columns[column.name], rows, strict=strict):
-                return with_text_rules(disproved, self._sampled[column.name].text)
-        return _without_noise(proposal, failures, rows)
+        already_sampled = set(sampled.text.filter(sampled.text.is_in(odd)))
+        late = [value for value in odd if value not in already_sampled]
+        if not late:
+            return None
+        self._sampled[name] = sampled.with_values(pl.Series("", late, pl.String))
+        return self._retyped(proposal, files)
+
+    def _retyped(self, proposal: Proposal, files: tuple[FileEvidence, ...]) -> Proposal | None:
+        name = proposal.column.name
+        sampled = self._sampled[name]
+        revised = retyped(sampled, Sample((sampled,), files, is_whole=False))
+        column = revised.column
+        if column == self._types[name]:
+            return None
+        self._types[name] = column
+        has_same_values = column.type != "text" and column.get("first_year") == proposal.column.get("first_year")
+        return revised.with_warnings_of(proposal) if has_same_values else revised
+
+    def _by_counts(
+        self,
+        proposal: Proposal,
+        failures: Counter[str],
+        rows: int,
+        evidence: FormatEvidence,
+        files: tuple[FileEvidence, ...],
+    ) -> Proposal:
+        """The proposal without the type or the rules that too many of all the rows fail."""
+        name = proposal.column.name
+        if proposal.column.type == "text":
+            return _without_noise(proposal, failures, rows)
+        own = evidence.columns[name]
+        faults = {rule: count for rule, count in failures.items() if rule in SUB_RULES}
+        faults["type"] = failures["type"] - own.errors
+        disproved = disproof(proposal, faults, own, rows, strict=not may_reject(name, files))
+        if disproved is None:
+            return _without_noise(proposal, failures, rows)
+        text = self._sampled[name].text
+        if disproved.question:
+            disproved = replace(disproved, question=illustrated(disproved.question, text, files))
+        return with_text_rules(disproved, text)
+
+
+def _with_null_marks(proposal: Proposal, marks: set[str]) -> Proposal:
+    """Give a column of numbers the marks of all the others, since next week's gap may be in this one.
+
+    A mark in place of an identifier is still a fault.
+    """
+    column = proposal.column
+    if not marks or column.type not in NUMBER_TYPES or hints(column.name) & LABELS:
+        return proposal
+    return replace(proposal, column=with_on_fail_last(column.with_setting("nulls", sorted(marks))))
 
 
 def _without_noise(proposal: Proposal, failures: Counter[str], rows: int) -> Proposal:
     column = proposal.column
-    for rule, share in _NOISY.items():
+    # The rule is a guard for later files. It rests on a guess, so it may reject nothing in this one.
+    if failures["code_digits"]:
+        proposal = proposal.without("code_digits")
+    for rule, noisy_share in _NOISY_SHARES.items():
+        if failures[rule] <= noisy_share * rows or column.outcome(rule) != "warn":
+            continue
         # Units on every number, rounded codes, and blanks that another column fills, are rightly many.
-        is_filled = rule == "required" and column.get("expected")
-        is_many_by_design = is_filled or column.get(rule) in (BARE_NUMBER, UNROUNDED)
-        if column.outcome(rule) == "warn" and failures[rule] > share * rows and not is_many_by_design:
+        is_filled = rule == "required" and column.get("expected") is not None
+        if not is_filled and column.get(rule) not in (BARE_NUMBER, UNROUNDED):
             proposal = proposal.without(rule)
     return proposal

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import polars as pl
 
@@ -21,25 +21,29 @@ _FEWEST_ROWS = 100
 _CELLS_AT_ONCE = 50_000
 
 
-def _quota(sources: int, width: int = 1) -> int:
-    return max(min(SAMPLE_ROWS, _MOST_CELLS // max(width, 1)) // sources, _FEWEST_ROWS)
+def _rows_per_source(sources: int, width: int = 1) -> int:
+    rows = min(SAMPLE_ROWS, _MOST_CELLS // max(width, 1))
+    return max(rows // max(sources, 1), _FEWEST_ROWS)
 
 
 def sample_of(inputs: Inputs, blocks_of: Callable[[int], Iterable[Block]] | None = None) -> list[tuple[int, Block]]:
-    """The top of each source, by its position. It does not depend on the size of the blocks.
+    """The top blocks of each source, with its position. Their rows do not depend on the size of the blocks.
 
     `blocks_of` gives a source's blocks, for a caller that has them or wants to keep them.
     """
+    # The width of JSON is only known once it has been read.
     is_keyed = any(source.info.is_keyed for source in inputs.sources)
-    rows = _quota(len(inputs.sources), 1 if is_keyed else max(len(header.names) for header in inputs.headers))
-    blocks_of = blocks_of or (lambda at: inputs.sources[at].blocks())
-    return [(at, block) for at in range(len(inputs.sources)) for block in top_of(blocks_of(at), rows)]
+    width = 1 if is_keyed else max(len(header.names) for header in inputs.headers)
+    rows = _rows_per_source(len(inputs.sources), width)
+    sample: list[tuple[int, Block]] = []
+    for position, source in enumerate(inputs.sources):
+        blocks = blocks_of(position) if blocks_of else source.blocks()
+        sample += ((position, block) for block in top_of(blocks, rows))
+    return sample
 
 
 @dataclass(frozen=True, eq=False)
-class Sampled:
-    """One column of the sample."""
-
+class SampledColumn:
     name: str
     pieces: tuple[pl.Series, ...]
     """Its text in each source, without the records that did not parse."""
@@ -48,15 +52,21 @@ class Sampled:
 
     @cached_property
     def text(self) -> pl.Series:
+        """All its pieces, joined."""
         return pl.concat(self.pieces, rechunk=True) if len(self.pieces) > 1 else self.pieces[0].rechunk()
 
-    def with_values(self, values: pl.Series) -> "Sampled":
+    def without_joined_text(self) -> "SampledColumn":
+        """A copy that takes less memory until `text` is asked for."""
+        return replace(self)
+
+    def with_values(self, values: pl.Series) -> "SampledColumn":
+        """A copy with these values at the end of the last source."""
         return replace(self, pieces=(*self.pieces[:-1], pl.concat([self.pieces[-1], values])))
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    columns: tuple[Sampled, ...]
+    columns: tuple[SampledColumn, ...]
     files: tuple[FileEvidence, ...]
     is_whole: bool
     """No source has more rows."""
@@ -64,63 +74,68 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class _Top:
+    """The top of one source."""
+
     info: SourceInfo
     columns: dict[str, pl.Series]
     is_broken: pl.Series
 
     def texts(self, headers: Sequence[str | None], rows: int) -> Iterator[pl.Series]:
-        parsed = ~self.is_broken.head(rows)
-        height, is_sound = int(parsed.sum()), parsed.all()
+        """The trimmed text under each header in the first rows, leaving out broken ones. None gives empty cells."""
+        is_sound = ~self.is_broken.head(rows)
+        height = int(is_sound.sum())
 
         def cells(header: str | None) -> pl.Series:
             if header is None:
                 return nulls(height)
             top = self.columns[header].head(rows)
-            return top if is_sound else top.filter(parsed)
+            return top if len(top) == height else top.filter(is_sound)
 
         # Short columns are trimmed end to end, since each call costs as much as thousands of cells.
-        step = max(_CELLS_AT_ONCE // max(height, 1), 1)
-        for start in range(0, len(headers), step):
-            some = headers[start : start + step]
+        columns_at_once = max(_CELLS_AT_ONCE // max(height, 1), 1)
+        for start in range(0, len(headers), columns_at_once):
+            some = headers[start : start + columns_at_once]
             text = trimmed(pl.concat(map(cells, some), rechunk=len(some) > 1))
-            yield from (text.slice(at * height, height) for at in range(len(some)))
+            yield from (text.slice(number * height, height) for number in range(len(some)))
 
     def untyped_evidence(self) -> Evidence:
         return evidence_of_untyped(cells.head(UNTYPED_ROWS) for cells in self.columns.values())
 
 
-def _top(blocks: Sequence[Block], quota: int) -> _Top:
-    def whole(name: str) -> pl.Series:
-        pieces = (nulls(block.height) if (cells := block.under(name)) is None else cells for block in blocks)
-        return pl.concat([piece.alias("") for piece in pieces])
+def _top_of_source(blocks: Sequence[Block], rows_wanted: int) -> _Top:
+    def joined(name: str) -> pl.Series:
+        pieces = []
+        for block in blocks:
+            cells = block.under(name)
+            pieces.append(nulls(block.height) if cells is None else cells.alias(""))
+        return pl.concat(pieces) if len(pieces) > 1 else pieces[0]
 
-    columns = {name: whole(name) for name in dict.fromkeys(name for block in blocks for name in block.names)}
-    top = _Top(blocks[0].source, columns, pl.concat([block.is_broken for block in blocks]))
-    if top.info.is_keyed and len(top.is_broken) >= quota:
+    names = dict.fromkeys(name for block in blocks for name in block.names)
+    columns = {name: joined(name) for name in names}
+    is_broken = pl.concat([block.is_broken for block in blocks])
+    info = blocks[0].source
+    if info.is_keyed and len(is_broken) >= rows_wanted:
         # The last block names keys that come after the sample ends, and which ones depends on its size.
         while columns and not columns[next(reversed(columns))].count():
             columns.popitem()
-    return top
+    return _Top(info, columns, is_broken)
 
 
 def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
+    """The blocks of `sample_of` as one table, whose columns are matched across sources as a run would match them."""
     by_source: dict[int, list[Block]] = {}
     for source, block in blocks:
         by_source.setdefault(source, []).append(block)
-    tops = [_top(its_blocks, _quota(len(by_source))) for its_blocks in by_source.values()]
+    tops = [_top_of_source(its_blocks, _rows_per_source(len(by_source))) for its_blocks in by_source.values()]
     placements = match_headers(Profile(), [Header(top.info.path, tuple(top.columns)) for top in tops]).as_read
-    rows = _quota(len(tops) or 1, len(placements))
+    rows = _rows_per_source(len(tops), len(placements))
+    texts = [top.texts([headers[source] for _, headers in placements], rows) for source, top in enumerate(tops)]
+    may_hold_json = any(top.info.declaration.may_hold_json for top in tops)
 
-    texts = [top.texts([headers[at] for _, headers in placements], rows) for at, top in enumerate(tops)]
-
-    def column(name: str, headers: tuple[str | None, ...]) -> Sampled:
+    columns = []
+    for name, headers in placements:
         pieces = tuple(map(next, texts))
         is_sparse = any(top.info.is_keyed and text.has_nulls() for top, text in zip(tops, pieces, strict=True))
-        may_hold_json = any(top.info.format not in ("csv", "xlsx") for top in tops)
-        return Sampled(name, pieces, None in headers or is_sparse, may_hold_json)
-
-    return Sample(
-        tuple(column(*placement) for placement in placements),
-        tuple(FileEvidence(top.info.numbers, cache(partial(_Top.untyped_evidence, top))) for top in tops),
-        all(len(top.is_broken) < rows for top in tops),
-    )
+        columns.append(SampledColumn(name, pieces, None in headers or is_sparse, may_hold_json))
+    files = tuple(FileEvidence(top.info.numbers, cache(top.untyped_evidence)) for top in tops)
+    return Sample(tuple(columns), files, is_whole=all(len(top.is_broken) < rows for top in tops))

@@ -15,67 +15,82 @@ from rowsift.values.evidence import Conventions, Evidence, FileEvidence, FormatE
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """What came of reading a sample as one type."""
+
     column: Column
     text: pl.Series
     """After tidying."""
     values: pl.Series
     faults: Counter[str]
     """How many values failed in each way that has a name of its own."""
-    survey: FormatEvidence
+    by_source: FormatEvidence
     conventions: tuple[Conventions, ...]
     """For each source."""
 
     @property
     def evidence(self) -> Evidence:
-        return self.survey.columns[self.column.name]
+        """The column's own, over all sources."""
+        return self.by_source.columns[self.column.name]
 
     @cached_property
     def unread(self) -> pl.Series:
         """True where there is text but no value."""
         return self.text.is_not_null() & self.values.is_null()
 
-    @property
+    @cached_property
     def failures(self) -> int:
         return self.text.count() - self.values.count()
 
     @property
     def misfits(self) -> int:
-        """The values that are not of the type under any convention."""
-        return self.failures - sum(count for rule, count in self.faults.items() if rule != "type")
+        """How many values speak against the type. One that is only ambiguous does not, and nor does `#DIV/0!`."""
+        if not self.failures:
+            return 0
+        ambiguous = sum(count for rule, count in self.faults.items() if rule != "type")
+        return self.failures - ambiguous - self.evidence.errors
 
 
 def tidied(column: Column, text: pl.Series) -> pl.Series:
+    """The text after the column's tidying rules."""
     for rule in TIDYING:
-        if rule.key in column.settings and rule.change and (value := column.get(rule.key)):
+        value = column.get(rule.key)
+        if value and rule.change:
             text = rule.change(text, value, column)
-    return text.alias("")
+    return text.alias("") if text.name else text
 
 
-def _survey(files: Sequence[FileEvidence]) -> FormatEvidence:
-    return FormatEvidence(lambda at: FileEvidence(files[at].numbers, files[at].untyped, Counter(files[at].typed)))
+def _fresh_evidence(files: Sequence[FileEvidence]) -> FormatEvidence:
+    """Evidence to add to, which starts from what the files have shown and leaves them as they are."""
+
+    def copied(source: int) -> FileEvidence:
+        file = files[source]
+        return FileEvidence(file.numbers, file.untyped, file.typed.copy())
+
+    return FormatEvidence(copied)
 
 
-def plain_integers(column: Column, text: pl.Series, files: Sequence[FileEvidence]) -> Trial | None:
-    """The commonest outcome needs no parser: every value is spelled as its integer would be."""
+def plain_integers(column: Column, text: pl.Series, files: Sequence[FileEvidence]) -> Trial:
+    """The trial of text that is known to spell each value as its integer would be, which needs no parser."""
     text = tidied(column, text)
-    values = text.cast(pl.Int64, strict=False)
-    if values.null_count() > text.null_count() or not values.cast(pl.String).equals(text):
-        return None
-    return Trial(column, text, values, Counter(), _survey(files), (Conventions(),) * len(files))
+    return Trial(column, text, text.cast(pl.Int64), Counter(), _fresh_evidence(files), (Conventions(),) * len(files))
 
 
 def attempt(column: Column, pieces: Sequence[pl.Series], files: Sequence[FileEvidence]) -> Trial:
-    """`pieces` are the trimmed text from each source, and `files` what the sources' other columns have shown."""
-    survey = _survey(files)
-    kind, texts = TYPES[column.type], [tidied(column, text) for text in pieces]
+    """Read `pieces`, the trimmed text from each source. `files` hold what the sources' other columns have shown."""
+    kind = TYPES[column.type]
+    evidence = _fresh_evidence(files)
+    texts = [tidied(column, text) for text in pieces]
     scans = [kind.scan(text, column) for text in texts]
     for source, scan in enumerate(scans):
-        survey.add(source, column.name, scan.evidence, derived=False)
-    cases = (ParseContext(column.name, column, scan.evidence, source, False, True) for source, scan in enumerate(scans))
-    conventions = tuple(kind.settle(case, survey) for case in cases)
-    parsed = [scan.finish(settled) for scan, settled in zip(scans, conventions, strict=True)]
+        evidence.add(source, column.name, scan.evidence, derived=False)
+
+    conventions = []
+    values = []
     faults: Counter[str] = Counter()
-    for one in parsed:
-        faults.update({rule: int(fault.mask.sum()) for rule, fault in one.faults.items()})
-    values = pl.concat([one.cells.values.alias("") for one in parsed])
-    return Trial(column, pl.concat(texts), values, +faults, survey, conventions)
+    for source, scan in enumerate(scans):
+        context = ParseContext(column.name, column, scan.evidence, source, compared=False, one_dtype=True)
+        conventions.append(kind.settle(context, evidence))
+        parsed = scan.finish(conventions[-1])
+        values.append(parsed.cells.values.alias(""))
+        faults += Counter({rule: int(fault.mask.sum()) for rule, fault in parsed.faults.items()})
+    return Trial(column, pl.concat(texts), pl.concat(values), faults, evidence, tuple(conventions))

@@ -5,28 +5,39 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from rowsift.assist.suggest.candidates import Candidates
+from rowsift.assist.suggest.candidates import Candidate, Lookalike, best_candidate
 from rowsift.assist.suggest.centuries import century_of
-from rowsift.assist.suggest.hints import hints
-from rowsift.assist.suggest.marks import deliberate_values
+from rowsift.assist.suggest.codes import with_code_digits, with_lost_digits, without_guards
+from rowsift.assist.suggest.deliberate import deliberate_values
+from rowsift.assist.suggest.offers import with_offer_note
 from rowsift.assist.suggest.proposal import Proposal
-from rowsift.assist.suggest.questions import AMBIGUITIES, century_question, currency_of, open_question, percent_question
-from rowsift.assist.suggest.rounding import ROUNDED, with_lost_digits
-from rowsift.assist.suggest.sample import Sample, Sampled
+from rowsift.assist.suggest.questions import (
+    AMBIGUITIES,
+    century_question,
+    currency_of,
+    day_number_question,
+    illustrated,
+    open_question,
+    question_about,
+)
+from rowsift.assist.suggest.sample import Sample, SampledColumn
 from rowsift.assist.suggest.trial import Trial, tidied
-from rowsift.assist.suggest.words import NULL_WORDS, found_in, guards_in
+from rowsift.assist.suggest.words import found_in
 from rowsift.names import is_nested
 from rowsift.profile import Column
+from rowsift.profile.model import Question
 from rowsift.series import matches
-from rowsift.values import TYPES
+from rowsift.values import DATE_TYPES, TYPES
+from rowsift.values.date_conventions import would_doubt_order
 from rowsift.values.evidence import Evidence, FileEvidence
-from rowsift.wording import listed, quoted
+from rowsift.values.hints import hints
+from rowsift.values.vocabulary import EXCEL_DAY_NUMBER, NULL_WORDS, ROUNDED_CODE
 
 _MOST_MISFITS = 0.1
-_ZERO = "[0.,]+"
-_PERCENTAGE = f".*%|{_ZERO}"
-ODD_TEXT = f"{NULL_WORDS}|{ROUNDED}"
-_GUARDS_NOTE = "Takes off what kept a spreadsheet from reading these codes as numbers."
+_FEWEST_WITH_A_MISFIT = 5
+
+ODD_TEXT = f"{NULL_WORDS}|{ROUNDED_CODE}"
+"""The values that call for a rule in a column of text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,29 +51,56 @@ class Typed:
     """No cell is empty in the source, so each blank is one of the column's `nulls`."""
 
 
-def tolerated(cells: int) -> float:
+def propose_types(sample: Sample) -> list[Typed]:
+    """The type of each column. `sample.files` gain what the typed columns show."""
+    candidates = [best_candidate(column, sample.files) for column in sample.columns]
+    for trial in candidates:
+        if isinstance(trial, Trial) and trial.misfits <= _tolerated(trial.text.count()):
+            for source, its_own in trial.by_source.files.items():
+                sample.files[source].typed.add(its_own.columns[trial.column.name])
+
+    typed = []
+    for column, candidate in zip(sample.columns, candidates, strict=True):
+        # What its own values leave open, the other columns may settle.
+        settled = best_candidate(column, sample.files) if _is_open(candidate) else candidate
+        typed.append(_decided(column, settled, sample))
+    return typed
+
+
+def retyped(sampled: SampledColumn, sample: Sample) -> Proposal:
+    """The proposal for one column alone, once `sample.files` hold what the others have shown."""
+    return _decided(sampled, best_candidate(sampled, sample.files), sample).proposal
+
+
+def _is_open(candidate: Candidate) -> bool:
+    if isinstance(candidate, Trial):
+        return bool(candidate.faults.keys() & {"decimal_mark", "day_first"})
+    return isinstance(candidate, Question)
+
+
+def _tolerated(cells: int) -> float:
     """How many values may fail before a type is no longer evident."""
-    return max(_MOST_MISFITS * cells, cells >= 5)
+    return max(_MOST_MISFITS * cells, 1 if cells >= _FEWEST_WITH_A_MISFIT else 0)
 
 
 def may_reject(name: str, files: Iterable[FileEvidence]) -> bool:
-    """What is nested differs by the kind of record, so an odd value there does not make the record wrong."""
+    """Whether an odd value makes its record wrong. Not if it is nested, since that differs by the kind of record."""
     return not (is_nested(name) and all(file.numbers == "typed" for file in files))
 
 
 def disproof(
     proposal: Proposal, faults: Mapping[str, int], evidence: Evidence, cells: int, *, strict: bool
 ) -> Proposal | None:
-    """The column as text, if its evidence or the number of values that fail each rule speaks against its type.
+    """The column as text, if its evidence or its faults, counted by rule, speak against its type.
 
-    If `strict`, one failure does.
+    If `strict`, one fault does.
     """
     kind = proposal.column.type
     is_amount = kind == "money" or (kind == "decimal" and "measure" in hints(proposal.column.name))
-    if evidence["padded",] and not is_amount:
+    if evidence.numbers.padded and not is_amount:
         return proposal.as_text("a leading zero or plus sign may be part of a code.")
     misfits = faults.get("type", 0) + faults.get("scale", 0)
-    if misfits > (0 if strict or kind == "json" else tolerated(cells)):
+    if misfits > (0 if strict or kind == "json" else _tolerated(cells)):
         return proposal.as_text(f"too many values ({misfits:,}) are not {TYPES[kind].noun}.")
     if faults.get("timezone"):
         return proposal.as_text('some times name no one instant. Set type = "datetime" and a timezone.')
@@ -70,96 +108,119 @@ def disproof(
     return proposal.asking(question) if question else None
 
 
-def propose_types(sample: Sample) -> list[Typed]:
-    found = [Candidates(column, sample.files).best() for column in sample.columns]
-    for trial in found:
-        if isinstance(trial, Trial) and trial.misfits <= tolerated(trial.text.count()):
-            for source, file in enumerate(sample.files):
-                file.typed.update(trial.survey.file(source).columns[trial.column.name])
-    typed = []
-    for column, trial in zip(sample.columns, found, strict=True):
-        # What its own values leave open, the other columns may settle.
-        if isinstance(trial, Trial) and trial.faults.keys() & AMBIGUITIES.keys():
-            trial = Candidates(column, sample.files).best()
-        typed.append(_decided(column, trial, sample))
-    return typed
-
-
-def retyped(sampled: Sampled, sample: Sample) -> Proposal:
-    """For one column alone, once `sample.files` holds what the others have shown."""
-    return _decided(sampled, Candidates(sampled, sample.files).best(), sample).proposal
-
-
-def _decided(sampled: Sampled, trial: Trial | str | None, sample: Sample) -> Typed:
-    absence = sampled.may_be_absent or None
+def _decided(sampled: SampledColumn, candidate: Candidate, sample: Sample) -> Typed:
     proposal = Proposal(Column(sampled.name))
-    if isinstance(trial, str):
-        proposal = proposal.as_text(trial)
-    elif trial and trial.misfits * 2 <= trial.text.count():
-        proposal = _judged(trial, sample)
+    doubtful = sampled.text
+    if isinstance(candidate, Lookalike):
+        proposal = proposal.as_text(candidate.why)
+    elif isinstance(candidate, Question):
+        proposal = proposal.asking(candidate)
+    elif candidate and candidate.misfits * 2 <= candidate.text.count():
+        proposal = _judged(candidate, sample)
         if proposal.column.type != "text":
             has_only_marks = not sampled.text.has_nulls()
-            return Typed(proposal.setting(may_be_absent=absence), trial.text, trial.values, has_only_marks)
-    if guards := guards_in(sampled.text):
-        proposal = proposal.setting(_GUARDS_NOTE, replace_pattern=guards)
-    proposal = with_text_rules(proposal, sampled.text)
+            return Typed(_with_absence(proposal, sampled), candidate.text, candidate.values, has_only_marks)
+        if candidate.failures:
+            doubtful = candidate.text.filter(candidate.unread)
+
+    if proposal.question:
+        proposal = replace(proposal, question=illustrated(proposal.question, doubtful, sample.files))
+    if not sampled.text.count():
+        return Typed(_with_absence(proposal, sampled), sampled.text, sampled.text)
+    proposal = with_text_rules(without_guards(proposal, sampled.text), sampled.text)
     text = tidied(proposal.column, sampled.text)
-    return Typed(proposal.setting(may_be_absent=absence), text, text)
+    proposal = with_offer_note(with_code_digits(proposal, text), text)
+    return Typed(_with_absence(proposal, sampled), text, text)
+
+
+def _with_absence(proposal: Proposal, sampled: SampledColumn) -> Proposal:
+    return proposal.setting(may_be_absent=True) if sampled.may_be_absent else proposal
 
 
 def with_text_rules(proposal: Proposal, text: pl.Series) -> Proposal:
-    """What these values call for in a column of text."""
+    """The proposal with what these values call for in a column of text."""
     text = tidied(proposal.column, text)
     if not found_in(text, ODD_TEXT):
         return proposal
-    if words := found_in(text, NULL_WORDS):
-        proposal = proposal.setting(nulls=sorted({*words, *proposal.column.get("nulls", ())}))
+    null_words = found_in(text, NULL_WORDS)
+    if null_words:
+        proposal = proposal.setting(nulls=sorted({*null_words, *proposal.column.get("nulls", ())}))
     return with_lost_digits(proposal, text)
 
 
 def _judged(trial: Trial, sample: Sample) -> Proposal:
-    proposal, kind = Proposal(trial.column), trial.column.type
-    faults = {**trial.faults, "type": trial.misfits}
+    """The trial's column with what its values show, or as text if they speak against it or leave something open."""
+    proposal = Proposal(trial.column)
+    deliberate = deliberate_values(trial)
+    if deliberate:
+        as_text = proposal.as_text(f"the values that are not {TYPES[trial.column.type].noun} look deliberate.")
+        return replace(as_text, deliberate=frozenset((*deliberate, *trial.column.get("nulls", ()))))
+
+    faults = {**trial.faults, "type": trial.misfits, "first_year": 0}
     if not sample.is_whole:
         # The rest of the file may settle these. If it does not, the revision asks.
-        faults = {rule: count for rule, count in faults.items() if rule not in AMBIGUITIES}
-    if deliberate := deliberate_values(trial):
-        left = proposal.as_text(f"values such as {quoted(deliberate[0])} look deliberate.")
-        return replace(left, deliberate=frozenset((*deliberate, *trial.column.get("nulls", ()))))
+        faults |= dict.fromkeys(("decimal_mark", "day_first", "formats", "clock"), 0)
     strict = not may_reject(trial.column.name, sample.files)
-    if disproved := disproof(proposal, faults, trial.evidence, trial.text.count(), strict=strict):
+    disproved = disproof(proposal, faults, trial.evidence, trial.text.count(), strict=strict)
+    if disproved:
         return disproved
-    if century := century_of(trial):
-        return proposal.asking(century_question(trial.column, century.first_years, century.example))
-    if first_year := trial.column.get("first_year"):
-        proposal = proposal.setting(f"Two-digit years are read as {first_year} to {first_year + 99}.")
-    if kind in ("decimal", "float") and trial.text.str.ends_with("%").any():
-        if strict:
-            return proposal.as_text("it holds percentages.")
-        plain = ~matches(trial.text.filter(trial.values.is_not_null()), _PERCENTAGE)
-        if plain.sum() > _MOST_MISFITS * len(plain):
-            return proposal.asking(percent_question(trial.column))
-        note = "Percentages: 5% is read as 0.05. The pattern rejects a number that lacks the sign."
-        proposal = proposal.setting(note, pattern=_PERCENTAGE)
-    proposal = _with_conventions(proposal, trial, sample)
-    if trial.misfits:
-        examples = listed(
-            [quoted(value, 24) for value in trial.text.filter(trial.unread).unique(maintain_order=True)[:3]]
-        )
-        return proposal.setting(f"Rejects values such as {examples}.")
+    if strict and trial.evidence.numbers.percents:
+        return proposal.as_text("it holds percentages.")
+    question = _question_on_meaning(trial)
+    if question:
+        return proposal.asking(question)
+
+    if trial.column.type in DATE_TYPES:
+        proposal = _with_date_conventions(proposal, trial)
+    else:
+        proposal = _with_number_conventions(proposal, trial)
+    if trial.misfits or trial.evidence.errors:
+        return proposal.setting(f"Rejects the values that are not {TYPES[trial.column.type].noun}.")
     return proposal
 
 
-def _with_conventions(proposal: Proposal, trial: Trial, sample: Sample) -> Proposal:
-    """Write down what the next file may not show."""
-    if currency := currency_of(trial.evidence):
+def _question_on_meaning(trial: Trial) -> Question | None:
+    """What to ask about values that can be read, but may mean something else."""
+    column = trial.column
+    century = century_of(trial)
+    if century:
+        return century_question(column, century.first_years, century.example)
+    numbers = trial.evidence.numbers
+    if numbers.percents and numbers.non_percents > _MOST_MISFITS * numbers.count:
+        return question_about(column, AMBIGUITIES["percent"])
+    if column.type in ("integer", "decimal") and "date" in hints(column.name):
+        day_numbers = matches(trial.text, EXCEL_DAY_NUMBER).sum()
+        if day_numbers >= (1 - _MOST_MISFITS) * (trial.values.count() - (trial.text == "0").sum()) > 0:
+            return day_number_question(column)
+    return None
+
+
+def _with_number_conventions(proposal: Proposal, trial: Trial) -> Proposal:
+    """Write down what the rest of the sources may not show."""
+    if trial.evidence.numbers.percents:
+        note = "Percentages: 5% is read as 0.05, and a number that lacks the sign is rejected."
+        proposal = proposal.setting(note, percent="always")
+    currency = currency_of(trial.evidence) if trial.column.type == "money" else None
+    if currency:
         proposal = proposal.setting(f"Amounts in any currency but {currency} are rejected.", currency=currency)
-    if {settled.mark for settled in trial.conventions} - {None} == {","}:
-        # In these formats a file with no evidence is read with a point, which would turn 1.234 into a fraction.
-        assumes_point = all(file.numbers != "unknown" for file in sample.files)
-        proposal = proposal.setting("A comma starts the fraction.", decimal_mark="," if assumes_point else None)
-    if len(orders := {settled.day_first for settled in trial.conventions} - {None}) == 1:
-        day_first = orders.pop()
-        note = f"The {'day' if day_first else 'month'} comes first, unless a later file shows otherwise."
-        proposal = proposal.setting(note, day_first_by_default=day_first)
+    marks = {settled.mark for settled in trial.conventions} - {None}
+    if marks == {","} and not trial.faults["decimal_mark"]:
+        note = "A comma starts the fraction, unless a later file shows otherwise."
+        proposal = proposal.setting(note, decimal_mark_by_default=",")
     return proposal
+
+
+def _with_date_conventions(proposal: Proposal, trial: Trial) -> Proposal:
+    """Write down what the rest of the sources may not show."""
+    column = trial.column
+    first_year = column.get("first_year")
+    if first_year:
+        proposal = proposal.setting(f"Two-digit years are read as {first_year} to {first_year + 99}.")
+    orders = {settled.day_first for settled in trial.conventions} - {None}
+    if len(orders) != 1:
+        return proposal
+    day_first = bool(orders.pop())
+    if would_doubt_order(trial.evidence.dates, day_first):
+        return proposal
+    note = f"The {'day' if day_first else 'month'} comes first, unless a later file shows otherwise."
+    return proposal.setting(note, day_first_by_default=day_first)
