@@ -103,7 +103,7 @@ def test_a_blank_is_given_the_expected_value_as_a_suggestion():
 def test_a_contested_value_is_not_suggested():
     rules = 'columns.city = { required = true, decided_by = "zip", contested = true, expected = { "1" = "Boston" } }'
     assert run("zip,city\n1,Bolton\n1,\n1,Boston\n", rules)[1] == {
-        2: 'city: "Bolton" is not what its zip goes with',
+        2: 'city: "Bolton" is unlike the other rows with the same zip',
         3: "city: is required but empty",
     }
 

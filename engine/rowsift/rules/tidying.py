@@ -9,14 +9,22 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.rules.declaration import Rule
-from rowsift.series import SPACES, all_bytes, blank_to_null, filled, matches, only_where, per_distinct, with_rows
+from rowsift.series import (
+    SPACES,
+    all_bytes,
+    blank_to_null,
+    filled,
+    matches,
+    only_where,
+    per_distinct,
+    title_case,
+    with_rows,
+)
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
 from rowsift.values.evidence import Options
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
-# What Polars' title case takes for new words, by what comes before them: Ann's, 1st.
-_WORD_ENDINGS = {r"\w['’]": ("s", "t", "d", "m", "ll", "re", "ve"), "[0-9]": ("st", "nd", "rd", "th")}
 # Mackenzie and MacKenzie are both names, so here only the writer's own capital counts.
 _NAME_WITH_INNER_CAPITAL = r"\b(?:Mac|Fitz|D[aeiu]|L[aeo]|Van)[A-Z][a-z]+\b"
 _MISCASED_IN_TITLE = r"\bMc[a-z]{3}| (?:Ii|Iii|Iv)\b"
@@ -68,11 +76,7 @@ def _change_case(text: pl.Series, case: str | None, column: Options) -> pl.Serie
 
 
 def _in_title_case(text: pl.Series) -> pl.Series:
-    titled = text.str.to_titlecase()
-    if titled.str.contains("['’0-9][A-Z]").any():
-        for before, endings in _WORD_ENDINGS.items():
-            for ending in endings:
-                titled = titled.str.replace_all(rf"({before}){ending.title()}\b", "${1}" + ending)
+    titled = title_case(text)
     rows = (titled.str.contains(_MISCASED_IN_TITLE) | text.str.contains(_NAME_WITH_INNER_CAPITAL)).arg_true()
     names = [_with_inner_capitals(new, old) for new, old in zip(titled[rows], text[rows], strict=True)]
     return with_rows(titled, rows, pl.Series(names, dtype=pl.String))

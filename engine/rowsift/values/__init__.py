@@ -10,7 +10,7 @@ from rowsift.series import matches
 from rowsift.values.contacts import scan_countries, scan_phones
 from rowsift.values.date_conventions import settle_dates
 from rowsift.values.dates import DateScan
-from rowsift.values.evidence import Conventions, Evidence, FormatEvidence, Options, ParseContext, Scan
+from rowsift.values.evidence import Conventions, Evidence, FormatEvidence, NoSettings, Options, ParseContext, Scan
 from rowsift.values.learning import learned_dates, learned_numbers
 from rowsift.values.number_conventions import settle_numbers
 from rowsift.values.numbers import NumberScan
@@ -113,24 +113,16 @@ DATE_TYPES = ("date", "datetime", "time")
 _MAY_BE_A_CODE = "[0-9]{1,2}[-.][0-9]{1,2}[-.][0-9]{2}"
 
 
-@dataclass(frozen=True)
-class _NoSettings:
-    type: str
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return default
-
-
 def evidence_of_untyped(columns: Iterable[pl.Series]) -> Evidence:
     """The evidence from those columns that hold nothing but numbers, or nothing but dates."""
     evidence = Evidence()
     for column in columns:
         text = column.str.strip_chars().replace("", None).drop_nulls()
-        as_numbers = NumberScan(text, _NoSettings("money")).evidence
+        as_numbers = NumberScan(text, NoSettings("money")).evidence
         if as_numbers.numbers.count == len(text):
             evidence.add(as_numbers)
             continue
-        as_dates = DateScan(text, _NoSettings("datetime")).evidence
+        as_dates = DateScan(text, NoSettings("datetime")).evidence
         if as_dates.dates.count == len(text) and not matches(text, _MAY_BE_A_CODE).any():
             evidence.add(as_dates)
     return evidence

@@ -24,6 +24,16 @@ class Options(Protocol):
     def get(self, key: str, default: Any = None) -> Any: ...
 
 
+@dataclass(frozen=True)
+class NoSettings:
+    """The options of a column that has a type and nothing else."""
+
+    type: str
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return default
+
+
 class _Additive:
     """Evidence whose fields are counts, counters and sets."""
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from rowsift.series import matches, only_where, per_distinct
 from rowsift.values.date_spellings import FIRST_YEAR, read_suffix
-from rowsift.values.evidence import Options
+from rowsift.values.evidence import NoSettings, Options
 
 SECOND = 10**9
 """In nanoseconds, as clocks are held."""
@@ -113,6 +113,12 @@ def read_pattern(text: pl.Series, spelling: str, options: Options) -> pl.DataFra
     if offsets is not None:
         return parts.hstack(offsets)
     return in_utc(parts) if re.search("%.?z", spelling) else parts
+
+
+def parse_pattern(text: pl.Series, pattern: str) -> pl.Series:
+    """Naive datetimes from text in a strftime pattern, and null where it does not fit."""
+    parts = read_pattern(text, pattern, NoSettings("datetime"))
+    return parts["by_day_first"].cast(pl.Datetime("us")) + (parts["clock"] // 1000).cast(pl.Duration("us"))
 
 
 def _in_century(moments: pl.Series, first_year: int) -> pl.Series:

@@ -289,6 +289,11 @@ COLUMN_NAME = re.compile(rf"(?i)\W*(?:[^\W_]+[ _.-])?(?:{_USUAL_COLUMN_WORDS})(?
 ROW_NUMBER_NAME = re.compile(r"(?i)(?:id|no|nr|number|index|row|rank|#)\.?$")
 """How the name ends of a column that may count 1, 2, 3."""
 
+TIME_COLUMN_NAME = re.compile(
+    r"(?i)\W*(?:\w+[ _])?(?:date|day|time(?:stamp)?|datetime|year|month|period|datum|fecha)\W*"
+)
+"""A usual name for a column of dates."""
+
 ANSWER_HEADING = re.compile(r"(?i)(?:open-ended )?response|other \(please specify\)")
 """What survey tools write under a question that has no choices to list."""
 
@@ -318,6 +323,12 @@ TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 
 LISTED_TOTAL = re.compile(rf"(?i)\s*{_TOTAL}\s*:")
 BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")
+
+STATISTIC = re.compile(
+    r"(?i)\W*(?:mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|std\.? ?dev\.?|st\.?dev|standard deviation|sd"
+    r"|rsd|cv|mittelwert|durchschnitt|moyenne|promedio|media)\W*"
+)
+"""The label of a row of statistics below a table."""
 
 # Notes
 

@@ -190,8 +190,7 @@ def test_what_the_values_leave_open_is_asked(values, key, readings):
         answered = profile
         for name, value in settings.items():
             answered = answered.with_setting("v", name, value)
-        rowsift.run("in.csv", answered, "out.jsonl")
-        assert str(read_jsonl("out.jsonl")[0]["v"]) == reading
+        assert str(rowsift.clean("in.csv", answered).clean["v"].cast(str)[0]).rstrip("0").rstrip(".") == reading
 
 
 def test_another_column_settles_the_order():

@@ -24,7 +24,7 @@ _MANY_CODES = 30
 
 
 def rounded_codes(name: str, text: pl.Series) -> list[str]:
-    """The codes that were saved as 5.01235E+12. Where the name says nothing, they are measures if any other value is."""
+    """The codes that became 5.01235E+12. Where the name says nothing, they are measures if any other value is."""
     found = found_in(text, ROUNDED_CODE)
     hinted = hints(name)
     if not found or hinted & LABELS:

@@ -151,7 +151,7 @@ def day_number_question(column: Column) -> Question:
     """For numbers such as 46023, under a name that speaks of a date."""
     kind = "date" if column.type == "integer" else "datetime"
     nulls = {"nulls": column.get("nulls")} if column.get("nulls") else {}
-    answers = {
+    answers: Answers = {
         "Dates, as Excel counts them": {"type": kind, "formats": ("auto", "excel")},
         "Dates, as Excel for Mac counted them, from 1904": {"type": kind, "formats": ("auto", "excel1904")},
         "Plain numbers": {"type": column.type},

@@ -188,11 +188,16 @@ def _question_on_meaning(trial: Trial) -> Question | None:
     numbers = trial.evidence.numbers
     if numbers.percents and numbers.non_percents > _MOST_MISFITS * numbers.count:
         return question_about(column, AMBIGUITIES["percent"])
-    if column.type in ("integer", "decimal") and "date" in hints(column.name):
-        day_numbers = matches(trial.text, EXCEL_DAY_NUMBER).sum()
-        if day_numbers >= (1 - _MOST_MISFITS) * (trial.values.count() - (trial.text == "0").sum()) > 0:
-            return day_number_question(column)
-    return None
+    return day_number_question(column) if _may_be_day_numbers(trial) else None
+
+
+def _may_be_day_numbers(trial: Trial) -> bool:
+    """Whether a column that is named like a date holds numbers such as 46023. Zero may stand for no date."""
+    if trial.column.type not in ("integer", "decimal") or "date" not in hints(trial.column.name):
+        return False
+    day_numbers = int(matches(trial.text, EXCEL_DAY_NUMBER).sum())
+    others = trial.values.count() - day_numbers - int((trial.text == "0").sum())
+    return day_numbers > 0 and others <= _tolerated(day_numbers)
 
 
 def _with_number_conventions(proposal: Proposal, trial: Trial) -> Proposal:
