@@ -263,7 +263,7 @@ def test_an_oddity_counts_the_same_wherever_it_is(monkeypatch, usual, odd, kind)
 
     monkeypatch.setattr(sample, "SAMPLE_ROWS", 200)
     usual, odd = usual.split("|") * 150, odd.split("|")
-    early, late = suggested("v", odd + usual), suggested("v", usual + odd)
+    early, late = suggested("v", odd + usual), suggested("v", usual[20:] + odd + usual[:20])
     assert late.column("v").type == kind
     assert rules(late) == rules(early)
     assert (late.column("v").get("pattern") == UNROUNDED) == ("E+" in odd[0])
