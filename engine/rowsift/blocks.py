@@ -25,6 +25,8 @@ GUARDED_FORMULA = f"'+{FORMULA}"
 # `row` is a position in the block, `kind` a short stable name such as "too short", `reason` a sentence.
 BROKEN_SCHEMA = pl.Schema({"row": pl.UInt32, "kind": pl.String, "reason": pl.String, "raw": pl.String})
 
+_NONE_BROKEN = BROKEN_SCHEMA.to_frame()
+
 _DELIMITER_NAMES = {
     ",": "comma",
     ";": "semicolon",
@@ -153,7 +155,7 @@ class Block:
     """One String series per name, untrimmed. An empty cell is null, and so is every cell of a broken record."""
     lines: pl.Series
     """Int64: the 1-based physical line, or sheet row, where each record starts."""
-    broken: pl.DataFrame = field(default_factory=BROKEN_SCHEMA.to_frame)
+    broken: pl.DataFrame = field(default_factory=_NONE_BROKEN.clone)
     """The records that did not parse, ordered by row."""
     skipped_lines: int = 0
     """Titles, comments, blank rows and repeated headers since the block before."""

@@ -19,9 +19,11 @@ _HEAD_BYTES = 4096
 class SourceFile:
     """A file whose format is to be told, already unpacked if it was compressed. Each view is worked out once."""
 
-    def __init__(self, origin: Input, options: Options) -> None:
+    def __init__(self, origin: Input, options: Options, previous: Source | None = None) -> None:
         self.origin = origin
         self.options = options
+        self.previous = previous
+        """The source that was opened just before, with the same options."""
         self.name = origin.name
         self.suffix = data_suffix(origin.name)
 

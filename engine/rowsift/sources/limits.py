@@ -14,6 +14,8 @@ BLOCK_CELLS = 20_000_000
 # Detection sees only the start of a source, so a large file opens as fast as a small one.
 SAMPLE_BYTES = 128 << 10
 SAMPLE_ROWS = 500
+# Up to this size, splitting a file in Python is quicker than finding its table afresh.
+SMALL_FILE_BYTES = 32 << 10
 
 RECORD_BYTES = 64 << 20
 COLUMNS = 20_000

@@ -106,7 +106,7 @@ class _Opener:
 
     def _open(self, origin: Input, *, is_listed: bool, depth: int) -> None:
         """Adds the sources in one file, which lies inside `depth` archives."""
-        file = SourceFile(origin, self._options)
+        file = SourceFile(origin, self._options, self._sources[-1] if self._sources else None)
         if starts_like_rejects(file.head):
             # A rejects file is not spelled as its source was, so the source's options would misread it.
             file = SourceFile(origin, Options())

@@ -5,9 +5,11 @@ from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
 
 
 def _open_delimited(file: SourceFile) -> list[Source]:
+    from rowsift.sources.delimited.sequels import as_sequel
     from rowsift.sources.delimited.source import DelimitedSource
 
-    return [DelimitedSource(file)]
+    sequel = as_sequel(file)
+    return [DelimitedSource(file) if sequel is None else sequel]
 
 
 def _is_fixed_width(file: SourceFile) -> bool:
