@@ -10,7 +10,10 @@ from tests.tui.driving import ORDERS, orders
 async def test_the_panes_follow_each_keystroke_and_escape_restores():
     async with orders() as user:
         await user.press("2 right right r", "min", "enter 3")
-        assert user.counts == (2, 4, 0)
+        assert "2 clean + 4 rejected" in await user.screen()
+        await user.press("backspace 9")
+        assert "0 clean + 6 rejected" in await user.screen()
+        await user.press("backspace 3")
         await user.press("x")
         assert user.counts == (2, 4, 0) and "✗" in await user.screen()
         await user.press("enter")

@@ -72,28 +72,41 @@ class Frame(VerticalGroup):
 
 @asynccontextmanager
 async def on_top(controller: Controller, screen: Screen[Any]) -> AsyncIterator[None]:
-    """Show a modal screen within this block. A dialog under it is hidden meanwhile."""
+    """Show a modal screen over the main one within this block. A dialog that was there is set aside meanwhile.
+
+    It is not left underneath, because Textual repaints the main screen through one modal screen, but not through two.
+    """
     app = controller.app
-    below = app.screen
-    band_below = controller.panes.band
+    set_aside = app.screen if controller.has_dialog else None
+    earlier_band = controller.panes.band
     with app.batch_update():
-        below.set_class(isinstance(below, Dialog), "covered")
         controller.panes.band = screen.first_band if isinstance(screen, Dialog) else None
-        await app.push_screen(screen)
+        if set_aside:
+            # Textual keeps a screen that is installed, and discards any other that it leaves.
+            app.install_screen(set_aside, name=str(id(set_aside)))
+            await app.switch_screen(screen)
+        else:
+            await app.push_screen(screen)
         controller.redraw()
     try:
         yield
     finally:
         controller.queue.cancel_background(screen)
         if not controller.queue.is_closed:
-            with app.batch_update():
-                below.remove_class("covered")
-                controller.panes.band = band_below
-                await app.pop_screen()
-                controller.redraw()
-            if isinstance(app.screen, Dialog):
-                app.screen.take_focus()
-            controller.queue.submit(controller.follow_up_loading)
+            controller.panes.band = earlier_band
+            await _go_back_to(controller, set_aside)
+
+
+async def _go_back_to(controller: Controller, dialog: Screen[Any] | None) -> None:
+    app = controller.app
+    with app.batch_update():
+        if dialog:
+            app.uninstall_screen(dialog)
+            await app.switch_screen(dialog)
+        else:
+            await app.pop_screen()
+        controller.redraw()
+    controller.queue.submit(controller.follow_up_loading)
 
 
 class Dialog(ModalScreen[None], Generic[T], inherit_bindings=False):

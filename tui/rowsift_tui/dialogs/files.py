@@ -10,6 +10,7 @@ from rowsift.errors import RowsiftError
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import key
 from rowsift_tui.dialogs.lists import Item, PickDialog
+from rowsift_tui.state.worker import on_own_thread
 from rowsift_widgets.lines import set_titles
 from rowsift_widgets.text import aligned
 
@@ -90,18 +91,20 @@ class FilePicker(PickDialog[FileChoice]):
         self._listed: dict[str, list[FileChoice]] = {}
 
     async def start(self) -> None:
-        self._enter(self._first_folder)
+        await self._enter(self._first_folder)
 
-    def _enter(self, folder: str) -> None:
+    async def _enter(self, folder: str) -> None:
         folder = os.path.normpath(folder)
         self.set_search("" if folder == os.curdir else folder.rstrip(os.sep) + os.sep)
-        self.search_changed()
+        await self.search_changed()
 
     def narrowed(self, items: Sequence[Item[FileChoice]]) -> Sequence[Item[FileChoice]]:
         return items
 
-    def search_changed(self) -> None:
+    async def search_changed(self) -> None:
         folder, name = os.path.split(self.search.text)
+        if folder not in self._listed:
+            self._listed[folder] = await on_own_thread(lambda: _choices_in(folder, self._suffixes))
         choices = self._choices_named(folder, name)
         if name and not choices:
             choices = [FileChoice(self.search.text, self.search.text, "as typed")]
@@ -111,8 +114,6 @@ class FilePicker(PickDialog[FileChoice]):
 
     def _choices_named(self, folder: str, name: str) -> list[FileChoice]:
         """The choices in a folder whose names hold `name`, with the best first."""
-        if folder not in self._listed:
-            self._listed[folder] = _choices_in(folder, self._suffixes)
         choices = self._listed[folder] if folder else [*self._listed[folder], *self._extras]
         wanted = name.casefold()
         found = [choice for choice in choices if wanted in choice.name.casefold()]
@@ -121,10 +122,10 @@ class FilePicker(PickDialog[FileChoice]):
     @key("left", "Up a folder", "Or type any path, pattern or URL", hint="up a folder")
     async def action_parent_folder(self) -> None:
         folder, _ = os.path.split(self.search.text)
-        self._enter(str(Path(folder, os.pardir)))
+        await self._enter(str(Path(folder, os.pardir)))
 
     async def action_accept(self) -> None:
         if self.current and self.current.is_folder:
-            self._enter(self.current.target)
+            await self._enter(self.current.target)
         else:
             await super().action_accept()

@@ -103,13 +103,13 @@ class PickDialog(MovingDialog[T]):
         self._last_search = text
         self.search.fill(text)
 
-    def search_changed(self) -> None:
+    async def search_changed(self) -> None:
         self.show_items(self._all_items)
 
-    def on_input_changed(self, message: Input.Changed) -> None:
+    async def on_input_changed(self, message: Input.Changed) -> None:
         if self.search.text != self._last_search:
             self._last_search = self.search.text
-            self.search_changed()
+            await self.search_changed()
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
         self.in_turn(self.action_accept)
