@@ -9,11 +9,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import takewhile
 
 import polars as pl
 
-from rowsift.layout.cells import Kind, signature
+from rowsift.layout.cells import Kind, broad_kind, signature
 from rowsift.layout.features import NEIGHBOURS, Passage, is_sparse
 from rowsift.layout.grammar import best_roles
 from rowsift.layout.layout import Layout
@@ -21,9 +22,16 @@ from rowsift.layout.model import Role, Verdict
 from rowsift.layout.rows import Row
 from rowsift.layout.skipping import Misfits, Skipped, Skipper
 from rowsift.layout.suspects import Suspects
-from rowsift.layout.totals import ENOUGH, GROUP_ROWS, SUMMED_ROWS, TOTALS, TotalFeatures, total_label, wording_of
+from rowsift.layout.totals import (
+    ENOUGH,
+    GROUP_ROWS,
+    SUMMED_ROWS,
+    TOTALS,
+    TotalFeatures,
+    has_summary_label,
+    wording_of,
+)
 from rowsift.series import filled
-from rowsift.values.vocabulary import BALANCE
 
 # How many rows of notes and totals a table can end with.
 FOOTER_ROWS = 60
@@ -174,7 +182,7 @@ class Body:
         ends = [0, *range(max(0, stop - FOOTER_ROWS), stop)] if is_last else [0]
         headers = misfits.union(self._suspects.headers(rows), known_headers)
         totals = misfits.union(self._suspects.totals(rows), ends)
-        continuations = set(self._suspects.continuations(rows)) - misfits if self._may_wrap() else set()
+        continuations = set(self._suspects.continuations(rows)) - misfits if self._may_wrap else set()
 
         indexes = sorted(index for index in headers | totals | continuations if self._judged <= index < stop)
         for index, row in zip(indexes, self._as_rows(rows[indexes]), strict=True):
@@ -264,13 +272,12 @@ class Body:
     # Totals
 
     def _may_be_total(self, row: Row) -> bool:
-        if total_label(row):
+        """Whether the row is labelled as a summary, or has figures but lacks a name."""
+        if has_summary_label(row):
             return True
-        gaps = self._layout.records.gaps_in(row)
-        has_row_number = row.kinds[self._layout.positions[0] :][:1] == (Kind.NUMBER,)
-        lacks_a_name = not has_row_number and any(position in self._suspects.key_positions for position in gaps)
-        is_balance = row.size < self._layout.records.size and any(map(BALANCE.match, row.texts))
-        return Kind.NUMBER in row.kinds and (lacks_a_name or is_balance)
+        if Kind.NUMBER not in row.kinds or broad_kind(row.at(self._layout.positions[0])) is Kind.NUMBER:
+            return False
+        return any(position in self._suspects.key_positions for position in self._layout.records.gaps_in(row))
 
     def _awaits_first_sum(self) -> bool:
         """Whether the first row may be the sum of all the others, and more of them are still to come."""
@@ -281,7 +288,7 @@ class Body:
         if not self._may_be_total(row):
             return False
         so_far = self._totals
-        label = total_label(row)
+        label = row.total_label
         gaps = self._layout.records.gaps_in(row)
         pattern = (wording_of(label), tuple(gaps), row.width)
         is_near_end = index >= self._rows.height - FOOTER_ROWS
@@ -314,7 +321,7 @@ class Body:
         near_miss = self._totals.near_miss
         if near_miss is None or near_miss.line < self._rows["line"][max(0, index - FOOTER_ROWS)]:
             return None
-        earlier_label = total_label(near_miss)
+        earlier_label = near_miss.total_label
         is_same_sort = wording_of(earlier_label) is wording_of(label)
         return near_miss if is_same_sort and (not label or label != earlier_label) else None
 
@@ -347,13 +354,16 @@ class Body:
 
     # Lines that continue the one above
 
+    @cached_property
     def _may_wrap(self) -> bool:
-        """Whether every record has a date and an amount, so that a line with neither cannot be one."""
-        records = self._layout.records
-        is_dated = any(records.kind_at(position) is Kind.DATE for position in records.usual_positions)
+        """Whether every record has its first cell, a date and an amount, so that a line with none cannot be one."""
+        rows = self._layout.records.rows
         # Lone words under the header are a section heading, and then later ones are too.
-        starts_with_heading = bool(records.rows) and records.rows[0].is_labels
-        return is_dated and bool(records.positions_of(Kind.NUMBER)) and not starts_with_heading
+        if not rows or rows[0].is_labels:
+            return False
+        first = self._layout.positions[0]
+        records = [row for row in rows if not row.is_labels and not has_summary_label(row)]
+        return all(row.at(first) and Kind.DATE in row.kinds and Kind.NUMBER in row.kinds for row in records)
 
     def _join_if_wrapped(self, index: int, row: Row) -> None:
         above = self._between(index - _MOST_WRAPPED_LINES, index)[::-1]

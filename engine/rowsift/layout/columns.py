@@ -9,13 +9,12 @@ from statistics import median_high
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, column_kind, is_dashes, is_year
 from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
-from rowsift.values.vocabulary import CURRENCY_SYMBOL, TOTAL
+from rowsift.values.vocabulary import CURRENCY_SYMBOL
 
 _ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
 _SERIAL_CODE = re.compile(r"[A-Z/-]*\d{3}[\dA-Z/-]*")
 _DIGITS = re.compile(r"\d+")
 _SIGN = re.compile(f"%|{CURRENCY_SYMBOL}")
-_TOTAL = re.compile(TOTAL)
 
 
 @lru_cache(maxsize=2**12)
@@ -113,7 +112,7 @@ class Records:
     def typical(self) -> list[Row]:
         """The rows that are surely records: well filled, with no total's label, and not a sparser first or last row."""
         fewest = max(2, self.size * 2 // 3 + 1)
-        rows = [row for row in self.rows if row.size >= fewest and not any(map(_TOTAL.search, row.texts))]
+        rows = [row for row in self.rows if row.size >= fewest and not row.total_label]
         for end in (0, -1):
             if len(rows) > 2 and rows[end].size < self.size:
                 del rows[end]
@@ -122,11 +121,18 @@ class Records:
     @cached_property
     def usual_positions(self) -> list[int]:
         """The cells that a record hardly ever leaves empty."""
+        with_values = [row for row in self.rows if not row.is_labels and not row.total_label]
         return [
             position
             for position in range(len(self.columns))
             if 5 * sum(not row.at(position) for row in self.typical) < len(self.typical)
+            and 2 * sum(not row.at(position) for row in with_values) <= len(with_values)
         ]
+
+    @cached_property
+    def has_stray_words(self) -> bool:
+        """Whether several records have both values and a word where a value belongs."""
+        return sum(self.compare(row).unlike > 0 for row in self.typical if not row.is_labels) > 1
 
     @cached_property
     def name_positions(self) -> list[int]:
@@ -156,8 +162,8 @@ class Records:
                 fits = False
             elif column.kind in VALUE_KINDS:
                 fits = kind is column.kind
-            elif column.code_shape and _code_shape(text) == column.code_shape:
-                fits = True
+            elif column.code_shape and _code_shape(text) in (column.code_shape, ""):
+                fits = bool(_code_shape(text))
             else:
                 recurring += text in column.texts
                 common += column.texts[text] >= max(2, len(self.rows) / 4)

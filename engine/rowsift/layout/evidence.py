@@ -5,6 +5,7 @@ What it costs to go from one role to the next is in `grammar`.
 """
 
 import re
+from itertools import dropwhile
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value
 from rowsift.layout.features import NEIGHBOURS, RowFeatures
@@ -28,9 +29,14 @@ _FIVE_WORDS = re.compile(r"(?:\S+ +){4}")
 
 
 @evidence(Role.TITLE, weight=1, because="it has a single cell, above a wider table")
-@evidence(Role.HEADER, weight=-4, because="it has a single cell, above a wider table")
+@evidence(Role.HEADER, weight=-7, because="it has a single cell, above a wider table")
 def has_one_cell(it: RowFeatures) -> bool:
     return it.is_lone_cell
+
+
+@evidence(Role.TITLE, weight=-2, because="it is a lone cell, but below a row with several")
+def is_one_cell_below_several(it: RowFeatures) -> bool:
+    return it.row.size == 1 and it.index > it.passage.first_of_several
 
 
 @evidence(Role.TITLE, weight=-1, because="it has several cells")
@@ -44,28 +50,23 @@ def is_remark(it: RowFeatures) -> bool:
     return it.row.is_remark
 
 
-@evidence(Role.TITLE, weight=1, because="it is in a list of keys and values")
-@evidence(Role.HEADER, weight=-6, because="it is in a list of keys and values")
-def is_key_and_value(it: RowFeatures) -> bool:
-    if it.row.size != 2 or is_value(it.row.texts[0]) or it.passage.usual_size <= 2:
-        return False
-    nearby = it.passage.rows[max(0, it.index - 4) : it.index + 5]
-    values = [row.texts[1] for row in nearby if row.size == 2]
-    words = sum(broad_kind(value) is Kind.TEXT for value in values)
-    return 1 < words < len(values)
+@evidence(Role.TITLE, weight=2, because="it is in a list of keys and values")
+@evidence(Role.HEADER, Role.UNITS, weight=-12, because="it is in a list of keys and values")
+def is_in_a_key_list(it: RowFeatures) -> bool:
+    return it.is_in_key_list
 
 
 @evidence(Role.TITLE, weight=9, because="it has a caption at the far left and a unit at the far right")
 def is_caption_and_unit(it: RowFeatures) -> bool:
-    if it.next is None or it.row.size != 2 or not it.row.at(0):
+    if it.next is None or it.row.size != 2 or it.row.start:
         return False
-    return it.row.reach == it.next.reach > 2 and it.next.is_labels and not it.next.at(0)
+    return it.row.reach == it.next.reach > 2 and it.next.is_labels and it.next.size == it.next.reach - it.next.start > 1
 
 
 @evidence(Role.TITLE, weight=-5, because="it has words for every column of the rows directly below")
 def could_name_the_table(it: RowFeatures) -> bool:
     row = it.row
-    if it.next is None or it.next.after_blank or not row.is_labels or row.is_remark:
+    if it.next is None or it.next.after_blank or not row.is_labels or row.is_remark or it.is_in_key_list:
         return False
     return row.width == it.next.width and row.size >= it.next.size and (row.size > 1 or row.width == 1)
 
@@ -75,7 +76,8 @@ def could_be_some_names(it: RowFeatures) -> bool:
     following = it.next_features
     if following is None or not it.may_head_a_table or it.is_lone_cell or it.row.size >= following.row.size:
         return False
-    is_single_words = it.row.is_labels and not it.row.is_remark and not any(" " in text for text in it.row.texts)
+    is_metadata = it.row.is_remark or it.is_in_key_list
+    is_single_words = it.row.is_labels and not is_metadata and not any(" " in text for text in it.row.texts)
     is_likelier = following.to_below.is_heading or COLUMN_NAME.fullmatch(following.row.at(0))
     return is_single_words and it.row.width == following.row.width and not is_likelier
 
@@ -83,6 +85,8 @@ def could_be_some_names(it: RowFeatures) -> bool:
 @evidence(Role.TITLE, weight=-5, because="it is like the records below")
 def is_like_the_next_row(it: RowFeatures) -> bool:
     if it.next is None or it.row.is_labels or it.row.is_remark or it.row.width != it.next.width:
+        return False
+    if it.is_in_key_list:
         return False
     if it.row.size == 1:
         return it.row.kinds[0] in VALUE_KINDS and it.row.kinds[0] is it.next.kinds[0]
@@ -222,10 +226,15 @@ def shares_words_with_records(it: RowFeatures) -> bool:
     return it.to_below.recurring > 0 and bool(it.above) and not it.shares_names
 
 
-@evidence(Role.HEADER, weight=-2, because="it reads as a name with remarks, such as `Bob,absent,ill`")
-def has_a_name_and_remarks(it: RowFeatures) -> bool:
-    first, *others = it.row.texts
-    return bool(others) and first.istitle() and all(map(str.islower, others))
+@evidence(Role.HEADER, weight=-2, because="only some of its words have capitals, as in `Bob,absent,ill`")
+def mixes_capitals(it: RowFeatures) -> bool:
+    has_both = any(map(str.istitle, it.row.texts)) and any(map(str.islower, it.row.texts))
+    return has_both and len(it.above) > 1
+
+
+@evidence(Role.HEADER, weight=-3, because="the records have stray words among their numbers too")
+def is_among_dirty_records(it: RowFeatures) -> bool:
+    return it.passage.table is not None and it.passage.table.has_stray_words
 
 
 # Rows that belong to the header
@@ -273,12 +282,15 @@ def fills_gaps_above(it: RowFeatures) -> bool:
 
 @evidence(Role.UNITS, weight=1, because="it lacks the first cell, which the records have")
 def lacks_the_first_cell(it: RowFeatures) -> bool:
-    return (
-        it.previous is not None and it.row.start > it.previous.start and it.previous.start in it.below.usual_positions
-    )
+    return any(position < it.row.start for position in it.below.usual_positions)
 
 
-@evidence(Role.UNITS, weight=1, because="the row above has blanks between its names, as merged cells leave")
+@evidence(Role.UNITS, weight=1, because="it leaves the corner blank, as the header does")
+def shares_the_blank_corner(it: RowFeatures) -> bool:
+    return it.previous is not None and it.previous.start == it.row.start > 0 and lacks_the_first_cell(it)
+
+
+@evidence(Role.UNITS, weight=1, because="the row above has blanks, such as merged cells leave")
 def is_under_merged_cells(it: RowFeatures) -> bool:
     return it.previous is not None and it.previous.size < it.previous.reach
 
@@ -288,12 +300,17 @@ def spells_out_the_names(it: RowFeatures) -> bool:
     if it.previous is None or it.to_below.unlike < 2:
         return False
     pairs = zip(map(loosely, it.previous.cells), map(loosely, it.row.cells), strict=False)
-    is_spelled_out = any(len(name) > 3 and name in longer for name, longer in pairs)
-    is_all_different = it.to_below.unlike == it.row.size > 2 and it.row.is_labels and not it.row.has_repeats
-    return is_spelled_out or is_all_different
+    return any(len(name) > 3 and name in longer for name, longer in pairs)
 
 
-@evidence(Role.UNITS, weight=8, because="it lists the choices under a survey's questions")
+@evidence(Role.UNITS, weight=3, because="its words all differ, and none of them could be in a record")
+def has_nothing_of_a_record(it: RowFeatures) -> bool:
+    comparison = it.to_below
+    is_all_foreign = comparison.unlike > 2 and comparison.unlike + comparison.novel >= it.row.size
+    return is_all_foreign and it.row.is_labels and not it.row.has_repeats
+
+
+@evidence(Role.UNITS, weight=11, because="it lists the choices under a survey's questions")
 def lists_choices(it: RowFeatures) -> bool:
     if it.previous is None or not any(it.below.kind_at(position) in VALUE_KINDS for position in range(it.row.start)):
         return False
@@ -309,23 +326,23 @@ def is_a_header_by_itself(it: RowFeatures) -> bool:
     return it.previous is not None and it.previous.size < it.row.size and it.names_every_column and not it.row.start
 
 
-@evidence(Role.UNITS, weight=-2, because="it has words that the records have")
+@evidence(Role.UNITS, weight=-5, because="it has words that the records have")
 def has_the_records_words(it: RowFeatures) -> bool:
     return it.to_below.recurring > 0
 
 
 @evidence(Role.ATTRIBUTE, weight=3, because="it describes the columns of the time series below")
-@evidence(Role.HEADER, weight=-8, because="it is one of several rows that describe the time series below")
 def describes_a_series(it: RowFeatures) -> bool:
+    has_no_data = it.row.size == 1 or (it.to_below.unlike > 1 and not it.to_below.alike)
+    return has_no_data and is_between_names_and_series(it)
+
+
+@evidence(Role.HEADER, weight=-8, because="it stands between a row as full and a time series")
+def is_between_names_and_series(it: RowFeatures) -> bool:
     if it.series_start is None or it.row.after_blank or names_the_dates(it):
         return False
     above = it.passage.rows[max(0, it.index - NEIGHBOURS) : it.index]
     return any(row.width == it.row.width and row.reach >= it.row.reach and row.size >= it.row.size - 1 for row in above)
-
-
-@evidence(Role.ATTRIBUTE, weight=-2, because="it holds figures like those of the series")
-def holds_figures_of_the_series(it: RowFeatures) -> bool:
-    return it.to_below.alike > 0
 
 
 @evidence(Role.ATTRIBUTE, weight=-12, because="it is the header of the series")
@@ -345,8 +362,17 @@ def _leaves_unnamed(names: Row, other: Row) -> bool:
 
 @evidence(Role.NOTE, weight=-8, because="it is filled like a record")
 def is_filled_like_a_record(it: RowFeatures) -> bool:
-    starts_with_value = is_value(it.row.texts[0]) and not is_to_one_side(it)
-    return (starts_with_value or not it.is_sparse) and not it.is_under_notes_heading
+    starts_as_records_do = is_value(it.row.texts[0]) and it.to_above.alike > 0 and not is_to_one_side(it)
+    return (starts_as_records_do or not it.is_sparse) and not it.is_under_notes_heading
+
+
+@evidence(Role.NOTE, weight=-4, because="many records are as sparse")
+def is_like_sparse_records(it: RowFeatures) -> bool:
+    rows = it.passage.rows[: it.index] if it.passage.table is None else it.passage.table.rows
+    # Titles are sparse too, so the count starts at the first full row.
+    records = list(dropwhile(lambda row: row.size == 1, rows))[-2 * NEIGHBOURS :]
+    alike = sum(row.size == it.row.size and not row.is_worded_as_note for row in records)
+    return it.is_sparse and alike >= max(2, len(records) / 5)
 
 
 @evidence(Role.NOTE, weight=4, because="a blank row or a total parts it from the records")

@@ -1,6 +1,7 @@
 """What can be said of a row from the rows around it. `evidence` turns these features into points."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +52,16 @@ class Passage:
         return next((index for index, row in enumerate(self.rows) if row.size > 1 and not row.is_remark), 0)
 
     @cached_property
+    def bulk(self) -> int | None:
+        """The index of the first row of the commonest pattern among rows with numbers or dates."""
+        with_values = [row for row in self.rows if row.size > 1 and not row.is_labels and not row.is_key_and_value]
+        patterns = Counter(row.kinds for row in with_values)
+        if not patterns:
+            return None
+        commonest = patterns.most_common(1)[0][0]
+        return next(index for index, row in enumerate(self.rows) if row.kinds == commonest)
+
+    @cached_property
     def features(self) -> list["RowFeatures"]:
         return [RowFeatures(self, index) for index in range(len(self.rows))]
 
@@ -92,6 +103,22 @@ class RowFeatures:
     @cached_property
     def expected_share(self) -> float:
         return share_of_expected(self.row.loose_texts, self.passage.expected_columns)
+
+    @cached_property
+    def is_in_key_list(self) -> bool:
+        """Whether it is among keys with values of mixed kinds, above a table that is wider or starts with values."""
+        rows = self.passage.rows
+        bulk = self.passage.bulk
+        if not self.row.is_key_and_value or bulk is None or bulk <= self.index:
+            return False
+        rest = rows[self.index : bulk]
+        may_head_the_bulk = len(rest) <= 2 and all(row.is_labels and row.size == rows[bulk].size for row in rest)
+        if may_head_the_bulk or (self.series_start is not None and rows[bulk].size == 2):
+            return False
+        nearby = rows[max(0, self.index - NEIGHBOURS // 2) : min(bulk, self.index + NEIGHBOURS // 2)]
+        values = [row.texts[1] for row in nearby if row.is_key_and_value]
+        words = sum(broad_kind(value) is Kind.TEXT for value in values)
+        return words > 1 and words < len(values) < 6 * words
 
     # The rows below
 

@@ -19,7 +19,7 @@ Points = dict[Role, float]
 _STEPS: dict[Role, Points] = {
     Role.TITLE: {Role.TITLE: 0, Role.GROUPS: -6, Role.HEADER: 0, Role.RECORD: -3},
     Role.GROUPS: {Role.GROUPS: -6, Role.HEADER: 0},
-    Role.HEADER: {Role.UNITS: -5, Role.ATTRIBUTE: -6, Role.RECORD: 0},
+    Role.HEADER: {Role.UNITS: -5, Role.ATTRIBUTE: -5, Role.RECORD: 0},
     Role.UNITS: {Role.UNITS: -5, Role.RECORD: 0},
     Role.ATTRIBUTE: {Role.ATTRIBUTE: 0, Role.RECORD: 0},
     Role.RECORD: {Role.RECORD: 0, Role.NOTE: -2, Role.GROUPS: -14, Role.HEADER: -8},
@@ -42,7 +42,8 @@ def best_roles(passage: Passage) -> list[Verdict]:
         # Following the steps from the row before keeps the sequence whole where two of them tie.
         steps = _STEPS[role]
         onwards = {option: steps[option] + own[option].points + rest[option] for option in steps if option in own}
-        role = max(onwards, key=lambda option: (onwards[option], option is Role.RECORD))
+        # A tie goes to the record, except under the header, where it makes the line a doubtful one.
+        role = max(onwards, key=lambda option: (onwards[option], option is Role.UNITS, option is Role.RECORD))
         totals = {option: before[option] + rest[option] for option in own}
         verdicts.append(_verdict(role, own[role], totals))
     return verdicts

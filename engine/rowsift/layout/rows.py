@@ -5,19 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from rowsift.layout.cells import PADDING, Kind, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
 from rowsift.layout.vocabulary import NOTE_OPENING
 from rowsift.names import loosely
-from rowsift.values.vocabulary import COLUMN_NAME
+from rowsift.values.vocabulary import COLUMN_NAME, TOTAL, TOTAL_WORD
 
 # The first columns tell a row's role as well as thousands do.
 JUDGED_COLUMNS = 60
 
 _PLAIN_NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
 _FOOTNOTE_MARK = re.compile(r"[*†©]|[(\[]\w[)\]] |[^:]+:$")
+_LONGEST_LABEL = 80
+_TOTAL_WORD = re.compile(TOTAL_WORD)
+_TOTAL = re.compile(TOTAL)
+
+
+@lru_cache(maxsize=2**12)
+def _is_worded_as_total(text: str) -> bool:
+    return not is_value(text) and _TOTAL_WORD.search(text) is not None and _TOTAL.search(text) is not None
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,11 @@ class Row:
     def has_repeats(self) -> bool:
         return len(set(self.texts)) < self.size
 
+    @property
+    def is_key_and_value(self) -> bool:
+        """Whether it is a word and one more cell, such as `Model,X5`."""
+        return self.size == 2 and not is_value(self.texts[0])
+
     @cached_property
     def is_remark(self) -> bool:
         """Whether it is a comment, or a line of metadata such as `Account:,123`."""
@@ -94,6 +107,12 @@ class Row:
         first = self.texts[0]
         is_key_and_value = ": " in first and self.size == 1
         return is_key_and_value or bool(_FOOTNOTE_MARK.match(first) or NOTE_OPENING.match(first))
+
+    @cached_property
+    def total_label(self) -> str:
+        """Its first cell that is worded as a total, or the empty string."""
+        short = (text for text in self.texts[:JUDGED_COLUMNS] if len(text) < _LONGEST_LABEL)
+        return next(filter(_is_worded_as_total, short), "")
 
     @cached_property
     def numbers(self) -> list[str]:

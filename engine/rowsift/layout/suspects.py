@@ -9,7 +9,6 @@ import polars as pl
 from rowsift.layout.cells import Kind
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS
-from rowsift.layout.totals import total_label
 from rowsift.series import any_of, filled
 from rowsift.values.vocabulary import TOTAL, TOTAL_WORD
 
@@ -26,7 +25,7 @@ class Suspects:
         # The cells that say which record it is: its words and dates, and the first, which may be a number.
         usual = layout.records.usual_positions
         self.key_positions = [place for place in usual if place not in self._numbers or place == layout.positions[0]]
-        self._has_labels = any(map(total_label, layout.table.rows))
+        self._has_labels = any(row.total_label for row in layout.table.rows)
 
         names = [label for label in layout.table.labels[:JUDGED_COLUMNS] if label]
         spellings = {spell(name) for name in names for spell in (str, str.lower, str.upper, str.title)}

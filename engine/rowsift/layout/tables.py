@@ -69,7 +69,7 @@ class Table:
         if count > _SUMMARY_RECORDS and not self.is_metadata:
             return False
         is_wider = later.records.size > self.records.size
-        is_far_longer = len(later.rows) > 4 * count
+        is_far_longer = len(later.rows) > 4 * count and later.records.size >= self.records.size
         is_dated_only_later = later.is_dated and not self.is_dated
         is_one_record = count <= 1 and (len(later.rows) > count or is_wider)
         is_list_above_table = self.records.size <= 2 and is_wider and self.is_metadata

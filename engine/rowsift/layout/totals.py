@@ -10,12 +10,13 @@ from decimal import Decimal
 from enum import Enum
 from functools import cached_property
 
-from rowsift.layout.cells import Kind, broad_kind, filled
+from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, filled
 from rowsift.layout.columns import Records
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import Row
-from rowsift.values.cells import decimal_mark_of, read_amount
-from rowsift.values.vocabulary import BALANCE, BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL, TOTAL
+from rowsift.layout.vocabulary import STATISTIC
+from rowsift.values.cells import CellKind, decimal_mark_of, kind_of, read_amount
+from rowsift.values.vocabulary import BALANCE, BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL
 
 # A row with this many points is a total.
 ENOUGH = 5
@@ -27,10 +28,8 @@ SUMMED_ROWS = 10_000
 _CHECKED_FIGURES = 6
 # A shorter sum can match by chance.
 _TELLING_DIGITS = 4
-_LONGEST_LABEL = 80
 # Spreadsheets add in binary, so their sums can be off in the last digits.
 _FLOAT_ERROR = Decimal("1e-12")
-_TOTAL = re.compile(TOTAL)
 
 
 class Wording(Enum):
@@ -42,9 +41,9 @@ class Wording(Enum):
     SUBTOTAL = "Subtotal, Total for North"
 
 
-def total_label(row: Row) -> str:
-    """The row's first cell that is worded as a total, or the empty string."""
-    return next((text for text in row.texts if len(text) < _LONGEST_LABEL and _TOTAL.search(text)), "")
+def has_summary_label(row: Row) -> bool:
+    """Whether the row is worded as a total, a balance or a statistic."""
+    return bool(row.total_label) or any(map(BALANCE.match, row.texts)) or any(map(STATISTIC.fullmatch, row.texts[:1]))
 
 
 def wording_of(label: str) -> Wording:
@@ -118,7 +117,7 @@ class TotalFeatures:
 
     @cached_property
     def label(self) -> str:
-        return total_label(self.row)
+        return self.row.total_label
 
     @cached_property
     def wording(self) -> Wording:
@@ -136,7 +135,7 @@ class TotalFeatures:
     def is_last(self) -> bool:
         """Whether no record follows: only other totals, and then a blank row, a note or the end."""
         for row in self.following:
-            if not total_label(row):
+            if not row.total_label:
                 is_words = Kind.NUMBER not in row.kinds and row.size < self.table.size
                 return row.after_blank or is_words or row.is_labels or row.width != self.row.width
         return True
@@ -153,6 +152,7 @@ class TotalFeatures:
             and self.row.at(position) != neighbour.at(position)
             and not self.label.endswith(self.row.at(position))
             and not BALANCE.match(self.row.at(position))
+            and kind_of(self.row.at(position)) is not CellKind.TIME
         }
 
     @cached_property
@@ -227,8 +227,14 @@ def is_at_an_end(it: TotalFeatures) -> bool:
 def is_next_to_a_total(it: TotalFeatures) -> bool:
     if not it.label:
         return it.follows_a_total and it.sums.reached > 0
-    precedes_a_total = any(map(total_label, it.following[:1]))
+    precedes_a_total = any(row.total_label for row in it.following[:1])
     return it.has_gaps and (it.follows_a_total or precedes_a_total)
+
+
+@evidence(Role.TOTAL, weight=8, because="it has no name, and stands between two totals, as a line for tax does")
+def is_between_totals(it: TotalFeatures) -> bool:
+    is_nameless = it.row.start > min(it.table.usual_positions, default=0)
+    return is_nameless and it.follows_a_total and any(row.total_label for row in it.following[:2])
 
 
 @evidence(Role.TOTAL, weight=-2, because="its figures are too small for a total")
@@ -263,6 +269,14 @@ def is_a_balance(it: TotalFeatures) -> bool:
         return False
     is_set_apart = it.row.after_blank or it.follows_a_total
     return any(map(BALANCE.match, it.row.texts)) and (is_set_apart or Kind.DATE not in it.row.kinds)
+
+
+@evidence(Role.TOTAL, weight=8, because="it is a statistic of the records above, such as their mean")
+def is_a_statistic(it: TotalFeatures) -> bool:
+    if not STATISTIC.fullmatch(it.row.texts[0]):
+        return False
+    is_among_values = it.table.kind_at(it.row.start) in VALUE_KINDS
+    return is_among_values or it.row.after_blank or it.follows_a_total
 
 
 def _precedes_a_balance(it: TotalFeatures) -> bool:

@@ -11,3 +11,7 @@ ROW_NUMBER_NAME = re.compile(r"(?i)(?:id|no|nr|number|index|row|rank|#)\.?$")
 TIME_COLUMN_NAME = re.compile(
     r"(?i)\W*(?:\w+[ _])?(?:date|day|time(?:stamp)?|datetime|year|month|period|datum|fecha)\W*"
 )
+STATISTIC = re.compile(
+    r"(?i)\W*(?:mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|std\.? ?dev\.?|st\.?dev|standard deviation|sd"
+    r"|rsd|cv|mittelwert|durchschnitt|moyenne|promedio|media)\W*"
+)

@@ -11,7 +11,8 @@ from rowsift.layout.rows import Row, usual_width
 from rowsift.layout.vocabulary import ROW_NUMBER_NAME
 from rowsift.values.vocabulary import COLUMN_NAME
 
-_SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}(\.\d+)?")
+_SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}")
+_SPLIT_THOUSANDS = re.compile(r"-?\d{1,3},\d{3}(\.\d+)?")
 
 
 @dataclass
@@ -78,8 +79,10 @@ def _starts_with_row_names(labels: list[str], rows: Sequence[Row]) -> bool:
 
 def _has_split_numbers(rows: Sequence[Row]) -> bool:
     """Whether two neighbouring cells of every row could be one number with an unquoted comma."""
+    has_points = any("." in number for row in rows for number in row.numbers)
+    pattern = _SPLIT_THOUSANDS if has_points else _SPLIT_NUMBER
     return any(
-        all(_SPLIT_NUMBER.fullmatch(f"{row.cells[position]},{row.cells[position + 1]}") for row in rows)
+        all(pattern.fullmatch(f"{row.cells[position]},{row.cells[position + 1]}") for row in rows)
         for position in range(rows[0].width - 1)
     )
 
