@@ -334,23 +334,18 @@ class Body:
             names=self._cell_names,
             previous=previous,
             following=self._between(index + 1, index + 1 + NEIGHBOURS // 2),
-            groups=lambda: self._groups(index, partner),
+            fetch_records=lambda: self._records_beside(index, partner),
+            group_start=max(self._totals.last_line, partner.line if partner else 0),
             follows_a_total=previous is not None and previous.line == self._totals.last_line,
             has_a_precedent=self._totals.last_line > 0 or partner is not None,
         )
 
-    def _groups(self, index: int, partner: Row | None) -> list[Sequence[Row]]:
-        """The runs of records that a row could add up: all of them, or those since the last total."""
+    def _records_beside(self, index: int, partner: Row | None) -> list[Row]:
+        """The records that a row could add up: those above it, or for the first row all the others."""
         if index == 0:
-            return [self._between(1, self._rows.height)] if self._rows.height <= SUMMED_ROWS + 1 else []
+            return self._between(1, self._rows.height) if self._rows.height <= SUMMED_ROWS + 1 else []
         above = self._between(index - GROUP_ROWS, index)
-        records = [row for row in above if self._role_of(row) is Role.RECORD]
-        last_total = self._totals.last_line
-        if not last_total and partner is None:
-            return [records]
-        since = max(last_total, partner.line if partner else 0)
-        latest = [row for row in records if row.line > since]
-        return [latest, records] if not latest or index < GROUP_ROWS else [latest]
+        return [row for row in above if self._role_of(row) is Role.RECORD and row != partner]
 
     # Lines that continue the one above
 

@@ -7,9 +7,8 @@ from enum import Enum
 from functools import lru_cache
 from itertools import zip_longest
 
-from rowsift.layout.vocabulary import PAGE_NUMBER
 from rowsift.values.cells import kind_of
-from rowsift.values.vocabulary import DASHES
+from rowsift.values.vocabulary import DASHES, PAGE_NUMBER
 
 # A second file's byte order mark ends up in its header when files are joined end to end.
 PADDING = " \t\r\n\xa0\ufeff"
@@ -63,10 +62,6 @@ def value_columns(rows: Sequence[Sequence[str]]) -> list[int]:
     """The positions of the columns that hold mostly numbers or mostly dates."""
     columns = zip_longest(*rows, fillvalue="")
     return [position for position, cells in enumerate(columns) if column_kind(cells) in VALUE_KINDS]
-
-
-def look(cell: str) -> str:  # TRANSITION
-    return broad_kind(cell).value
 
 
 def is_year(text: str) -> bool:

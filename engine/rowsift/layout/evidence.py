@@ -7,14 +7,13 @@ What it costs to go from one role to the next is in `grammar`.
 import re
 from itertools import dropwhile
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value
+from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value, is_year
 from rowsift.layout.features import NEIGHBOURS, RowFeatures
 from rowsift.layout.headers import is_tags
 from rowsift.layout.model import Model, Role
-from rowsift.layout.rows import Row
-from rowsift.layout.vocabulary import TIME_COLUMN_NAME
+from rowsift.layout.rows import JUDGED_COLUMNS, Row
 from rowsift.names import loosely
-from rowsift.values.vocabulary import ANSWER_HEADING, COLUMN_NAME, CURRENCY_CODES, UNIT
+from rowsift.values.vocabulary import ANSWER_HEADING, COLUMN_NAME, CURRENCY_CODES, TIME_COLUMN_NAME, UNIT
 
 ROLES = Model[RowFeatures]()
 evidence = ROLES.evidence
@@ -34,9 +33,10 @@ def has_one_cell(it: RowFeatures) -> bool:
     return it.is_lone_cell
 
 
-@evidence(Role.TITLE, weight=-2, because="it is a lone cell, but below a row with several")
+@evidence(Role.TITLE, weight=-2, because="it is a lone cell, but below a row that could be the header")
 def is_one_cell_below_several(it: RowFeatures) -> bool:
-    return it.row.size == 1 and it.index > it.passage.first_of_several
+    first = it.passage.features[it.passage.first_of_several]
+    return it.row.size == 1 and it.index > first.index and first.row.is_labels and not first.is_in_key_list
 
 
 @evidence(Role.TITLE, weight=-1, because="it has several cells")
@@ -58,7 +58,13 @@ def is_in_a_key_list(it: RowFeatures) -> bool:
 
 @evidence(Role.TITLE, weight=9, because="it has a caption at the far left and a unit at the far right")
 def is_caption_and_unit(it: RowFeatures) -> bool:
-    if it.next is None or it.row.size != 2 or it.row.start:
+    if (
+        it.next is None
+        or it.row.size != 2
+        or it.row.start
+        or not it.next.start
+        or it.index > it.passage.first_of_several
+    ):
         return False
     return it.row.reach == it.next.reach > 2 and it.next.is_labels and it.next.size == it.next.reach - it.next.start > 1
 
@@ -68,7 +74,7 @@ def could_name_the_table(it: RowFeatures) -> bool:
     row = it.row
     if it.next is None or it.next.after_blank or not row.is_labels or row.is_remark or it.is_in_key_list:
         return False
-    return row.width == it.next.width and row.size >= it.next.size and (row.size > 1 or row.width == 1)
+    return row.width == it.next.width and row.size >= it.next.size and not it.is_lone_cell
 
 
 @evidence(Role.TITLE, weight=-7, because="it has single words, and the row below is no likelier to be the header")
@@ -159,11 +165,24 @@ def follows_a_row_of_words(it: RowFeatures) -> bool:
     return previous.is_labels and not previous.is_remark and previous.size >= it.row.size > 1
 
 
-@evidence(Role.TITLE, weight=2, because="it holds figures, and is not as wide as the records below")
-@evidence(Role.HEADER, weight=-7, because="it holds figures, and is not as wide as the records below")
+@evidence(Role.HEADER, weight=-16, because="it holds the figures of a record, though not in their columns")
+def is_a_shifted_record(it: RowFeatures) -> bool:
+    row = it.row
+    if row.is_labels or row.step or not it.below or COLUMN_NAME.fullmatch(row.texts[0]):
+        return False
+    is_other_width = row.width != it.below.width
+    kinds = {broad_kind(text) for text in row.texts[:JUDGED_COLUMNS] if not is_year(text)}
+    is_dated_like_records = Kind.DATE in kinds and bool(it.below.positions_of(Kind.DATE))
+    has_values = Kind.NUMBER in kinds or is_dated_like_records
+    return (is_other_width and has_values) or kinds.issuperset(VALUE_KINDS)
+
+
+@evidence(Role.TITLE, weight=3, because="it is not as wide as the records below, and starts as none of them does")
 def is_figures_of_another_width(it: RowFeatures) -> bool:
-    is_other_width = it.may_head_a_table and bool(it.below) and it.row.width != it.below.width
-    return is_other_width and not it.row.is_labels and it.to_below.unlike == 1
+    if it.index > it.passage.first_of_several or it.row.is_labels or not it.below:
+        return False
+    starts_otherwise = it.row.kinds[0] is Kind.TEXT and it.below.kind_at(0) in VALUE_KINDS
+    return starts_otherwise and it.row.width != it.below.width
 
 
 @evidence(Role.TITLE, weight=3, because="it gives an account's number, and does not span the records below")
@@ -213,7 +232,7 @@ def parts_unlike_rows(it: RowFeatures) -> bool:
 @evidence(Role.HEADER, weight=3, because="it has words where the rows above have numbers or dates")
 def ends_typed_columns(it: RowFeatures) -> bool:
     is_over_words = not it.to_below.unlike and len(it.below) > 0
-    return is_over_words and it.row.size > 1 and it.row.is_labels and it.to_above.is_heading
+    return is_over_words and it.row.is_labels and it.to_above.is_heading and it.to_above.unlike > 1
 
 
 @evidence(Role.HEADER, weight=8, because="it has the names of the header above")
@@ -333,13 +352,15 @@ def has_the_records_words(it: RowFeatures) -> bool:
 
 @evidence(Role.ATTRIBUTE, weight=3, because="it describes the columns of the time series below")
 def describes_a_series(it: RowFeatures) -> bool:
-    has_no_data = it.row.size == 1 or (it.to_below.unlike > 1 and not it.to_below.alike)
+    has_no_data = it.row.reach == 1 or (it.to_below.unlike > 1 and not it.to_below.alike)
     return has_no_data and is_between_names_and_series(it)
 
 
 @evidence(Role.HEADER, weight=-8, because="it stands between a row as full and a time series")
 def is_between_names_and_series(it: RowFeatures) -> bool:
-    if it.series_start is None or it.row.after_blank or names_the_dates(it):
+    if it.series_start is None or names_the_dates(it):
+        return False
+    if it.row.after_blank and it.series_start - it.index <= 2:
         return False
     above = it.passage.rows[max(0, it.index - NEIGHBOURS) : it.index]
     return any(row.width == it.row.width and row.reach >= it.row.reach and row.size >= it.row.size - 1 for row in above)

@@ -10,8 +10,8 @@ from itertools import takewhile
 from rowsift.layout.cells import Kind, broad_kind, is_value
 from rowsift.layout.columns import Comparison, Records
 from rowsift.layout.rows import Row
-from rowsift.layout.vocabulary import NOTES_HEADING
 from rowsift.names import loosely
+from rowsift.values.vocabulary import NOTES_HEADING
 
 # So many rows beside a row tell what their columns hold.
 NEIGHBOURS = 20
@@ -133,7 +133,9 @@ class RowFeatures:
         start = self.index + 1 + len(between)
         series = rows[start : start + 3]
         is_dated = len(series) == 3 and all(row.kinds[0] is Kind.DATE or _HAS_YEAR.search(row.at(0)) for row in series)
-        is_one_block = all(row.width == self.row.width and not row.after_blank for row in between)
+        # A blank row shortly before the series comes before its header, or its header and units.
+        has_own_header = any(row.after_blank for row in between[-2:])
+        is_one_block = all(row.width == self.row.width for row in between) and not has_own_header
         return start if is_dated and is_one_block and series[0].width == self.row.width else None
 
     @cached_property
@@ -157,7 +159,8 @@ class RowFeatures:
     def is_lone_cell(self) -> bool:
         """Whether it has one cell in a wider table, and cannot be the one name of two columns, as in `name,`."""
         is_one_of_two = self.row.width == 2 and (self.row.start == 1 or self.row.is_names)
-        return self.row.size == 1 and self.passage.usual_size > 1 and not is_one_of_two
+        is_at_top = self.index <= self.passage.first_of_several
+        return self.row.size == 1 and self.passage.usual_size > 1 and not (is_one_of_two and is_at_top)
 
     @cached_property
     def names_every_column(self) -> bool:

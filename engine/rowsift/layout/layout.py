@@ -6,7 +6,7 @@ from typing import Protocol
 
 from rowsift.blocks import are_reject_columns
 from rowsift.errors import RowsiftError
-from rowsift.layout.cells import SIGNATURE_SEPARATOR, VALUE_KINDS, cell_at, distinct_names, signature
+from rowsift.layout.cells import VALUE_KINDS, cell_at, distinct_names, signature
 from rowsift.layout.columns import Records
 from rowsift.layout.features import ExpectedColumns
 from rowsift.layout.model import Role, Verdict
@@ -14,8 +14,6 @@ from rowsift.layout.rows import Row, filled_rows, usual_width
 from rowsift.layout.tables import Table, judge_rows, main_table, tables_in
 from rowsift.layout.widths import align, leaves_off_empty_cells, used_positions
 from rowsift.wording import counted
-
-__all__ = ["SIGNATURE_SEPARATOR", "Doubt", "Layout", "find_layout", "fit", "signature"]  # TRANSITION
 
 # A row that is no record by fewer points than this is in doubt.
 _SURE_MARGIN = 1
@@ -87,9 +85,6 @@ class Layout:
     notes: tuple[str, ...]
     learned: tuple[tuple[str, object], ...]
     """Read options that a profile must remember, since a replay does not guess them."""
-
-    has_comments = False  # TRANSITION
-    repeats = frozenset[str]()  # TRANSITION
 
     @property
     def value_positions(self) -> list[int]:

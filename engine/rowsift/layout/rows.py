@@ -9,9 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from rowsift.layout.cells import PADDING, Kind, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
-from rowsift.layout.vocabulary import NOTE_OPENING
 from rowsift.names import loosely
-from rowsift.values.vocabulary import COLUMN_NAME, TOTAL, TOTAL_WORD
+from rowsift.values.vocabulary import COLUMN_NAME, NOTE_OPENING, TOTAL, TOTAL_WORD
 
 # The first columns tell a row's role as well as thousands do.
 JUDGED_COLUMNS = 60
@@ -122,9 +121,11 @@ class Row:
     @cached_property
     def step(self) -> Decimal | None:
         """The even step between three or more numbers, as in `1,2,3` or `400,410,420`."""
-        if len(self.numbers) < 3 or not all(map(_PLAIN_NUMBER.fullmatch, self.numbers)):
+        # A long scale may close with an open band, such as `90+`.
+        numbers = self.numbers[:-1] if len(self.numbers) > 6 else self.numbers
+        if len(numbers) < 3 or not all(map(_PLAIN_NUMBER.fullmatch, numbers)):
             return None
-        steps = {later - earlier for earlier, later in pairwise(map(Decimal, self.numbers))}
+        steps = {later - earlier for earlier, later in pairwise(map(Decimal, numbers))}
         return steps.pop() if len(steps) == 1 and steps != {0} else None
 
     @property

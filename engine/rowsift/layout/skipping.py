@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.layout.cells import PADDING, RULE_CHARACTERS, SIGNATURE_SEPARATOR, is_rule, is_value, signature
 from rowsift.layout.layout import Layout
 from rowsift.layout.model import Role
-from rowsift.layout.vocabulary import PAGE_NUMBER
+from rowsift.values.vocabulary import PAGE_NUMBER
 
 # The cells of each line that has too few or too many for a record. A line that could not be split has none.
 Misfits = Mapping[int, Sequence[str]]

@@ -14,9 +14,8 @@ from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, filled
 from rowsift.layout.columns import Records
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import Row
-from rowsift.layout.vocabulary import STATISTIC
 from rowsift.values.cells import CellKind, decimal_mark_of, kind_of, read_amount
-from rowsift.values.vocabulary import BALANCE, BARE_TOTAL, PLAIN_TOTAL, SUBTOTAL
+from rowsift.values.vocabulary import BALANCE, BARE_TOTAL, PLAIN_TOTAL, STATISTIC, SUBTOTAL
 
 # A row with this many points is a total.
 ENOUGH = 5
@@ -109,8 +108,10 @@ class TotalFeatures:
     previous: Row | None
     following: Sequence[Row]
     """The next few rows."""
-    groups: Callable[[], list[Sequence[Row]]]
-    """Each run of records that it could be the total of. They are fetched only when needed."""
+    fetch_records: Callable[[], list[Row]]
+    """The records above it, or for a first row all those below. They are fetched only when needed."""
+    group_start: int
+    """The line of the last total above it, or 0."""
     follows_a_total: bool
     has_a_precedent: bool
     """Whether an earlier row was a total, or a nearby one with another label added up too."""
@@ -156,21 +157,29 @@ class TotalFeatures:
         }
 
     @cached_property
-    def _fetched_groups(self) -> list[Sequence[Row]]:
-        return self.groups()
+    def records(self) -> list[Row]:
+        return self.fetch_records()
+
+    @cached_property
+    def group(self) -> list[Row]:
+        """The records since the last total."""
+        return [row for row in self.records if row.line > self.group_start]
 
     @cached_property
     def sums(self) -> Sums:
-        """The comparison with whichever group it fits best."""
-        found = (add_up(self.row, group) for group in self._fetched_groups)
-        return max(found, key=lambda sums: (sums.equal, sums.reached), default=Sums())
+        """How it compares with its group or, if that fits better, with all the records."""
+        own = add_up(self.row, self.group)
+        if own.equal or len(self.group) == len(self.records):
+            return own
+        grand = add_up(self.row, self.records)
+        return grand if grand.equal or not self.group else own
 
     @cached_property
     def adds_up(self) -> bool:
         sums = self.sums
         if self.previous is None:
             return sums.equal > 0 and sums.terms > 1 and (bool(self.label) or self._is_telling_sum_on_top)
-        is_cut_off = any(len(group) >= GROUP_ROWS for group in self._fetched_groups)
+        is_cut_off = len(self.group) >= GROUP_ROWS
         if is_cut_off and sums.reached and sums.terms > GROUP_ROWS // 10:
             return True
         if self.is_plainly_labelled or self.names_its_group:
@@ -182,7 +191,7 @@ class TotalFeatures:
     def _is_telling_sum_on_top(self) -> bool:
         """In a ranking the row with no name often leads, so it must be the only one, and match in several digits."""
         gaps = self.table.gaps_in(self.row)
-        is_alone = all(row.at(position) for row in self._fetched_groups[0] for position in gaps)
+        is_alone = all(row.at(position) for row in self.records for position in gaps)
         return is_alone and self.sums.digits >= _TELLING_DIGITS
 
     @property
@@ -209,6 +218,21 @@ def is_labelled_and_has_gaps(it: TotalFeatures) -> bool:
 @evidence(Role.TOTAL, weight=3, because="its figures are the sums of their columns")
 def adds_up(it: TotalFeatures) -> bool:
     return it.adds_up
+
+
+@evidence(Role.TOTAL, weight=2, because="the sums match in too many digits for chance")
+def adds_up_in_many_digits(it: TotalFeatures) -> bool:
+    if it.label:
+        return it.adds_up and it.sums.equal > 0 and any(len(number) > _TELLING_DIGITS for number in it.row.numbers)
+    return it.adds_up and it.sums.digits > _TELLING_DIGITS
+
+
+@evidence(Role.TOTAL, weight=5, because="its label repeats a heading above, as `Total assets` does `Assets`")
+def closes_a_section(it: TotalFeatures) -> bool:
+    if not it.label or it.previous is None:
+        return False
+    headings = (row.texts[0].casefold() for row in it.records if row.size == 1)
+    return any(it.label.casefold().endswith(f" {heading}") for heading in headings)
 
 
 @evidence(Role.TOTAL, weight=3, because="other rows of the table add up in the same way")

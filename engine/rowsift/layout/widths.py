@@ -8,8 +8,7 @@ from rowsift.layout.cells import VALUE_KINDS, Kind, cell_at, filled, is_value, r
 from rowsift.layout.columns import Records
 from rowsift.layout.features import ExpectedColumns
 from rowsift.layout.rows import Row, usual_width
-from rowsift.layout.vocabulary import ROW_NUMBER_NAME
-from rowsift.values.vocabulary import COLUMN_NAME
+from rowsift.values.vocabulary import COLUMN_NAME, ROW_NUMBER_NAME
 
 _SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}")
 _SPLIT_THOUSANDS = re.compile(r"-?\d{1,3},\d{3}(\.\d+)?")
