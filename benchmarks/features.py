@@ -4,7 +4,7 @@ import rowsift
 from benchmarks import workloads
 from benchmarks.measuring import OUT, ROWSIFT, empty_output, milliseconds, row, run_once, table
 from rowsift.assist import fixes as triage
-from rowsift.session import Document, Session, View, editing, stats
+from rowsift.session import Document, Session, View, hand_edits, stats
 
 
 def _commands(source, profile):
@@ -45,7 +45,7 @@ def _workbench(source, profile):
         "Find, with no match": lambda: clean.find("no such text", (0, 0)),
         "Build the log": result.log,
         "Drop a problem's rows": lambda: session.change(
-            editing.drop(session, View.of_problem(result, cause).ids()), ""
+            hand_edits.drop(session, View.of_problem(result, cause).ids()), ""
         ),
     }
     times |= {name: milliseconds(step) for name, step in steps.items()}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Protocol, TypedDict, Unpack
@@ -10,9 +11,10 @@ from typing import IO, Any, Protocol, TypedDict, Unpack
 import polars as pl
 
 from rowsift.errors import UsageError
+from rowsift.jobs import suggest
+from rowsift.jobs.query import ask
+from rowsift.jobs.replay import replay
 from rowsift.pipeline.export import Export
-from rowsift.pipeline.query import ask
-from rowsift.pipeline.replay import replay
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
@@ -40,6 +42,8 @@ class CommonOptions(TypedDict, total=False):
     as_text: bool
     edits: str | Path | None
     read: Mapping[str, Any] | None
+    with_files: Mapping[str, str | Path]
+    today: date
 
 
 class LimitOptions(TypedDict, total=False):
@@ -124,8 +128,7 @@ def run(
     """Stream the sources to the output in bounded memory, as `rowsift run` does. A passed limit raises LimitError."""
     _refuse_unknown(options, AllOptions)
     export = _export(output, options)
-    summary, _ = replay(_run_options(profile, options).job(_given_sources(sources), export))
-    return _within_limits(summary)
+    return _within_limits(replay(_run_options(profile, options).job(_given_sources(sources), export)).summary)
 
 
 def query(sources: Sources, sql: str, profile: AnyProfile = None, **options: Unpack[QueryOptions]) -> pl.DataFrame:
@@ -139,8 +142,7 @@ def query(sources: Sources, sql: str, profile: AnyProfile = None, **options: Unp
 
 def suggest_profile(sources: Sources, *, read: Mapping[str, Any] | None = None) -> Profile:
     """The profile that `rowsift suggest` prints."""
-    summary, _ = replay(_run_options(None, {"read": read}).job(_given_sources(sources)))
-    return summary.profile
+    return suggest.suggest_profile(_run_options(None, {"read": read}).job(_given_sources(sources)))
 
 
 def _within_limits(summary: Summary) -> Summary:

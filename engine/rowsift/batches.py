@@ -137,7 +137,3 @@ def layout_of(frame: pl.DataFrame) -> Layout:
 def batch_of(frame: pl.DataFrame) -> Batch:
     """A frame as one batch."""
     return Batch(tuple(map(Cells, frame)))
-
-
-def whole(frame: pl.DataFrame) -> tuple[Layout, Batch]:  # TRANSITION
-    return layout_of(frame), batch_of(frame)

@@ -1,16 +1,23 @@
 """The options that run, query, open and the Python functions have in common."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from rowsift.blocks import OnProgress, Source
+from rowsift.errors import UsageError
+from rowsift.jobs.replay import Job
 from rowsift.pipeline.export import Export
-from rowsift.pipeline.replay import Job
-from rowsift.pipeline.request import make_job, starting_edits, starting_profile
-from rowsift.profile import Profile
-from rowsift.sources import sources_from_file
+from rowsift.pipeline.inputs import expected_columns, open_inputs
+from rowsift.pipeline.plan import Overrides
+from rowsift.profile import Profile, load_profile
+from rowsift.profile.edits import Edits, load_edits
+from rowsift.settings import FrozenMap, find_setting
+from rowsift.sources import READ_OPTIONS, sources_from_file
+from rowsift.wording import nearest, quoted
 
 if TYPE_CHECKING:
     from rowsift.session import Session
@@ -28,35 +35,87 @@ class RunOptions:
     edits: str | Path | None = None
     read: Mapping[str, Any] = field(default_factory=dict)
     """Read options, which are laid over the profile's own."""
+    with_files: Mapping[str, str | Path] = field(default_factory=dict)
+    """Files by name. Each replaces the file of the lookup of that name, and is a table for queries."""
+    today: date | None = None
+    """What current_date means."""
 
     @property
     def suggests_profile(self) -> bool:
         return self.profile is None and not self.as_text
 
+    @property
+    def given_read_options(self) -> dict[str, Any]:
+        """The read options that were given for this run, checked."""
+        given = {key: value for key, value in self.read.items() if value is not None}
+        return {key: find_setting(key, READ_OPTIONS).check(value) for key, value in given.items()}
+
+    @property
+    def overrides(self) -> Overrides:
+        return Overrides(self.today, {name: os.fspath(path) for name, path in self.with_files.items()})
+
+    @property
+    def files_read(self) -> tuple[str, ...]:
+        """The files that the options name, besides the profile. No output may replace them."""
+        edits = [] if self.edits is None else [str(self.edits)]
+        return (*edits, *self.overrides.tables.values())
+
+    def starting_profile(self) -> Profile:
+        """Return the profile with the given read options laid over its own. One to be suggested has no columns yet."""
+        if self.profile is not None and self.as_text:
+            raise UsageError("--as-text applies no rule, so it cannot go with a profile", "Give one or the other.")
+        if self.profile is None:
+            profile = Profile(trim=not self.as_text)
+        elif isinstance(self.profile, Profile):
+            profile = self.profile
+        else:
+            profile = load_profile(self.profile)
+        return replace(profile, read=FrozenMap({**profile.read, **self.given_read_options}))
+
+    def starting_edits(self) -> Edits:
+        return Edits() if self.edits is None else load_edits(self.edits)
+
     def job(
         self, sources: Sequence[GivenSource], export: Export | None = None, on_progress: OnProgress | None = None
     ) -> Job:
         """Open the sources for streaming."""
-        return make_job(
-            self._with_files_read(sources), self.profile, self.as_text, self.read, self.edits, export, on_progress
-        )
+        profile = self.starting_profile()
+        edits = self.starting_edits()
+        if export and export.output:
+            self._refuse_unused_files(profile)
+        inputs = open_inputs(self._with_files_read(sources, profile), profile, on_progress, self.given_read_options)
+        return Job(inputs, profile, export or Export(), edits, self.suggests_profile, self.files_read, self.overrides)
 
     def session(self, sources: Sequence[GivenSource]) -> "Session":
-        """A session that will hold the sources in memory. Nothing is read until it is loaded."""
+        """Return a session that will hold the sources in memory. Nothing is read until it is loaded."""
         from rowsift.session import Document, Session
 
-        profile, suggest = starting_profile(self.profile, self.as_text, self.read)
-        return Session(self._with_files_read(sources), Document(profile, starting_edits(self.edits)), suggest=suggest)
+        profile = self.starting_profile()
+        return Session(
+            self._with_files_read(sources, profile),
+            Document(profile, self.starting_edits()),
+            suggest=self.suggests_profile,
+            overrides=self.overrides,
+            typed_keys=self.given_read_options,
+            also_read=self.files_read,
+        )
 
-    def _with_files_read(self, given: Sequence[GivenSource]) -> list[str | Source]:
-        """The sources with each file object opened now, because it can be read only once."""
+    def _refuse_unused_files(self, profile: Profile) -> None:
+        """A mistyped name would leave a lookup with its old file."""
+        lookup_names = [lookup.name for lookup in profile.lookups]
+        for name in self.with_files:
+            if name not in lookup_names:
+                likeliest = nearest(name, lookup_names)
+                remedy = f"Did you mean {quoted(likeliest)}?" if likeliest else "Add it under [lookups]."
+                raise UsageError(f"--with names {quoted(name)}, but the profile has no such lookup", remedy)
+
+    def _with_files_read(self, given: Sequence[GivenSource], profile: Profile) -> list[str | Source]:
+        """Return the sources with each file object opened now, because it can be read only once."""
         sources: list[str | Source] = []
         for source in given:
             if isinstance(source, str) or hasattr(source, "blocks"):
                 sources.append(cast(str | Source, source))
-                continue
-            profile, _ = starting_profile(self.profile, self.as_text, self.read)
-            expected_columns = tuple(column.spellings for column in profile.source_columns)
-            typed_keys = frozenset(key for key, value in self.read.items() if value is not None)
-            sources += sources_from_file(source, profile.read, None, expected_columns, typed_keys)
+            else:
+                typed_keys = frozenset(self.given_read_options)
+                sources += sources_from_file(source, profile.read, None, expected_columns(profile), typed_keys)
         return sources

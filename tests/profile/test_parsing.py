@@ -31,7 +31,6 @@ from tests.support import DATA, profile, write
         ('read.delimeter = ";"', "Did you mean delimiter"),
         ('limits.max_rejected = "many"', "count or a percentage"),
         ('reports."../x" = "SELECT 1"', "cannot be a file's"),
-        ("reports.x = \"SELECT * FROM read_csv('a')\"", "read_csv"),
         ("version = 2", "newer rowsift"),
         ("[columns", "not valid TOML.*line 1|not valid TOML.*end of document"),
         ("", "empty"),

@@ -8,7 +8,7 @@ import rowsift
 from rowsift import RowsiftError
 from rowsift.pipeline.export import Export
 from rowsift.profile.edits import save_edits
-from rowsift.session import Session, View, editing
+from rowsift.session import Session, View, editing, hand_edits
 from rowsift.session.stats import column_summary, value_counts
 from rowsift.sources import limits
 from tests.support import FUZZ, open_session, read_jsonl, write, write_csv
@@ -35,7 +35,7 @@ def statuses(session):
 
 def test_a_row_changes_sides_once_every_cell_is_right(session):
     assert statuses(session) == "crrrrrc"
-    session.change(editing.set_cells(session, [1], "n", "7"), "edit")
+    session.change(hand_edits.set_cells(session, [1], "n", "7"), "edit")
     assert statuses(session)[1] == "r"
     session.change(editing.remap(session.evaluate(), "kind", ["boks"], "books"), "map")
     assert session.evaluate().details(1).cells[1:] == (("boks", "boks", "books"), ("x", "7", "7"), (None, None, "14"))
@@ -43,29 +43,29 @@ def test_a_row_changes_sides_once_every_cell_is_right(session):
 
 
 def test_dropping_a_row_lets_its_repeat_in(session):
-    session.change(editing.drop(session, [0]), "drop")
+    session.change(hand_edits.drop(session, [0]), "drop")
     assert statuses(session) == "drrcrrc"
-    session.change(editing.restore(session, [0]), "restore")
+    session.change(hand_edits.restore(session, [0]), "restore")
     assert statuses(session) == "crrrrrc"
 
 
 def test_editing_a_key_finds_the_new_repeat(session):
-    session.change(editing.set_cells(session, [6], "id", "9"), "edit")
-    session.change(editing.set_cells(session, [3], "id", "9"), "edit")
+    session.change(hand_edits.set_cells(session, [6], "id", "9"), "edit")
+    session.change(hand_edits.set_cells(session, [3], "id", "9"), "edit")
     assert statuses(session) == "crrcrrr"
 
 
 def test_repairing_a_line(session):
     with pytest.raises(RowsiftError):
-        editing.repair(session, 2, "3,a")
+        hand_edits.repair(session, 2, "3,a")
     with pytest.raises(RowsiftError, match="Repair the line"):
-        editing.set_cells(session, [2], "n", "3")
-    session.change(editing.repair(session, 2, "3,a,3"), "repair")
+        hand_edits.set_cells(session, [2], "n", "3")
+    session.change(hand_edits.repair(session, 2, "3,a,3"), "repair")
     assert statuses(session)[2] == "c"
 
 
 def test_accepting_excuses_only_the_present_failures_and_lifts_their_constraints(session):
-    document, refused = editing.accept(session, [1, 2, 3, 4])
+    document, refused = hand_edits.accept(session, [1, 2, 3, 4])
     session.change(document, "accept")
     assert (statuses(session), refused) == ("crrccrc", 2)
     assert session.export(Export("out.db")).counts.clean == 4
@@ -74,8 +74,8 @@ def test_accepting_excuses_only_the_present_failures_and_lifts_their_constraints
 
 
 def test_edits_follow_their_record_into_another_file(session):
-    session.change(editing.set_cells(session, [5], "id", "77"), "edit")
-    session.change(editing.drop(session, [4]), "drop")
+    session.change(hand_edits.set_cells(session, [5], "id", "77"), "edit")
+    session.change(hand_edits.drop(session, [4]), "drop")
     save_edits(session.document.edits, "edits.jsonl")
     write("next.csv", "n,kind,id\n9,a,4\n5,a,1\n5,a,1\n5,a,1\n5,a,1\n")
     summary = rowsift.run("next.csv", session.document.profile, "out.jsonl", edits="edits.jsonl")
@@ -86,7 +86,7 @@ def test_edits_follow_their_record_into_another_file(session):
 @pytest.mark.parametrize("name", ["^a$", "*", "_raw", '"', "a.b"])
 def test_any_name_can_be_edited(name):
     session = open_session(write_csv("in.csv", [(name, "b"), ("x", "1"), ("y", "1")]), rules="")
-    session.change(editing.set_cells(session, [1], name, "z"), "edit")
+    session.change(hand_edits.set_cells(session, [1], name, "z"), "edit")
     assert session.evaluate().tables().clean.rows() == [("x", "1"), ("z", "1")]
 
 
@@ -111,14 +111,14 @@ def test_first_rules_keep_the_columns_in_their_order():
 ROW = st.integers(0, 6)
 ACTION = st.one_of(
     st.tuples(
-        st.just(editing.set_cells),
+        st.just(hand_edits.set_cells),
         st.lists(ROW, min_size=1, max_size=2, unique=True),
         st.sampled_from(["id", "n"]),
         st.sampled_from(["1", "5", "", "x", "2.0"]),
     ),
-    st.tuples(st.sampled_from([editing.drop, editing.restore]), st.lists(ROW, max_size=3)),
-    st.tuples(st.just(lambda session, rows: editing.accept(session, rows)[0]), st.lists(ROW, max_size=3)),
-    st.tuples(st.just(editing.repair), st.just(2), st.sampled_from(["3,a,3", "1,a,9"])),
+    st.tuples(st.sampled_from([hand_edits.drop, hand_edits.restore]), st.lists(ROW, max_size=3)),
+    st.tuples(st.just(lambda session, rows: hand_edits.accept(session, rows)[0]), st.lists(ROW, max_size=3)),
+    st.tuples(st.just(hand_edits.repair), st.just(2), st.sampled_from(["3,a,3", "1,a,9"])),
     st.tuples(
         st.just(lambda session, column, rule: session.document.profile.with_setting(column, *rule)),
         st.sampled_from(["id", "n", "twice"]),
@@ -169,15 +169,15 @@ def test_cached_equals_uncached_equals_replayed_and_undo_restores(actions, block
 
 
 def test_accepting_a_value_does_not_cover_the_next_one_typed(session):
-    session.change(editing.accept(session, [4])[0], "accept")
-    session.change(editing.set_cells(session, [4], "id", "9"), "edit")
+    session.change(hand_edits.accept(session, [4])[0], "accept")
+    session.change(hand_edits.set_cells(session, [4], "id", "9"), "edit")
     assert statuses(session)[4] == "c"
-    session.change(editing.set_cells(session, [4], "n", "-5"), "edit")
+    session.change(hand_edits.set_cells(session, [4], "n", "-5"), "edit")
     assert statuses(session)[4] == "r" and session.evaluate().details(4).accepted == (("kind", "allowed"),)
 
 
 def test_a_database_export_says_which_constraints_an_acceptance_cost(session):
-    session.change(editing.accept(session, [3])[0], "accept")
+    session.change(hand_edits.accept(session, [3])[0], "accept")
     assert "id unique" in " ".join(session.export(Export("out.db")).notes)
     assert not session.export(Export("out.csv")).notes
 
@@ -194,5 +194,5 @@ def test_a_cell_under_another_spelling_is_read_and_emptied_like_any_other():
     source = write("in.jsonl", '{"unitPrice":1}\n{"UnitPrice":2}\n')
     session = open_session(source, rules='extra_columns = "drop"\ncolumns.unit_price.type = "integer"')
     assert session.evaluate().log().is_empty()
-    session.change(editing.set_cells(session, [1], "unit_price", None), "edit")
+    session.change(hand_edits.set_cells(session, [1], "unit_price", None), "edit")
     assert session.evaluate().tables().clean.rows() == [(1,), (None,)]

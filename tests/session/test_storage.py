@@ -70,7 +70,7 @@ def test_version_1_edits_and_autosaves_open_whole():
         (lambda text: text.replace('"drop"', '"explode"'), "damaged"),
         (lambda text: "", "damaged"),
         (lambda text: "[1]\n", "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer rowsift"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer rowsift"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused_and_left_alone(damage, words):

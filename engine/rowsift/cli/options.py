@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from datetime import date
 from functools import wraps
 from typing import Any
 
@@ -68,6 +69,23 @@ def _complete_profile(context: click.Context, parameter: click.Parameter, typed:
     return [CompletionItem(typed, type="file")]
 
 
+def _files_by_name(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    files = {}
+    for pair in pairs:
+        name, _, path = pair.partition("=")
+        if not name or not path:
+            raise click.BadParameter("write a name and a file, as in customers=customers.csv")
+        files[name] = path
+    return files
+
+
+def _day(context: click.Context, parameter: click.Parameter, text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter("write it like 2026-01-31") from None
+
+
 sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 
 reading_options = _together(*map(_reading_option, READ_OPTIONS.values()))
@@ -82,6 +100,17 @@ _rule_options = _together(
     ),
     click.option("--as-text", is_flag=True, help="Apply no rule: every cell stays the text it was."),
     click.option("--edits", type=PATH, metavar="PATH", help="Hand edits saved from the workbench."),
+    click.option(
+        "--with",
+        "with_files",
+        metavar="NAME=PATH",
+        multiple=True,
+        callback=_files_by_name,
+        help="A file in place of that lookup's own, and a table of that name for queries. It can be repeated.",
+    ),
+    click.option(
+        "--today", metavar="DATE", callback=_day, help="What current_date means, as in 2026-01-31. By default, today."
+    ),
 )
 
 _EXTENSIONS = " ".join(extension for output_format in FORMATS for extension in output_format.extensions)

@@ -1,1 +1,1 @@
-"""Runs a profile over the sources, and delivers the rows."""
+"""Runs a profile over the sources, and delivers the rows. Start at `runner`."""

@@ -12,7 +12,7 @@ from rowsift.batches import Batch, batch_of
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.export import Export, resolve_targets
-from rowsift.pipeline.findings import LINE
+from rowsift.pipeline.findings import LINE, TableProblem
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.log import LOG_LAYOUT, LOG_SCHEMA, log_frame
 from rowsift.pipeline.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
@@ -51,7 +51,6 @@ class Delivery:
         self._export = export
         self._inputs = inputs
         self._edits = edits
-        self._edits_applied = 0
         self._targets = resolve_targets(export, profile, inputs.sources[0].info.path, [*inputs.files, *also_read])
         self._writer = ExportWriter(self._targets, on_progress)
         self._report_tables = Tables(list(profile.reports.values())) if self._targets.reports else None
@@ -74,12 +73,11 @@ class Delivery:
             if self._writer.takes_clean_rows:
                 self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result.source))
 
-    def commit(self, plan: Plan, holds: Sequence[str] = ()) -> Summary:
-        """Make the outputs appear, or only the rejects if a limit is passed or there are `holds`.
-
-        Each hold is a reason that the pipeline found, such as a failed table check, as a sentence with no full stop.
-        """
-        plan.drift.check()
+    def commit(self, plan: Plan, table_problems: Sequence[TableProblem]) -> Summary:
+        """Make the outputs appear, or only the rejects if a limit is passed or a table problem stops the run."""
+        if self._export.allow_drift:
+            table_problems = [replace(found, outcome="warn") if found.is_drift else found for found in table_problems]
+        holds = _holds(table_problems)
         passed = passed_limit(self.tally.counts, plan.profile, self._export, self._writer.existing_destination)
         reasons = [passed, *holds] if passed else list(holds)
         sources = tuple(source.info for source in self._inputs.sources)
@@ -90,7 +88,8 @@ class Delivery:
             problems=self.tally.problems(),
             samples=self._sampler.samples,
             drift=plan.drift,
-            edits_not_applied=len(self._edits) - self._edits_applied,
+            table_problems=tuple(table_problems),
+            edits_not_applied=self._edits.count_to_apply() - self.tally.edits_applied,
             notes=(*plan.profile.warnings, *(note for source in sources for note in source.notes)),
             limit_passed=". ".join(reasons) if reasons else None,
         )
@@ -112,7 +111,6 @@ class Delivery:
         """Do all that a block needs but writing its clean rows."""
         self.tally.add(result)
         self._sampler.add(result)
-        self._edits_applied += result.part.edited.applied
         if self._writer.takes_rejects and result.rejected.any():
             self._writer.write_rejects(rejects_batch(plan, result))
         if self._targets.log:
@@ -135,6 +133,15 @@ class Delivery:
         if waived and output and output.format.is_database:
             return [f"Rows were accepted despite these rules, so they are not made constraints: {listed(waived)}."]
         return []
+
+
+def _holds(table_problems: Sequence[TableProblem]) -> list[str]:
+    """Return a sentence for each table problem that stops the run."""
+    stopping = [problem for problem in table_problems if problem.outcome == "stop"]
+    holds = [problem.message for problem in stopping]
+    if stopping and all(problem.is_drift for problem in stopping):
+        holds.append("If that is right, --allow-drift lets this run through")
+    return holds
 
 
 def passed_limit(counts: Counts, profile: Profile, export: Export, existing: Destination | None) -> str | None:
@@ -178,17 +185,18 @@ def _rows_allowed(max_rejected: str, rows_read: int) -> Decimal:
 
 def _marking_absent_columns(batch: Batch, plan: Plan, source: int) -> Batch:
     """The batch, saying which columns its source lacks and which are computed from those."""
-    absent = {column.name for column in plan.columns if column.headers and not any(column.spellings_in(source))}
+    columns = plan.columns_in(source)
+    absent = {column.name for column in columns if not column.is_computed and not any(column.spellings_in(source))}
     if not absent:
         return batch
     incomplete: set[str] = set()
     for level in plan.levels:
-        for column in level:
-            inputs = set(column.expression.columns) if column.expression else set()
+        for name in level:
+            inputs = set(columns[plan.positions[name]].inputs)
             if inputs and inputs <= absent:
-                absent.add(column.name)
+                absent.add(name)
             elif inputs & (absent | incomplete):
-                incomplete.add(column.name)
+                incomplete.add(name)
     positions = {name: position for position, name in enumerate(plan.titles)}
     return replace(
         batch,
@@ -212,8 +220,10 @@ def _overview(summary: Summary) -> list[pl.DataFrame]:
         }
         for problem in summary.problems
     ]
-    return [
+    tables = [
         pl.DataFrame({"Rows": list(by_outcome), "Count": list(by_outcome.values())}),
         pl.DataFrame(problems, schema_overrides={"Column": pl.String} if problems else None),
+        pl.DataFrame({"About the whole table": [problem.message for problem in summary.table_problems]}),
         pl.DataFrame({"Source": [source.path for source in summary.sources]}),
     ]
+    return [table for table in tables if len(table)]

@@ -1,209 +1,381 @@
-"""Running a plan over blocks. The workbench passes all its blocks at once, and a replay one at a time."""
+"""Running a plan's columns, lookups and row checks over blocks.
 
-from collections.abc import Callable, Mapping, Sequence
+The work is cut into tasks, one for each column of each block, which run side by side. Each block's memo remembers
+them, so in the workbench a change of rule recomputes one column, and a cell edit one column of one block.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
 import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.expressions import Evaluated, Expression
-from rowsift.pipeline.columns import ColumnResult, Scanned, Supplied, judge_column, scan_column
+from rowsift.pipeline.columns import (
+    ColumnResult,
+    Scanned,
+    Supplied,
+    Tidied,
+    TidyStage,
+    finish_column,
+    scan_column,
+    tidy_column,
+)
 from rowsift.pipeline.findings import Finding
-from rowsift.pipeline.memo import Step, run_steps
-from rowsift.pipeline.plan import ColumnPlan, Plan
-from rowsift.pipeline.rows import BlockResult, Part, check_finding, sifted_from
+from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.lookups import Matches, brought_cells, match_rows
+from rowsift.pipeline.memo import Memo, SameFrame, Task, run_tasks
+from rowsift.pipeline.placing import PlacedBlock
+from rowsift.pipeline.plan import ColumnPlan, LookupPlan, Plan
+from rowsift.pipeline.rows import BlockResult, check_finding, judge_rows
 from rowsift.profile import Check, Column
 from rowsift.profile.parsing import located
 from rowsift.rules.tidying import trimmed
-from rowsift.series import any_of, blank_to_null, coded, is_bare, nulls, only_where
+from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, with_rows
 from rowsift.values import TYPES
-from rowsift.values.evidence import Conventions, FileEvidence, FormatEvidence, ParseContext
+from rowsift.values.evidence import Conventions, FileEvidence, Finished, FormatEvidence, ParseContext
 from rowsift.wording import quoted
 
 _NO_CONVENTIONS = Conventions()
+# For each column, the `id` of each row that takes a `value` and its `text` from a duplicate, in order.
+Fills = Mapping[str, pl.DataFrame]
 
 
-class Earlier(NamedTuple):
-    survey: FormatEvidence
+@dataclass(frozen=True)
+class EarlierEvidence:
+    """What an earlier pass saw of how the values are spelled."""
+
+    evidence: FormatEvidence
     rows: float
     """How many rows it covers."""
 
 
+@dataclass(eq=False)
+class BlockWork:
+    """One block on its way through the levels of a plan."""
+
+    plan: Plan
+    placed: PlacedBlock
+    columns: dict[str, ColumnResult] = field(default_factory=dict)
+    scans: dict[str, Scanned] = field(default_factory=dict)
+    matches: dict[str, Matches] = field(default_factory=dict)
+
+    @property
+    def memo(self) -> Memo:
+        return self.placed.memo
+
+    def column_plan(self, name: str) -> ColumnPlan:
+        return self.plan.columns_in(self.placed.source)[self.plan.positions[name]]
+
+    def evaluate(self, expression: Expression) -> tuple[Evaluated, pl.Series | None]:
+        """Return an expression's result, and the rows where it means nothing because an input did not parse."""
+        used = {name: self.columns[name] for name in expression.columns if name in self.columns}
+        values = {
+            name: used[name].cells.values if name in used else self.provenance(name) for name in expression.columns
+        }
+        with_offsets = [name for name, column in used.items() if column.has_offsets]
+        result = expression.evaluate(values, self.placed.height, with_offsets)
+        unreadable = [column.unreadable for column in used.values() if column.unreadable is not None]
+        return result, any_of(self.placed.height, unreadable) if unreadable else None
+
+    def provenance(self, name: str) -> pl.Series:
+        """Return one of the columns that say where each row came from."""
+        block = self.placed.block
+        if name == "_line":
+            return block.lines
+        constants = {
+            "_source": block.source.path,
+            "_format": block.source.format,
+            "_sheet": block.source.sheet,
+            "_layout": self.plan.source_layouts[self.placed.source],
+        }
+        return pl.repeat(constants[name], block.height, dtype=pl.String, eager=True)
+
+    def inputs_of(self, names: Sequence[str]) -> tuple[object, ...]:
+        """Return the objects on which a computation with these columns depends, for a memo."""
+        inputs: list[object] = [self.placed.block.lines, self.plan.source_layouts[self.placed.source]]
+        for name in names:
+            if name in self.columns:
+                inputs += [self.columns[name].cells, self.columns[name].unreadable]
+        return tuple(inputs)
+
+
 class Evaluator:
-    """One pass over the table, in order. Keys that repeat are not its concern."""
+    """Evaluates the blocks of one pass over the table, in order. Keys that repeat are not its concern."""
 
     def __init__(
-        self, files: Callable[[int], FileEvidence], *, one_dtype: bool, earlier: Earlier | None = None
+        self,
+        inputs: Inputs,
+        *,
+        one_dtype: bool,
+        earlier: EarlierEvidence | None = None,
+        fills: Fills | None = None,
     ) -> None:
-        """Conventions are settled by the evidence so far, or by that of an earlier pass while it saw more."""
-        self.survey = FormatEvidence(files)
-        self._one_dtype, self._earlier = one_dtype, earlier
-        self._above: dict[tuple[int, str], str | None] = {}
+        """Conventions are settled by the evidence so far, or by that of an earlier pass while it saw more.
+
+        With `one_dtype`, a column must come out in the same Polars type from every block.
+        """
+        self.evidence = FormatEvidence(self._new_file_evidence)
+        self._inputs = inputs
+        self._lookups: tuple[LookupPlan, ...] = ()
+        self._one_dtype = one_dtype
+        self._earlier = earlier
+        self._fills = fills or {}
+        self._cells_above: dict[tuple[int, str], str | None] = {}
         self._settled: list[tuple[ParseContext, Conventions]] = []
 
     def was_right(self) -> bool:
         """Whether the evidence so far agrees with the conventions that each block was read by."""
-        return all(TYPES[case.options.type].settle(case, self.survey) == used for case, used in self._settled)
-
-    def sift(self, plan: Plan, parts: Sequence[Part]) -> list[BlockResult]:
-        done: list[dict[str, ColumnResult]] = [{} for _ in parts]
-        for level in plan.levels:
-            self._sift_level(level, parts, done)
-        return run_steps([_verdict_step(plan, part, known) for part, known in zip(parts, done, strict=True)])
-
-    def _sift_level(
-        self, level: Sequence[ColumnPlan], parts: Sequence[Part], done: list[dict[str, ColumnResult]]
-    ) -> None:
-        """Add these columns to each part's `done`. All are scanned first, so that each has the others' evidence."""
-        work = [(part, known, bound) for part, known in zip(parts, done, strict=True) for bound in level]
-        scans = run_steps([self._scan_step(part, known, bound) for part, known, bound in work])
-        by_place: dict[tuple[int, str], Scanned] = {}
-        for (part, _, bound), scanned in zip(work, scans, strict=True):
-            by_place[part.start, bound.name] = scanned
-            if scanned.scan.evidence:
-                self.survey.add(part.source, bound.name, scanned.scan.evidence, derived=bool(bound.expression))
-        steps = []
-        for (part, known, bound), scanned in zip(work, scans, strict=True):
-            decider = None
-            if bound.decider:
-                decider = (by_place.get((part.start, bound.decider)) or known[bound.decider].scanned).text
-            steps.append(self._judge_step(part, bound, scanned, decider))
-        for (_, known, bound), judged in zip(work, run_steps(steps), strict=True):
-            known[bound.name] = judged
-
-    def _judge_step(
-        self, part: Part, bound: ColumnPlan, scanned: Scanned, decider: pl.Series | None
-    ) -> Step[ColumnResult]:
-        conventions = self._settle(part, bound, scanned)
-        judge = partial(judge_column, bound, scanned, conventions, decider, part.memo)
-        return Step(part.memo, ("judged", bound.name), (scanned, decider), (bound, conventions), judge)
-
-    def _scan_step(self, part: Part, known: Mapping[str, ColumnResult], bound: ColumnPlan) -> Step[Scanned]:
-        supply = _derive_step(part, known, bound) if bound.expression else _read_step(part, bound)
-        fills_down = bound.column.get("fill_down")
-        above = self._above.get((part.source, bound.name)) if fills_down else None
-        step = Step(
-            part.memo,
-            ("scanned", bound.name),
-            supply.inputs,
-            (bound, above),
-            lambda: scan_column(bound, supply.run(), above, part.memo),
+        return all(
+            TYPES[context.options.type].settle(context, self.evidence) == used for context, used in self._settled
         )
-        if fills_down:
-            scanned = step.run()
-            # In a replay the memo keeps nothing.
-            step.compute = lambda: scanned
-            if scanned.filled:
-                self._above[part.source, bound.name] = scanned.filled.last
-        return step
 
-    def _settle(self, part: Part, bound: ColumnPlan, scanned: Scanned) -> Conventions:
+    def evaluate(
+        self, plan: Plan, blocks: Sequence[PlacedBlock], dropped_kinds: Callable[[int], Collection[str]]
+    ) -> list[BlockResult]:
+        """`dropped_kinds` gives, for a source, the kinds of broken line that are dropped and not rejected."""
+        self._lookups = plan.lookups
+        works = [BlockWork(plan, placed) for placed in blocks]
+        for level in plan.levels:
+            self._evaluate_level(level, works)
+            _match_ready_lookups(plan, works)
+        return run_tasks([_verdict_task(work, dropped_kinds(work.placed.source)) for work in works])
+
+    def _evaluate_level(self, level: Sequence[str], works: Sequence[BlockWork]) -> None:
+        """All columns are scanned before any is parsed, so that each has the others' evidence."""
+        jobs = [(work, work.column_plan(name)) for work in works for name in level]
+        scans = run_tasks([self._scan_task(work, column) for work, column in jobs])
+        for (work, column), scanned in zip(jobs, scans, strict=True):
+            work.scans[column.name] = scanned
+
+        transformed = [(work, column) for work, column in jobs if column.transform]
+        scans = run_tasks([_transform_task(work, column) for work, column in transformed])
+        for (work, column), scanned in zip(transformed, scans, strict=True):
+            work.scans[column.name] = scanned
+
+        for work, column in jobs:
+            evidence = work.scans[column.name].scan.evidence
+            if evidence:
+                is_derived = bool(column.expression) or _is_computed_number(work.scans[column.name])
+                self.evidence.add(self._evidence_source(work, column), column.name, evidence, derived=is_derived)
+        results = run_tasks([self._finish_task(work, column) for work, column in jobs])
+        for (work, column), result in zip(jobs, results, strict=True):
+            work.columns[column.name] = self._with_fills(work, result)
+
+    def _scan_task(self, work: BlockWork, column: ColumnPlan) -> Task[Scanned]:
+        supply = _supply_task(work, column)
+        place = (work.placed.source, column.name)
+        fills_down = column.column.get("fill_down")
+        above = self._cells_above.get(place) if fills_down else None
+
+        def scan() -> Scanned:
+            tidy = tidy_column(column, supply.run(), above, work.memo)
+            if column.transform:
+                # It is scanned once it has been transformed, for which the other columns must be tidied too.
+                return Scanned(tidy, Finished(tidy.cells))
+            return scan_column(column, tidy, work.memo)
+
+        task = Task(work.memo, ("scanned", column.name), supply.inputs, (column, above), scan)
+        if not fills_down:
+            return task
+        # The next block needs this one's last cell, so this task cannot wait to be run beside that block's.
+        scanned = task.run()
+        if scanned.tidy.filled:
+            self._cells_above[place] = scanned.tidy.filled.last
+        return replace(task, compute=lambda: scanned)
+
+    def _finish_task(self, work: BlockWork, column: ColumnPlan) -> Task[ColumnResult]:
+        scanned = work.scans[column.name]
+        decider = work.scans[column.decider].tidy.text if column.decider in work.scans else None
+        conventions = self._settle(work, column, scanned)
+        finish = partial(finish_column, column, scanned, conventions, decider, work.memo)
+        return Task(work.memo, ("finished", column.name), (scanned, decider), (column, conventions), finish)
+
+    def _settle(self, work: BlockWork, column: ColumnPlan, scanned: Scanned) -> Conventions:
         if not scanned.scan.evidence:
             return _NO_CONVENTIONS
-        # A computed number is always spelled with a point.
-        is_computed = scanned.supplied.given.values.dtype.is_numeric()
-        options = bound.column.with_setting("decimal_mark", ".") if is_computed else bound.column
-        header = bound.headers[part.source] if bound.headers else None
-        case = ParseContext(
-            bound.name, options, scanned.scan.evidence, part.source, bound.compared, self._one_dtype, header
+        options = column.column
+        if _is_computed_number(scanned):
+            options = options.with_setting("decimal_mark", ".")
+        context = ParseContext(
+            column.name,
+            options,
+            scanned.scan.evidence,
+            self._evidence_source(work, column),
+            column.compared,
+            self._one_dtype,
+            column.header_in(work.placed.source),
         )
-        conventions = TYPES[options.type].settle(
-            case, self._earlier.survey if self._earlier and part.start < self._earlier.rows else self.survey
-        )
-        self._settled.append((case, conventions))
+        evidence = self.evidence
+        if self._earlier and work.placed.start < self._earlier.rows:
+            evidence = self._earlier.evidence
+        conventions = TYPES[options.type].settle(context, evidence)
+        self._settled.append((context, conventions))
         return conventions
 
+    def _evidence_source(self, work: BlockWork, column: ColumnPlan) -> int:
+        """Return which file spelled a column's text. The lookups' files are numbered after the sources."""
+        if column.brought_by:
+            return len(self._inputs.sources) + work.plan.lookups.index(column.brought_by)
+        return work.placed.source
 
-def _read_step(part: Part, bound: ColumnPlan) -> Step[Supplied]:
-    block = part.edited.block
-    spellings = bound.spellings_in(part.source)
-    broken = block.is_broken if bound.column.get("fill_down") else None
-    may_code = bound.is_named and bound.column.type == "text"
+    def _new_file_evidence(self, source: int) -> FileEvidence:
+        source_count = len(self._inputs.sources)
+        if source < source_count:
+            return self._inputs.new_evidence(source)
+        return self._lookups[source - source_count].table.inputs.new_evidence(0)
 
-    def supply() -> Supplied:
-        text = nulls(part.height) if (cells := block.first_under(spellings)) is None else cells
-        text = _part_of(text, *bound.split) if bound.split else text
-        few = coded(text) if may_code else None
-        return Supplied(Cells(text, coded=few, is_bare=is_bare(few.distinct if few else text)), unknown=broken)
+    def _with_fills(self, work: BlockWork, result: ColumnResult) -> ColumnResult:
+        fills = self._fills.get(result.plan.name)
+        if fills is None:
+            return result
+        start = work.placed.start
+        fills = fills.filter(pl.col("id").is_between(start, start + work.placed.height, closed="left"))
+        if fills.is_empty():
+            return result
+        fills = fills.with_columns(row=pl.col("id") - start).drop("id")
+        return work.memo.get(("filled", result.plan.name), (result,), SameFrame(fills), partial(_filled, result, fills))
 
-    inputs = (broken, *map(block.under, spellings))
-    return Step(part.memo, ("supplied", bound.name), inputs, (bound.split, may_code), supply)
+
+def _is_computed_number(scanned: Scanned) -> bool:
+    """Whether an expression gave the column as numbers, which are always spelled with a point."""
+    tidy = scanned.tidy
+    computed = tidy.cells if tidy.untransformed else tidy.supplied.given
+    return computed.values.dtype.is_numeric()
 
 
-def _part_of(text: pl.Series, whole: Column, number: int) -> pl.Series:
+def _filled(result: ColumnResult, fills: pl.DataFrame) -> ColumnResult:
+    values = with_rows(result.cells.values, fills["row"], fills["value"])
+    spelled = None if values.dtype == pl.String else with_rows(result.cells.text, fills["row"], fills["text"])
+    is_unfilled = ~mask_of(len(values), fills["row"])
+    findings = tuple(finding.within(is_unfilled) for finding in result.findings)
+    return replace(result, cells=Cells(values, spelled), findings=findings, before_fill=result.cells)
+
+
+# Where a column's cells come from
+
+
+def _supply_task(work: BlockWork, column: ColumnPlan) -> Task[Supplied]:
+    slot = ("supplied", column.name)
+    if column.expression:
+        derive = partial(_derived_cells, work, column.name, column.expression)
+        return Task(work.memo, slot, work.inputs_of(column.inputs), column.expression, derive)
+    if column.brought_by:
+        matches = work.matches[column.brought_by.lookup.name]
+        bring = partial(brought_cells, column.brought_by, column.name, matches)
+        return Task(work.memo, slot, (matches,), column.brought_by, bring)
+
+    block = work.placed.block
+    spellings = column.spellings_in(work.placed.source)
+    broken = block.is_broken if column.column.get("fill_down") else None
+    may_be_coded = column.is_named and column.column.type == "text"
+
+    def read() -> Supplied:
+        text = block.first_under(spellings)
+        if text is None:
+            text = nulls(block.height)
+        if column.split:
+            text = _split_part(text, *column.split)
+        few_values = coded(text) if may_be_coded else None
+        bare = is_bare(few_values.distinct if few_values else text)
+        return Supplied(Cells(text, coded=few_values, is_bare=bare), unknown=broken)
+
+    inputs = (block.lines, broken, *(block.under(spelling) for spelling in spellings))
+    return Task(work.memo, slot, inputs, (column.split, may_be_coded), read)
+
+
+def _split_part(text: pl.Series, whole: Column, number: int) -> pl.Series:
     separator = whole.get("split_on")
     if not separator:
-        text, separator = trimmed(text).str.replace_all(r"\s+", " "), " "
+        separator = " "
+        text = trimmed(text).str.replace_all(r"\s+", separator)
     return blank_to_null(text.str.splitn(separator, len(whole.get("split_into"))).struct[number])
 
 
-def has_offsets(judged: ColumnResult) -> bool:
-    """Whether its datetimes are held in UTC only because they have offsets and the column has no zone."""
-    scanned, dtype = judged.scanned, judged.cells.values.dtype
-    if not (isinstance(dtype, pl.Datetime) and dtype.time_zone) or judged.bound.column.get("timezone"):
-        return False
-    return scanned.supplied.given.has_offsets or bool(scanned.scan.evidence["offset",])
+def _computed_cells(result: Evaluated) -> Cells:
+    values = blank_to_null(result.values) if result.values.dtype == pl.String else result.values
+    return Cells(values, result.spelled, has_offsets=result.has_offsets)
 
 
-def evaluate(
-    expression: Expression, part: Part, columns: Mapping[str, ColumnResult]
-) -> tuple[Evaluated, pl.Series | None]:
-    """The expression's result, and the rows where it means nothing because an input did not parse."""
-    block = part.edited.block
-
-    def values(name: str) -> pl.Series:
-        if name in columns:
-            return columns[name].cells.values
-        constant = block.source.path if name == "_source" else block.source.format
-        return block.lines if name == "_line" else pl.repeat(constant, block.height, eager=True)
-
-    with_offsets = [name for name in expression.columns if name in columns and has_offsets(columns[name])]
-    result = expression.evaluate({name: values(name) for name in expression.columns}, block.height, with_offsets)
-    masks = [columns[name].unreadable for name in expression.columns if name in columns]
-    unreadable = [mask for mask in masks if mask is not None]
-    return result, any_of(block.height, unreadable) if unreadable else None
+def _derived_cells(work: BlockWork, name: str, expression: Expression) -> Supplied:
+    with located(f"columns.{name}.derive"):
+        result, unreadable = work.evaluate(expression)
+    errors = result.errors
+    unknown = [] if unreadable is None else [unreadable]
+    if errors is not None:
+        unknown.append(errors.is_not_null())
+        if unreadable is not None:
+            # The row has a reason already.
+            errors = only_where(errors, ~unreadable)
+    return Supplied(_computed_cells(result), errors, any_of(work.placed.height, unknown) if unknown else None)
 
 
-def _inputs(expression: Expression, known: Mapping[str, ColumnResult]) -> tuple[object, ...]:
-    used = [known[name] for name in expression.columns if name in known]
-    return tuple(one for judged in used for one in (judged.cells, judged.unreadable))
-
-
-def _derive_step(part: Part, known: Mapping[str, ColumnResult], bound: ColumnPlan) -> Step[Supplied]:
-    expression = bound.expression
+def _transform_task(work: BlockWork, column: ColumnPlan) -> Task[Scanned]:
+    """Replace a column's text by its transform, which sees every column's text before any transform."""
+    expression = column.transform
     assert expression
+    seen = {name: _untransformed(work, name) for name in expression.columns if name in work.plan.positions}
+    before = work.scans[column.name].tidy
 
-    def supply() -> Supplied:
-        with located(f"columns.{bound.name}.derive"):
-            result, unknown = evaluate(expression, part, known)
-        values = blank_to_null(result.values) if result.values.dtype == pl.String else result.values
-        failed = None if result.errors is None else result.errors.is_not_null()
-        absent = [mask for mask in (unknown, failed) if mask is not None]
-        errors = result.errors if result.errors is None or unknown is None else only_where(result.errors, ~unknown)
-        cells = Cells(values, result.spelled, has_offsets=result.has_offsets)
-        return Supplied(cells, errors, any_of(part.height, absent) if absent else None)
+    def transform() -> Scanned:
+        texts = {name: seen[name].text if name in seen else work.provenance(name) for name in expression.columns}
+        with located(f"columns.{column.name}.transform"):
+            result = expression.evaluate(texts, work.placed.height)
+        stages = (*before.stages, TidyStage("transform", _computed_cells(result)))
+        tidy = replace(before, stages=stages, transform_errors=result.errors, untransformed=before)
+        return scan_column(column, tidy, work.memo)
 
-    return Step(part.memo, ("supplied", bound.name), _inputs(expression, known), expression, supply)
+    return Task(work.memo, ("transformed", column.name), (before, *seen.values()), column, transform)
 
 
-def _check(
-    part: Part, known: Mapping[str, ColumnResult], position: int, check: Check, expression: Expression
-) -> Finding:
+def _untransformed(work: BlockWork, name: str) -> Tidied:
+    tidy = work.scans[name].tidy
+    return tidy.untransformed or tidy
+
+
+# Lookups and row checks
+
+
+def _match_ready_lookups(plan: Plan, works: Sequence[BlockWork]) -> None:
+    """Match the rows for each lookup whose key columns have just been parsed."""
+    jobs = []
+    for work in works:
+        for lookup in plan.lookups:
+            is_ready = all(name in work.columns for name in lookup.our_columns)
+            if is_ready and lookup.lookup.name not in work.matches:
+                jobs.append((work, lookup))
+    tasks = []
+    for work, lookup in jobs:
+        keys = [work.columns[name] for name in lookup.our_columns]
+        slot = ("matches", lookup.lookup.name)
+        tasks.append(
+            Task(work.memo, slot, work.inputs_of(lookup.our_columns), lookup, partial(match_rows, lookup, keys))
+        )
+    for (work, lookup), matches in zip(jobs, run_tasks(tasks), strict=True):
+        work.matches[lookup.lookup.name] = matches
+
+
+def _row_check(work: BlockWork, position: int, check: Check, expression: Expression) -> Finding:
     def compute() -> Finding:
         with located(f"check {quoted(check.expr)}"):
-            result, unknown = evaluate(expression, part, known)
-            finding = check_finding(check, tuple(name for name in expression.columns if name in known), result)
-        return finding if unknown is None else finding.within(~unknown)
+            result, unreadable = work.evaluate(expression)
+            finding = check_finding(check, tuple(name for name in expression.columns if name in work.columns), result)
+        return finding if unreadable is None else finding.within(~unreadable)
 
-    return part.memo.get(("check", position), _inputs(expression, known), (check, expression), compute)
+    return work.memo.get(("check", position), work.inputs_of(expression.columns), (check, expression), compute)
 
 
-def _verdict_step(plan: Plan, part: Part, known: Mapping[str, ColumnResult]) -> Step[BlockResult]:
-    columns = tuple(known[bound.name] for bound in plan.columns)
+def _verdict_task(work: BlockWork, dropped_kinds: Collection[str]) -> Task[BlockResult]:
+    plan = work.plan
+    columns = tuple(work.columns[column.name] for column in plan.columns)
+    all_matches = tuple(work.matches.values())
 
-    def compute() -> BlockResult:
-        checks = [_check(part, known, position, *check) for position, check in enumerate(plan.checks)]
-        return sifted_from(part, columns, checks)
+    def judge() -> BlockResult:
+        findings = [finding for matches in all_matches for finding in matches.findings]
+        for position, (check, expression) in enumerate(plan.checks):
+            findings.append(_row_check(work, position, check, expression))
+        return judge_rows(work.placed, columns, findings, dropped_kinds)
 
-    return Step(part.memo, "sifted", (part.edited, *columns), plan.checks, compute)
+    inputs = (work.placed.edited, *columns, *all_matches)
+    return Task(work.memo, "verdict", inputs, (plan.checks, dropped_kinds, work.placed.start), judge)

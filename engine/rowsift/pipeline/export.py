@@ -41,6 +41,10 @@ class Export:
         self._check_output()
         self._check_other_outputs()
 
+    @property
+    def writes_anything(self) -> bool:
+        return any(target is not None for target in (self.output, self.rejects, self.log, self.reports, self.workbook))
+
     def destination(self, target: str | Path, first_source: str) -> Destination:
         """The destination for one of the export's targets. A table is named after the source, unless it has a name."""
         return Destination(

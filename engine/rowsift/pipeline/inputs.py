@@ -1,17 +1,21 @@
 """The sources of one job, opened."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import polars as pl
 
 from rowsift.blocks import Block, OnProgress, Source
 from rowsift.errors import UsageError
-from rowsift.pipeline.headers import Header
+from rowsift.pipeline.headers import Header, widened
+from rowsift.pipeline.placing import apply_steps, as_whole_sources, is_rejects_file, needs_whole_sources
+from rowsift.pipeline.records import SourceBlock
+from rowsift.profile import Profile
 from rowsift.sources import open_sources
+from rowsift.steps import STEP_KINDS, Step
 from rowsift.values import evidence_of_untyped
 from rowsift.values.evidence import Evidence, FileEvidence, SavedConventions
 from rowsift.values.rulings import rulings_in
@@ -20,84 +24,153 @@ from rowsift.values.rulings import rulings_in
 UNTYPED_ROWS = 500
 
 
-def head(block: Block, rows: int) -> Block:
-    cells = tuple(column.head(rows) for column in block.cells)
-    return replace(block, cells=cells, lines=block.lines.head(rows), broken=block.broken.filter(pl.col("row") < rows))
-
-
-@runtime_checkable
-class _Rejects(Protocol):
-    """A source that holds an earlier run's rejects."""
-
-    @property
-    def stores_numbers(self) -> bool: ...
-
-    def reasons(self) -> pl.DataFrame: ...
-
-
-def _header(source: Source) -> Header:
-    first = next(source.blocks())
-    return Header(source.info.path, first.names, source.info.is_keyed and not isinstance(source, _Rejects))
-
-
 class Inputs:
+    """Some open sources, and what is known of their headers so far."""
+
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = tuple(sources)
-        self.headers = tuple(map(_header, sources))
-        self._untyped = [cache(partial(_top_evidence, source)) for source in sources]
-        self._rulings = [
-            rulings_in(one.reasons(), header.names, one.stores_numbers)
-            if isinstance(one, _Rejects)
-            else SavedConventions()
-            for one, header in zip(sources, self.headers, strict=True)
+        self.headers = tuple(_first_header(source) for source in sources)
+        self._untyped_evidence = [cache(partial(_evidence_at_top, source)) for source in sources]
+        self._saved_conventions = [
+            _saved_conventions(source, header) for source, header in zip(sources, self.headers, strict=True)
         ]
+        self._reshaped_headers: dict[tuple[Step, ...], tuple[Header, ...]] = {}
 
     @property
     def files(self) -> list[str]:
         return [file for source in self.sources for file in source.files]
 
     def new_evidence(self, source: int) -> FileEvidence:
-        return FileEvidence(self.sources[source].info.numbers, self._untyped[source], rulings=self._rulings[source])
+        """Return what is known of how a source spells its values, before any of its columns is parsed."""
+        info = self.sources[source].info
+        return FileEvidence(
+            info.numbers,
+            self._untyped_evidence[source],
+            rulings=self._saved_conventions[source],
+            currencies=dict(info.currencies),
+        )
 
     def notice(self, source: int, names: tuple[str, ...]) -> None:
         """Add columns that were not at the top of the source, such as a JSON key that comes late."""
-        header = self.headers[source]
-        if names != header.names and len(merged := tuple(dict.fromkeys(header.names + names))) > len(header.names):
-            self.headers = (*self.headers[:source], replace(header, names=merged), *self.headers[source + 1 :])
+        self.headers = widened(self.headers, source, names)
+
+    def headers_after(self, steps: tuple[Step, ...]) -> tuple[Header, ...]:
+        """Return the headers that the rules get, as far as they are known before the rows are read."""
+        if not steps:
+            return self.headers
+        if steps not in self._reshaped_headers:
+            self._reshaped_headers[steps] = tuple(
+                replace(header, names=next(reshaped_blocks(source, steps, source.blocks())).names)
+                for source, header in zip(self.sources, self.headers, strict=True)
+            )
+        return self._reshaped_headers[steps]
 
     def blocks(
-        self, wanted: Collection[str] | None = None, first: Iterator[Block] | None = None
-    ) -> Iterator[tuple[int, Block]]:
-        """Every block, with its source's position. `first` gives those of the first source, if it is being read."""
+        self, wanted: Collection[str] | None = None, begun: Iterator[Block] | None = None
+    ) -> Iterator[SourceBlock]:
+        """Read every block. `begun` gives those of the first source, if that is being read already."""
+        first_record = 0
         for position, source in enumerate(self.sources):
-            for block in first if first and not position else source.blocks(wanted):
-                yield position, block
+            blocks = begun if begun and position == 0 else source.blocks(wanted)
+            for block in blocks:
+                yield SourceBlock(position, first_record, block)
+                first_record += block.height
 
-    def fraction_read(self, source: int, block: Block) -> float:
-        return (source + block.fraction_read) / len(self.sources)
+    def fraction_read(self, source_block: SourceBlock) -> float:
+        return (source_block.source + source_block.block.fraction_read) / len(self.sources)
 
 
-def open_inputs(sources: Sequence[str | Source], read: Mapping[str, Any], on_progress: OnProgress | None) -> Inputs:
+def open_inputs(
+    sources: Sequence[str | Source],
+    profile: Profile,
+    on_progress: OnProgress | None = None,
+    typed_keys: Collection[str] = (),
+) -> Inputs:
+    """Open those sources that are given by name, finding the table by the profile's columns.
+
+    `typed_keys` are the read options that the user gave for this run, as against those that the profile remembers.
+    """
     if not sources:
         raise UsageError("No source was given", "Name a file.")
+    expected = expected_columns(profile)
     opened: list[Source] = []
-    for are_names, run in groupby(sources, lambda one: isinstance(one, str)):
-        group: list[Any] = list(run)
-        opened += open_sources(group, read, on_progress) if are_names else group
+    for are_names, group in groupby(sources, key=lambda source: isinstance(source, str)):
+        members: list[Any] = list(group)
+        if are_names:
+            opened += open_sources(members, profile.read, on_progress, expected, frozenset(typed_keys))
+        else:
+            opened += members
     return Inputs(opened)
 
 
-def top_of(blocks: Iterable[Block], rows: int) -> Iterator[Block]:
-    """The blocks that hold the first rows."""
+def expected_columns(profile: Profile) -> tuple[tuple[str, ...], ...]:
+    """Return, for each column that every source must have, the headers that it may have."""
+    if profile.steps_in_force:
+        first_step = profile.steps_in_force[0]
+        named = [first_step.settings.get(key, ()) for key in STEP_KINDS[first_step.do].column_keys]
+        return tuple((name,) for names in named for name in ([names] if isinstance(names, str) else names))
+
+    variants = [profile.in_layout(layout) for layout in profile.layouts] or [profile]
+    required = [
+        {column.name: column.spellings for column in variant.source_columns if not column.get("may_be_absent")}
+        for variant in variants
+    ]
+    shared_names = [name for name in required[0] if all(name in columns for columns in required)]
+    return tuple(
+        tuple(dict.fromkeys(spelling for columns in required for spelling in columns[name])) for name in shared_names
+    )
+
+
+def reshaped_blocks(source: Source, steps: Sequence[Step], blocks: Iterable[Block]) -> Iterator[Block]:
+    """Return a source's blocks after the steps, with no hand edits."""
+    if is_rejects_file(source):
+        steps = ()
+    if needs_whole_sources(steps):
+        blocks = (whole.block for whole in as_whole_sources(_numbered(blocks)))
+    carried: tuple[str | None, ...] = ()
     for block in blocks:
-        yield head(block, rows)
-        if (rows := rows - block.height) <= 0:
+        lineage = apply_steps(steps, block, carried)
+        carried = lineage.carried
+        yield lineage.block
+
+
+def _numbered(blocks: Iterable[Block]) -> Iterator[SourceBlock]:
+    first_record = 0
+    for block in blocks:
+        yield SourceBlock(0, first_record, block)
+        first_record += block.height
+
+
+def top_of(blocks: Iterable[Block], rows: int) -> Iterator[Block]:
+    """Return the blocks that hold the first rows, the last of them cut short."""
+    for block in blocks:
+        yield replace(
+            block,
+            cells=tuple(cells.head(rows) for cells in block.cells),
+            lines=block.lines.head(rows),
+            broken=block.broken.filter(pl.col("row") < rows),
+        )
+        rows -= block.height
+        if rows <= 0:
             return
 
 
-def _top_evidence(source: Source) -> Evidence:
+def _first_header(source: Source) -> Header:
+    first_block = next(source.blocks())
+    return Header(source.info.path, first_block.names, source.info.is_keyed and not is_rejects_file(source))
+
+
+def _saved_conventions(source: Any, header: Header) -> SavedConventions:
+    """Return how the table that a rejects file came from was read, as its reasons tell."""
+    if not is_rejects_file(source):
+        return SavedConventions()
+    return rulings_in(source.reasons(), header.names, source.stores_numbers)
+
+
+def _evidence_at_top(source: Source) -> Evidence:
     blocks = list(top_of(source.blocks(), UNTYPED_ROWS))
-    columns = (
-        [cells.alias("") for block in blocks if (cells := block.under(name)) is not None] for name in blocks[-1].names
-    )
-    return evidence_of_untyped(map(pl.concat, columns))
+    columns = []
+    for name in blocks[-1].names:
+        pieces = [block.under(name) for block in blocks]
+        columns.append(pl.concat([piece.alias("") for piece in pieces if piece is not None]))
+    return evidence_of_untyped(columns)

@@ -1,70 +1,94 @@
-"""A hash table that takes a whole block of keys at a time."""
+"""A hash table that takes a whole block of keys at a time.
+
+It is an ordinary table with open addressing: a key's hash names its home slot, and if that is taken it goes to the
+next free one. Only the loop is turned inside out. Instead of one key trying slot after slot, all keys try one slot
+in a single NumPy operation, and those that are not done try their next slot in the next round.
+
+A slot is 64 bits. The top half is the key's tag, which is the top half of its hash. The bottom half is the number of
+its entry, counted from 1 so that an empty slot is 0. The keys themselves are in a Polars frame of entries.
+
+For example, with four slots, adding "a" (home 1), "b" (home 1) and "c" (home 3):
+
+    round 1: "a" and "b" both write slot 1, and "b" is last. "c" writes slot 3.    [ -  b  -  c ]
+    round 2: "a" does not find itself in slot 1, and writes slot 2.                [ -  b  a  c ]
+"""
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+Slots = npt.NDArray[np.uint64]
+Positions = npt.NDArray[np.int64]
+
 _EMPTY = 0
 _ENTRY_BITS = np.uint64(32)
 _ENTRY_MASK = np.uint64(2**32 - 1)
+_TAG_BITS = 32
 
 
 class KeyTable:
-    """Open addressing. A slot holds the top half of a key's hash and its entry's number, counted from 1.
-
-    The hash only points the way: a key is found when the stored one equals it.
-    """
+    """Keys, each with a `place`. The hash only points the way: a key is found when the stored one equals it."""
 
     def __init__(self) -> None:
         self._entries: pl.DataFrame | None = None
-        self._bits = 16
-        self._slots = np.zeros(1 << self._bits, np.uint64)
+        self._position_bits = 16
+        self._slots = np.zeros(1 << self._position_bits, np.uint64)
 
     def find(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
-        """The positions of the keys that are in the table, and their places."""
-        assert self._entries is not None
+        """Return the positions of the keys that are in the table, in no order, and their places."""
+        assert self._entries is not None, "add comes first"
+        rows = np.arange(len(keys), dtype=np.uint32)
         tags = keys.hash().to_numpy() >> _ENTRY_BITS
-        rows, at = np.arange(len(keys), dtype=np.uint32), self._home(tags)
-        found, entries = [rows[:0]], [rows[:0]]
+        positions = self._home_positions(tags)
+        found_rows = [rows[:0]]
+        found_entries = [rows[:0]]
         while len(rows):
-            slots = self._slots[at]
-            going_on = slots != _EMPTY
-            alike = np.flatnonzero(going_on & (slots >> _ENTRY_BITS == tags))
-            if len(alike):
-                numbers = ((slots[alike] & _ENTRY_MASK) - np.uint64(1)).astype(np.uint32)
-                same = (self._entries["key"][numbers] == keys[rows[alike]]).to_numpy()
-                found.append(rows[alike[same]])
-                entries.append(numbers[same])
-                going_on[alike[same]] = False
-            left = np.flatnonzero(going_on)
-            rows, tags, at = rows[left], tags[left], self._next(at[left])
-        return pl.Series(np.concatenate(found)), self._entries["place"][np.concatenate(entries)]
+            slots = self._slots[positions]
+            keeps_looking = slots != _EMPTY
+            same_tag = np.flatnonzero(keeps_looking & (slots >> _ENTRY_BITS == tags))
+            if len(same_tag):
+                entries = ((slots[same_tag] & _ENTRY_MASK) - np.uint64(1)).astype(np.uint32)
+                is_same_key = (self._entries["key"][entries] == keys[rows[same_tag]]).to_numpy()
+                found_rows.append(rows[same_tag[is_same_key]])
+                found_entries.append(entries[is_same_key])
+                keeps_looking[same_tag[is_same_key]] = False
+            remaining = np.flatnonzero(keeps_looking)
+            rows = rows[remaining]
+            tags = tags[remaining]
+            positions = self._next_positions(positions[remaining])
+        return pl.Series(np.concatenate(found_rows)), self._entries["place"][np.concatenate(found_entries)]
 
     def add(self, new: pl.DataFrame) -> None:
-        """`new` has the columns key and place, and no key that is in the table."""
+        """Add the rows of a frame with the columns key and place. None of its keys may be in the table."""
         if new["key"].dtype == pl.String:
-            # A view into a block's text would keep the whole block in memory.
+            # Copy the text: a view into a block's text would keep the whole block in memory.
             new = new.with_columns(pl.col("key") + "")
-        first = 1 if self._entries is None else len(self._entries) + 1
+        first_entry = 1 if self._entries is None else len(self._entries) + 1
         self._entries = new if self._entries is None else self._entries.vstack(new)
-        if len(self._entries) * 2 > len(self._slots):
-            old = self._slots[self._slots != _EMPTY]
-            self._bits = min((len(self._entries) * 4).bit_length(), 32)
-            self._slots = np.zeros(1 << self._bits, np.uint64)
-            self._insert(old)
-        numbers = np.arange(first, first + len(new), dtype=np.uint64)
-        self._insert(new["key"].hash().to_numpy() & ~_ENTRY_MASK | numbers)
+        is_over_half_full = len(self._entries) * 2 > len(self._slots)
+        if is_over_half_full:
+            self._grow(len(self._entries) * 4)
+        entries = np.arange(first_entry, first_entry + len(new), dtype=np.uint64)
+        tags_in_top_half = new["key"].hash().to_numpy() & ~_ENTRY_MASK
+        self._insert(tags_in_top_half | entries)
 
-    def _insert(self, slots: npt.NDArray[np.uint64]) -> None:
-        at = self._home(slots >> _ENTRY_BITS)
+    def _grow(self, fewest_slots: int) -> None:
+        used_slots = self._slots[self._slots != _EMPTY]
+        self._position_bits = min(fewest_slots.bit_length(), _TAG_BITS)
+        self._slots = np.zeros(1 << self._position_bits, np.uint64)
+        self._insert(used_slots)
+
+    def _insert(self, slots: Slots) -> None:
+        positions = self._home_positions(slots >> _ENTRY_BITS)
         while len(slots):
-            held = self._slots[at]
-            self._slots[at] = np.where(held == _EMPTY, slots, held)
-            left = np.flatnonzero(self._slots[at] != slots)
-            slots, at = slots[left], self._next(at[left])
+            held = self._slots[positions]
+            self._slots[positions] = np.where(held == _EMPTY, slots, held)
+            unplaced = np.flatnonzero(self._slots[positions] != slots)
+            slots = slots[unplaced]
+            positions = self._next_positions(positions[unplaced])
 
-    def _home(self, tags: npt.NDArray[np.uint64]) -> npt.NDArray[np.int64]:
-        return (tags >> np.uint64(32 - self._bits)).astype(np.int64)
+    def _home_positions(self, tags: Slots) -> Positions:
+        return (tags >> np.uint64(_TAG_BITS - self._position_bits)).astype(np.int64)
 
-    def _next(self, at: npt.NDArray[np.int64]) -> npt.NDArray[np.int64]:
-        return (at + 1) & (len(self._slots) - 1)
+    def _next_positions(self, positions: Positions) -> Positions:
+        return (positions + 1) & (len(self._slots) - 1)

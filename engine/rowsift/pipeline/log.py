@@ -1,6 +1,6 @@
 """The log: each cell that was changed, warned about or rejected, and by which rule."""
 
-from collections.abc import Iterator
+from itertools import pairwise
 
 import polars as pl
 
@@ -8,79 +8,96 @@ from rowsift.batches import Field, Layout
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.findings import LINE, Finding
 from rowsift.pipeline.plan import Plan
-from rowsift.pipeline.rows import BlockResult
+from rowsift.pipeline.rows import MERGED, BlockResult
 from rowsift.series import any_of, positional
 
-LOG_SCHEMA = pl.Schema(
-    {"source": pl.String, "line": pl.Int64}
-    | dict.fromkeys(("column", "before", "after", "rule", "outcome", "suggestion"), pl.String)
-)
+_ENTRY_FIELDS = ("column", "before", "after", "rule", "outcome", "suggestion")
+LOG_SCHEMA = pl.Schema({"source": pl.String, "line": pl.Int64} | dict.fromkeys(_ENTRY_FIELDS, pl.String))
 LOG_LAYOUT = Layout(tuple(Field(name, dtype) for name, dtype in LOG_SCHEMA.items()))
+# Entries are sorted by their row, and by the position of their column.
+_ENTRIES = pl.Schema({"row": pl.UInt32, "position": pl.Int32} | dict.fromkeys(_ENTRY_FIELDS, pl.String))
+_WHOLE_ROW = -1
 _LOGGED_AS = {"reject": "rejected", "warn": "warned", "null": "changed", "drop": "dropped"}
-_ORDER = pl.Schema({"row": pl.UInt32, "position": pl.Int32})
 
 
-def log_frame(plan: Plan, sifted: BlockResult) -> pl.DataFrame:
-    """A row for each cell that was changed, and for each rule that a cell failed. `row` is its row's id."""
-    block = sifted.part.edited.block
-    entries = [pl.Schema(_ORDER | dict(list(LOG_SCHEMA.items())[2:])).to_frame()]
-    for position, judged in enumerate(sifted.columns):
-        entries += _changes(plan, sifted, judged, position)
-    entries += [_failures(plan, sifted, finding) for finding in sifted.findings]
-    log = pl.concat([entry.cast(entries[0].schema) for entry in entries]).sort("row", "position", maintain_order=True)
-    log = log.with_columns(source=pl.lit(block.source.path), line=block.lines[log["row"]])
-    return log.select(*LOG_SCHEMA, row=pl.col("row") + sifted.part.start)
+def log_frame(plan: Plan, result: BlockResult) -> pl.DataFrame:
+    """Return a row for each cell that was changed, and for each rule that a cell failed. `row` is its row's id."""
+    entries = [_ENTRIES.to_frame()]
+    entries += [_changes(plan, result, position) for position in range(len(result.columns))]
+    entries += [_failures(plan, result, finding) for finding in result.findings]
+    log = pl.concat(entries).sort("row", "position", maintain_order=True)
+    log = log.with_columns(source=pl.lit(result.block.source.path), line=result.block.lines[log["row"]])
+    return log.select(*LOG_SCHEMA, row=pl.col("row") + result.start)
 
 
-def _entries(rows: pl.Series, position: int, **columns: str | pl.Series | None) -> pl.DataFrame:
-    names = list(LOG_SCHEMA)[2:]
-    return rows.to_frame("row").with_columns(position=position, **{name: pl.lit(columns.get(name)) for name in names})
+def as_read(result: BlockResult, column: ColumnResult) -> pl.Series:
+    """Return a column's text before any hand edit."""
+    if not column.plan.is_read:
+        return column.raw
+    original = result.original.first_under(column.plan.spellings_in(result.source))
+    return column.raw if original is None else original
 
 
-def as_read(sifted: BlockResult, judged: ColumnResult) -> pl.Series:
-    """The column before any hand edit."""
-    bound, part = judged.bound, sifted.part
-    original = part.edited.original.first_under(bound.spellings_in(part.source)) if bound.is_read else None
-    return judged.raw if original is None else original
+def _entries(rows: pl.Series, position: int, **fields: str | pl.Series | None) -> pl.DataFrame:
+    columns = {name: pl.lit(fields.get(name)) for name in _ENTRY_FIELDS}
+    return rows.to_frame("row").with_columns(position=position, **columns).cast(_ENTRIES)
 
 
-def _changes(plan: Plan, sifted: BlockResult, judged: ColumnResult, position: int) -> Iterator[pl.DataFrame]:
-    if not judged.bound.kept or judged.bound.expression:
-        return
-    before, after = as_read(sifted, judged), judged.cells.text
+def _changes(plan: Plan, result: BlockResult, position: int) -> pl.DataFrame:
+    column = result.columns[position]
+    if not column.plan.kept or column.plan.expression:
+        return _ENTRIES.to_frame()
+    before = as_read(result, column)
+    after = column.cells.text
     if before is after:
-        return
-    lost = [one.mask for one in judged.findings if not one.can_be_accepted]
-    lost += [one.mask for one in sifted.found if one.cause.outcome == "null" and judged.bound.name in one.cause.cells]
-    rows = (
-        before.ne_missing(after) & ~any_of(len(before), [*lost, sifted.dropped, sifted.part.edited.block.is_broken])
-    ).arg_true()
+        return _ENTRIES.to_frame()
+    rows = (before.ne_missing(after) & ~_logged_otherwise(result, column)).arg_true()
     if rows.is_empty():
-        return
-    stages = [("", before), ("edit", judged.raw), *judged.scanned.texts, ("type", after)]
+        return _ENTRIES.to_frame()
+
+    stages = [("", before), ("edit", column.raw)]
+    stages += [(stage.rule, stage.cells.text) for stage in column.stages]
+    if column.before_fill:
+        stages += [("type", column.before_fill.text), ("fill", after)]
+    else:
+        stages.append(("type", after))
     texts = positional(text[rows] for _, text in stages)
-    changed = (
-        pl.when(pl.nth(at).ne_missing(pl.nth(at - 1))).then(pl.lit(rule)) for at, (rule, _) in enumerate(stages) if at
-    )
-    rules = texts.select(pl.concat_str(changed, separator=", ", ignore_nulls=True)).to_series()
-    yield _entries(
+    rule_if_it_changed = [
+        pl.when(pl.nth(later).ne_missing(pl.nth(earlier))).then(pl.lit(stages[later][0]))
+        for earlier, later in pairwise(range(len(stages)))
+    ]
+    return _entries(
         rows,
         position,
-        column=plan.titles[judged.bound.name],
-        before=texts[:, 0],
-        after=texts[:, -1],
-        rule=rules,
+        column=plan.titles[column.plan.name],
+        before=before[rows],
+        after=after[rows],
+        rule=texts.select(pl.concat_str(rule_if_it_changed, separator=", ", ignore_nulls=True)).to_series(),
         outcome="changed",
     )
 
 
-def _failures(plan: Plan, sifted: BlockResult, finding: Finding) -> pl.DataFrame:
-    cause, rows = finding.cause, finding.mask.arg_true()
-    position, before, after = -1, sifted.part.edited.block.raw_texts(rows), None
+def _logged_otherwise(result: BlockResult, column: ColumnResult) -> pl.Series:
+    """Return a mask of the rows whose cell has lost its value to a failure, or that are not there to be changed."""
+    masks = [result.dropped, result.block.is_broken]
+    masks += [finding.mask for finding in column.findings if not finding.can_be_accepted]
+    for finding in result.all_findings:
+        if finding.cause.outcome == "null" and column.plan.name in finding.cause.cells:
+            masks.append(finding.mask)
+    return any_of(result.height, masks)
+
+
+def _failures(plan: Plan, result: BlockResult, finding: Finding) -> pl.DataFrame:
+    cause = finding.cause
+    rows = finding.mask.arg_true()
+    position = _WHOLE_ROW
+    before = result.block.raw_texts(rows)
+    after = finding.describe(rows, "") if cause == MERGED else None
     if len(cause.cells) == 1:
         position = plan.positions[cause.cells[0]]
-        judged = sifted.columns[position]
-        before, after = as_read(sifted, judged)[rows], judged.cells.text_at(rows)
+        column = result.columns[position]
+        before = as_read(result, column)[rows]
+        after = column.cells.text_at(rows)
     return _entries(
         rows,
         position,

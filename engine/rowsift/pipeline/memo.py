@@ -1,50 +1,85 @@
-"""Remembering each step's result, so that a change recomputes only what follows from it."""
+"""Remembering each result, so that a change recomputes only what follows from it."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from operator import is_
 from typing import Any, Generic, TypeVar
 
+import polars as pl
+
 from rowsift.threads import side_by_side
 
 T = TypeVar("T")
 
 # The present result and the one before, so that undo and Esc are instant.
-_DEPTH = 2
+_RESULTS_KEPT = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Entry:
+    inputs: tuple[object, ...]
+    settings: object
+    result: Any
+
+    def is_for(self, inputs: tuple[object, ...], settings: object) -> bool:
+        has_same_inputs = len(self.inputs) == len(inputs) and all(map(is_, self.inputs, inputs))
+        return has_same_inputs and self.settings == settings
 
 
 class Memo:
-    """One block's results. A step is the same if its inputs are the same objects and its settings are equal."""
+    """One block's results, each in a named slot.
+
+    A result is used again if its inputs are the very same objects and its settings are equal. Inputs are whole
+    columns, which would take as long to compare as to compute.
+    """
 
     def __init__(self, parent: "Memo | None" = None, *, keeps: bool = True) -> None:
         """Results in `parent` are used but never displaced.
 
-        One that is used once should not keep its results: they refer back to it, and so would be freed late.
+        A memo that is used once should not keep its results: they refer back to it, and so would be freed late.
         """
-        self._parent, self._keeps = parent, keeps
-        self._slots: dict[Hashable, list[tuple[tuple[object, ...], object, Any]]] = {}
+        self._parent = parent
+        self._keeps = keeps
+        self._slots: dict[Hashable, list[_Entry]] = {}
 
     def recall(self, slot: Hashable, inputs: tuple[object, ...], settings: object) -> Any:
+        """Return the remembered result, or None."""
         entries = self._slots.get(slot, [])
         for entry in entries:
-            if len(entry[0]) == len(inputs) and all(map(is_, entry[0], inputs)) and entry[1] == settings:
+            if entry.is_for(inputs, settings):
                 if entry is not entries[0]:
                     self._slots[slot] = [entry, *(other for other in entries if other is not entry)]
-                return entry[2]
-        return self._parent and self._parent.recall(slot, inputs, settings)
+                return entry.result
+        if self._parent is None:
+            return None
+        return self._parent.recall(slot, inputs, settings)
 
     def get(self, slot: Hashable, inputs: tuple[object, ...], settings: object, compute: Callable[[], T]) -> T:
-        known: T | None = self.recall(slot, inputs, settings)
-        if known is not None:
-            return known
-        value = compute()
+        """Return the remembered result, or else compute it."""
+        remembered: T | None = self.recall(slot, inputs, settings)
+        if remembered is not None:
+            return remembered
+        result = compute()
         if self._keeps:
-            self._slots[slot] = [(inputs, settings, value), *self._slots.get(slot, ())][:_DEPTH]
-        return value
+            entries = [_Entry(inputs, settings, result), *self._slots.get(slot, ())]
+            self._slots[slot] = entries[:_RESULTS_KEPT]
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class SameFrame:
+    """Lets a small frame be a memo's setting, by comparing its contents."""
+
+    frame: pl.DataFrame
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SameFrame) and self.frame.equals(other.frame)
 
 
 @dataclass(slots=True)
-class Step(Generic[T]):
+class Task(Generic[T]):
+    """A call of `Memo.get` that has not been made yet."""
+
     memo: Memo
     slot: Hashable
     inputs: tuple[object, ...]
@@ -55,11 +90,11 @@ class Step(Generic[T]):
         return self.memo.get(self.slot, self.inputs, self.settings, self.compute)
 
 
-def run_steps(steps: Sequence[Step[T]]) -> list[T]:
-    """The results, those that are not remembered being computed side by side."""
-    results = [step.memo.recall(step.slot, step.inputs, step.settings) for step in steps]
+def run_tasks(tasks: Sequence[Task[T]]) -> list[T]:
+    """Return the tasks' results. Those that are not remembered are computed side by side."""
+    results = [task.memo.recall(task.slot, task.inputs, task.settings) for task in tasks]
     unknown = [position for position, result in enumerate(results) if result is None]
-    computed = side_by_side(Step.run, [steps[position] for position in unknown])
+    computed = side_by_side(Task.run, [tasks[position] for position in unknown])
     for position, result in zip(unknown, computed, strict=True):
         results[position] = result
     return results

@@ -1,8 +1,8 @@
 """One block's verdict: which rows are clean, rejected and dropped, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import polars as pl
 
@@ -10,134 +10,176 @@ from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.expressions import Evaluated
 from rowsift.pipeline.columns import ColumnResult
-from rowsift.pipeline.findings import LINE, Cause, Finding, value_then
+from rowsift.pipeline.findings import LINE, ROW, Cause, Finding, describe_plainly
 from rowsift.pipeline.memo import Memo
+from rowsift.pipeline.placing import PlacedBlock
 from rowsift.profile import Check
-from rowsift.profile.edits import Edited
-from rowsift.series import any_of, filled, mask_of
+from rowsift.series import any_of, mask_of, positional
 
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """A block in its place in the table."""
-
-    source: int
-    start: int
-    """The id of its first row. Ids count the rows of all sources from 0."""
-    edited: Edited
-    memo: Memo
-
-    @property
-    def height(self) -> int:
-        return self.edited.block.height
+MERGED = Cause(ROW, "merged", "drop", "merged into another row")
 
 
 @dataclass(frozen=True, eq=False)
 class BlockResult:
-    part: Part
+    """A block's values, and every rule that its rows fail."""
+
+    placed: PlacedBlock
     columns: tuple[ColumnResult, ...]
     """In the plan's order."""
-    found: tuple[Finding, ...]
-    """Before rows are dropped."""
+    all_findings: tuple[Finding, ...]
+    """Those in dropped rows included."""
+
+    @property
+    def part(self) -> PlacedBlock:  # TRANSITION
+        return self.placed
 
     @property
     def block(self) -> Block:
-        return self.part.edited.block
+        """The rows' text after hand edits and steps."""
+        return self.placed.block
 
     @property
     def original(self) -> Block:
-        return self.part.edited.original
+        """The same rows before their cells were edited."""
+        return self.placed.edited.original
 
     @property
     def source(self) -> int:
-        return self.part.source
+        return self.placed.source
 
     @property
     def start(self) -> int:
-        return self.part.start
+        """The id of its first row."""
+        return self.placed.start
 
     @property
     def height(self) -> int:
-        return self.part.height
+        return self.placed.height
 
     @property
     def memo(self) -> Memo:
-        return self.part.memo
+        return self.placed.memo
 
     @cached_property
     def dropped(self) -> pl.Series:
-        by_hand = [] if self.part.edited.dropped is None else [self.part.edited.dropped]
-        return any_of(self.part.height, [*by_hand, *self._masks("drop")])
+        masks = self._masks_with_outcome("drop")
+        if self.placed.edited.dropped is not None:
+            masks.append(self.placed.edited.dropped)
+        return any_of(self.height, masks)
 
     @cached_property
     def rejected(self) -> pl.Series:
-        return any_of(self.part.height, self._masks("reject")) & ~self.dropped
+        return any_of(self.height, self._masks_with_outcome("reject")) & ~self.dropped
 
     @cached_property
     def clean(self) -> pl.Series:
         return ~(self.rejected | self.dropped)
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        """In a dropped row, only what dropped it is still a finding."""
-        if not self.dropped.any():
-            return self.found
-        findings = (one if one.cause.outcome == "drop" else one.within(~self.dropped) for one in self.found)
-        return tuple(one for one in findings if one.count)
+    def rejected_count(self) -> int:
+        return int(self.rejected.sum())
 
     @cached_property
-    def counts(self) -> tuple[int, int]:
-        """The numbers rejected and dropped."""
-        return int(self.rejected.sum()), int(self.dropped.sum())
+    def dropped_count(self) -> int:
+        return int(self.dropped.sum())
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The findings that matter. In a dropped row, that is only what dropped it."""
+        if not self.dropped_count:
+            return self.all_findings
+        stays = ~self.dropped
+        findings = [found if found.cause.outcome == "drop" else found.within(stays) for found in self.all_findings]
+        return tuple(finding for finding in findings if finding.count)
 
     def empty_cells(self, column: int) -> int:
-        """A line that did not parse has no cells."""
-        values, block = self.columns[column].scanned.tidied.values, self.part.edited.block
-        if block.broken.is_empty() or not values.has_nulls():
+        """Count a column's empty cells. A line that did not parse has no cells."""
+        values = self.columns[column].tidied.values
+        if self.block.broken.is_empty() or not values.has_nulls():
             return values.null_count()
-        return int((values.is_null() & ~block.is_broken).sum())
+        return int((values.is_null() & ~self.block.is_broken).sum())
 
-    def _masks(self, outcome: str) -> list[pl.Series]:
-        return [one.mask for one in self.found if one.cause.outcome == outcome]
+    def _masks_with_outcome(self, outcome: str) -> list[pl.Series]:
+        return [finding.mask for finding in self.all_findings if finding.cause.outcome == outcome]
 
 
-def sifted_from(part: Part, columns: Sequence[ColumnResult], checks: Sequence[Finding]) -> BlockResult:
-    block, waived = part.edited.block, part.edited.waived
-    findings = [*(finding for column in columns for finding in column.findings), *checks]
-    findings = [
-        one.within(~waived[one.cause.waiver]) if one.can_be_accepted and one.cause.waiver in waived else one
-        for one in findings
-    ]
+def judge_rows(
+    placed: PlacedBlock,
+    columns: Sequence[ColumnResult],
+    row_findings: Sequence[Finding],
+    dropped_kinds: Collection[str],
+) -> BlockResult:
+    """Gather a block's findings, less those that were accepted by hand. Lines of the `dropped_kinds` are dropped."""
+    block = placed.block
+    findings = [*(finding for column in columns for finding in column.findings), *row_findings]
+    if placed.edited.accepted:
+        findings = [_without_accepted(finding, placed, columns) for finding in findings]
     if len(block.broken):
-        parsed = ~block.is_broken
-        broken = part.memo.get("broken", (block.broken,), None, lambda: _broken(block.broken, block.height))
-        findings = [*broken, *(one.within(parsed) for one in findings)]
-    return BlockResult(part, tuple(columns), tuple(one for one in findings if one.count))
+        has_parsed = ~block.is_broken
+        find_broken = partial(_broken_line_findings, block, dropped_kinds)
+        broken = placed.memo.get("broken", (block.broken,), dropped_kinds, find_broken)
+        findings = [*broken, *(finding.within(has_parsed) for finding in findings)]
+    if placed.edited.merged is not None:
+        findings.append(_merged_finding(placed.edited.merged, placed.height))
+    return BlockResult(placed, tuple(columns), tuple(finding for finding in findings if finding.count))
 
 
-def _broken(broken: pl.DataFrame, height: int) -> list[Finding]:
+def _without_accepted(finding: Finding, placed: PlacedBlock, columns: Sequence[ColumnResult]) -> Finding:
+    is_accepted = accepted_rows(finding.cause, placed, columns) if finding.can_be_accepted else None
+    return finding if is_accepted is None else finding.within(~is_accepted)
+
+
+def accepted_rows(cause: Cause, placed: PlacedBlock, columns: Sequence[ColumnResult]) -> pl.Series | None:
+    """Return a mask of the rows that were accepted despite a rule and whose text is still what was accepted."""
+    accepted = placed.edited.accepted.get(cause.waiver)
+    if accepted is None:
+        return None
+    rows = accepted["row"]
+    still_holds = accepted["seen"].is_null() | accepted["seen"].eq_missing(text_judged(cause, columns, rows))
+    return mask_of(placed.height, rows.filter(still_holds))
+
+
+def text_judged(cause: Cause, columns: Sequence[ColumnResult], rows: pl.Series) -> pl.Series:
+    """Return, for some rows, the tidied text of all the cells that a rule looks at."""
+    by_name = {column.plan.name: column for column in columns}
+    texts = [by_name[name].tidied.text_at(rows).fill_null("") for name in cause.cells]
+    if not texts:
+        return pl.repeat("", len(rows), eager=True)
+    return positional(texts).select(pl.concat_str(pl.all(), separator="\t")).to_series()
+
+
+def _broken_line_findings(block: Block, dropped_kinds: Collection[str]) -> list[Finding]:
+    broken = block.broken
+
     def describe(rows: pl.Series, opening: str) -> pl.Series:
         return opening + broken["reason"][broken["row"].search_sorted(rows)]
 
-    return [
-        Finding(Cause(LINE, kind, "reject", kind), mask_of(height, group["row"]), describe, can_be_accepted=False)
-        for (kind,), group in broken.partition_by("kind", as_dict=True).items()
-    ]
+    findings = []
+    for (kind,), lines in broken.partition_by("kind", as_dict=True).items():
+        cause = Cause(LINE, kind, "drop" if kind in dropped_kinds else "reject", kind)
+        findings.append(Finding(cause, mask_of(block.height, lines["row"]), describe, can_be_accepted=False))
+    return findings
+
+
+def _merged_finding(merged: pl.DataFrame, height: int) -> Finding:
+    def describe(rows: pl.Series, opening: str) -> pl.Series:
+        return "merged into " + merged["value"][merged["row"].search_sorted(rows)]
+
+    return Finding(MERGED, mask_of(height, merged["row"]), describe, can_be_accepted=False)
 
 
 def check_finding(check: Check, columns: tuple[str, ...], result: Evaluated) -> Finding:
+    """Return the rows in which a row check is false, or could not be computed. Unknown passes."""
     if result.values.dtype != pl.Boolean:
         raise RowsiftError("it gives a value, not true or false", "Compare it with something, as in quantity > 0.")
-    problem = check.message or f"fails {check.expr}"
-    fails = ~result.values.fill_null(True)
-    stated = value_then(None, problem)
+    problem = check.problem
+    cause = Cause(", ".join(columns) or ROW, "check", check.on_fail, problem, columns)
+    is_false = ~result.values.fill_null(True)
     errors = result.errors
+    if errors is None:
+        return Finding(cause, is_false, describe_plainly(problem))
 
     def describe(rows: pl.Series, opening: str) -> pl.Series:
-        if errors is None:
-            return stated(rows, opening)
         return (f"{opening}{check.expr} could not be computed: " + errors[rows]).fill_null(opening + problem)
 
-    uncomputed = filled(len(fails), False) if errors is None else errors.is_not_null()
-    cause = Cause(", ".join(columns) or "(row)", "check", check.on_fail, problem, columns)
-    return Finding(cause, fails | uncomputed, describe)
+    return Finding(cause, is_false | errors.is_not_null(), describe)

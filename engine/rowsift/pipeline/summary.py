@@ -8,13 +8,15 @@ import polars as pl
 
 from rowsift.blocks import SourceInfo
 from rowsift.errors import RowsiftError
-from rowsift.pipeline.findings import LINE, Cause, Finding
+from rowsift.pipeline.findings import LINE, Cause, Finding, TableProblem
 from rowsift.pipeline.headers import Drift
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.tally import Counts, Problem
 from rowsift.profile import Profile
 
 _MOST_VALUES = 12
+_COUNT_NAMES = ("records", "read", "clean", "rejected", "dropped", "skipped_lines")
+_SOURCE_FACTS = ("path", "format", "encoding", "delimiter", "header_line", "sheet", "records")
 
 
 @dataclass
@@ -25,38 +27,38 @@ class Sample:
     line: int
     reason: str
     values: Counter[tuple[str, str | None]] = field(default_factory=Counter)
-    """For values that are not among those allowed: the commonest, each with the one that was probably meant."""
+    """For values that are not in some list: the commonest, each with the one that was probably meant."""
 
 
 class Sampler:
+    """Keeps an example of each problem."""
+
     def __init__(self) -> None:
         self.samples: dict[Cause, Sample] = {}
 
-    def add(self, sifted: BlockResult) -> None:
-        block = sifted.part.edited.block
-        for finding in sifted.findings:
-            if finding.cause not in self.samples:
-                first = finding.mask.arg_true().head(1)
-                self.samples[finding.cause] = Sample(
-                    block.source.path, block.lines[first[0]], finding.reasons(first)[0]
-                )
-            if finding.cause.rule in ("allowed", "lookup"):
-                self.samples[finding.cause].values.update(_commonest(finding))
+    def add(self, result: BlockResult) -> None:
+        for finding in result.findings:
+            cause = finding.cause
+            if cause not in self.samples:
+                first_row = finding.mask.arg_true().head(1)
+                line = result.block.lines[first_row[0]]
+                self.samples[cause] = Sample(result.block.source.path, line, finding.reasons(first_row)[0])
+            is_not_listed = cause.rule in ("allowed", "lookup") or cause.rule.startswith("lookups.")
+            if is_not_listed and finding.text is not None:
+                self.samples[cause].values.update(_commonest_values(finding, finding.text))
 
 
-def _commonest(finding: Finding) -> dict[tuple[str, str | None], int]:
-    assert finding.text is not None
+def _commonest_values(finding: Finding, text: pl.Series) -> dict[tuple[str, str | None], int]:
     rows = finding.mask.arg_true()
-    values = rows.to_frame("row").with_columns(value=finding.text[rows])
-    top = (
-        values.group_by("value").agg(pl.len(), pl.first("row")).sort(-pl.col("len").cast(int), "row").head(_MOST_VALUES)
-    )
-    return dict(zip(zip(top["value"], finding.suggestions(top["row"]), strict=True), top["len"], strict=True))
+    counts = pl.DataFrame({"row": rows, "value": text[rows]}).group_by("value").agg(pl.len(), pl.first("row"))
+    commonest = counts.sort("len", "row", descending=[True, False]).head(_MOST_VALUES)
+    values = zip(commonest["value"], finding.suggestions(commonest["row"]), strict=True)
+    return dict(zip(values, commonest["len"], strict=True))
 
 
 @dataclass(frozen=True)
 class Summary:
-    """`counts` (read, clean, rejected, dropped), `problems`, `notes`, and `as_json()` for what --json prints."""
+    """`counts` (read, clean, rejected, dropped), `problems`, `table_problems`, `notes`, and `as_json()`."""
 
     profile: Profile
     sources: tuple[SourceInfo, ...]
@@ -64,6 +66,7 @@ class Summary:
     problems: tuple[Problem, ...]
     samples: dict[Cause, Sample]
     drift: Drift
+    table_problems: tuple[TableProblem, ...] = ()
     edits_not_applied: int = 0
     written: tuple[tuple[str, str], ...] = ()
     """What was written, such as "300 clean rows", and where."""
@@ -72,15 +75,18 @@ class Summary:
     """Why only the rejects were written."""
 
     def as_json(self) -> dict[str, Any]:
-        counts = ("read", "clean", "rejected", "dropped", "skipped_lines")
-        described = ("path", "format", "encoding", "delimiter", "header_line", "sheet", "records")
+        """Return what --json prints."""
+        problems = [self._problem_json(problem) for problem in self.problems]
+        problems += [_table_problem_json(problem) for problem in self.table_problems]
+        questions = [
+            {"column": question.column, "question": question.text, "remedy": question.remedy}
+            for question in self.profile.questions
+        ]
         return {
-            **{name: getattr(self.counts, name) for name in counts},
-            "problems": [self._problem_json(problem) for problem in self.problems],
-            "sources": [{name: getattr(source, name) for name in described} for source in self.sources],
-            "questions": [
-                {"column": one.column, "question": one.text, "remedy": one.remedy} for one in self.profile.questions
-            ],
+            **{name: getattr(self.counts, name) for name in _COUNT_NAMES},
+            "problems": problems,
+            "sources": [{name: getattr(source, name) for name in _SOURCE_FACTS} for source in self.sources],
+            "questions": questions,
             "new_columns": list(self.drift.new),
             "extra_columns": self.profile.extra_columns,
             "edits_not_applied": self.edits_not_applied,
@@ -90,25 +96,37 @@ class Summary:
         }
 
     def _problem_json(self, problem: Problem) -> dict[str, Any]:
-        cause, sample = problem.cause, self.samples[problem.cause]
-        values = [
-            {"value": value, "suggestion": likely} for (value, likely), _ in sample.values.most_common(_MOST_VALUES)
-        ]
-        return {
+        cause = problem.cause
+        sample = self.samples[cause]
+        described: dict[str, Any] = {
             "column": None if cause.column == LINE else cause.column,
             "rule": cause.rule,
             "outcome": cause.outcome,
             "count": problem.count,
             "problem": cause.problem,
             "sample": {"source": sample.source, "line": sample.line, "reason": sample.reason},
-            **({"values": values} if values else {}),
         }
+        if sample.values:
+            commonest = [value for value, _ in sample.values.most_common(_MOST_VALUES)]
+            described["values"] = [{"value": value, "suggestion": likely} for value, likely in commonest]
+        return described
+
+
+def _table_problem_json(problem: TableProblem) -> dict[str, Any]:
+    return {
+        "column": problem.column,
+        "rule": problem.rule,
+        "outcome": problem.outcome,
+        "count": 1,
+        "problem": problem.problem,
+        "sample": {"source": problem.source, "line": problem.line, "reason": problem.message},
+    }
 
 
 class LimitError(RowsiftError):
-    """A limit was passed, so only the rejects were written."""
+    """A limit was passed, a check on the whole table failed or the file is unlike the baseline. See `summary`."""
 
     def __init__(self, summary: Summary) -> None:
-        outcome = "Only the rejects were written: see what went wrong there." if summary.written else ""
+        outcome = "Only the rejects were written." if summary.written else ""
         super().__init__(str(summary.limit_passed), outcome)
         self.summary = summary

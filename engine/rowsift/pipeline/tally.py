@@ -1,20 +1,26 @@
 """Counting rows and problems."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass
 
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.rows import BlockResult
 from rowsift.wording import counted
 
-_SEVERITY = ("reject", "drop", "null", "warn")
+_OUTCOMES_BY_SEVERITY = ("reject", "drop", "null", "warn")
 
 
 @dataclass(frozen=True)
 class Counts:
+    """Every row is clean, rejected or dropped."""
+
     read: int = 0
+    """The rows, after any steps."""
     rejected: int = 0
     dropped: int = 0
     skipped_lines: int = 0
+    records: int = 0
+    """The sources' records, before any steps."""
 
     @property
     def clean(self) -> int:
@@ -27,31 +33,38 @@ class Counts:
 
 @dataclass(frozen=True)
 class Problem:
+    """How many rows fail for one cause."""
+
     cause: Cause
     count: int
 
 
 class Tally:
+    """Adds up the blocks' results."""
+
     def __init__(self) -> None:
         self.counts = Counts()
-        self._problems: dict[Cause, int] = {}
+        self.edits_applied = 0
+        self._rows_by_cause: Counter[Cause] = Counter()
 
-    def add(self, sifted: BlockResult) -> None:
-        counts, (rejected, dropped) = self.counts, sifted.counts
-        self.counts = replace(
-            counts,
-            read=counts.read + sifted.part.height,
-            rejected=counts.rejected + rejected,
-            dropped=counts.dropped + dropped,
-            skipped_lines=counts.skipped_lines + sifted.part.edited.block.skipped_lines,
+    def add(self, result: BlockResult) -> None:
+        self.counts = Counts(
+            read=self.counts.read + result.height,
+            rejected=self.counts.rejected + result.rejected_count,
+            dropped=self.counts.dropped + result.dropped_count,
+            skipped_lines=self.counts.skipped_lines + result.block.skipped_lines,
+            records=self.counts.records + result.placed.edited.records,
         )
-        for finding in sifted.findings:
-            self._problems[finding.cause] = self._problems.get(finding.cause, 0) + finding.count
+        self.edits_applied += result.placed.edited.edits_applied
+        for finding in result.findings:
+            self._rows_by_cause[finding.cause] += finding.count
 
     def problems(self) -> tuple[Problem, ...]:
-        """Those that reject first, and the largest first among them."""
-        ranked = sorted(
-            self._problems.items(),
-            key=lambda item: (_SEVERITY.index(item[0].outcome), -item[1], item[0].column, item[0].problem),
-        )
-        return tuple(Problem(cause, count) for cause, count in ranked)
+        """Return the problems: those that reject first, and the largest first among them."""
+        problems = [Problem(cause, count) for cause, count in self._rows_by_cause.items()]
+        return tuple(sorted(problems, key=_rank))
+
+
+def _rank(problem: Problem) -> tuple[int, int, str, str]:
+    cause = problem.cause
+    return _OUTCOMES_BY_SEVERITY.index(cause.outcome), -problem.count, cause.column, cause.problem

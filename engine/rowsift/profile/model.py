@@ -123,6 +123,11 @@ class Check:
     message: str = ""
     on_fail: str = "reject"
 
+    @property
+    def problem(self) -> str:
+        """What to say of whatever fails it."""
+        return self.message or f"fails {self.expr}"
+
 
 @dataclass(frozen=True)
 class Key:

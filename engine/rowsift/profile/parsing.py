@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from rowsift.errors import RowsiftError
-from rowsift.expressions import check_query
 from rowsift.profile import keys
 from rowsift.profile.baseline import Baseline, ColumnFigures
 from rowsift.profile.model import Check, Column, Key, Lookup, Profile, SourceLayout
@@ -92,14 +91,12 @@ def check_version(version: object, current: int) -> None:
 
 
 def check_report(name: str, sql: object) -> str:
-    """Return the report's query, once it and its name are known to be usable."""
+    """Return the report's query, once its name is known to be usable. The SQL is checked when it runs."""
     with located(f"reports.{name}"):
         # The name becomes a file's name.
         if not re.fullmatch(r"\w[\w \-]{0,99}", name):
             raise RowsiftError("that name cannot be a file's", "Use letters, digits, spaces, _ and -.")
-        text = str(_REPORT.check(sql))
-        check_query(text)
-        return text
+        return str(_REPORT.check(sql))
 
 
 def parse_step(entry: object, where: str = "the step") -> Step:

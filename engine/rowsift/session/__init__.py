@@ -1,8 +1,8 @@
 """A table held in memory, the rules and edits being tried on it, and views of the result."""
 
-from rowsift.session.history import Document, History, Step
+from rowsift.session.history import Document, History
 from rowsift.session.result import Result
 from rowsift.session.session import Session
 from rowsift.session.view import View
 
-__all__ = ["Document", "History", "Result", "Session", "Step", "View"]
+__all__ = ["Document", "History", "Result", "Session", "View"]

@@ -2,23 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import TypeVar
-
-import polars as pl
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.names import means_column, references, rename_column
 from rowsift.names import loosely, snake_case
 from rowsift.profile import Check, Column, Key, Profile
-from rowsift.profile.edits import Edits
 from rowsift.profile.model import Lookup, SourceLayout
 from rowsift.rules import RULES
-from rowsift.series import any_of
-from rowsift.session.history import Document
 from rowsift.session.result import Result
-from rowsift.session.session import Session
-from rowsift.session.table import by_part
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
 
@@ -27,79 +19,6 @@ V = TypeVar("V")
 # The keys of a column that can name other columns, besides split_into.
 _KEYS_WITH_SQL = ("derive", "transform")
 _KEYS_WITH_A_NAME = ("decided_by", "running_total_of")
-
-Rows = Sequence[int] | pl.Series
-
-
-def _with(session: Session, edits: Edits) -> Document:
-    return replace(session.document, edits=edits)
-
-
-def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series | None) -> Document:
-    """One value for all the rows, or one each. A value is text as a source would hold it: the rules still apply."""
-    result, edits = session.evaluate(), session.document.edits
-    bound = result.plan.bound(column)
-    if not bound.is_read:
-        raise RowsiftError(f"{quoted(column)} is computed", "Edit the cells it comes from, or its rule.")
-    changes = pl.DataFrame({"row": pl.Series(rows, dtype=pl.UInt32)}).with_columns(value=pl.lit(values).cast(pl.String))
-    headers = []
-    for at, local in by_part(result.starts, changes["row"].sort()):
-        part = result.parts[at].part
-        if part.edited.block.is_broken[local].any():
-            raise RowsiftError("A line that did not parse has no cells", "Repair the line first.")
-        if (header := bound.headers[part.source]) is None:
-            raise RowsiftError(f"This row's source has no column {quoted(column)}", "Give the column a default.")
-        headers.append(pl.DataFrame({"row": local + part.start}).with_columns(column=pl.lit(header)))
-    if not headers:
-        return session.document
-    named = session.identify(rows).join(changes, on="row").join(pl.concat(headers), on="row")
-    # What was accepted was the old value, and whatever was computed from it.
-    edits = edits.unaccepting(named, result.plan.following(column))
-    for stand_in in dict.fromkeys(chain.from_iterable(bound.stand_ins)):
-        edits = edits.adding(named.filter(pl.col("value").fill_null("") == ""), "set", stand_in)
-    for (header,), records in named.partition_by("column", as_dict=True).items():
-        edits = edits.adding(records, "set", header, records["value"])
-    return _with(session, edits)
-
-
-def repair(session: Session, row: int, text: str) -> Document:
-    """Raises, saying what is still wrong, unless the text is a whole record."""
-    parse_repair(session.evaluate(), row, text)
-    record = session.identify([row])
-    return _with(session, session.document.edits.removing(record, "accept").adding(record, "repair", value=text))
-
-
-def parse_repair(result: Result, row: int, text: str) -> dict[str, str | None]:
-    return result.inputs.sources[result.locate(row)[0].part.source].parse_record(text)
-
-
-def drop(session: Session, rows: Rows) -> Document:
-    return _with(session, session.document.edits.adding(session.identify(rows), "drop"))
-
-
-def restore(session: Session, rows: Rows) -> Document:
-    """Undo a drop or an accept. A row that a rule drops stays dropped."""
-    return _with(session, session.document.edits.removing(session.identify(rows), "drop", "accept"))
-
-
-def accept(session: Session, rows: Rows) -> tuple[Document, int]:
-    """Let rows through despite the rules that they now fail. Also gives how many could not be, for want of a value."""
-    result, edits = session.evaluate(), session.document.edits
-    excused: dict[tuple[str, str], list[pl.Series]] = {}
-    refused = 0
-    for at, local in by_part(result.starts, pl.Series(rows, dtype=pl.UInt32).unique().sort()):
-        sifted = result.parts[at]
-        blocking = (one.mask for one in sifted.findings if not one.can_be_accepted and one.cause.outcome == "reject")
-        hopeless = any_of(sifted.part.height, blocking)[local]
-        refused += int(hopeless.sum())
-        local = local.filter(~hopeless)
-        for finding in sifted.findings:
-            if finding.can_be_accepted and finding.cause.outcome != "null":
-                hit = local.filter(finding.mask[local])
-                excused.setdefault(finding.cause.waiver, []).append(hit + sifted.part.start)
-    for (column, rule), ids in excused.items():
-        edits = edits.adding(session.identify(pl.concat(ids)), "accept", column, rule)
-    return _with(session, edits), refused
 
 
 def remap(result: Result, column: str, values: Sequence[str | None], new: str) -> Profile:

@@ -17,7 +17,9 @@ class Document:
 
 
 @dataclass
-class Step:
+class HistoryStep:
+    """The document after one thing that the user did."""
+
     document: Document
     label: str
     counts: Counts | None = None
@@ -25,35 +27,40 @@ class Step:
 
 
 class History:
+    """Every document since the file was opened, and which of them is the current one."""
+
     def __init__(self, first: Document) -> None:
-        self.steps = [Step(first, "Opened")]
+        self.steps = [HistoryStep(first, "Opened")]
         self.position = 0
 
     @property
-    def current(self) -> Step:
+    def current(self) -> HistoryStep:
         return self.steps[self.position]
 
     def record(self, document: Document, label: str) -> bool:
-        """Add a step in place of any that were undone, unless it changes nothing."""
+        """Add a step in place of any that were undone. Return False, and add none, if it changes nothing."""
         if document == self.current.document:
             return False
-        self.steps = [*self.steps[: self.position + 1], Step(document, label)]
+        self.steps = [*self.steps[: self.position + 1], HistoryStep(document, label)]
         self.position += 1
         return True
 
-    def undo(self) -> Step | None:
-        """The step that was undone, if there was one."""
-        if not self.position:
+    def undo(self) -> HistoryStep | None:
+        """Go back one step, and return the step that was undone, if there was one."""
+        if self.position == 0:
             return None
+        undone = self.current
         self.position -= 1
-        return self.steps[self.position + 1]
+        return undone
 
-    def redo(self) -> Step | None:
+    def redo(self) -> HistoryStep | None:
+        """Go forward one step, and return it, if there was one."""
         if self.position + 1 == len(self.steps):
             return None
         self.position += 1
         return self.current
 
     def rewrite(self, change: Callable[[Document], Document]) -> None:
+        """Change every document, as if it had always been so."""
         for step in self.steps:
             step.document = change(step.document)

@@ -2,29 +2,38 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Event
 
 import polars as pl
 
-from rowsift.expressions import Evaluated, Expression, parse_expression
-from rowsift.pipeline.evaluator import evaluate
-from rowsift.pipeline.findings import Cause
+from rowsift.assist.learning import with_what_was_learned
+from rowsift.expressions import Evaluated, Expression
+from rowsift.jobs.query import other_tables
+from rowsift.pipeline.control_totals import Reconciliation
+from rowsift.pipeline.evaluator import BlockWork
+from rowsift.pipeline.findings import Cause, TableProblem, Waiver
 from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.locating import LocatedEdits
 from rowsift.pipeline.log import as_read, log_frame
-from rowsift.pipeline.plan import PROVENANCE, Plan
+from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
+from rowsift.pipeline.runner import Pass, WholeTableChecks
 from rowsift.pipeline.tables import Tables
 from rowsift.pipeline.tally import Counts, Problem, Tally
+from rowsift.profile import Profile
 from rowsift.series import any_of
 from rowsift.session.history import Document
-from rowsift.session.table import by_part
 from rowsift.values.evidence import FormatEvidence
+
+_TYPE_NAMES = {pl.Int64: "integer", pl.Float64: "float", pl.String: "text"}
 
 
 @dataclass(frozen=True)
 class ColumnInfo:
+    """What a screen says about a column."""
+
     name: str
     """What the profile calls it."""
     title: str
@@ -38,12 +47,15 @@ class ColumnInfo:
     """One for each record that parsed."""
     empty: int
     failing: int
-    """Cells that reject their row. `warned` counts those that fail any other way."""
+    """Cells that reject their row."""
     warned: int
+    """Cells that fail in any other way."""
 
 
 @dataclass(frozen=True)
 class Reason:
+    """One rule that one row fails."""
+
     cause: Cause
     sentence: str
     value: str | None
@@ -54,6 +66,8 @@ class Reason:
 
 @dataclass(frozen=True)
 class RowDetails:
+    """All that there is to say about one row."""
+
     id: int
     source: str
     line: int
@@ -61,46 +75,49 @@ class RowDetails:
     """clean, rejected or dropped."""
     is_broken: bool
     raw: str
-    """The record in the source's format, as it was read."""
+    """Its record in the source's format, as it was read."""
     reasons: tuple[Reason, ...]
     cells: tuple[tuple[str | None, str | None, str | None], ...]
     """For each column: as read, after hand edits, and cleaned."""
-    accepted: tuple[tuple[str, str], ...]
+    accepted: tuple[Waiver, ...]
     """The column and rule of each failure that was accepted."""
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """The rows of a table under one document, with their values and their problems."""
+
     document: Document
     inputs: Inputs
-    plan: Plan
-    parts: tuple[BlockResult, ...]
-    survey: FormatEvidence
+    blocks: tuple[BlockResult, ...]
+    located_edits: LocatedEdits
+    last_pass: Pass
     is_complete: bool
     """False while the table is still loading."""
 
     @property
-    def blocks(self) -> tuple[BlockResult, ...]:
-        return self.parts
+    def plan(self) -> Plan:
+        return self.last_pass.plan
 
     @property
     def evidence(self) -> FormatEvidence:
-        return self.survey
+        return self.last_pass.evidence
 
-    def split_by_block(self, rows: pl.Series) -> list[tuple[BlockResult, pl.Series]]:
-        return [(self.parts[at], local) for at, local in by_part(self.starts, rows)]
+    @property
+    def parts(self) -> tuple[BlockResult, ...]:  # TRANSITION
+        return self.blocks
 
-    def evaluate(self, expression: Expression, block: BlockResult) -> tuple[Evaluated, pl.Series | None]:
-        return evaluate(expression, block.part, {one.bound.name: one for one in block.columns})
+    @property
+    def survey(self) -> FormatEvidence:  # TRANSITION
+        return self.evidence
 
-    def parse(self, text: str) -> Expression:
-        return parse_expression(text, list(dict.fromkeys([*self.plan.positions, *PROVENANCE])))
+    # Counts and problems
 
     @cached_property
     def tally(self) -> Tally:
         tally = Tally()
-        for sifted in self.parts:
-            tally.add(sifted)
+        for block in self.blocks:
+            tally.add(block)
         return tally
 
     @property
@@ -111,97 +128,177 @@ class Result:
     def problems(self) -> tuple[Problem, ...]:
         return self.tally.problems()
 
-    @cached_property
-    def starts(self) -> list[int]:
-        return [sifted.part.start for sifted in self.parts]
-
     @property
     def edits_not_applied(self) -> int:
-        return len(self.document.edits) - sum(sifted.part.edited.applied for sifted in self.parts)
+        return self.document.edits.count_to_apply() - self.tally.edits_applied
+
+    @cached_property
+    def table_problems(self) -> tuple[TableProblem, ...]:
+        """What is wrong with the table as a whole. Nothing is until all of it has been read."""
+        if not self.is_complete:
+            return ()
+        checks = self._whole_table_checks(learns=False)
+        return (*self.located_edits.problems, *checks.problems(self.plan, self.reconciliations))
+
+    @property
+    def reconciliations(self) -> list[Reconciliation]:
+        """Each column that was added up and set beside a total that its source states."""
+        return self.last_pass.reconciliations
+
+    def _whole_table_checks(self, *, learns: bool) -> WholeTableChecks:
+        checks = WholeTableChecks(self.inputs, self.plan.profile, measures=learns)
+        for block in self.blocks:
+            checks.add(self.plan, block)
+        return checks
+
+    def learned_profile(self) -> Profile:
+        """Return the profile to save: the rules, and what this file was like."""
+        checks = self._whole_table_checks(learns=True)
+        baseline = checks.measure.baseline()
+        return with_what_was_learned(
+            self.plan, self.inputs, self.evidence, baseline, self.reconciliations, checks.balances
+        )
+
+    def with_this_baseline(self) -> Profile:
+        """Return the profile with this file as its baseline."""
+        return replace(self.document.profile, baseline=self._whole_table_checks(learns=True).measure.baseline())
+
+    # Columns
 
     @cached_property
     def columns(self) -> tuple[ColumnInfo, ...]:
-        return tuple(map(self._column, range(len(self.plan.columns))))
+        parsed_rows = self.counts.read - sum(len(block.block.broken) for block in self.blocks)
+        return tuple(self._column_info(position, parsed_rows) for position in range(len(self.plan.columns)))
+
+    def _column_info(self, position: int, parsed_rows: int) -> ColumnInfo:
+        column = self.plan.columns[position]
+        dtype = self.blocks[0].columns[position].cells.values.dtype
+        computed_type = _TYPE_NAMES.get(dtype.base_type(), dtype.base_type().__name__.lower())
+        problems = [problem for problem in self.problems if column.name in problem.cause.cells]
+        return ColumnInfo(
+            name=column.name,
+            title=self.plan.titles.get(column.name, column.name),
+            type=column.column.get("type", computed_type),
+            is_numeric=dtype.is_numeric(),
+            kept=column.kept,
+            is_read=column.is_read,
+            cells=parsed_rows,
+            empty=sum(block.empty_cells(position) for block in self.blocks),
+            failing=sum(problem.count for problem in problems if problem.cause.outcome == "reject"),
+            warned=sum(problem.count for problem in problems if problem.cause.outcome != "reject"),
+        )
+
+    # Rows
 
     @cached_property
-    def _parsed(self) -> int:
-        return self.counts.read - sum(len(sifted.part.edited.block.broken) for sifted in self.parts)
-
-    def _column(self, position: int) -> ColumnInfo:
-        bound = self.plan.columns[position]
-        dtype = self.parts[0].columns[position].cells.values.dtype
-        inferred = {pl.Int64: "integer", pl.Float64: "float", pl.String: "text"}.get(dtype.base_type())
-        ours = [problem for problem in self.problems if bound.name in problem.cause.cells]
-        return ColumnInfo(
-            bound.name,
-            self.plan.titles.get(bound.name, bound.name),
-            bound.column.get("type") or inferred or dtype.base_type().__name__.lower(),
-            dtype.is_numeric(),
-            bound.kept,
-            bound.is_read,
-            self._parsed,
-            sum(sifted.empty_cells(position) for sifted in self.parts),
-            sum(problem.count for problem in ours if problem.cause.outcome == "reject"),
-            sum(problem.count for problem in ours if problem.cause.outcome != "reject"),
-        )
-
-    def masks_of(self, cause: Cause) -> list[pl.Series]:
-        """For each part, the rows that have this problem."""
-        return [
-            any_of(sifted.part.height, (one.mask for one in sifted.findings if one.cause == cause))
-            for sifted in self.parts
-        ]
+    def starts(self) -> list[int]:
+        return [block.start for block in self.blocks]
 
     def locate(self, row: int) -> tuple[BlockResult, int]:
-        sifted = self.parts[bisect_right(self.starts, row) - 1]
-        return sifted, row - sifted.part.start
+        """Return the block that holds a row, and the row's position in it."""
+        block = self.blocks[bisect_right(self.starts, row) - 1]
+        return block, row - block.start
+
+    def split_by_block(self, rows: pl.Series) -> list[tuple[BlockResult, pl.Series]]:
+        """Return each block that holds some of these ascending row ids, with their positions in it."""
+        if rows.is_empty():
+            return []
+        first = bisect_right(self.starts, rows[0]) - 1
+        last = bisect_right(self.starts, rows[-1]) - 1
+        later_starts = pl.Series(self.starts[first + 1 : last + 1], dtype=rows.dtype)
+        edges = [0, *rows.search_sorted(later_starts), len(rows)]
+        pieces = []
+        for block, begin, end in zip(self.blocks[first : last + 1], edges, edges[1:], strict=False):
+            if end > begin:
+                pieces.append((block, rows.slice(begin, end - begin) - block.start))
+        return pieces
+
+    def masks_of(self, cause: Cause) -> list[pl.Series]:
+        """Return, for each block, a mask of the rows that have this problem."""
+        return [
+            any_of(block.height, (finding.mask for finding in block.findings if finding.cause == cause))
+            for block in self.blocks
+        ]
 
     def reasons(self, row: int) -> tuple[Reason, ...]:
-        sifted, at = self.locate(row)
-        rows = pl.Series([at], dtype=pl.UInt32)
+        block, position = self.locate(row)
+        rows = pl.Series([position], dtype=pl.UInt32)
         return tuple(
             Reason(
-                one.cause,
-                one.reasons(rows)[0],
-                None if one.text is None else one.text[at],
-                one.suggestions(rows)[0],
-                one.can_be_accepted,
+                finding.cause,
+                sentence=finding.reasons(rows)[0],
+                value=None if finding.text is None else finding.text[position],
+                suggestion=finding.suggestions(rows)[0],
+                can_be_accepted=finding.can_be_accepted,
             )
-            for one in sifted.findings
-            if one.mask[at]
+            for finding in block.findings
+            if finding.mask[position]
         )
 
-    def accepted(self, row: int) -> tuple[tuple[str, str], ...]:
-        sifted, at = self.locate(row)
-        return tuple(waiver for waiver, rows in sifted.part.edited.waived.items() if rows[at])
+    def accepted(self, row: int) -> tuple[Waiver, ...]:
+        block, position = self.locate(row)
+        still_failing = {finding.cause.waiver for finding in block.findings if finding.mask[position]}
+        accepted = block.placed.edited.accepted
+        return tuple(
+            waiver for waiver, rows in accepted.items() if position in rows["row"] and waiver not in still_failing
+        )
 
     def details(self, row: int) -> RowDetails:
-        sifted, at = self.locate(row)
-        edited, rows = sifted.part.edited, pl.Series([at], dtype=pl.UInt32)
-        original = edited.original
-        raw = original.raw_texts(rows)[0]
-        if raw is None:
-            source = self.inputs.sources[sifted.part.source]
-            raw = source.raw_record(original.names, tuple(cells[at] for cells in original.cells))
-        reasons = self.reasons(row)
-        cells = tuple(
-            (None, None, cleaned) if one.bound.expression else (as_read(sifted, one)[at], one.raw[at], cleaned)
-            for one in sifted.columns
-            for cleaned in one.cells.text_at(rows)
+        block, position = self.locate(row)
+        rows = pl.Series([position], dtype=pl.UInt32)
+        cells = []
+        for column in block.columns:
+            cleaned = column.cells.text_at(rows)[0]
+            if column.plan.expression:
+                cells.append((None, None, cleaned))
+            else:
+                cells.append((as_read(block, column)[position], column.raw[position], cleaned))
+        return RowDetails(
+            id=row,
+            source=block.block.source.path,
+            line=block.block.lines[position],
+            status=_status(block, position),
+            is_broken=block.block.is_broken[position],
+            raw=self._raw_record(block, rows),
+            reasons=self.reasons(row),
+            cells=tuple(cells),
+            accepted=self.accepted(row),
         )
-        status = "dropped" if sifted.dropped[at] else "rejected" if sifted.rejected[at] else "clean"
-        place, accepted = (original.source.path, original.lines[at]), self.accepted(row)
-        return RowDetails(row, *place, status, edited.block.is_broken[at], raw, reasons, cells, accepted)
+
+    def _raw_record(self, block: BlockResult, one_row: pl.Series) -> str:
+        records = block.placed.source_block.block
+        positions = block.placed.edited.lineage.origins(one_row)["position"]
+        raw: str | None = records.raw_texts(positions)[0]
+        if raw is not None:
+            return raw
+        cells = tuple(column[positions[0]] for column in records.cells)
+        return self.inputs.sources[block.source].raw_record(records.names, cells)
+
+    # Expressions, queries and the log
+
+    def parse(self, text: str) -> Expression:
+        return self.plan.parse(text)
+
+    def evaluate(self, expression: Expression, block: BlockResult) -> tuple[Evaluated, pl.Series | None]:
+        """Return an expression's result in one block, and the rows where an input did not parse."""
+        columns = {column.plan.name: column for column in block.columns}
+        return BlockWork(self.plan, block.placed, columns).evaluate(expression)
 
     def log(self) -> pl.DataFrame:
-        """The columns that --log writes, and `row`, the row's id."""
-        return pl.concat([log_frame(self.plan, sifted) for sifted in self.parts])
+        """Return the columns that --log writes, and `row`, the row's id."""
+        return pl.concat([log_frame(self.plan, block) for block in self.blocks])
 
     def tables(self, queries: Sequence[str] | None = None) -> Tables:
         tables = Tables(queries)
-        for sifted in self.parts:
-            tables.add(self.plan, sifted)
+        for block in self.blocks:
+            tables.add(self.plan, block)
         return tables
 
     def query(self, sql: str, stop: Event | None = None) -> pl.DataFrame:
-        return self.tables([sql]).query(sql, stop)
+        return self.tables([sql]).query(sql, stop, other_tables(sql, self.plan.profile, self.plan.overrides))
+
+
+def _status(block: BlockResult, position: int) -> str:
+    if block.dropped[position]:
+        return "dropped"
+    return "rejected" if block.rejected[position] else "clean"

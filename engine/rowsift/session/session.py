@@ -1,42 +1,63 @@
 """One sitting with one table. Call it from one thread at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
 
 from rowsift.assist.suggest import Suggestion, sample_of
-from rowsift.blocks import OnProgress, Progress, Source
+from rowsift.assist.warnings.following import follow_rules
+from rowsift.blocks import Block, OnProgress, Progress, Source
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.delivery import Delivery
-from rowsift.pipeline.duplicate_keys import DuplicateKeys
 from rowsift.pipeline.evaluator import Evaluator
 from rowsift.pipeline.export import Export
-from rowsift.pipeline.inputs import open_inputs
-from rowsift.pipeline.memo import Memo
-from rowsift.pipeline.plan import Plan, make_plan
-from rowsift.pipeline.rows import Part
+from rowsift.pipeline.inputs import open_inputs, reshaped_blocks
+from rowsift.pipeline.plan import Overrides
+from rowsift.pipeline.runner import Draft, KeptWork, Runner
 from rowsift.pipeline.summary import Summary
 from rowsift.profile import Profile
+from rowsift.profile.edits import Edits
 from rowsift.session.history import Document, History
 from rowsift.session.result import Result
 from rowsift.session.table import Table
+from rowsift.sources import check_unchanged
+from rowsift.steps import Step
 
 
 class Session:
-    def __init__(self, sources: Sequence[str | Source], document: Document, *, suggest: bool) -> None:
-        """With `suggest`, the document's profile has no columns, and gets suggested ones as the table loads."""
+    """Loads a table piece by piece, evaluates documents on it, and keeps their history."""
+
+    def __init__(
+        self,
+        sources: Sequence[str | Source],
+        document: Document,
+        *,
+        suggest: bool,
+        overrides: Overrides | None = None,
+        typed_keys: Collection[str] = (),
+        also_read: tuple[str, ...] = (),
+    ) -> None:
+        """With `suggest`, the document's profile has no columns, and gets suggested ones as the table loads.
+
+        `typed_keys` are the read options that the user gave, as against those that the profile remembers.
+        No export may replace the files in `also_read`.
+        """
         self.sources = tuple(sources)
         self.history = History(document)
+        self.overrides = overrides or Overrides()
+        self.also_read = (*also_read, *self.overrides.tables.values())
+        self._typed_keys = set(typed_keys)
         self._suggests = suggest
         self._suggested = document.profile
         self._table: Table | None = None
+        self._earlier_table: Table | None = None
+        """The table under the read options before, kept until its edits have been carried over."""
         self._read = document.profile.read
         self._is_settled = False
-        self._plan: Plan | None = None
-        self._contest = DuplicateKeys()
-        self._last: tuple[Result, list[Part]] | None = None
+        self._kept = KeptWork()
+        self._last_result: Result | None = None
 
     @property
     def document(self) -> Document:
@@ -47,10 +68,19 @@ class Session:
         assert self._table, "load_step comes first"
         return self._table
 
+    # Loading
+
     @property
     def needs_opening(self) -> bool:
         """Whether `load_step` must run before `evaluate` can: at first, and when the read options have changed."""
-        return self._table is None or self._read != self.document.profile.read
+        return self._table is None or not self._is_read_as(self.document.profile)
+
+    def _is_read_as(self, profile: Profile) -> bool:
+        """Whether the table in memory was read by the profile's options, or as they say it was found to be."""
+        if profile.read == self._read:
+            return True
+        learned = {option for source in self.table.inputs.sources for option in source.info.learned}
+        return set(profile.read.items()) - learned == set(self._read.items()) - learned
 
     @property
     def loading(self) -> Progress | None:
@@ -59,145 +89,237 @@ class Session:
             return Progress("Opening", 0, None)
         if not self.table.is_complete:
             return self.table.progress
-        return None if self._is_settled else Progress("Looking for problems", 0, None)
+        if not self._is_settled:
+            return Progress("Looking for problems", 0, None)
+        return None
 
     def load_step(self, on_progress: OnProgress | None = None) -> None:
         """Do one short piece of the loading. After the first, there are rows to show."""
         if self.needs_opening:
             self._open(on_progress)
         elif not self.table.is_complete:
-            try:
-                self.table.read_block()
-            except RowsiftError:
-                # Half a table must never pass for the whole.
-                self._table = None
-                raise
-            self._is_settled = self.table.is_complete and not self._suggests
-            self._judge_latest()
+            self._read_block()
         elif not self._is_settled:
-            self._adopt(self._suggestion())
-            self._is_settled = True
-
-    def _suggestion(self) -> Profile:
-        suggestion = Suggestion(Profile(read=self._read), sample_of(self.table.inputs, self.table.blocks_of))
-        while True:
-            result, oddities = (
-                self.evaluate(Document(suggestion.profile, self.document.edits)),
-                suggestion.new_oddities(),
-            )
-            for sifted in result.parts:
-                oddities.add(sifted)
-            if not suggestion.revise(result.survey, result.tally, oddities):
-                return suggestion.profile
+            self._settle()
 
     def load(self, on_progress: OnProgress | None = None) -> Result:
-        while progress := self.loading:
+        """Load whatever is left, and return the current document's result."""
+        while self.loading:
             if on_progress:
-                on_progress(progress)
+                on_progress(self.loading)
             self.load_step(on_progress)
         return self.evaluate()
 
     def _open(self, on_progress: OnProgress | None) -> None:
-        read = self.document.profile.read
-        table = Table(open_inputs(self.sources, read, on_progress))
+        profile = self.document.profile
+        self._typed_keys.update(key for key, value in profile.read.items() if self._read.get(key) != value)
+        # Suggested columns came from the table as it was read before, and say nothing about where it is.
+        expected = Profile(read=profile.read) if self._suggests and not profile.path else profile
+        table = Table(open_inputs(self.sources, expected, on_progress, self._typed_keys))
         table.read_block()
-        self._table, self._read, self._is_settled, self._contest = table, read, False, DuplicateKeys()
+        if self._table and self.document.edits and self._earlier_table is None:
+            self._earlier_table = self._table
+        self._table = table
+        self._read = profile.read
+        self._is_settled = False
+        self._kept = KeptWork()
+        self._last_result = None
         if self._suggests:
-            self._adopt(Suggestion(Profile(read=read), [(0, table.parts[0].edited.block)], warnings=False).profile)
+            first_blocks = reshaped_blocks(table.inputs.sources[0], profile.steps_in_force, table.blocks_by_source()[0])
+            sample = [(0, block) for block in first_blocks]
+            self._adopt(Suggestion(Profile(read=profile.read), sample, warnings=False).profile)
 
-    def _judge_latest(self) -> None:
+    def _read_block(self) -> None:
+        self._last_result = None
+        try:
+            self.table.read_block()
+        except RowsiftError:
+            # Half a table must never pass for the whole.
+            self._table = None
+            raise
+        if self.table.is_complete:
+            self._is_settled = not self._suggests and self._earlier_table is None
+        else:
+            self._evaluate_latest_block()
+
+    def _evaluate_latest_block(self) -> None:
         """Fill the last block's memo while the next is being read. Any mistake in the rules shows in `evaluate`."""
+        plan = self._kept.plan
+        if plan is None or plan.headers != self.table.inputs.headers or plan.profile.steps:
+            return
+        with suppress(RowsiftError):
+            evaluator = Evaluator(self.table.inputs, one_dtype=True)
+            evaluator.evaluate(plan, [self.table.place_latest()], lambda source: plan.profile.drop_lines)
+
+    def _settle(self) -> None:
+        """Do what needs the whole table: carry the edits over from other read options, and suggest the rules."""
+        if self._earlier_table:
+            edits = self.table.adopt_edits(self.document.edits, self._earlier_table)
+            self.history.current.document = replace(self.document, edits=edits)
+            self._earlier_table = None
+        if self._suggests:
+            self._adopt(self._suggest(self.document.profile.steps, self.document.edits))
+        self._is_settled = True
+        self._last_result = None
+
+    # Suggesting
+
+    def _suggest(self, steps: tuple[Step, ...], edits: Edits, *, aside: bool = False) -> Profile:
+        base = Profile(read=self._read, steps=steps)
         inputs = self.table.inputs
-        if self._plan and self._plan.headers == inputs.headers and not self.table.is_complete:
-            with suppress(RowsiftError):
-                Evaluator(inputs.new_evidence, one_dtype=True).sift(self._plan, self.table.parts[-1:])
+        blocks_by_source = self.table.blocks_by_source()
+
+        def blocks_of(source: int) -> Iterator[Block]:
+            return reshaped_blocks(inputs.sources[source], base.steps_in_force, blocks_by_source[source])
+
+        draft = Suggestion(base, sample_of(inputs, blocks_of))
+        self._run(Document(base, edits), draft, aside=aside)
+        return draft.profile
 
     def _adopt(self, suggestion: Profile) -> None:
         """Put a newer suggestion in place of the last, in every column that the user has not touched."""
-        last, self._suggested = self._suggested, suggestion
+        last = self._suggested
+        self._suggested = suggestion
+        steps = self.document.profile.steps
 
-        def updated(document: Document) -> Document:
+        def with_suggestion(document: Document) -> Document:
             profile = document.profile
-            if profile.read != suggestion.read or profile.path:
+            if profile.read != suggestion.read or profile.steps != steps or profile.path:
                 return document
-            touched = {one.name: one for one in profile.columns if one != last.column(one.name)}
-            columns = [touched.pop(one.name, one) for one in suggestion.columns]
-            return replace(
-                document,
-                profile=replace(
-                    profile,
-                    columns=(*columns, *touched.values()),
-                    notes=suggestion.notes,
-                    questions=suggestion.questions,
-                ),
+            touched = {column.name: column for column in profile.columns if column != last.column(column.name)}
+            columns = [touched.pop(column.name, column) for column in suggestion.columns]
+            profile = replace(
+                profile, columns=(*columns, *touched.values()), notes=suggestion.notes, questions=suggestion.questions
             )
+            return replace(document, profile=profile)
 
-        self.history.rewrite(updated)
+        self.history.rewrite(with_suggestion)
+
+    def profile_with_steps(self, steps: Sequence[Step]) -> Profile:
+        """Return the profile with other steps. Columns that go lose their rules, and new ones get suggested types."""
+        profile = replace(self.document.profile, steps=tuple(steps))
+        inputs = self.table.inputs
+        blocks = reshaped_blocks(inputs.sources[0], profile.steps_in_force, self.table.blocks_by_source()[0])
+        suggestion = Suggestion(Profile(), [(0, next(blocks))], warnings=False).profile
+
+        names_before = {name for header in self.evaluate().plan.headers for name in header.names}
+        names = {name for header in inputs.headers_after(profile.steps_in_force) for name in header.names}
+        gone = names_before - names
+        plan = self.evaluate().plan
+        kept = [
+            column
+            for column in profile.columns
+            if column.name not in plan.positions or not gone.intersection(plan.column(column.name).headers)
+        ]
+        suggested = [column for column in suggestion.columns if column.name not in names_before]
+        position_of = {column.name: position for position, column in enumerate(suggestion.columns)}
+        columns = {column.name: column for column in (*suggested, *kept)}
+        in_order = sorted(columns.values(), key=lambda column: position_of.get(column.name, len(position_of)))
+        questions = [question for question in profile.questions if question.column not in gone]
+        questions += [question for question in suggestion.questions if question.column not in names_before]
+        return replace(profile, columns=tuple(in_order), questions=tuple(questions), baseline=None)
+
+    # Evaluating and changing
 
     def evaluate(self, document: Document | None = None, *, aside: bool = False) -> Result:
-        """The result of a document, by default the current one, on the rows loaded so far.
+        """Return the result of a document, by default the current one, on the rows loaded so far.
 
         Raises RowsiftError if its rules make no sense. What is evaluated `aside` displaces nothing from the caches.
         """
-        document, table = document or self.document, self.table
-        last, parts_then = self._last or (None, None)
-        if last and last.document is document and parts_then is table.parts and last.is_complete == (not self.loading):
-            return self._noted(last)
-        parts = table.edited_parts(document.edits)
-        plan = self._plan
-        if not plan or plan.profile is not document.profile or plan.headers != table.inputs.headers:
-            plan = make_plan(document.profile, table.inputs.headers)
-        if aside:
-            parts = [replace(part, memo=Memo(part.memo, keeps=False)) for part in parts]
-        else:
-            self._plan = plan
-        sifter = Evaluator(table.inputs.new_evidence, one_dtype=True)
-        sifted = (self._contest.copy() if aside else self._contest).apply(plan, sifter.sift(plan, parts))
-        result = Result(document, table.inputs, plan, tuple(sifted), sifter.survey, not self.loading)
-        if not aside:
-            self._last = result, table.parts
-        return self._noted(result)
-
-    def _noted(self, result: Result) -> Result:
-        if result.is_complete and result.document is self.document:
+        document = document or self.document
+        result = self._last_result
+        if result is None or result.document is not document:
+            result = self._run(document, None, aside=aside)
+            if not aside:
+                self._last_result = result
+        if result.is_complete and document is self.document:
             self.history.current.counts = result.counts
         return result
 
+    def _run(self, document: Document, draft: Draft | None, *, aside: bool) -> Result:
+        table = self.table
+        located = table.locate(document.edits)
+        placed = table.place(located, document.profile.steps_in_force, aside=aside)
+        runner = Runner(
+            table.inputs,
+            document.profile,
+            self.overrides,
+            draft=draft,
+            checks_every_total=self._suggests and draft is None,
+            kept=self._kept.copy() if aside else self._kept,
+        )
+        while True:
+            current = runner.start_pass(one_dtype=True)
+            blocks = current.evaluate_whole_table(placed)
+            if runner.accepts(current):
+                return Result(document, table.inputs, tuple(blocks), located, current, is_complete=not self.loading)
+
     def change(self, document: Document | Profile, label: str) -> bool:
-        """Make this the current document, as one step of the history. False if it is no change."""
+        """Make this the current document, as one step of the history. Return False if it is no change."""
         if isinstance(document, Profile):
             document = replace(self.document, profile=document)
-        if not self.needs_opening and document.profile.read == self._read:
+        if not self.needs_opening and self._is_read_as(document.profile):
+            before = self._last_result
             document = replace(document, profile=self._in_source_order(document.profile))
-            self.evaluate(document)
+            after = self.evaluate(document)
+            if before and before.is_complete and before.document is self.document:
+                profile = follow_rules(before, after, self._suggested)
+                if profile is not document.profile:
+                    document = replace(document, profile=profile)
+                    self.evaluate(document)
         return self.history.record(document, label)
 
     def _in_source_order(self, profile: Profile) -> Profile:
-        """A column that has just got its first rule goes where the source has it, to keep the output's order."""
-        known = {column.name for column in self.document.profile.columns}
-        new = [column for column in profile.columns if column.name not in known and "derive" not in column.settings]
-        if not new or not self._plan or profile.toml != self.document.profile.toml:
+        """Move a column that has just got its first rule to where the output has it, so that it stays there."""
+        plan = self._kept.plan
+        current = self.document.profile
+        is_same_profile = profile.toml == current.toml and profile.steps == current.steps
+        if plan is None or not is_same_profile:
             return profile
-        positions = self._plan.positions
-        columns = [column for column in profile.columns if column not in new or column.name not in positions]
-        for column in (one for one in new if one.name in positions):
-            later = (at for at, other in enumerate(columns) if positions.get(other.name, -1) > positions[column.name])
-            columns.insert(next(later, len(columns)), column)
+        known = {column.name for column in current.columns}
+        newcomers = [
+            column
+            for column in profile.columns
+            if column.name not in known and column.name in plan.positions and "derive" not in column.settings
+        ]
+        if not newcomers:
+            return profile
+        columns = [column for column in profile.columns if column not in newcomers]
+        for newcomer in newcomers:
+            comes_later = [plan.positions.get(column.name, -1) > plan.positions[newcomer.name] for column in columns]
+            columns.insert(comes_later.index(True) if any(comes_later) else len(columns), newcomer)
         return replace(profile, columns=tuple(columns))
 
     def identify(self, rows: Sequence[int] | pl.Series) -> pl.DataFrame:
-        return self.table.identify(pl.Series(rows, dtype=pl.UInt32))
+        """Return how an edit names each of these rows: its `row` id, record, occurrence and part."""
+        ids = pl.Series(rows, dtype=pl.UInt32).unique().sort()
+        origins = [pl.DataFrame(schema={"row": pl.UInt32, "number": pl.UInt32, "part": pl.String})]
+        for block, positions in self.evaluate().split_by_block(ids):
+            placed = block.placed
+            origins.append(
+                placed.edited.lineage.origins(positions).select(
+                    row=pl.col("row") + placed.start,
+                    number=pl.col("position") + placed.source_block.first_record,
+                    part="part",
+                )
+            )
+        numbered = pl.concat(origins)
+        identified = numbered.join(self.table.identify(numbered["number"]), on="number", maintain_order="left")
+        return identified.select("row", "record", "occurrence", "part")
 
     def export(self, export: Export, on_progress: OnProgress | None = None) -> Summary:
         """Write the current document's result, after loading whatever is left."""
         result = self.load(on_progress)
         result.plan.drift.check()
-        with Delivery(export, result.inputs, result.plan.profile, result.document.edits) as delivery:
-            for done, sifted in enumerate(result.parts):
+        if export.writes_anything:
+            check_unchanged(result.inputs.sources)
+        edits = result.document.edits
+        with Delivery(export, result.inputs, result.plan.profile, edits, self.also_read, on_progress) as delivery:
+            for done, block in enumerate(result.blocks):
                 if on_progress:
-                    on_progress(Progress("Exporting", done, len(result.parts)))
-                delivery.add(result.plan, sifted)
+                    on_progress(Progress("Exporting", done, len(result.blocks)))
+                delivery.add(result.plan, block)
             if on_progress:
                 # The last chance to cancel.
                 on_progress(Progress("Finishing", 0, None))
-            return delivery.commit(result.plan)
+            return delivery.commit(result.plan, result.table_problems)

@@ -89,7 +89,8 @@ def cells_changed(result: Result, column: int) -> Counter[str]:
     changed: Counter[str] = Counter()
     for block in result.blocks:
         before = block.columns[column].raw
-        for rule, after in block.columns[column].scanned.texts:
+        for rule, cells in block.columns[column].stages:
+            after = cells.text
             changed[rule] += 0 if after is before else int(before.ne_missing(after).sum())
             before = after
     return changed

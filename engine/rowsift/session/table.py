@@ -1,109 +1,148 @@
 """The sources' blocks, kept in memory, and where the edits fall in them."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice, takewhile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import polars as pl
 
 from rowsift.blocks import Block, Progress
 from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.locating import LOCATED, LocatedEdits, identify_records, locate_edits, with_records_renamed
 from rowsift.pipeline.memo import Memo
-from rowsift.pipeline.rows import Part
-from rowsift.profile.edits import Edited, Edits, RecordFinder, apply_edits
+from rowsift.pipeline.placing import PlacedBlock, Placer, as_whole_sources, needs_whole_sources
+from rowsift.pipeline.records import RecordIndex, SourceBlock, fingerprints
+from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
-from rowsift.profile.edits.records import FOUND, fingerprints, record_texts
 from rowsift.session.memory import refuse_if_too_large
+from rowsift.steps import Step
 from rowsift.threads import ahead
 
-
-def by_part(starts: Sequence[int], ids: pl.Series) -> list[tuple[int, pl.Series]]:
-    """Ascending row ids as the position of each part that has some, and their rows within it."""
-    if ids.is_empty():
-        return []
-    first, last = (bisect_right(starts, ids[end]) - 1 for end in (0, -1))
-    if first == last:
-        return [(first, ids - starts[first])]
-    edges = [0, *ids.search_sorted(pl.Series(starts[first + 1 : last + 1], dtype=ids.dtype)), len(ids)]
-    spans = zip(range(first, last + 1), edges, edges[1:], strict=False)
-    return [(at, ids.slice(begin, end - begin) - starts[at]) for at, begin, end in spans if end > begin]
+_PROGRESS_STEPS = 1000
+# Besides its text, each cell of a Polars series takes this many bytes.
+_BYTES_PER_CELL = 16
 
 
-def _prepared(placed: tuple[int, Block]) -> tuple[int, Block]:
-    """With its fingerprints made, so that the first edit does not wait for them."""
-    if placed[1].names:
-        fingerprints(placed[1])
-    return placed
+@dataclass(frozen=True, eq=False)
+class HeldBlock:
+    """A block of records, and the memo of all that has been computed from it."""
+
+    source_block: SourceBlock
+    memo: Memo
 
 
 class Table:
+    """The records read so far."""
+
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
-        self.parts: list[Part] = []
-        """Unedited."""
+        self.blocks: list[HeldBlock] = []
         self.is_complete = False
-        self.progress = Progress("Reading", 0, 1000)
-        blocks = map(_prepared, inputs.blocks())
+        self.progress = Progress("Reading", 0, _PROGRESS_STEPS)
+        blocks = map(_with_fingerprints, inputs.blocks())
         # Nothing competes with the first block, whose rows are wanted at once.
         self._coming = chain(islice(blocks, 1), ahead(blocks))
-        self._bytes = 0
-        self._found, self._sought = FOUND.to_frame(), pl.Series(dtype=pl.String)
-        self._edited: dict[int, tuple[pl.DataFrame, Part]] = {}
-        self._last_edited: tuple[Edits, list[Part]] | None = None
+        self._bytes_loaded = 0
+        self._index = RecordIndex(self._source_blocks)
+        self._located: tuple[Edits, LocatedEdits] | None = None
+        self._whole_sources: list[HeldBlock] | None = None
 
     def read_block(self) -> None:
-        if (coming := next(self._coming, None)) is None:
+        source_block = next(self._coming, None)
+        if source_block is None:
             self.is_complete = True
             return
-        source, block = coming
-        fraction = self.inputs.fraction_read(source, block)
-        self._bytes += sum(int(cells.estimated_size()) + 16 * len(cells) for cells in block.cells)
-        refuse_if_too_large(self._bytes, fraction)
-        self.inputs.notice(source, block.names)
-        start = self.parts[-1].start + self.parts[-1].height if self.parts else 0
-        self.parts = [*self.parts, Part(source, start, Edited(block, block), Memo())]
-        self.progress = Progress("Reading", round(fraction * 1000), 1000)
-        self._found, self._sought = self._found.clear(), self._sought.clear()
+        block = source_block.block
+        fraction_read = self.inputs.fraction_read(source_block)
+        self._bytes_loaded += sum(int(cells.estimated_size()) + _BYTES_PER_CELL * len(cells) for cells in block.cells)
+        refuse_if_too_large(self._bytes_loaded, fraction_read)
+        self.inputs.notice(source_block.source, block.names)
+        self.blocks.append(HeldBlock(source_block, Memo()))
+        self.progress = Progress("Reading", round(fraction_read * _PROGRESS_STEPS), _PROGRESS_STEPS)
+        self._index = RecordIndex(self._source_blocks)
+        self._located = None
+        self._whole_sources = None
 
-    def blocks_of(self, source: int) -> Iterator[Block]:
-        first = bisect_left(self.parts, source, key=lambda part: part.source)
-        parts = takewhile(lambda part: part.source == source, islice(self.parts, first, None))
-        return (part.edited.original for part in parts)
+    def _source_blocks(self) -> Iterator[SourceBlock]:
+        return (held.source_block for held in self.blocks)
 
-    def identify(self, ids: pl.Series) -> pl.DataFrame:
-        """The row, record and occurrence of each of these rows."""
-        ids = ids.cast(pl.UInt32).unique().sort()
-        parts = by_part([part.start for part in self.parts], ids)
-        if parts:
-            self._seek(pl.concat([record_texts(self.parts[at].edited.original, rows) for at, rows in parts]))
-        return self._found.filter(pl.col("row").is_in(ids.implode()))
+    def blocks_by_source(self) -> list[list[Block]]:
+        by_source: list[list[Block]] = [[] for _ in self.inputs.sources]
+        for source_block in self._source_blocks():
+            by_source[source_block.source].append(source_block.block)
+        return by_source
 
-    def edited_parts(self, edits: Edits) -> list[Part]:
-        """A block whose edits are as they were last time is the same object, so its results are remembered."""
-        parts = list(self.parts)
-        if not edits:
-            return parts
-        if self._last_edited and self._last_edited[0] is edits and len(self._last_edited[1]) == len(parts):
-            return self._last_edited[1]
-        self._seek(edits.frame["record"])
-        placed = self._found.join(edits.frame, on=IDENTITY).drop(IDENTITY).sort("row", "action", "column", "value")
-        offset = 0
-        for at, rows in by_part([part.start for part in parts], placed["row"]):
-            ours, offset = placed.slice(offset, len(rows)).with_columns(row=rows), offset + len(rows)
-            before, edited = self._edited.get(at, (None, parts[at]))
-            if before is None or not before.equals(ours):
-                source = self.inputs.sources[edited.source]
-                edited = replace(edited, edited=apply_edits(edited.edited.original, source, ours, edited.edited.block))
-                self._edited[at] = ours, edited
-                self.inputs.notice(edited.source, edited.edited.block.names)
-            parts[at] = edited
-        self._last_edited = edits, parts
-        return parts
+    def identify(self, numbers: pl.Series) -> pl.DataFrame:
+        """Return the number, source, line, text and occurrence of each of these records."""
+        return identify_records(numbers, self._index)
 
-    def _seek(self, records: pl.Series) -> None:
-        new = records.filter(~records.is_in(self._sought.implode())).unique().alias("")
-        if len(new):
-            blocks: list[tuple[int, Block]] = [(part.start, part.edited.original) for part in self.parts]
-            self._found = pl.concat([self._found, RecordFinder(new).find(blocks)], rechunk=True)
-            self._sought = pl.concat([self._sought, new], rechunk=True)
+    def locate(self, edits: Edits) -> LocatedEdits:
+        if self._located is None or self._located[0] is not edits:
+            self._located = (edits, locate_edits(edits, self.inputs, self._index))
+        return self._located[1]
+
+    def place(self, located: LocatedEdits, steps: tuple[Step, ...], *, aside: bool) -> list[PlacedBlock]:
+        """Return the rows. What is placed `aside` displaces nothing from the memos."""
+        blocks = self.blocks
+        if needs_whole_sources(steps):
+            if self._whole_sources is None:
+                self._whole_sources = [HeldBlock(whole, Memo()) for whole in as_whole_sources(self._source_blocks())]
+            blocks = self._whole_sources
+        placer = Placer(self.inputs.sources, steps, located.frame)
+        return [
+            placer.place(held.source_block, Memo(held.memo, keeps=False) if aside else held.memo) for held in blocks
+        ]
+
+    def place_latest(self) -> PlacedBlock:
+        """Return the last block that was read as if it stood alone, with no edits and no steps."""
+        held = self.blocks[-1]
+        return Placer(self.inputs.sources, (), LOCATED.to_frame()).place(held.source_block, held.memo)
+
+    def adopt_edits(self, edits: Edits, earlier: "Table") -> Edits:
+        """Return the edits with each record that other read options have respelled followed by its line."""
+        edits = self.locate(edits).edits
+        named = edits.frame.select(IDENTITY).unique()
+        lost = named.join(self._index.find(named["record"]), on=IDENTITY, how="anti")
+        places = lost.join(earlier._index.find(lost["record"]), on=IDENTITY)
+        same_sources = self._sources_shared_with(earlier)
+        places = places.filter(pl.col("source").is_in(same_sources))
+        if places.is_empty():
+            return edits
+        numbers = self._records_on_lines(places.select("source", "line"))
+        now = self.identify(numbers).select("source", "line", new_record="record", new_occurrence="occurrence")
+        renamed = places.join(now, on=["source", "line"])
+        return with_records_renamed(edits, renamed, self._headers_renamed_since(earlier))
+
+    def _sources_shared_with(self, earlier: "Table") -> list[int]:
+        """Return the sources that are still the same sheet or array of the same file."""
+        pairs = zip(earlier.inputs.sources, self.inputs.sources, strict=False)
+        return [
+            position
+            for position, (old, new) in enumerate(pairs)
+            if (old.info.path, old.info.sheet, old.info.records) == (new.info.path, new.info.sheet, new.info.records)
+        ]
+
+    def _records_on_lines(self, places: pl.DataFrame) -> pl.Series:
+        """Return the numbers of the records at these places, but not where several share a line."""
+        found = []
+        for source_block in self._source_blocks():
+            lines = source_block.block.lines
+            wanted = places.filter(pl.col("source") == source_block.source)["line"]
+            rows = (lines.is_in(wanted.implode()) & lines.is_unique()).arg_true()
+            found.append((rows + source_block.first_record).alias(""))
+        return pl.concat(found)
+
+    def _headers_renamed_since(self, earlier: "Table") -> dict[str, str]:
+        """Pair the headers by position, if there are as many as before."""
+        renamed: dict[str, str] = {}
+        for old, new in zip(earlier.inputs.headers, self.inputs.headers, strict=False):
+            if len(old.names) == len(new.names):
+                renamed.update(zip(old.names, new.names, strict=True))
+        return renamed
+
+
+def _with_fingerprints(source_block: SourceBlock) -> SourceBlock:
+    """Make a block's fingerprints while it is being read, so that the first edit does not wait for them."""
+    if source_block.block.names:
+        fingerprints(source_block.block)
+    return source_block

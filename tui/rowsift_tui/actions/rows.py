@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rowsift.errors import RowsiftError
 from rowsift.session import Document, Session, View, hand_edits
-from rowsift.session.editing import Rows
+from rowsift.session.hand_edits import Rows
 from rowsift.session.page import Places
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, Where, command

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
 from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
-from rowsift.pipeline.request import starting_edits, starting_profile
+from rowsift.pipeline.plan import Overrides
 from rowsift.profile import Profile, load_profile
-from rowsift.profile.edits import Edits
+from rowsift.profile.edits import Edits, load_edits
 from rowsift.run_options import RunOptions
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
@@ -28,14 +28,19 @@ class Start:
     edits_path: str | None = None
     has_earlier_work: bool = False
     """Whether the profile was changed by hand on an earlier file."""
+    overrides: Overrides = field(default_factory=Overrides)
+    typed_keys: tuple[str, ...] = ()
+    """The read options that the command line gave."""
 
     @classmethod
     def from_options(cls, options: RunOptions) -> "Start":
-        given, suggest = starting_profile(options.profile, options.as_text, None)
-        with_read_options, _ = starting_profile(given, False, options.read)
+        given = replace(options, read={}).starting_profile()
+        with_read_options = RunOptions(given, read=options.read).starting_profile()
         return cls(
-            Document(with_read_options, starting_edits(options.edits)),
-            suggest=suggest,
+            Document(with_read_options, options.starting_edits()),
+            suggest=options.suggests_profile,
+            overrides=options.overrides,
+            typed_keys=tuple(options.given_read_options),
             profile_on_disk=given if given.path else None,
             edits_path=str(options.edits) if options.edits else None,
         )
@@ -45,7 +50,9 @@ class Workbench:
     def __init__(self, sources: Sequence[str], start: Start) -> None:
         self.sources = tuple(sources)
         self.start = start
-        self.session = Session(sources, start.document, suggest=start.suggest)
+        self.session = Session(
+            sources, start.document, suggest=start.suggest, overrides=start.overrides, typed_keys=start.typed_keys
+        )
         self.worker = Worker()
         """The only thread that may call the session."""
         self.reader = Worker()
@@ -119,7 +126,7 @@ class Workbench:
         if self.edits_path is None:
             return False
         try:
-            return starting_edits(self.edits_path) != self.edits_on_disk
+            return load_edits(str(self.edits_path)) != self.edits_on_disk
         except RowsiftError:
             return True
 

@@ -31,7 +31,7 @@ def query(
 ) -> None:
     """Ask a question in SQL. With no -o, print a table, or CSV into a pipe."""
     from rowsift.cli.printing import print_frame
-    from rowsift.pipeline.query import ask
+    from rowsift.jobs.query import ask
 
     limits = Export(max_rejected=max_rejected, allow_drift=allow_drift)
     export = Export(**output)

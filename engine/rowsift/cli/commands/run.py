@@ -9,8 +9,8 @@ from rowsift.cli import console
 from rowsift.cli.options import PATH, destination_options, limit_options, run_options, sources_argument
 from rowsift.cli.report import summary_lines
 from rowsift.errors import UsageError
+from rowsift.jobs.replay import replay
 from rowsift.pipeline.export import Export
-from rowsift.pipeline.replay import replay
 from rowsift.pipeline.summary import LimitError
 from rowsift.run_options import RunOptions
 
@@ -45,7 +45,7 @@ def run(sources: tuple[str, ...], options: RunOptions, as_json: bool, **export_o
 
     with console.progress() as on_progress:
         job = options.job(sources, export, on_progress)
-        summary, _ = replay(job, on_progress)
+        summary = replay(job, on_progress).summary
 
     with console.reporting(has_written=bool(summary.written)):
         if as_json:

@@ -6,7 +6,7 @@ import click
 
 from rowsift.cli import console
 from rowsift.cli.options import reading_options, sources_argument
-from rowsift.pipeline.replay import replay
+from rowsift.jobs.suggest import suggest_profile
 from rowsift.run_options import RunOptions
 
 _EPILOG = """\b
@@ -23,5 +23,5 @@ def suggest(sources: tuple[str, ...], **read: Any) -> None:
 
     with console.progress() as on_progress:
         job = RunOptions(read=read).job(sources, on_progress=on_progress)
-        summary, _ = replay(job, on_progress)
-    console.out(profile_text(summary.profile))
+        profile = suggest_profile(job, on_progress)
+    console.out(profile_text(profile))

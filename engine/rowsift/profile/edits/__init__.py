@@ -1,8 +1,6 @@
-"""Hand decisions about single records."""
+"""Hand decisions about single records, as data and as files."""
 
-from rowsift.profile.edits.applying import Edited, apply_edits
 from rowsift.profile.edits.model import Edits
-from rowsift.profile.edits.records import RecordFinder
 from rowsift.profile.edits.storage import load_edits, save_edits
 
-__all__ = ["Edited", "Edits", "RecordFinder", "apply_edits", "load_edits", "save_edits"]
+__all__ = ["Edits", "load_edits", "save_edits"]

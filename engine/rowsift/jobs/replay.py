@@ -1,0 +1,192 @@
+"""Running a profile over sources of any size, a block at a time."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from rowsift.assist.suggest import Suggestion, sample_of
+from rowsift.blocks import Block, OnProgress, Progress
+from rowsift.pipeline.delivery import Delivery
+from rowsift.pipeline.export import Export
+from rowsift.pipeline.inputs import Inputs, reshaped_blocks
+from rowsift.pipeline.locating import LocatedEdits, locate_edits
+from rowsift.pipeline.memo import Memo
+from rowsift.pipeline.placing import Placer, as_whole_sources, needs_whole_sources
+from rowsift.pipeline.plan import Overrides, Plan
+from rowsift.pipeline.records import RecordIndex
+from rowsift.pipeline.rows import BlockResult
+from rowsift.pipeline.runner import Headers, Pass, Runner, WholeTableChecks
+from rowsift.pipeline.summary import Summary
+from rowsift.pipeline.tables import Tables
+from rowsift.profile import Profile
+from rowsift.profile.edits import Edits
+from rowsift.threads import ahead
+
+# A sorted file shows its day order on the 13th of its first month. Within this share of the sources, a pass that has
+# been proved wrong starts again at once. Later, it reads on, so that the next pass knows everything.
+_EARLY_SHARE = 0.3
+# Each time that this many times the rows have been read, a pass looks back at whether it was right.
+_LOOK_BACK_GROWTH = 1.25
+_PROGRESS_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Job:
+    """Open sources, and all that is to be done to them."""
+
+    inputs: Inputs
+    profile: Profile
+    export: Export = field(default_factory=Export)
+    edits: Edits = field(default_factory=Edits)
+    suggest: bool = False
+    """Add the suggested columns to the profile."""
+    also_read: tuple[str, ...] = ()
+    """Files besides the sources and the profile that no output may replace."""
+    overrides: Overrides = field(default_factory=Overrides)
+    tables: Callable[[], Tables] | None = None
+    """Makes what is to keep the rows in memory."""
+    may_skip_columns: bool = True
+    """Whether to leave unread the columns that neither `tables` nor a rule needs."""
+    measures: bool = False
+    """Whether to measure the table for a baseline."""
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """What a replay wrote, and what it found out."""
+
+    summary: Summary
+    tables: Tables | None
+    last_pass: Pass
+    checks: WholeTableChecks
+
+
+@dataclass(frozen=True)
+class _Evaluated:
+    result: BlockResult | None
+    """None once the pass is known to be wrong."""
+    plan: Plan
+    fraction_read: float
+
+
+def replay(job: Job, on_progress: OnProgress | None = None) -> Replayed:
+    """Stream the sources to the job's destinations. Only a pass that proves right is committed."""
+    located = locate_edits(job.edits, job.inputs, RecordIndex(job.inputs.blocks))
+    draft, begun = _draft_profile(job) if job.suggest else (None, None)
+    checks_every_total = job.suggest and job.tables is None
+    runner = Runner(job.inputs, job.profile, job.overrides, draft=draft, checks_every_total=checks_every_total)
+    while True:
+        replayed = _attempt(job, runner, located, begun, on_progress)
+        if replayed:
+            return replayed
+        begun = None
+
+
+def _attempt(
+    job: Job, runner: Runner, located: LocatedEdits, begun: Iterator[Block] | None, on_progress: OnProgress | None
+) -> Replayed | None:
+    """Make one pass. If the runner does not accept it, nothing is written and None is returned."""
+    tables = job.tables() if job.tables else None
+    doing = "Cleaning again" if runner.passes_made else "Cleaning"
+    with Delivery(job.export, job.inputs, runner.profile, job.edits, job.also_read, on_progress) as delivery:
+        full_plan = runner.plan_for(runner.headers)
+        wanted = tables.headers_needed(full_plan) if tables and job.may_skip_columns and not job.edits else None
+        narrow = None if wanted is None else partial(_only_wanted, full_plan, wanted)
+        current = runner.start_pass(one_dtype=delivery.needs_one_dtype or tables is not None, narrow=narrow)
+        _check_columns_early(current.plan, job.inputs)
+        checks = WholeTableChecks(job.inputs, runner.profile, measures=job.measures, unread=_unread(full_plan, wanted))
+
+        for evaluated in ahead(_evaluate_blocks(job.inputs, runner, current, located, wanted, begun)):
+            if evaluated.result:
+                delivery.add(evaluated.plan, evaluated.result)
+                checks.add(evaluated.plan, evaluated.result)
+                if tables:
+                    tables.add(evaluated.plan, evaluated.result)
+            if on_progress:
+                on_progress(Progress(doing, round(evaluated.fraction_read * _PROGRESS_STEPS), _PROGRESS_STEPS))
+        if not runner.accepts(current):
+            return None
+        current.plan.drift.check()
+        problems = (*located.problems, *checks.problems(current.plan, current.reconciliations))
+        return Replayed(delivery.commit(current.plan, problems), tables, current, checks)
+
+
+def _evaluate_blocks(
+    inputs: Inputs,
+    runner: Runner,
+    current: Pass,
+    located: LocatedEdits,
+    wanted: Collection[str] | None,
+    begun: Iterator[Block] | None,
+) -> Iterator[_Evaluated]:
+    """Evaluate each block while the next ones are being read."""
+    steps = runner.profile.steps_in_force
+    source_blocks = inputs.blocks(wanted, begun)
+    if needs_whole_sources(steps):
+        source_blocks = as_whole_sources(source_blocks)
+    placer = Placer(inputs.sources, steps, located.frame)
+    earlier = runner.assumptions.evidence
+    look_back_at = earlier.rows if earlier else 0
+    for placed in ahead(placer.place(source_block, Memo(keeps=False)) for source_block in source_blocks):
+        result = current.evaluate_next_block(placed)
+        rows_read = placed.start + placed.height
+        fraction_read = inputs.fraction_read(placed.source_block)
+        if rows_read > look_back_at and fraction_read < _EARLY_SHARE:
+            look_back_at = _LOOK_BACK_GROWTH * rows_read
+            if current.gives_up(rows_read):
+                return
+        yield _Evaluated(result, current.plan, fraction_read)
+
+
+def _check_columns_early(plan: Plan, inputs: Inputs) -> None:
+    """Stop at once for a missing column, unless it is a JSON key, which may yet come."""
+    keyed_sources = {source.info.path for source in inputs.sources if source.info.is_keyed}
+    missing = plan.drift.missing
+    may_yet_come = bool(missing) and all(column.source in keyed_sources for column in missing)
+    if not may_yet_come:
+        plan.drift.check()
+
+
+def _only_wanted(plan: Plan, wanted: Collection[str], headers: Headers) -> Headers:
+    """Return the headers without the columns that neither a query nor the profile names."""
+    named = {header for column in plan.columns if column.is_named for header in column.headers}
+    return tuple(
+        replace(header, names=tuple(name for name in header.names if name in named or name in wanted))
+        for header in headers
+    )
+
+
+def _unread(plan: Plan, wanted: Collection[str] | None) -> set[str]:
+    if wanted is None:
+        return set()
+    return {column.name for column in plan.columns if not any(header in wanted for header in column.headers)}
+
+
+def _draft_profile(job: Job) -> tuple[Suggestion, Iterator[Block]]:
+    """Return the suggested profile, and the first source's blocks, so that its top need not be read again."""
+    sources = job.inputs.sources
+    wanted = None
+    are_all_keyed = all(source.info.is_keyed for source in sources)
+    if job.tables and job.may_skip_columns and not job.edits and are_all_keyed:
+        wanted = job.tables().headers_to_suggest_for(job.inputs.headers)
+    unread_blocks = sources[0].blocks(wanted)
+    sampled_blocks: deque[Block] = deque()
+
+    def sample_first_source() -> Iterator[Block]:
+        for block in unread_blocks:
+            sampled_blocks.append(block)
+            yield block
+
+    def blocks_of(position: int) -> Iterator[Block]:
+        blocks = sources[position].blocks(wanted) if position else sample_first_source()
+        return reshaped_blocks(sources[position], job.profile.steps_in_force, blocks)
+
+    def first_source_again() -> Iterator[Block]:
+        while sampled_blocks:
+            yield sampled_blocks.popleft()
+        yield from unread_blocks
+
+    # Warnings change no row, so a query has no use for them.
+    suggestion = Suggestion(job.profile, sample_of(job.inputs, blocks_of), warnings=job.tables is None)
+    return suggestion, first_source_again()

@@ -1,0 +1,235 @@
+"""Finding the record that each hand edit belongs to, also when the sources have gained a column since."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from rowsift.names import loosely
+from rowsift.pipeline.findings import TableProblem
+from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.records import (
+    FOUND,
+    RAW_KEY,
+    RecordIndex,
+    SourceBlock,
+    cells_of_records,
+    find_records,
+    fingerprints,
+    record_texts,
+)
+from rowsift.profile.edits import Edits
+from rowsift.profile.edits.model import IDENTITY, SCHEMA
+from rowsift.wording import counted, printable
+
+# An edit with the number of its record. For a merge, `value` says where the other record is.
+LOCATED = pl.Schema({"number": pl.UInt32} | dict.fromkeys(("action", "column", "value", "part", "seen"), pl.String))
+# Edits that have lost their record are compared with the rows one by one, so only this many are.
+_MOST_COMPARED = 2_000
+_NOT_A_LETTER_OR_DIGIT = r"[^\p{L}\p{N}]"
+
+
+@dataclass(frozen=True, eq=False)
+class LocatedEdits:
+    edits: Edits
+    """The same edits, with their records named as they now stand."""
+    frame: pl.DataFrame
+    """Those that have a record, as LOCATED, in the order of their records."""
+    problems: tuple[TableProblem, ...] = ()
+
+
+def locate_edits(edits: Edits, inputs: Inputs, index: RecordIndex) -> LocatedEdits:
+    """Find each edit's record. This reads the sources once, and again if some record is not there as it was."""
+    if not edits:
+        return LocatedEdits(edits, LOCATED.to_frame())
+    found = index.find(_identities(edits)["record"])
+    renamed = _renamed_records(edits, found, inputs, index)
+    if not renamed.is_empty():
+        edits = with_records_renamed(edits, renamed, _respelled_headers(edits, inputs))
+        found = index.find(renamed["new_record"])
+
+    placed = edits.frame.join(found, on=IDENTITY).filter(pl.col("action") != "distinct")
+    placed = _with_merge_targets(placed, found, inputs)
+    frame = placed.select(*LOCATED).sort("number", "action", "column", "value", "part")
+    lost = edits.frame.filter(~pl.col("action").is_in(["merge", "distinct"])).join(found, on=IDENTITY, how="anti")
+    return LocatedEdits(edits, frame, _changed_record_problems(lost, frame["number"], inputs, index))
+
+
+def _identities(edits: Edits) -> pl.DataFrame:
+    """Return every record that the edits name, as their own or as the other of a pair."""
+    others = edits.frame["other"].drop_nulls().struct.unnest()
+    return pl.concat([edits.frame.select(IDENTITY), others])
+
+
+def _with_merge_targets(placed: pl.DataFrame, found: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """Say where each merged row went. A merge whose other record is not there does not apply."""
+    is_merge = pl.col("action") == "merge"
+    merges = placed.filter(is_merge)
+    if merges.is_empty():
+        return placed
+    place = "line " + pl.col("line").cast(pl.String)
+    if len(inputs.sources) > 1:
+        paths = {position: source.info.path for position, source in enumerate(inputs.sources)}
+        place += " of " + pl.col("source").replace_strict(paths)
+    targets = found.select(other=pl.struct(*IDENTITY), place=place)
+    merges = merges.join(targets, on="other").with_columns(value="place").drop("place")
+    return pl.concat([placed.filter(~is_merge), merges])
+
+
+# Following a record into a source that has more columns
+
+
+def _renamed_records(edits: Edits, found: pl.DataFrame, inputs: Inputs, index: RecordIndex) -> pl.DataFrame:
+    """Return the old and the new identity of each record whose name has changed only because of the headers."""
+    identities = _identities(edits)
+    lost = identities.join(found, on=IDENTITY, how="anti")
+    if lost.is_empty():
+        return lost
+    old_headers = _old_headers(edits)
+    if all(name in old_headers for header in inputs.headers for name in header.names):
+        return lost.clear()
+
+    as_they_were = find_records(lost["record"], _with_old_headers(index.read_blocks(), old_headers))
+    if not edits.headers:
+        # A column that was there but empty looks new too, so of several matches none is certain.
+        as_they_were = as_they_were.filter(pl.col("record").is_unique())
+    # All of a record's twins are followed together, since a new column may now tell them apart.
+    matches = identities.unique().join(as_they_were, on=IDENTITY).sort("number")
+    as_they_are = identify_records(matches["number"], index).select("number", *_new_identity())
+    return matches.join(as_they_are, on="number").select(*IDENTITY, "new_record", "new_occurrence")
+
+
+def _new_identity() -> list[pl.Expr]:
+    return [pl.col(name).alias(f"new_{name}") for name in IDENTITY]
+
+
+def _old_headers(edits: Edits) -> set[str]:
+    """Return the headers when the edits were made or, where that is not known, all that the edits mention."""
+    if edits.headers:
+        return set(edits.headers)
+    headers = set(edits.frame.filter(pl.col("action") == "set")["column"])
+    for record in edits.frame["record"].head(_MOST_COMPARED):
+        headers.update(json.loads(record))
+    return headers - {RAW_KEY}
+
+
+def _old_spellings(names: Sequence[str], old_headers: set[str]) -> dict[str, str]:
+    """Return what each of the names was called, leaving out those that are new."""
+    vanished = {loosely(header): header for header in old_headers.difference(names)}
+    spellings = {}
+    for name in names:
+        if name in old_headers:
+            spellings[name] = name
+        elif loosely(name) in vanished:
+            spellings[name] = vanished.pop(loosely(name))
+    return spellings
+
+
+def _respelled_headers(edits: Edits, inputs: Inputs) -> dict[str, str]:
+    """Return the present spelling of each old header."""
+    names = list(dict.fromkeys(name for header in inputs.headers for name in header.names))
+    return {old: new for new, old in _old_spellings(names, _old_headers(edits)).items()}
+
+
+def _with_old_headers(blocks: Iterable[SourceBlock], old_headers: set[str]) -> Iterator[SourceBlock]:
+    for source_block in blocks:
+        block = source_block.block
+        spellings = _old_spellings(block.names, old_headers)
+        cells = tuple(cells for name, cells in zip(block.names, block.cells, strict=True) if name in spellings)
+        yield replace(source_block, block=replace(block, names=tuple(spellings.values()), cells=cells))
+
+
+def identify_records(numbers: pl.Series, index: RecordIndex) -> pl.DataFrame:
+    """Return the records with these numbers, as FOUND."""
+    if numbers.is_empty():
+        return FOUND.to_frame()
+    numbers = numbers.cast(pl.UInt32).unique().sort()
+    texts = []
+    for source_block in index.read_blocks():
+        first_record = source_block.first_record
+        stop_record = first_record + source_block.block.height
+        if first_record <= numbers[-1] and stop_record > numbers[0]:
+            rows = numbers.filter(numbers.is_between(first_record, stop_record, closed="left")) - first_record
+            texts.append(record_texts(source_block.block, rows).alias(""))
+    return index.find(pl.concat(texts)).filter(pl.col("number").is_in(numbers.implode()))
+
+
+def with_records_renamed(edits: Edits, renamed: pl.DataFrame, headers: Mapping[str, str]) -> Edits:
+    """Return the edits with new names for some records, and for the headers under which they set cells.
+
+    `renamed` has the IDENTITY columns, and the same again as new_record and new_occurrence.
+    """
+    renamed = renamed.select(old=pl.struct(*IDENTITY), new=pl.struct(record="new_record", occurrence="new_occurrence"))
+    frame = edits.frame.with_columns(own=pl.struct(*IDENTITY))
+    for field in ("other", "own"):
+        frame = frame.drop("new", strict=False).join(
+            renamed, left_on=field, right_on="old", how="left", maintain_order="left"
+        )
+        frame = frame.with_columns(pl.coalesce("new", field).alias(field))
+    sets_a_renamed_record = (pl.col("action") == "set") & pl.col("new").is_not_null()
+    column = pl.when(sets_a_renamed_record).then(pl.col("column").replace(dict(headers))).otherwise("column")
+    frame = frame.with_columns(pl.col("own").struct.unnest(), column=column)
+    return replace(edits, frame=frame.select(*SCHEMA))
+
+
+# Telling a record that has changed from one that is gone
+
+
+def _changed_record_problems(
+    lost: pl.DataFrame, edited_numbers: pl.Series, inputs: Inputs, index: RecordIndex
+) -> tuple[TableProblem, ...]:
+    """An edit whose record is gone does no harm. One whose record has changed would let it through unedited."""
+    if lost.is_empty():
+        return ()
+    records = lost["record"].unique(maintain_order=True).head(_MOST_COMPARED)
+    edited = set(edited_numbers)
+    places = []
+    for source_block in index.read_blocks():
+        for row in _rows_resembling(records, source_block):
+            if source_block.first_record + row not in edited:
+                places.append((source_block.block.source.path, source_block.block.lines[row]))
+    if not places:
+        return ()
+    path, line = places[0]
+    message = f"A hand edit did not apply, because its record has changed: see {printable(path)} line {line:,}"
+    if len(places) > 1:
+        message += f" and {counted(len(places) - 1, 'other line')}"
+    problem = "a hand edit did not apply, because its record has changed"
+    return (TableProblem(None, "edits", "stop", problem, message, is_drift=True, source=path, line=line),)
+
+
+def _rows_resembling(records: pl.Series, source_block: SourceBlock) -> list[int]:
+    """Return the rows that differ from a record in one cell, or share its most telling cell and half of all."""
+    block = source_block.block
+    if not block.names:
+        return []
+    telling_names = fingerprints(block).telling_names
+    resembling: set[int] = set()
+    for name in telling_names:
+        pairs = _pairs_sharing_a_cell(records, block.cells[block.names.index(name)], name)
+        if pairs.is_empty():
+            continue
+        counts = pl.DataFrame({"known": pl.zeros(len(pairs), pl.Int32, eager=True)}).with_columns(same=0)
+        for header, cells in zip(block.names, block.cells, strict=True):
+            before = _letters_and_digits(cells_of_records(pairs["record"], header))
+            is_same = (before == _letters_and_digits(cells[pairs["row"]])).fill_null(False)
+            counts = counts.select(known=pl.col("known") + before.is_not_null(), same=pl.col("same") + is_same)
+        resembles = counts["same"] >= counts["known"] - 1
+        if name == telling_names[0]:
+            resembles |= counts["same"] * 2 >= counts["known"]
+        resembling.update(pairs["row"].filter(resembles))
+    return sorted(resembling)
+
+
+def _pairs_sharing_a_cell(records: pl.Series, cells: pl.Series, name: str) -> pl.DataFrame:
+    """Return each record with each row that has its cell under `name`. A cell that many rows have tells nothing."""
+    most_rows_with_one_cell = 3
+    sought = pl.DataFrame({"record": records, "cell": _letters_and_digits(cells_of_records(records, name))})
+    rows = pl.DataFrame({"cell": _letters_and_digits(cells)}).with_row_index("row")
+    rows = rows.join(sought, on="cell", how="semi").filter(pl.len().over("cell") <= most_rows_with_one_cell)
+    return sought.join(rows, on="cell")
+
+
+def _letters_and_digits(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().str.replace_all(_NOT_A_LETTER_OR_DIGIT, "")

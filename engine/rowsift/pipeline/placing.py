@@ -1,0 +1,278 @@
+"""From a block of records to a block of rows: hand edits to its cells, then the steps, then hand edits to its rows.
+
+A row's identity is its source, its record, and its part of that record. Without steps, each record is one row.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import groupby
+
+import polars as pl
+
+from rowsift.blocks import Block, Source
+from rowsift.errors import RowsiftError
+from rowsift.pipeline.findings import Waiver
+from rowsift.pipeline.memo import Memo, SameFrame
+from rowsift.pipeline.records import SourceBlock
+from rowsift.profile.parsing import located
+from rowsift.series import mask_of, nulls, row_numbers, with_rows
+from rowsift.steps import STEP_KINDS, Reshaped, Step
+from rowsift.steps.declaration import CELL_CHANGES
+from rowsift.steps.transpose import refuse_too_long
+
+# For each step, what it carries over from the block before.
+Carried = tuple[str | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    """How a block of rows was made from a block of records, and the way back."""
+
+    before: Block
+    stages: tuple[Reshaped, ...] = ()
+
+    @property
+    def block(self) -> Block:
+        return self.stages[-1].block if self.stages else self.before
+
+    @property
+    def carried(self) -> Carried:
+        return tuple(stage.carried for stage in self.stages)
+
+    def origins(self, rows: pl.Series) -> pl.DataFrame:
+        """Return each row with the position of its record in the block before the steps, and its part of it."""
+        positions = rows
+        parts = nulls(len(rows))
+        for stage in reversed(self.stages):
+            if stage.name_parts:
+                names = stage.name_parts(positions)
+                parts = (names + "/" + parts).fill_null(names).fill_null(parts)
+            positions = stage.from_rows[positions]
+        return pl.DataFrame({"row": rows, "position": positions, "part": parts})
+
+    @cached_property
+    def all_origins(self) -> pl.DataFrame:
+        return self.origins(row_numbers(self.block.height))
+
+    def trace_changes(self, changes: pl.DataFrame) -> pl.DataFrame:
+        """Turn CELL_CHANGES to the rows into the changes to the records that would cause them."""
+        for stage in reversed(self.stages):
+            changes = stage.trace_changes(changes)
+        return changes
+
+
+def apply_steps(steps: Sequence[Step], block: Block, carried: Carried = ()) -> Lineage:
+    """Reshape a block. `carried` comes from the lineage of its source's block before."""
+    stages = []
+    current = block
+    # An empty JSON reply has no columns for a step to name.
+    for position, step in enumerate(steps if block.names else ()):
+        with located(f"steps {position + 1} ({step.do})"):
+            stage = STEP_KINDS[step.do].reshape(current, step.settings, carried[position] if carried else None)
+        stages.append(stage)
+        current = stage.block
+    return Lineage(block, tuple(stages))
+
+
+def needs_whole_sources(steps: Sequence[Step]) -> bool:
+    return any(STEP_KINDS[step.do].needs_whole_source for step in steps)
+
+
+def as_whole_sources(blocks: Iterable[SourceBlock]) -> Iterator[SourceBlock]:
+    """Join each source's blocks into one, for a step that must see all of it."""
+    for _, group in groupby(blocks, key=lambda source_block: source_block.source):
+        pieces = []
+        for piece in group:
+            pieces.append(piece)
+            refuse_too_long(piece.block.source.path, sum(earlier.block.height for earlier in pieces))
+        yield replace(pieces[0], block=_joined(pieces))
+
+
+def _joined(pieces: list[SourceBlock]) -> Block:
+    blocks = [piece.block for piece in pieces]
+    names = tuple(dict.fromkeys(name for block in blocks for name in block.names))
+    offsets = [piece.first_record - pieces[0].first_record for piece in pieces]
+    broken = [block.broken.with_columns(pl.col("row") + offset) for block, offset in zip(blocks, offsets, strict=True)]
+    return replace(
+        blocks[-1],
+        names=names,
+        cells=tuple(pl.concat([cells_or_nulls(block, name).alias("") for block in blocks]) for name in names),
+        lines=pl.concat([block.lines for block in blocks]),
+        broken=pl.concat(broken),
+        skipped_lines=sum(block.skipped_lines for block in blocks),
+    )
+
+
+def cells_or_nulls(block: Block, header: str | None) -> pl.Series:
+    cells = block.under(header)
+    return nulls(block.height) if cells is None else cells
+
+
+@dataclass(frozen=True, eq=False)
+class EditedBlock:
+    """A block's rows as the rules get them, and what was decided about them by hand."""
+
+    lineage: Lineage
+    original: Block
+    """The same rows before their cells were edited."""
+    dropped: pl.Series | None = None
+    """A mask of the rows that were dropped by hand."""
+    merged: pl.DataFrame | None = None
+    """Each `row` that was merged into another, in order, with the place of that other as `value`."""
+    accepted: Mapping[Waiver, pl.DataFrame] = field(default_factory=dict)
+    """For each column and rule, every `row` that was accepted despite it, with the text that was `seen`."""
+    edits_applied: int = 0
+
+    @property
+    def block(self) -> Block:
+        return self.lineage.block
+
+    @property
+    def records(self) -> int:
+        """How many records the rows were made from. A heading that a step has taken is none."""
+        before = self.lineage.before
+        return before.height - (self.block.skipped_lines - before.skipped_lines)
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedBlock:
+    """A block of rows in its place in the table."""
+
+    source_block: SourceBlock
+    start: int
+    """The id of its first row. Ids count the rows of all sources from 0."""
+    edited: EditedBlock
+    memo: Memo
+
+    @property
+    def source(self) -> int:
+        return self.source_block.source
+
+    @property
+    def block(self) -> Block:
+        return self.edited.block
+
+    @property
+    def height(self) -> int:
+        return self.block.height
+
+
+class Placer:
+    """Turns each block of records into rows. The blocks must come in order."""
+
+    def __init__(self, sources: Sequence[Source], steps: Sequence[Step], edits: pl.DataFrame) -> None:
+        """`edits` are the edits with the numbers of their records, in order."""
+        self._edits = edits
+        self._sources = sources
+        self._steps = tuple(steps)
+        self._next_id = 0
+        self._carried: dict[int, Carried] = {}
+
+    def place(self, source_block: SourceBlock, memo: Memo) -> PlacedBlock:
+        edits = self._edits_of(source_block)
+        source = self._sources[source_block.source]
+        steps = () if is_rejects_file(source) else self._steps
+        carried = self._carried.get(source_block.source, ())
+        settings = (steps, carried, None if edits.is_empty() else SameFrame(edits))
+        compute = partial(_edit_and_reshape, source_block, source, edits, steps, carried, memo)
+        edited = memo.get("edited", (source_block,), settings, compute)
+        placed = PlacedBlock(source_block, self._next_id, edited, memo)
+        self._carried[source_block.source] = edited.lineage.carried
+        self._next_id += placed.height
+        return placed
+
+    def _edits_of(self, source_block: SourceBlock) -> pl.DataFrame:
+        if self._edits.is_empty():
+            return self._edits
+        limits = [source_block.first_record, source_block.first_record + source_block.block.height]
+        first, stop = self._edits["number"].search_sorted(pl.Series(limits, dtype=pl.UInt32))
+        return self._edits.slice(first, stop - first)
+
+
+def is_rejects_file(source: Source) -> bool:
+    """Whether it holds an earlier run's rejects, which have been through the steps already."""
+    return hasattr(source, "reasons")
+
+
+def _edit_and_reshape(
+    source_block: SourceBlock, source: Source, edits: pl.DataFrame, steps: Sequence[Step], carried: Carried, memo: Memo
+) -> EditedBlock:
+    unedited = memo.get(
+        "reshaped", (source_block,), (steps, carried), partial(apply_steps, steps, source_block.block, carried)
+    )
+    if edits.is_empty():
+        return EditedBlock(unedited, unedited.block)
+
+    edits = edits.with_columns(row=pl.col("number") - source_block.first_record)
+    block, cell_edits_applied = _with_cells_edited(source_block.block, source, edits, memo)
+    lineage = unedited if block is source_block.block else apply_steps(steps, block, carried)
+    decisions = _decisions_by_row(edits, lineage, steps)
+    dropped = decisions.filter(pl.col("action") == "drop")["row"]
+    merged = decisions.filter(pl.col("action") == "merge")
+    accepted = decisions.filter(pl.col("action") == "accept").partition_by("column", "value", as_dict=True)
+    return EditedBlock(
+        lineage,
+        original=_before_edits(lineage, unedited),
+        dropped=mask_of(lineage.block.height, dropped) if len(dropped) else None,
+        merged=merged if len(merged) else None,
+        accepted={(column, rule): rows for (column, rule), rows in accepted.items()},
+        edits_applied=cell_edits_applied + decisions["edit"].n_unique(),
+    )
+
+
+def _with_cells_edited(block: Block, source: Source, edits: pl.DataFrame, memo: Memo) -> tuple[Block, int]:
+    """Return the block with its lines repaired and its cells set, and how many edits that took."""
+    repaired_rows = []
+    repaired_cells = []
+    for row, raw in edits.filter(pl.col("action") == "repair").select("row", "value").iter_rows():
+        try:
+            record = source.parse_record(raw or "")
+        except RowsiftError:
+            # The line stays broken, and so is rejected.
+            continue
+        repaired_rows.append(row)
+        repaired_cells += [(row, name, value) for name, value in record.items()]
+    set_cells = edits.filter(pl.col("action") == "set").select(*CELL_CHANGES)
+    changes = pl.concat([pl.DataFrame(repaired_cells, CELL_CHANGES, orient="row"), set_cells])
+    if changes.is_empty():
+        return block, 0
+
+    columns = dict(zip(block.names, block.cells, strict=True))
+    for (name,), group in changes.partition_by("column", as_dict=True).items():
+        # A column whose edits are as they were stays the same object, so its results are remembered.
+        change = partial(_with_changes, cells_or_nulls(block, name), group)
+        columns[name] = memo.get(("edited", name), (block,), SameFrame(group), change)
+    broken = block.broken.filter(~pl.col("row").is_in(repaired_rows)) if repaired_rows else block.broken
+    edited = replace(block, names=tuple(columns), cells=tuple(columns.values()), broken=broken)
+    return edited, len(set_cells) + len(repaired_rows)
+
+
+def _with_changes(cells: pl.Series, changes: pl.DataFrame) -> pl.Series:
+    latest = changes.unique("row", keep="last").sort("row")
+    return with_rows(cells, latest["row"], latest["value"].replace("", None))
+
+
+def _decisions_by_row(edits: pl.DataFrame, lineage: Lineage, steps: Sequence[Step]) -> pl.DataFrame:
+    """Return the drops, merges and acceptances, each with the rows that it holds for after the steps."""
+    decisions = edits.filter(pl.col("action").is_in(["drop", "merge", "accept"])).with_row_index("edit")
+    if not lineage.stages or decisions.is_empty():
+        return decisions.filter(pl.col("part").is_null())
+    origins = lineage.all_origins.rename({"part": "row_part"})
+    decisions = decisions.rename({"row": "position"}).join(origins, on="position")
+    is_meant = pl.col("part").eq_missing(pl.col("row_part"))
+    if not needs_whole_sources(steps):
+        # A decision about a whole record holds for all of its rows.
+        is_meant |= pl.col("part").is_null()
+    return decisions.filter(is_meant).sort("row")
+
+
+def _before_edits(edited: Lineage, unedited: Lineage) -> Block:
+    """Return the edited rows as they were read. An edit can add rows, which were empty."""
+    if edited is unedited or not edited.stages:
+        return unedited.block
+    counterparts = edited.all_origins.drop("row").join(
+        unedited.all_origins, on=["position", "part"], how="left", nulls_equal=True, maintain_order="left"
+    )
+    cells = tuple(cells[counterparts["row"]] for cells in unedited.block.cells)
+    return replace(edited.block, names=unedited.block.names, cells=cells)
