@@ -1,0 +1,157 @@
+"""Deciding what part each column plays in telling whether two rows are the same thing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import polars as pl
+
+from rowsift.assist.suggest.hints import hints
+from rowsift.assist.suggest.sample import SAMPLE_ROWS
+from rowsift.names import snake_case
+from rowsift.rules.similarity import without_accents
+from rowsift.series import matches, only_where
+from rowsift.values.cells import CellKind, kind_of
+from rowsift.values.vocabulary import PLACEHOLDERS
+
+_PROBED_VALUES = 100
+_MOST = 0.8
+_ALL_BUT_A_FEW = 0.99
+_LONGEST_TEXT = 300
+# The digits that a phone number keeps with or without its country's prefix.
+_PHONE_DIGITS = 9
+_SHORTEST_CODE = 4
+_YEAR_IN_PUNCTUATION = r"^\(?([0-9]{4})[).,]+$"
+
+# These are searched for in a header's lower-case words, joined by spaces.
+_NAME_HEADER = re.compile(
+    r"name|naam|navn|namn|\b(?:nom|prenom|prénom|nombre|nome|apellidos?|cognome|titel|titre|titulo)\b"
+    r"|^(?:first|last|given|title|company|organi[sz]ation|firma|vendor|supplier|customer|contact|person)$"
+)
+_NAME_OF_SOMETHING_ELSE = re.compile(
+    r"\b(?:middle|maiden|nick|user|file|street|city|town|county|state|country|region|community|program|source) ?name"
+)
+_PART_OF_NAME_HEADER = re.compile(
+    r"first|last|given|family|full|\b(?:sur|fore|vor|nach|voor|achter|[fl]) ?na|^(?:name|nom|pr[eé]nom|apellidos?|cognome)$"
+)
+_YEAR_HEADER = re.compile(r"\b(?:year|jahr|année|annee|año|ano)\b")
+_PHONE_HEADER = re.compile(r"phone|telefon|\b(?:tel|mobile|cell|fax|handy)\b")
+_BOOKKEEPING_HEADER = re.compile(
+    r"\b(?:created|updated|modified|imported|added|entered|synced|source|notes?|comments?|remarks?)\b"
+)
+_ROW_ID_HEADER = re.compile(r"(?:^|\b|record|row)(?:id|uuid|guid|key|index|row|line|no|nr|number|unnamed \d+)$")
+
+
+class Role(Enum):
+    NAME = auto()
+    """What the thing is called. Rows whose names differ are seldom the same."""
+    BIRTH_DATE = auto()
+    EMAIL = auto()
+    PHONE = auto()
+    CODE = auto()
+    """Digits that may be mistyped, such as a postcode or an identity number."""
+    FIGURE = auto()
+    """An amount, a measurement or the date of some event. Two that are near are still two."""
+    TEXT = auto()
+
+
+ROLES_WITH_WORDS = (Role.NAME, Role.TEXT, Role.EMAIL)
+
+
+@dataclass(frozen=True)
+class ComparedColumn:
+    name: str
+    role: Role
+
+
+def compared_columns(table: pl.DataFrame, chosen: Sequence[str] | None) -> list[ComparedColumn]:
+    """The `chosen` columns, or else all that say something about the thing rather than about its record."""
+    columns: list[ComparedColumn] = []
+    for name in table.columns if chosen is None else chosen:
+        values = table.get_column(name).head(SAMPLE_ROWS).cast(pl.String).drop_nulls()
+        role = _role_of(name, values)
+        is_named_already = any(column.role is Role.NAME for column in columns)
+        if role is Role.NAME and is_named_already and not _PART_OF_NAME_HEADER.search(header_words(name)):
+            # It names something else, such as a contact's company.
+            role = Role.TEXT
+        column = ComparedColumn(name, role)
+        if chosen is not None or not _is_bookkeeping(column, values):
+            columns.append(column)
+    return columns
+
+
+def header_words(name: str) -> str:
+    return snake_case(name).replace("_", " ")
+
+
+def _role_of(name: str, values: pl.Series) -> Role:
+    header = header_words(name)
+    probe = values.gather_every(len(values) // _PROBED_VALUES + 1)
+    most = _MOST * len(probe)
+    if probe.str.contains("@", literal=True).sum() > most:
+        return Role.EMAIL
+    has_digits = probe.str.contains("[0-9]").sum() > most
+    if not has_digits:
+        is_name = _NAME_HEADER.search(header) and not _NAME_OF_SOMETHING_ELSE.search(header)
+        return Role.NAME if is_name else Role.TEXT
+    if _PHONE_HEADER.search(header):
+        return Role.PHONE
+    if "birth" in hints(name):
+        return Role.BIRTH_DATE
+    if _holds_figures(name, probe):
+        return Role.FIGURE
+    if matches(probe, r"[0-9\W]+|\w{1,4} ?[0-9]\w{2}").sum() > most:
+        return Role.CODE
+    return Role.NAME if _NAME_HEADER.search(header) else Role.TEXT
+
+
+def _holds_figures(name: str, probe: pl.Series) -> bool:
+    if not hints(name).isdisjoint({"code", "key", "numbered"}):
+        return False
+    if _YEAR_HEADER.search(header_words(name)):
+        return True
+    most = _MOST * len(probe)
+    kinds = [kind_of(value) for value in probe]
+    if sum(kind.is_temporal or kind is CellKind.AMOUNT for kind in kinds) > most:
+        return True
+    if sum(kind.is_numeric or kind is CellKind.PERIOD for kind in kinds) <= most:
+        return False
+    has_fractions = probe.str.contains("[.,]").any()
+    # Codes are all of one length, but for a few typos.
+    lengths = probe.str.len_bytes()
+    is_like_codes = ((lengths == lengths.median()) & (lengths >= _SHORTEST_CODE)).sum() >= most
+    return has_fractions or not is_like_codes or not hints(name).isdisjoint({"measure", "money", "count", "moment"})
+
+
+def _is_bookkeeping(column: ComparedColumn, values: pl.Series) -> bool:
+    """Whether the column is empty, or differs between two records of one thing, as a row's id does."""
+    header = header_words(column.name)
+    if values.is_empty() or _BOOKKEEPING_HEADER.search(header):
+        return True
+    if column.role not in (Role.CODE, Role.TEXT, Role.FIGURE):
+        return False
+    if _ROW_ID_HEADER.search(header):
+        return values.n_unique() >= _ALL_BUT_A_FEW * len(values)
+    are_codes = column.role is not Role.FIGURE and matches(values.head(_PROBED_VALUES), r"\S*[0-9]\S*").all()
+    return are_codes and values.n_unique() == len(values)
+
+
+def plain_words(text: pl.Series, role: Role) -> pl.Series:
+    """Each text as lower-case words with single spaces between them, or null if it holds nothing.
+
+    "O'Neil,  Zoë" gives "oneil zoe". A code is one word, and an email address is two.
+    """
+    text = only_where(text, ~matches(text, PLACEHOLDERS))
+    plain = without_accents(text.str.head(_LONGEST_TEXT))
+    if role is Role.FIGURE:
+        words = plain.str.replace_all(r"\s+", "").str.replace(_YEAR_IN_PUNCTUATION, "${1}")
+    elif role is Role.PHONE:
+        words = plain.str.replace_all(r"[^0-9]+", "").str.tail(_PHONE_DIGITS)
+    elif role in (Role.CODE, Role.BIRTH_DATE):
+        words = plain.str.replace_all(r"[\W_]+", "")
+    elif role is Role.EMAIL:
+        words = plain.str.replace_all(r"[^\w@]+", "").str.replace_all("@+", " ").str.strip_chars()
+    else:
+        words = plain.str.replace_all("['’]", "").str.replace_all(r"[\W_]+", " ").str.strip_chars()
+    return only_where(words, words.ne_missing(""))
