@@ -147,7 +147,7 @@ class LabelledTable:
 
 
 def make_table(kind: str, rows: int, duplicated: float = 0.3, noise: float = 0.35, seed: int = 1) -> LabelledTable:
-    """A table in which `duplicated` is the chance of each further copy of a thing, and `noise` that of a cell's fault."""
+    """`duplicated` is the chance of each further copy of a thing, and `noise` that of each fault in a copy's cell."""
     rng = random.Random(seed)
     world = World(rng)
     labelled = []

@@ -6,8 +6,8 @@ A false alarm only keeps one warning out of a saved profile, so every doubt is s
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from rowsift.assist.personal_words import GIVEN_NAMES, IMPERSONAL_HEADER, PERSONAL_HEADER, STREET_WORDS
 from rowsift.names import snake_case
+from rowsift.values.personal_words import GIVEN_NAMES, IMPERSONAL_HEADER, PERSONAL_HEADER, STREET_WORDS
 
 # A short list of names is seldom without a few of the commonest.
 _GIVEN_NAME_SHARE = 0.1

@@ -79,6 +79,11 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ('type = "money"', "$1|$2|€3|x", "Empty", ["1", "2", None]),
         ('type = "money"', "5|1.3k|0.3k|-2K|0.25 k|1.2345k", "thousands", ["5", "1300", "300", "-2000", "250"]),
         ('type = "email"', "a at b.org|c@@d.org", "@", ["a@b.org", "c@d.org"]),
+        ('type = "money"', "5.00 CR|7.00 DR", "DR is negative", ["5.00", "-7.00"]),
+        ('type = "money"', "5.00|7.00 CR", "the others are negative", ["-5.00", "7.00"]),
+        ('type = "date", full_years = true', "31/01/98", "two-digit years", ["1998-01-31"]),
+        ('type = "phone"', "+44 113 496 0142|0113 496 0143", "in GB", ["+441134960142", "+441134960143"]),
+        ('allowed = ["Spain"], on_fail = "warn"', "Spain|spain|France", "as countries", ["ES", "ES", "FR"]),
         ("required = true", "a|a||b", "default", ["a", "a", "a", "b"]),
         ("required = true", "a|b||c", "above", ["a", "b", "b", "c"]),
         ("pattern = '\\d{5}'", "02134|2134", "zeros", ["02134", "02134"]),
@@ -243,6 +248,5 @@ def test_rounding_is_not_offered_where_it_does_not_help():
 
 def test_garbled_text_can_be_repaired():
     session = session_of(["MÃ¼ller", "Zoë", "itâ€™s"], f"pattern = '{UNGARBLED}'")
-    for label in ("Müller", "it’s"):
-        apply(session, label)
+    apply(session, "Repair garbled text")
     assert clean(session) == ["Müller", "Zoë", "it’s"]

@@ -1,9 +1,21 @@
 """Finding rows that are probably the same person, company or thing, with no labels and nothing to configure.
 
-The search goes through these modules in turn: `columns`, `coding`, `candidates`, `comparing`, `weighing`, `relatives`
-and `linking`. `finder` runs them. It imports NumPy, so import this package only where it is used.
+A search goes through these modules in turn: `columns`, `coding`, `candidates`, `comparing`, `weighing`, `relatives` and
+`linking`. `finder` runs them. They bring in NumPy, so import this package only where it is used.
 """
 
 from rowsift.assist.duplicates.finder import DEFAULT_CUT, LOWEST_CUT, Duplicates, Group, find_duplicates
+from rowsift.assist.duplicates.merging import Merge, default_merge
+from rowsift.assist.duplicates.rows import SearchedRows, rows_to_search
 
-__all__ = ["DEFAULT_CUT", "LOWEST_CUT", "Duplicates", "Group", "find_duplicates"]
+__all__ = [
+    "DEFAULT_CUT",
+    "LOWEST_CUT",
+    "Duplicates",
+    "Group",
+    "Merge",
+    "SearchedRows",
+    "default_merge",
+    "find_duplicates",
+    "rows_to_search",
+]

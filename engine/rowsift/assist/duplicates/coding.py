@@ -16,7 +16,7 @@ MISSING = 0
 _MOST_WORDS = 16
 _MANY_VALUES_BITS = 4
 # A name or an address is rare in the world, however few rows the table has.
-_SMALLEST_POPULATION = 200
+_SMALLEST_POPULATION = 500
 _SHORTEST_TELLING_VALUE = 8
 
 
@@ -78,17 +78,14 @@ class CodedTable:
     values: Values
     words: Words
 
-    @property
-    def population(self) -> int:
-        return max(self.rows, _SMALLEST_POPULATION)
-
 
 def encode(table: pl.DataFrame, columns: Sequence[ComparedColumn], on_column: Callable[[], None]) -> CodedTable:
     """Code all columns with one set of codes, so that a value which stands in the wrong column is recognised."""
     cells = []
     for column in columns:
         on_column()
-        cells.append(plain_words(table.get_column(column.name).cast(pl.String), column.role).fill_null("").alias(""))
+        text = table.get_column(column.name).alias("").cast(pl.String)
+        cells.append(plain_words(text, column.role).fill_null(""))
     spaced = pl.concat([pl.Series([""]), *cells])
     all_codes, first_cells = _codes_in_order(spaced.str.replace_all(" ", "", literal=True))
     on_column()
@@ -141,11 +138,11 @@ def _coded_column(column: ComparedColumn, codes: Ints, values: Values) -> CodedC
     counts = np.bincount(codes)
     counts[MISSING] = 0
     filled = max(int(counts.sum()), 1)
-    is_telling = (column.role is Role.NAME) | (values.lengths[codes] >= _SHORTEST_TELLING_VALUE)
-    population = np.where(is_telling, max(filled, _SMALLEST_POPULATION), filled)
     chance_of_same = (float(np.dot(counts, counts - 1.0)) + 1) / filled**2
     information = float(-np.log2(chance_of_same))
     has_many_values = information >= _MANY_VALUES_BITS or 2 * np.count_nonzero(counts) > filled
+    is_name_or_long = (column.role is Role.NAME) | (values.lengths[codes] >= _SHORTEST_TELLING_VALUE)
+    population = np.where(is_name_or_long & has_many_values, max(filled, _SMALLEST_POPULATION), filled)
     bits = _bits(counts[codes], population)
     return CodedColumn(column.name, column.role, codes, bits, information, bool(has_many_values))
 

@@ -7,14 +7,14 @@ from enum import Enum, auto
 
 import polars as pl
 
-from rowsift.assist.suggest.hints import hints
-from rowsift.assist.suggest.sample import SAMPLE_ROWS
 from rowsift.names import snake_case
 from rowsift.rules.similarity import without_accents
 from rowsift.series import matches, only_where
 from rowsift.values.cells import CellKind, kind_of
+from rowsift.values.hints import hints
 from rowsift.values.vocabulary import PLACEHOLDERS
 
+_STUDIED_ROWS = 200_000
 _PROBED_VALUES = 100
 _MOST = 0.8
 _ALL_BUT_A_FEW = 0.99
@@ -33,7 +33,8 @@ _NAME_OF_SOMETHING_ELSE = re.compile(
     r"\b(?:middle|maiden|nick|user|file|street|city|town|county|state|country|region|community|program|source) ?name"
 )
 _PART_OF_NAME_HEADER = re.compile(
-    r"first|last|given|family|full|\b(?:sur|fore|vor|nach|voor|achter|[fl]) ?na|^(?:name|nom|pr[eé]nom|apellidos?|cognome)$"
+    r"first|last|given|family|full|\b(?:sur|fore|vor|nach|voor|achter|[fl]) ?na"
+    r"|^(?:name|nom|pr[eé]nom|apellidos?|cognome)$"
 )
 _YEAR_HEADER = re.compile(r"\b(?:year|jahr|année|annee|año|ano)\b")
 _PHONE_HEADER = re.compile(r"phone|telefon|\b(?:tel|mobile|cell|fax|handy)\b")
@@ -69,7 +70,7 @@ def compared_columns(table: pl.DataFrame, chosen: Sequence[str] | None) -> list[
     """The `chosen` columns, or else all that say something about the thing rather than about its record."""
     columns: list[ComparedColumn] = []
     for name in table.columns if chosen is None else chosen:
-        values = table.get_column(name).head(SAMPLE_ROWS).cast(pl.String).drop_nulls()
+        values = table.get_column(name).head(_STUDIED_ROWS).cast(pl.String).alias("").drop_nulls()
         role = _role_of(name, values)
         is_named_already = any(column.role is Role.NAME for column in columns)
         if role is Role.NAME and is_named_already and not _PART_OF_NAME_HEADER.search(header_words(name)):

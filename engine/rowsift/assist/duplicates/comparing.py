@@ -211,7 +211,7 @@ def _word_overlap(table: CodedTable, cells: Pairs) -> _Overlap:
     right_shared[variants.right] = bits[bits > 0]
 
     def totals(owners: Ints, words: Ints, shared: Floats) -> tuple[Floats, Floats]:
-        matched = np.bincount(owners, shared, len(cells))
+        matched = np.bincount(owners, shared, len(cells)).astype(np.float32)
         unmatched = np.bincount(owners, np.where(shared > 0, 0, table.words.bits[words]), len(cells))
         return matched, matched / (matched + unmatched)
 

@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.assist.duplicates.arrays import Floats, Ints
 from rowsift.assist.duplicates.candidates import candidate_pairs
 from rowsift.assist.duplicates.coding import encode
-from rowsift.assist.duplicates.columns import compared_columns
+from rowsift.assist.duplicates.columns import ComparedColumn, compared_columns
 from rowsift.assist.duplicates.comparing import Level, compare_rows
 from rowsift.assist.duplicates.linking import Joins, join_pairs
 from rowsift.assist.duplicates.relatives import shares_of_duplicates
@@ -109,11 +109,11 @@ def find_duplicates(
     _check_names(cells, columns)
     compared = compared_columns(cells, columns)[:_MOST_COLUMNS]
     if cells.height < 2 or not compared:
-        return _nothing_found(cells.height)
+        return _nothing_found(cells.height, compared)
     table = encode(cells, compared, lambda: report(5))
     pairs = candidate_pairs(table, lambda: report(25))
     if not len(pairs):
-        return _nothing_found(cells.height)
+        return _nothing_found(cells.height, compared)
     comparisons = compare_rows(table, pairs, lambda done: report(40 + 45 * done))
     probabilities = probabilities_beyond_chance(table, comparisons)
     report(90)
@@ -136,6 +136,7 @@ def _check_names(cells: pl.DataFrame, columns: Sequence[str] | None) -> None:
             raise RowsiftError(f"There is no column {quoted(name)}", f"The columns are {known}.")
 
 
-def _nothing_found(rows: int) -> Duplicates:
+def _nothing_found(rows: int, compared: Sequence[ComparedColumn]) -> Duplicates:
     none = np.zeros(0, np.int64)
-    return Duplicates(rows, (), Joins(none, none, none), np.zeros(0), np.zeros((0, 0), np.int8))
+    names = tuple(column.name for column in compared)
+    return Duplicates(rows, names, Joins(none, none, none), np.zeros(0), np.zeros((0, 0), np.int8))

@@ -8,10 +8,13 @@ import numpy as np
 
 from rowsift.assist.duplicates.arrays import Floats, Ints, Pairs
 from rowsift.assist.duplicates.coding import MISSING, CodedTable
+from rowsift.assist.duplicates.columns import Role
 from rowsift.assist.duplicates.comparing import Level, compare_rows
 
 _ROWS_STUDIED = 400
 _SHORTEST_WORD = 3
+# Measurements go together, and are rounded, so they agree more often than their separate counts suggest.
+_SHARE_OF_FIGURES = 0.5
 _PAIRS_STUDIED = 1_000
 _TELLING_BITS = 4
 _MOST_EXTRA_BITS = 4
@@ -43,7 +46,7 @@ def original_shares(table: CodedTable) -> Floats:
         is_telling = (table.words.lengths[words] >= _SHORTEST_WORD) & (table.words.letter_sets[words] != 0)
         mentions_by_column.append(set(zip(owners[is_telling].tolist(), words[is_telling].tolist(), strict=True)))
     cells_by_mention = Counter(mention for mentions in mentions_by_column for mention in mentions)
-    shares = np.ones(len(table.columns))
+    shares = np.array([_SHARE_OF_FIGURES if column.role is Role.FIGURE else 1.0 for column in table.columns])
     for position, mentions in enumerate(mentions_by_column):
         if mentions:
             shares[position] = sum(1 / cells_by_mention[mention] for mention in mentions) / len(mentions)

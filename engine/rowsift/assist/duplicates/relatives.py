@@ -165,7 +165,7 @@ def _are_events(
     is_retyped = np.zeros(len(studied), bool)
     for column, comparison in zip(table.columns, comparisons, strict=True):
         if column.role is not Role.FIGURE:
-            text = cells.get_column(column.name)
+            text = cells.get_column(column.name).alias("")
             is_respelled = text.gather(pairs.left[studied]).ne_missing(text.gather(pairs.right[studied])).to_numpy()
             is_retyped |= is_respelled & (comparison.levels[studied] <= Level.SHORTER)
     return bool((~is_retyped).sum() >= _MOSTLY_VERBATIM * len(studied))

@@ -19,6 +19,8 @@ from rowsift.assist.duplicates.redundancy import Coincidences, original_shares
 _RANDOM_PAIRS = 10_000
 _PAIRS_LEARNED_FROM = 30_000
 _ROUNDS = 8
+# Even in a handful of rows, two are not the same thing unless something speaks for it.
+_FEWEST_ROWS = 12
 _KNOWN_LEVELS = len(Level) - 1
 # The first guess at how often duplicates are at each level, and how many pairs' worth of trust it gets.
 _USUAL_RATES = np.array([0.62, 0.17, 0.07, 0.06, 0.08])
@@ -71,18 +73,19 @@ def probabilities_beyond_chance(table: CodedTable, comparisons: list[Comparison]
     step = len(comparisons[0].levels) // _PAIRS_LEARNED_FROM + 1
     studied = [column.take(slice(None, None, step)) for column in evidence]
     rates = [_USUAL_RATES] * len(evidence)
-    duplicate_pairs = _FIRST_GUESS_OF_PAIRS_PER_ROW * table.population
+    duplicate_pairs = _FIRST_GUESS_OF_PAIRS_PER_ROW * table.rows
     for _ in range(_ROUNDS):
         probabilities = _probabilities(table, studied, rates, duplicate_pairs)
         rates = [column.learned_rates(probabilities) for column in studied]
-        duplicate_pairs = (step * float(probabilities.sum()) + 1) * table.population / table.rows
+        duplicate_pairs = step * float(probabilities.sum()) + 1
     return _probabilities(table, evidence, rates, duplicate_pairs)
 
 
 def _probabilities(
     table: CodedTable, evidence: list[_ColumnEvidence], rates: list[Floats], duplicate_pairs: float
 ) -> Floats:
-    bits = np.log2(duplicate_pairs / (table.population**2 / 2))
+    all_pairs = max(table.rows, _FEWEST_ROWS) ** 2 / 2
+    bits = np.log2(duplicate_pairs / all_pairs)
     for column, its_rates in zip(evidence, rates, strict=True):
         bits = bits + column.weights(its_rates)
     probabilities: Floats = 1 / (1 + np.exp2(-np.clip(bits, -40, 40)))

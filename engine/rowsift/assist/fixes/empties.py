@@ -6,14 +6,13 @@ from collections.abc import Collection, Iterator
 import polars as pl
 
 from rowsift.assist.columns import with_added_settings
-from rowsift.assist.fixes.number_words import number_named
 from rowsift.assist.fixes.outcomes import is_unreadable
 from rowsift.assist.fixes.problem import Change, Failures, Fix, profile_change, shown
 from rowsift.assist.suggest.words import found_in
 from rowsift.profile import Profile
 from rowsift.session import Result
 from rowsift.values import NUMBER_TYPES
-from rowsift.values.vocabulary import PLACEHOLDERS
+from rowsift.values.vocabulary import PLACEHOLDERS, number_named
 
 # With a digit in it, a value is a damaged number or date rather than a word.
 _WORD = r"^\D{1,30}$"

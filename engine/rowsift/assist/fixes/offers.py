@@ -23,11 +23,11 @@ def _pattern_fixes(failures: Failures) -> Iterable[Fix]:
 
 _FINDERS_BY_RULE: dict[str, tuple[FixFinder, ...]] = {
     "required": (replacing.likely_value_fixes, empties.blank_fixes),
-    "pattern": (empties.placeholder_fixes, _pattern_fixes),
+    "pattern": (empties.placeholder_fixes, _pattern_fixes, reading.retyping_fixes),
     "min_length": (empties.placeholder_fixes,),
-    "allowed": (empties.placeholder_fixes, replacing.allowed_fixes),
+    "allowed": (empties.placeholder_fixes, replacing.allowed_fixes, reading.retyping_fixes),
     "lookup": (empties.placeholder_fixes, replacing.lookup_fixes),
-    "misspelt": (replacing.misspelling_fixes,),
+    "misspelt": (replacing.misspelling_fixes, reading.retyping_fixes),
     "placeholders": (empties.placeholder_fixes,),
     "expected": (replacing.likely_value_fixes,),
     "derive": (replacing.rounding_fixes,),

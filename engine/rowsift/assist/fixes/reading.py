@@ -4,15 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
-from rowsift.assist.columns import with_added_settings
-from rowsift.assist.fixes.number_words import number_named
+from rowsift.assist.columns import with_added_settings, without_rule
 from rowsift.assist.fixes.problem import Failures, Fix, shown
 from rowsift.assist.fixes.replacing import mapping_fix
-from rowsift.assist.suggest.hints import hints
-from rowsift.assist.suggest.questions import AMBIGUITIES, Answers, currency_answers, currency_counts, currency_of
+from rowsift.assist.suggest.offers import offers_for
+from rowsift.assist.suggest.questions import (
+    AMBIGUITIES,
+    Answers,
+    century_choices,
+    currency_answers,
+    currency_counts,
+    currency_of,
+    sign_ambiguity,
+)
 from rowsift.assist.suggest.trial import Trial, attempt
 from rowsift.assist.suggest.words import WITH_UNIT
 from rowsift.profile import Column
@@ -23,8 +31,9 @@ from rowsift.settings import FrozenMap
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.cells import read_amount
 from rowsift.values.currencies import accepts
-from rowsift.values.numbers import MAX_SCALE
-from rowsift.values.vocabulary import MULTIPLIERS, unit_named
+from rowsift.values.digits import MAX_SCALE
+from rowsift.values.hints import hints
+from rowsift.values.vocabulary import MULTIPLIERS, number_named, unit_named
 
 # Beyond this many distinct values, a fix is tried on the commonest and its count is scaled up.
 _MOST_TRIED = 20_000
@@ -67,8 +76,15 @@ def reading_fixes(failures: Failures) -> Iterator[Fix]:
         return
     rule = failures.cause.rule
     type_name = failures.column.type
-    if rule in AMBIGUITIES:
-        yield from _answer_fixes(failures, AMBIGUITIES[rule][1])
+    if rule == "negative":
+        evidence = failures.result.evidence.columns[failures.column.name]
+        yield from _answer_fixes(failures, sign_ambiguity(evidence).answers)
+    elif rule in AMBIGUITIES:
+        yield from _answer_fixes(failures, AMBIGUITIES[rule].answers)
+    elif rule == "full_years":
+        yield from _two_digit_year_fixes(failures)
+    elif rule == "region":
+        yield from _region_fixes(failures)
     elif rule == "currency":
         yield from _currency_fixes(failures)
     elif rule == "scale":
@@ -106,6 +122,32 @@ def _if_it_helps(
 def _answer_fixes(failures: Failures, answers: Answers) -> Iterator[Fix]:
     for label, settings in answers.items():
         yield from _if_it_helps(failures, label, settings, exclusive=True)
+
+
+def _two_digit_year_fixes(failures: Failures) -> Iterator[Fix]:
+    for year in century_choices():
+        label = f"Allow two-digit years, from {year} to {year + 99}"
+        yield from _if_it_helps(failures, label, {"full_years": None, "first_year": year}, exclusive=True)
+
+
+def _region_fixes(failures: Failures) -> Iterator[Fix]:
+    """Name the country of the phone numbers that have no prefix."""
+    offers = offers_for("phone", failures.text)
+    yield from _answer_fixes(failures, {offer.label: offer.settings for offer in offers})
+
+
+def retyping_fixes(failures: Failures) -> Iterator[Fix]:
+    """Read a text column as phone numbers or countries, which gives each one spelling. It also rejects the rest."""
+    if failures.cause.outcome != "warn" or failures.column.type != "text" or failures.is_used_in_expression:
+        return
+    for offer in offers_for(failures.column.name, failures.text):
+        change = partial(_retyped, rule=failures.cause.rule, settings=offer.settings)
+        yield Fix(offer.label, failures.cells, exclusive=True, apply=failures.changing_column(change))
+
+
+def _retyped(column: Column, rule: str, settings: Mapping[str, object]) -> Column:
+    # The type takes over from the warning, whose values are no longer spelled as the column's are.
+    return with_added_settings(without_rule(column, rule), settings)
 
 
 def _currency_fixes(failures: Failures) -> Iterator[Fix]:

@@ -8,6 +8,7 @@ import polars as pl
 from rowsift.assist.columns import with_mapped_values
 from rowsift.assist.fixes.problem import Failures, Fix, shown
 from rowsift.errors import RowsiftError
+from rowsift.rules.shapes import redecoded
 from rowsift.rules.similarity import Difference, Match, is_certain, near_misses, prepared
 from rowsift.session import Document
 
@@ -146,8 +147,13 @@ def _always_meant(failures: Failures) -> dict[str, str]:
 
 
 def format_fixes(failures: Failures) -> Iterator[Fix]:
-    """Rules that give values the leading zeros or the letter case that they lack."""
+    """Rules that give values back their encoding, their leading zeros or their letter case."""
     cells = failures.with_likely_values
+    garbled = cells.filter(pl.col("likely") == redecoded(cells["value"]))
+    if len(garbled):
+        label = f"Repair garbled text: {shown([garbled['value'][0]])} → {shown([garbled['likely'][0]])}"
+        yield Fix(label, len(garbled), apply=failures.adding({"repair_text": True}))
+
     padded = cells.filter(pl.col("likely").str.strip_chars_start("0") == pl.col("value"))
     widths = padded["likely"].str.len_chars()
     if widths.n_unique() == 1:

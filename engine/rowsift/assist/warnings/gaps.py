@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from rowsift.assist.suggest.hints import hints
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.warnings.dependencies import Dependency
 from rowsift.assist.warnings.notes import cells_note
 from rowsift.assist.warnings.observed import ObservedColumn
 from rowsift.series import any_of, matches
+from rowsift.values.hints import hints
 from rowsift.wording import counted, quoted
 
 # Shares of a column's rows.

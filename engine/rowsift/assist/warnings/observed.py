@@ -8,10 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from rowsift.assist.personal import has_personal_stray, is_personal_column
-from rowsift.assist.suggest.hints import LABELS, hints
 from rowsift.assist.suggest.types import Typed
 from rowsift.assist.suggest.words import found_in
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
+from rowsift.values.hints import LABELS, hints
 from rowsift.values.vocabulary import PLACEHOLDERS
 
 _MOST_DISTINCT_SHARE = 0.8

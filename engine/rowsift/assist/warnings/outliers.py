@@ -7,11 +7,11 @@ from math import floor, log10
 
 import polars as pl
 
-from rowsift.assist.suggest.hints import hints
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.warnings.observed import ObservedColumn
 from rowsift.series import matches
 from rowsift.values import NUMBER_TYPES
+from rowsift.values.hints import hints
 from rowsift.wording import counted
 
 _FEWEST_VALUES = 30

@@ -10,13 +10,13 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from rowsift.assist.suggest.hints import hints
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.suggest.words import WITH_UNIT
 from rowsift.assist.warnings.notes import cells_note, with_unsaved_warning
 from rowsift.assist.warnings.observed import ObservedColumn
 from rowsift.rules.shapes import BARE_NUMBER, UNGARBLED, WHOLE_NUMBER, WORDS
 from rowsift.series import all_bytes, matches
+from rowsift.values.hints import hints
 from rowsift.values.vocabulary import unit_named
 
 _NEARLY_ALL = 0.9
