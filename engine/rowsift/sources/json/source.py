@@ -39,8 +39,7 @@ class _JsonSource:
 
     @property
     def info(self) -> SourceInfo:
-        # The encoding is known only once something other than ASCII has been read.
-        return replace(self._info, encoding=self._text.encoding, notes=self._info.notes + self._text.notes)
+        return with_encoding(self._info, self._text)
 
     def parse_record(self, raw: str) -> CellsByName:
         return parse_record(raw, self._objects_only)
@@ -152,6 +151,11 @@ class JsonDocumentSource(_JsonSource):
             shown = listed([quoted(key) for key in keys])
             notes.append(f'Keys outside the records, not read: {shown}. Set records to "." to read the whole as one.')
         self._info = replace(self._info, notes=tuple(notes))
+
+
+def with_encoding(info: SourceInfo, text: Text) -> SourceInfo:
+    """Adds what is known of the encoding, which is settled only once something other than ASCII has been read."""
+    return replace(info, encoding=text.encoding, notes=info.notes + text.notes, learned=info.learned + text.learned)
 
 
 def open_document(text: Text, options: Options) -> JsonDocumentSource:

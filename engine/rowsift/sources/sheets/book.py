@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from rowsift.errors import RowsiftError
 from rowsift.sources.faults import Fault
 from rowsift.sources.inputs import Input
 
@@ -66,6 +67,10 @@ class Book:
     """The one to read unless told otherwise. By default it is the first with a table."""
     numbers: Literal["point", "typed", "unknown"] = "typed"
     encoding: str | None = None
+
+
+def password_error(path: str) -> RowsiftError:
+    return RowsiftError(f"{path} is protected by a password", "Open it in a spreadsheet and save a copy without one.")
 
 
 def as_rows(cells: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:

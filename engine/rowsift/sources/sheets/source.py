@@ -12,6 +12,7 @@ from rowsift.blocks import Block, FoundTable, SourceInfo
 from rowsift.layout.layout import Layout, find_layout
 from rowsift.layout.rows import Row
 from rowsift.sources import limits
+from rowsift.sources.declaration import TABLE_OPTIONS
 from rowsift.sources.delimited.records import named_cells
 from rowsift.sources.options import Options
 from rowsift.sources.sheets.book import CELLS, Book, Run, Sheet, as_rows
@@ -76,6 +77,7 @@ class SheetTop:
 
     @cached_property
     def layout(self) -> Layout:
+        limits.check_columns(len(self.rows[0].cells) if self.rows else 0, self.book.origin.name)
         # A sheet does not store the empty cells at the end of a row, so no row is too short.
         return find_layout(self.rows, replace(self.options, pad_short_rows=True), self.book.origin.name)
 
@@ -105,6 +107,8 @@ class SheetSource:
             sheets=tuple(sheet.name for sheet in book.sheets),
             numbers=book.numbers,
             notes=self._layout.notes,
+            learned=tuple((key, value) for key, value in self._layout.learned if key in TABLE_OPTIONS),
+            layout=self._layout,
         )
 
     @property

@@ -1,0 +1,1 @@
+"""Reads dBase and FoxPro tables."""

@@ -1,0 +1,108 @@
+"""Reads the values of xlsb and ods workbooks with calamine."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from functools import partial
+
+from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from rowsift.sources import limits
+from rowsift.sources.inputs import Input, reading
+from rowsift.sources.sheets.book import Book, Merge, password_error
+from rowsift.sources.sheets.loaded import CellCollector, LoadedSheet
+from rowsift.sources.sheets.number_formats import GENERAL, NumberFormat
+
+_DURATION = NumberFormat(is_duration=True)
+
+
+@dataclass
+class Formatting:
+    """What is known of a sheet besides the values that calamine gives. Cells go by line and column."""
+
+    merges: list[Merge] = field(default_factory=list)
+    formats: dict[tuple[int, int], NumberFormat] = field(default_factory=dict)
+    texts: dict[tuple[int, int], str] = field(default_factory=dict)
+    """The cells that stand for this text, whatever their value."""
+
+
+def read_xlsb(archive: Input, members: list[str]) -> Book:
+    check_members(archive, members)
+    return read_with_calamine(archive, "xlsb", {})
+
+
+def check_members(archive: Input, members: list[str]) -> None:
+    """Unpacks each part once, so that damage and the limit on unpacking are met here. calamine has no such limit."""
+    for member in members:
+        if member.endswith((".bin", ".xml", ".rels")):
+            with archive.inside(member).open() as stream:
+                while stream.read(limits.PIECE_BYTES):
+                    pass
+
+
+def read_with_calamine(archive: Input, format_name: str, formatting_by_sheet: Mapping[str, Formatting]) -> Book:
+    with _calamine_errors(archive.name), archive.path.open("rb") as file:
+        # Given a path, calamine would go by its extension.
+        workbook = CalamineWorkbook.from_filelike(file)
+    lock = threading.Lock()
+
+    def collect(name: str) -> CellCollector:
+        with lock, _calamine_errors(archive.name):
+            return _collect(workbook, name, formatting_by_sheet.get(name), archive.name)
+
+    sheets = [
+        LoadedSheet(sheet.name, partial(collect, sheet.name), is_hidden=sheet.visible != SheetVisibleEnum.Visible)
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+    return Book(archive, format_name, sheets)
+
+
+@contextmanager
+def _calamine_errors(path: str) -> Iterator[None]:
+    with reading(path):
+        try:
+            yield
+        except PasswordError:
+            raise password_error(path) from None
+        except BaseException as error:
+            # A panic in Rust is no `Exception`, and its class cannot be imported.
+            if type(error).__name__ == "PanicException":
+                raise ValueError(str(error)) from None
+            raise
+
+
+def _collect(workbook: CalamineWorkbook, name: str, formatting: Formatting | None, path: str) -> CellCollector:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=formatting is None)
+    if formatting is None:
+        ranges = sheet.merged_cell_ranges
+        formatting = Formatting(
+            [Merge(top + 1, left, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]
+        )
+    collector = CellCollector(path)
+    collector.merges = formatting.merges
+    for (line, column), text in formatting.texts.items():
+        collector.add(line, column, text)
+    first_row, first_column = sheet.start or (0, 0)
+    for line, row in enumerate(sheet.to_python(preserve_errors=True), first_row + 1):
+        for column, value in enumerate(row, first_column):
+            if value != "" and (line, column) not in formatting.texts:
+                collector.add(line, column, *_stored(value, formatting.formats.get((line, column), GENERAL)))
+    return collector
+
+
+def _stored(value: object, number_format: NumberFormat) -> tuple[str, NumberFormat | None]:
+    """A value as text, or as a stored number with its format."""
+    if isinstance(value, bool):
+        return str(value).lower(), None
+    if isinstance(value, int | float):
+        return repr(value), number_format
+    if isinstance(value, timedelta):
+        return repr(value / timedelta(days=1)), _DURATION
+    if isinstance(value, datetime | time):
+        return value.isoformat(timespec="milliseconds").removesuffix(".000"), None
+    if isinstance(value, date):
+        return value.isoformat(), None
+    return value.value if isinstance(value, CellError) else str(value), None

@@ -1,0 +1,116 @@
+"""OpenDocument spreadsheets.
+
+calamine reads the values. It drops merges, currencies, leading zeros and errors, and would lay out a few bytes that
+repeat a cell a billion times, so a first pass over the XML looks for those.
+"""
+
+import re
+from typing import Any
+
+from rowsift.errors import RowsiftError
+from rowsift.sources import limits
+from rowsift.sources.decoding import Text
+from rowsift.sources.inputs import Input, reading
+from rowsift.sources.markup.parsing import XmlStream, text_in
+from rowsift.sources.sheets.book import Book, Merge, password_error
+from rowsift.sources.sheets.number_formats import NumberFormat
+from rowsift.sources.spreadsheets.calamine import Formatting, check_members, read_with_calamine
+from rowsift.values.vocabulary import CURRENCY_CODES
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_LIBREOFFICE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_MANIFEST = "META-INF/manifest.xml"
+_MOST_CELLS = 50_000_000
+_PADDED_CODE = re.compile(r"0[0-9][0-9 -]*")
+_DURATION = re.compile(r"(?P<sign>-?)PT(?P<hours>\d+)H(?P<minutes>\d+)M(?P<seconds>[\d.]+)S")
+
+
+def read_ods(archive: Input, members: list[str]) -> Book:
+    if b"spreadsheet" not in archive.inside("mimetype").head(100):
+        raise RowsiftError(f"{archive.name} is a document, not a spreadsheet", "Export the table as CSV or xlsx.")
+    if _MANIFEST in members and b"encryption-data" in archive.inside(_MANIFEST).head(limits.SAMPLE_BYTES):
+        raise password_error(archive.name)
+    check_members(archive, members)
+    stream = XmlStream(Text(archive.inside("content.xml"), "utf-8"))
+    formatting_by_sheet = {}
+    scan = _SheetScan(archive.name)
+    with reading(archive.name):
+        for _, element in stream.events("end", tags=(f"{_TABLE}table-row", f"{_TABLE}table")):
+            if element.tag == f"{_TABLE}table":
+                formatting_by_sheet[element.get(f"{_TABLE}name")] = scan.formatting
+                scan = _SheetScan(archive.name)
+            else:
+                scan.add_row(element)
+            stream.discard(element)
+    return read_with_calamine(archive, "ods", formatting_by_sheet)
+
+
+class _SheetScan:
+    def __init__(self, path: str) -> None:
+        self.formatting = Formatting()
+        self._path = path
+        self._next_line = 1
+        self._width = 0
+
+    def add_row(self, row: Any) -> None:
+        lines = range(self._next_line, self._next_line + _count(row, "number-rows-repeated"))
+        self._next_line = lines.stop
+        next_column = 0
+        for cell in row:
+            columns = range(next_column, next_column + _count(cell, "number-columns-repeated"))
+            next_column = columns.stop
+            if len(cell) or cell.get(f"{_OFFICE}value-type") or cell.get(f"{_TABLE}formula"):
+                self._check_size(lines, columns)
+                self._add_cell(cell, lines, columns)
+
+    def _check_size(self, lines: range, columns: range) -> None:
+        self._width = max(self._width, columns.stop)
+        limits.check_columns(self._width, self._path)
+        if self._width * lines[-1] > _MOST_CELLS:
+            raise RowsiftError(
+                f"{self._path} has a sheet that spans more than the limit of {_MOST_CELLS:,} cells",
+                "Save it as xlsx or CSV.",
+            )
+
+    def _add_cell(self, cell: Any, lines: range, columns: range) -> None:
+        text = _text_in_place_of_value(cell)
+        currency = cell.get(f"{_OFFICE}currency")
+        rows_spanned = _count(cell, "number-rows-spanned")
+        if rows_spanned > 1:
+            self.formatting.merges.append(Merge(lines[0], columns[0], lines[0] + rows_spanned - 1))
+        if text is None and currency not in CURRENCY_CODES:
+            return
+        places = [(line, column) for line in lines for column in columns]
+        if text is None:
+            self.formatting.formats.update(dict.fromkeys(places, NumberFormat(currency=currency)))
+        else:
+            self.formatting.texts.update(dict.fromkeys(places, text))
+
+
+def _count(element: Any, attribute: str) -> int:
+    return max(1, int(element.get(_TABLE + attribute, 1)))
+
+
+def _text_in_place_of_value(cell: Any) -> str | None:
+    """The text of an error, a padded code, a time or a formula that was never calculated. None for any other cell."""
+    value_type = cell.get(f"{_OFFICE}value-type")
+    formula = cell.get(f"{_TABLE}formula")
+    shown = text_in(cell[-1]) if len(cell) else ""
+    if value_type is None:
+        return shown or (formula.removeprefix("of:") if formula else None)
+    if value_type == "time":
+        return _clock_time(cell.get(f"{_OFFICE}time-value", ""))
+    is_error = cell.get(_LIBREOFFICE_TYPE) == "error" or (formula and shown.startswith(("#", "Err:")))
+    digits = re.sub("[ -]", "", shown) if _PADDED_CODE.fullmatch(shown) else ""
+    is_padded = digits and value_type == "float" and float(digits) == float(cell.get(f"{_OFFICE}value", "nan"))
+    return shown if is_error or is_padded else None
+
+
+def _clock_time(stored: str) -> str | None:
+    """`30:15:00` for `PT30H15M00S`. A time of day is stored as a duration too."""
+    duration = _DURATION.fullmatch(stored)
+    if duration is None:
+        return None
+    seconds = f"{float(duration['seconds']):06.3f}".removesuffix(".000")
+    return f"{duration['sign']}{int(duration['hours']):02}:{int(duration['minutes']):02}:{seconds}"
