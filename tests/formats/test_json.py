@@ -1,3 +1,5 @@
+"""JSON values and shapes, and the agreement of the three ways in which records are read."""
+
 import gzip
 import json
 import random
@@ -26,6 +28,7 @@ def cells(table):
         ('{"a":1,"a":2}', {"a": "2", "a#2": "1"}),
         ('{"a.b":1,"a":{"b":2}}', {"a.b": "2", "a.b#2": "1"}),
         ('{"a":[{"b":1,"b":2}]}', {"a": '[{"b":1,"b":2}]'}),
+        ('{"n":{"a":1},"n":{"c":2}}', {"n.c": "2", "n#2.a": "1"}),
         ('{"a":NaN}', {"a": "NaN"}),
     ],
 )
@@ -63,7 +66,9 @@ def test_values(read, block_bytes, line, expected, bulk):
 def test_shapes(read, block_bytes, text, expected, lines, broken, size):
     block_bytes(size)
     table = read(text, "in.json")
-    assert (cells(table), table.lines, table.broken) == ([{"a": value} for value in expected], lines, broken)
+    assert cells(table) == [{"a": value} for value in expected]
+    assert table.lines == lines
+    assert table.broken == broken
 
 
 @pytest.mark.parametrize(
@@ -105,7 +110,16 @@ def test_a_line_of_json_among_records_is_no_document(read):
 def test_only_wanted_columns_are_built(read):
     text = '{"type":"a","who":{"id":1,"x":2},"y":3}\n{"type":"b","y":tru}\n{"who.id":5}\n'
     table = read(text, "in.jsonl", wanted={"type", "who.id"})
-    assert (table.rows, table.broken) == ([["a", "1"], [None, "5"]], {2: "bad JSON"})
+    assert table.rows == [["a", "1"], [None, "5"]]
+    assert table.broken == {2: "bad JSON"}
+
+
+@pytest.mark.parametrize("line", ['{"n":{"a":1},"n":{"c":2}}', '{"n":{"a":1},"n":null}', '{"n":{"a":1},"n":{"a":2}}'])
+@pytest.mark.parametrize("name", ["n.a", "n#2.a"])
+def test_a_repeated_key_reads_the_same_when_only_part_of_it_is_wanted(read, line, name):
+    (whole,) = cells(read(line, "in.jsonl"))
+    (part,) = cells(read(line, "in.jsonl", wanted={name}))
+    assert part.get(name) == whole.get(name)
 
 
 def plain_cells(value, prefix=""):
@@ -122,52 +136,50 @@ def test_it_agrees_with_the_plain_reader(read, block_bytes, seed):
     marks = ["a", "é", "😀", '"', "\\", ":", ",", "{", "]", "\n", "u0041", "null", " ", "\x1f"]
 
     def value():
-        return rng.choice(
-            [None, True, rng.randint(-5, 5), rng.random(), *["".join(rng.choices(marks, k=rng.randint(0, 3)))] * 3]
-        )
+        if rng.random() < 0.5:
+            return "".join(rng.choices(marks, k=rng.randint(0, 3)))
+        return rng.choice([None, True, rng.randint(-5, 5), rng.random()])
 
     records = [{"id": value(), "é": {"id": value(), "n": value()}, "z": value()} for _ in range(60)]
-    records[rng.randrange(60)]["late"] = "x"
+    rng.choice(records)["late"] = "x"
     style = {"ensure_ascii": rng.random() < 0.5, "separators": rng.choice([(",", ":"), (", ", ": ")])}
     if seed % 2:
         text = json.dumps({"data": records}, indent=rng.choice([None, 2]), **style)
     else:
         text = "".join(json.dumps(record, **style) + "\n" for record in records)
+    text = text.replace("\n", rng.choice(["\n", "\r\n"]))
     block_bytes(rng.choice([400, 1500, 1 << 20]))
-    assert cells(read(text.replace("\n", rng.choice(["\n", "\r\n"])), "in.json")) == [
-        dict(plain_cells(r)) for r in records
-    ]
+    assert cells(read(text, "in.json")) == [dict(plain_cells(record)) for record in records]
 
 
 def test_regular_lines_are_never_decoded_one_by_one(read, block_bytes, monkeypatch):
     block_bytes(1 << 20)
     monkeypatch.setattr(batches, "_decode", None)
-    assert read('{"a":1.0,"b":"x\\"y"}\n{"a":null,"b":"12:30"}\n' * 9, "in.jsonl").rows[:2] == [
-        ["1.0", 'x"y'],
-        [None, "12:30"],
-    ]
+    table = read('{"a":1.0,"b":"x\\"y"}\n{"a":null,"b":"12:30"}\n' * 9, "in.jsonl")
+    assert table.rows == [["1.0", 'x"y'], [None, "12:30"]] * 9
 
 
-SCALARS = [
-    *(b'"%b"' % text for text in (b"", b"x", b":", b"a:b", "é".encode(), rb"\"", rb"\\", rb"\":", rb"\u003a", b"null")),
-    *(b"null", b"true", b"0", b"-0", b"-0.0", b"1.50", b"1e5", b"12345678901234567890123"),
-]
-NOISE = [*(bytes([code]) for code in b'"\\:,{}[ \t\r\n\x1f\xff0n'), b"", b'":', rb"\ud83d", rb"\"", b'"id":1,']
+STRINGS = [b"", b"x", b":", b"a:b", "é".encode(), rb"\"", rb"\\", rb"\":", rb"\u003a", b"null"]
+BARE_VALUES = [b"null", b"true", b"0", b"-0", b"-0.0", b"1.50", b"1e5", b"12345678901234567890123"]
+SCALARS = [b'"%b"' % text for text in STRINGS] + BARE_VALUES
+NESTED_VALUES = [b"{}", b"[1.0, {}]", b'{"n":1}', b'{"n":1,"n":2}', b'[{"b":1,"b":2}]']
+NOISE = [bytes([code]) for code in b'"\\:,{}[ \t\r\n\x1f\xff0n'] + [b"", b'":', rb"\ud83d", rb"\"", b'"id":1,']
 
 
-def damaged_lines(rng, values, noise):
+def damaged_lines(rng, values):
+    """Records of one shape, some with a few bytes changed. The first are whole, so that a template is found."""
     shape = rng.choice(
         [b'{"id":%b,"who":{"id":%b,"n":%b},"z":%b}', b' {"id": %b, "who": {"id": %b},\t"who.n": %b, "z": %b }']
     )
     end = rng.choice([b"\n", b"\r\n"])
     lines = [bytearray(shape % tuple(rng.choices(values, k=4)) + end) for _ in range(150)]
     for line in rng.choices(lines[5:], k=rng.choice([0, 3, 30, 150])):
-        at = rng.randrange(len(line) + 1)
-        line[at : at + rng.randint(0, 2)] = rng.choice(noise)
+        start = rng.randrange(len(line) + 1)
+        line[start : start + rng.randint(0, 2)] = rng.choice(NOISE)
     return b"".join(lines)
 
 
-def one_by_one(monkeypatch):
+def switch_off_fast_ways(monkeypatch):
     monkeypatch.setattr(BlockMaker, "_template", lambda *_: None)
     monkeypatch.setattr(batches, "_objects", lambda _: {})
 
@@ -175,18 +187,18 @@ def one_by_one(monkeypatch):
 @pytest.mark.parametrize("seed", range(30 * FUZZ))
 def test_fast_equals_slow_on_any_bytes(read, read_source, block_bytes, monkeypatch, seed):
     rng = random.Random(seed)
-    nested = [b"{}", b"[1.0, {}]", b'{"n":1}', b'{"n":1,"n":2}', b'[{"b":1,"b":2}]'] if seed % 3 == 0 else []
-    data = damaged_lines(rng, SCALARS + nested, NOISE)
+    data = damaged_lines(rng, SCALARS + NESTED_VALUES if seed % 3 == 0 else SCALARS)
     block_bytes(rng.choice([700, 3000, 1 << 20]))
     monkeypatch.setattr(limits, "BLOCK_CELLS", rng.choice([300, 10_000]))
     monkeypatch.setattr(limits, "PIECE_BYTES", rng.choice([100, 10_000]))
     fast = read(gzip.compress(data) if seed % 2 else data, format="jsonl", encoding="utf-8")
     wanted = set(rng.sample(["id", "who", "who.id", "who.n", "z", "z.n", "absent"], 2))
-    some = read_source(fast.source, wanted)
-    one_by_one(monkeypatch)
+    narrowed = read_source(fast.source, wanted)
+    switch_off_fast_ways(monkeypatch)
     assert read_source(fast.source) == fast
-    assert (some.lines, some.broken) == (fast.lines, fast.broken)
-    assert cells(some) == [{name: row[name] for name in wanted if name in row} for row in cells(fast)]
+    assert narrowed.lines == fast.lines
+    assert narrowed.broken == fast.broken
+    assert cells(narrowed) == [{name: row[name] for name in wanted if name in row} for row in cells(fast)]
 
 
 def test_faults_in_two_lines_do_not_cancel_out(read, block_bytes):
@@ -199,7 +211,8 @@ def test_faults_in_two_lines_do_not_cancel_out(read, block_bytes):
 def test_narrowed_records_keep_to_their_lines(read, block_bytes, split):
     block_bytes(1 << 20)
     table = read('{"a":1,"b":[]}\n' * 5 + '{"a":2}{"a":3}\n' + split + "\n", "in.jsonl", wanted={"a"})
-    assert (table.rows, list(table.broken)) == ([["1"]] * 5, [6, 7, 8])
+    assert table.rows == [["1"]] * 5
+    assert list(table.broken) == [6, 7, 8]
 
 
 @pytest.mark.parametrize(
@@ -216,8 +229,8 @@ def test_a_parsed_record_is_spelled_as_it_was(read, line):
 
 
 def test_rare_keys_keep_their_rows_in_blocks_of_any_size(read, monkeypatch):
-    monkeypatch.setattr("rowsift.sources.limits.BLOCK_CELLS", 30_000)
+    monkeypatch.setattr(limits, "BLOCK_CELLS", 30_000)
     lines = [f'{{"id": {row}, "m": {{"k{row * 7 % 300}": {row}}}}}\n\n' for row in range(600)]
     table = read("".join(lines), "in.jsonl")
     expected = [{"id": str(row), f"m.k{row * 7 % 300}": str(row)} for row in range(600)]
-    assert [cells for _, cells in table.records.values()] == expected
+    assert cells(table) == expected

@@ -19,8 +19,8 @@ encode = msgspec.json.Encoder().encode
 encode_lines = msgspec.json.Encoder().encode_lines
 # What decoding raises for text that is not JSON.
 UNDECODABLE = (ValueError, RecursionError, msgspec.MsgspecError)
-# The end of a name such as `id#2`, which the second value of a repeated key gets.
-COPY_NAME = re.compile(r"#\d+$")
+# The mark in a name such as `id#2` or `who#2.id`, which an earlier value of a repeated key gets.
+COPY_NAME = re.compile(r"#\d+(?:$|\.)")
 _START_OF_BARE_VALUE = re.compile(r"-?\d|true|false|\[|\{\}")
 _PREVIEW_RECORDS = 4
 
@@ -60,7 +60,7 @@ class Flattener:
 
     def _leaves(self, record: _Members, prefix: str, depth: int) -> Iterator[tuple[str, str | None]]:
         limits.check_depth(depth, self._path)
-        for key, value in record:
+        for key, value in _under_distinct_names(record).items():
             if type(value) is _Members and value:
                 yield from self._leaves(value, f"{prefix}{key}.", depth + 1)
             elif value is None or value == "":
@@ -88,7 +88,7 @@ def _as_members(record: Any) -> _Members:
     return _Members([("value", record)])
 
 
-def _under_distinct_names(leaves: list[tuple[str, str | None]]) -> CellsByName:
+def _under_distinct_names(leaves: list[tuple[str, Any]]) -> dict[str, Any]:
     """Where values share a name, the last keeps it, and those before it get `name#2`, `name#3` and so on."""
     cells = dict(leaves)
     if len(cells) == len(leaves):

@@ -12,9 +12,10 @@ _HTML_FRAGMENT_TAG = re.compile(
     rb"(?i)table|thead|tbody|tr|div|span|p|h[1-6]|b|i|u|a|br|hr|font|center|form|link|title|strong|img|pre|section"
 )
 _TABLE_CELL = re.compile(rb"<t[dh][\s>]", re.IGNORECASE)
-# A title or a server's warning may come before the markup. With a quote, it would be a CSV cell that holds markup.
+# A title or a server's warning may come before the markup. With a quote or a delimiter, it would be a record of CSV.
+_PROSE = rb'(?:[^"{<\n,;\t|]|, )*+'
 _TEXT_ABOVE = re.compile(
-    rb'(?:[^"{<\n]*\n){1,20}?\s*(?=<(?:!DOCTYPE|\?xml|html|table|OFX)[\s>])|[^"{<\n,;\t|]*(?=<(?:br|table)\b)',
+    rb"(?:%b\n){1,20}?\s*(?=<(?:!DOCTYPE|\?xml|html|table|OFX)[\s>])|%b(?=<(?:br|table)\b)" % (_PROSE, _PROSE),
     re.IGNORECASE,
 )
 _MIME_HEADERS = re.compile(rb"(?:[\w-]+:[^\n]*\n|[ \t][^\n]*\n)+")
@@ -25,10 +26,10 @@ _SPREADSHEET_NAMESPACE = b"urn:schemas-microsoft-com:office:spreadsheet"
 def _markup_format(file: SourceFile) -> str | None:
     """The name of the file's format, or None if it is not markup."""
     head = file.text_head.lstrip()
-    if b"<" not in head:
-        return "mhtml" if _is_mhtml(head) else None
     if _is_mhtml(head):
         return "mhtml"
+    if b"<" not in head:
+        return None
     above = _TEXT_ABOVE.match(head)
     if above:
         head = head[above.end() :]
@@ -52,8 +53,9 @@ def _format_with_root(head: bytes, root: re.Match[bytes]) -> str | None:
     leads_to_tag = head[root.end() :].lstrip().startswith(b"<") and (b"</" in head or b"/>" in head)
     if head.startswith(b"<?") or leads_to_tag:
         return "xml"
-    is_whole_message = is_html_tag and head.rstrip().endswith(b">") and head.count(b"\n") <= head.count(b">\n") < 10
-    return "html" if is_whole_message else None
+    # What is left is a page only if it is all markup, as `<h1>Not found</h1>` is.
+    is_all_markup = is_html_tag and all(line.rstrip().endswith(b">") for line in head.splitlines() if line.strip())
+    return "html" if is_all_markup else None
 
 
 def _is_mhtml(head: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""The tables of a web page, each as a sheet. A record's line is its row in the table, as a spreadsheet would show it."""
+"""The tables of a web page, each as a sheet. A record's line is the number of its row in the table."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from lxml import etree
 
@@ -55,7 +55,7 @@ class XmlStream:
         self._blank_lines_above = 0
         self._bytes_at_discard = 0
 
-    def events(self, *kinds: str, tags: tuple[str, ...] | None = None) -> Iterator[tuple[str, Any]]:
+    def events(self, *kinds: Literal["start", "end"], tags: tuple[str, ...] | None = None) -> Iterator[tuple[str, Any]]:
         """Each "start" or "end" of an element, with that element."""
         parser = etree.XMLPullParser(
             kinds,

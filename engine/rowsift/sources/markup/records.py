@@ -15,7 +15,7 @@ from lxml import etree
 from rowsift.blocks import Block, FoundTable, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
-from rowsift.sources.choosing import may_choose_by_columns, only_fitting_table
+from rowsift.sources.choosing import has_expected_columns, may_choose_by_columns, only_fitting_table
 from rowsift.sources.declaration import SourceFile
 from rowsift.sources.faults import Fault
 from rowsift.sources.json.columns import BlockMaker
@@ -29,7 +29,6 @@ Path = tuple[str, ...]
 
 _SURVEY_BYTES = 1 << 20
 _SAMPLE_RECORDS = 20
-_NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 # Attributes and elements in these describe the document, and are no data.
 _SCHEMA_NAMESPACES = (
     "{http://www.w3.org/2001/XMLSchema",
@@ -45,6 +44,7 @@ class _Shapes:
     """What is known of the elements at each path, from the start of the file."""
 
     def __init__(self) -> None:
+        self.covers_whole_file = True
         self.repeated: set[Path] = set()
         self.weights: Counter[Path] = Counter()
         """How many elements and attributes there are at and below each path."""
@@ -68,12 +68,21 @@ class _Shapes:
 
     @property
     def candidates(self) -> list[Path]:
-        """The paths that may hold the records, the likeliest first: repeated ones that are inside no other."""
+        """The repeated paths, which may hold the records. The likeliest is first: large, and inside no other."""
         repeated = [
             path for path in self.weights if path in self.repeated and not _has_named_fields(self.samples[path])
         ]
-        outermost = [path for path in repeated if not any(path[:depth] in repeated for depth in range(len(path)))]
-        return sorted(outermost, key=lambda path: (not self._has_fields(path), -self.weights[path]))
+
+        def rank(path: Path) -> tuple[bool, bool, int]:
+            is_outermost = not any(path[:depth] in repeated for depth in range(len(path)))
+            return is_outermost, self._has_fields(path), self.weights[path]
+
+        return sorted(repeated, key=rank, reverse=True)
+
+    @property
+    def is_error_message(self) -> bool:
+        names = [local_name(elements[0].tag).lower() for elements in self.samples.values() if len(elements[0])]
+        return not self.candidates and any(name in _ERROR_NAMES for name in names)
 
     @property
     def lone_record(self) -> Path | None:
@@ -173,6 +182,7 @@ class XmlSource:
         self._options = file.options
         self._text = markup_text(file)
         shapes = self._survey()
+        self._is_surveyed_whole = shapes.covers_whole_file
         self._flattener = _Flattener(shapes.repeated, file.name)
         samples = {
             ".".join(path): [self._flattener.cells(element, path) for element in shapes.samples[path]]
@@ -182,7 +192,7 @@ class XmlSource:
         self._path = next((path for path in shapes.weights if ".".join(path) == records), tuple(records.split(".")))
         elements = shapes.samples[self._path]
         self._usual_names = {name for element in elements for name in self._flattener.values(element, self._path)}
-        unread = [quoted(path) for path in samples if path != records]
+        unread = [quoted(path) for path in samples if not f"{path}.".startswith(f"{records}.")]
         tables = tuple(
             FoundTable(f"Elements {quoted(path)}", (("records", path),), preview_of(sample), path == records)
             for path, sample in samples.items()
@@ -194,7 +204,7 @@ class XmlSource:
             numbers="point",
             notes=(f"Elements not read: {listed(unread)}. Set records to read them.",) if unread else (),
             learned=(("records", records),) if file.options.records is None else (),
-            tables=tables if unread else (),
+            tables=tables if len(tables) > 1 else (),
         )
 
     @property
@@ -217,8 +227,8 @@ class XmlSource:
                 gathered = _Gathered()
                 enough_bytes = limits.BLOCK_BYTES // 2
             gathered.add(line, record)
-        if not gathered.lines and self._options.records is not None and not self._is_replay:
-            raise self._no_such_elements(self._options.records, [])
+        if not gathered.lines and not self._is_surveyed_whole:
+            raise self._no_such_elements(".".join(self._path), [])
         yield from blocks_of(gathered, 1.0)
 
     def parse_record(self, raw: str) -> CellsByName:
@@ -235,14 +245,13 @@ class XmlSource:
         """Parses the start of the file, keeping the tree."""
         stream = XmlStream(self._text)
         root = None
-        self._is_surveyed_whole = True
+        shapes = _Shapes()
         for _, element in stream.events("start"):
             if root is None:
                 root = element
             if stream.bytes_read > _SURVEY_BYTES:
-                self._is_surveyed_whole = False
+                shapes.covers_whole_file = False
                 break
-        shapes = _Shapes()
         if root is not None and not root.tag.startswith(_NOT_RECORDS):
             shapes.add(root, (), self._name)
         return shapes
@@ -250,13 +259,11 @@ class XmlSource:
     def _choose(self, shapes: _Shapes, samples: dict[str, list[CellsByName]]) -> str:
         """The dotted path of the records."""
         asked = self._options.records
-        known = {".".join(path) for path in shapes.weights if path}
-        if asked is not None and (asked in known or not self._is_surveyed_whole):
-            return asked
         if asked is not None:
-            # A quiet week may have no record at all. Other elements with the same columns may be refunds, say.
-            if self._is_replay and not samples and shapes.weights and not self._is_error(shapes):
+            is_present = any(".".join(path) == asked for path in shapes.weights if path)
+            if is_present or not shapes.covers_whole_file or self._is_quiet_week(shapes):
                 return asked
+            # Other elements with the same fields are not taken in their place, as they may be refunds, say.
             raise self._no_such_elements(asked, list(samples))
         if self._is_replay:
             names = {path: {name for record in sample for name in record} for path, sample in samples.items()}
@@ -264,19 +271,21 @@ class XmlSource:
             if fitting is not None:
                 return fitting
         path = shapes.candidates[0] if shapes.candidates else shapes.lone_record
-        if path is None or self._is_error(shapes):
+        if path is None or shapes.is_error_message:
             raise RowsiftError(
                 f"{self._name} is XML that holds no records",
                 "If it is an error message, download the file again; otherwise export it as CSV or xlsx.",
             )
         return ".".join(path)
 
-    def _is_error(self, shapes: _Shapes) -> bool:
-        """Whether the document is a server's error message."""
-        if shapes.candidates:
+    def _is_quiet_week(self, shapes: _Shapes) -> bool:
+        """Whether this is a replay on a file that has no record at all, under any name."""
+        if not self._is_replay or shapes.candidates or shapes.is_error_message:
             return False
-        names = [local_name(elements[0].tag).lower() for elements in shapes.samples.values() if len(elements[0])]
-        return any(name in _ERROR_NAMES for name in names)
+        path = shapes.lone_record
+        return path is None or not has_expected_columns(
+            self._flattener.values(shapes.samples[path][0], path), self._options
+        )
 
     def _records(self, stream: XmlStream) -> Iterator[tuple[int, dict[str, Any] | Fault]]:
         """Each record's line and values. Only elements as deep as the records are looked at, or less deep."""
@@ -320,7 +329,8 @@ def _children(element: Any) -> list[Any]:
 def _own_text(element: Any, children: list[Any]) -> str | None:
     """The text in an element. If there is some between its children, as in `a <b>bold</b> word`, it is all of it."""
     if not children:
-        return None if element.get(_NIL) == "true" else text_in(element).strip() or None
+        text = text_in(element).strip()
+        return text if text else None
     pieces = [element.text, *(child.tail for child in children)]
     return text_in(element) if any(piece and not piece.isspace() for piece in pieces) else None
 

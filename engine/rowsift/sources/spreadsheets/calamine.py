@@ -1,7 +1,7 @@
 """Reads the values of xlsb and ods workbooks with calamine."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
@@ -9,12 +9,14 @@ from functools import partial
 
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.inputs import Input, reading
 from rowsift.sources.sheets.book import Book, Merge, password_error
 from rowsift.sources.sheets.loaded import CellCollector, LoadedSheet
 from rowsift.sources.sheets.number_formats import GENERAL, NumberFormat
 
+_MOST_CELLS = 50_000_000
 _DURATION = NumberFormat(is_duration=True)
 
 
@@ -22,15 +24,20 @@ _DURATION = NumberFormat(is_duration=True)
 class Formatting:
     """What is known of a sheet besides the values that calamine gives. Cells go by line and column."""
 
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[Merge] | None = None
+    """None where calamine knows them."""
     formats: dict[tuple[int, int], NumberFormat] = field(default_factory=dict)
     texts: dict[tuple[int, int], str] = field(default_factory=dict)
     """The cells that stand for this text, whatever their value."""
 
 
-def read_xlsb(archive: Input, members: list[str]) -> Book:
-    check_members(archive, members)
-    return read_with_calamine(archive, "xlsb", {})
+def check_span(rows: int, columns: int, path: str) -> None:
+    """calamine keeps room for every cell up to the last row and column in use."""
+    limits.check_columns(columns, path)
+    if rows * columns > _MOST_CELLS:
+        raise RowsiftError(
+            f"{path} has a sheet that spans more than the limit of {_MOST_CELLS:,} cells", "Save it as xlsx or CSV."
+        )
 
 
 def check_members(archive: Input, members: list[str]) -> None:
@@ -42,7 +49,8 @@ def check_members(archive: Input, members: list[str]) -> None:
                     pass
 
 
-def read_with_calamine(archive: Input, format_name: str, formatting_by_sheet: Mapping[str, Formatting]) -> Book:
+def read_with_calamine(archive: Input, format_name: str, formatting_of: Callable[[str], Formatting]) -> Book:
+    """`formatting_of` takes the name of a sheet, and is asked before the sheet is loaded."""
     with _calamine_errors(archive.name), archive.path.open("rb") as file:
         # Given a path, calamine would go by its extension.
         workbook = CalamineWorkbook.from_filelike(file)
@@ -50,7 +58,7 @@ def read_with_calamine(archive: Input, format_name: str, formatting_by_sheet: Ma
 
     def collect(name: str) -> CellCollector:
         with lock, _calamine_errors(archive.name):
-            return _collect(workbook, name, formatting_by_sheet.get(name), archive.name)
+            return _collect(workbook, name, formatting_of(name), archive.name)
 
     sheets = [
         LoadedSheet(sheet.name, partial(collect, sheet.name), is_hidden=sheet.visible != SheetVisibleEnum.Visible)
@@ -74,19 +82,19 @@ def _calamine_errors(path: str) -> Iterator[None]:
             raise
 
 
-def _collect(workbook: CalamineWorkbook, name: str, formatting: Formatting | None, path: str) -> CellCollector:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=formatting is None)
-    if formatting is None:
-        ranges = sheet.merged_cell_ranges
-        formatting = Formatting(
-            [Merge(top + 1, left, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]
-        )
+def _collect(workbook: CalamineWorkbook, name: str, formatting: Formatting, path: str) -> CellCollector:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=formatting.merges is None)
     collector = CellCollector(path)
-    collector.merges = formatting.merges
+    if formatting.merges is None:
+        ranges = sheet.merged_cell_ranges
+        collector.merges = [Merge(top + 1, left, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]
+    else:
+        collector.merges = formatting.merges
     for (line, column), text in formatting.texts.items():
         collector.add(line, column, text)
+    rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
     first_row, first_column = sheet.start or (0, 0)
-    for line, row in enumerate(sheet.to_python(preserve_errors=True), first_row + 1):
+    for line, row in enumerate(rows, first_row + 1):
         for column, value in enumerate(row, first_column):
             if value != "" and (line, column) not in formatting.texts:
                 collector.add(line, column, *_stored(value, formatting.formats.get((line, column), GENERAL)))

@@ -18,7 +18,7 @@ def _open_xls(file: SourceFile) -> list[Source]:
 
 def _open_xlsb(file: SourceFile) -> list[Source]:
     from rowsift.sources.sheets.opening import open_sheets
-    from rowsift.sources.spreadsheets.calamine import read_xlsb
+    from rowsift.sources.spreadsheets.xlsb import read_xlsb
 
     return open_sheets(read_xlsb(file.seekable, file.zip_members), file.options)
 

@@ -14,14 +14,13 @@ from rowsift.sources.inputs import Input, reading
 from rowsift.sources.markup.parsing import XmlStream, text_in
 from rowsift.sources.sheets.book import Book, Merge, password_error
 from rowsift.sources.sheets.number_formats import NumberFormat
-from rowsift.sources.spreadsheets.calamine import Formatting, check_members, read_with_calamine
+from rowsift.sources.spreadsheets.calamine import Formatting, check_members, check_span, read_with_calamine
 from rowsift.values.vocabulary import CURRENCY_CODES
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _LIBREOFFICE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _MANIFEST = "META-INF/manifest.xml"
-_MOST_CELLS = 50_000_000
 _PADDED_CODE = re.compile(r"0[0-9][0-9 -]*")
 _DURATION = re.compile(r"(?P<sign>-?)PT(?P<hours>\d+)H(?P<minutes>\d+)M(?P<seconds>[\d.]+)S")
 
@@ -43,12 +42,13 @@ def read_ods(archive: Input, members: list[str]) -> Book:
             else:
                 scan.add_row(element)
             stream.discard(element)
-    return read_with_calamine(archive, "ods", formatting_by_sheet)
+    return read_with_calamine(archive, "ods", formatting_by_sheet.__getitem__)
 
 
 class _SheetScan:
     def __init__(self, path: str) -> None:
-        self.formatting = Formatting()
+        self._merges: list[Merge] = []
+        self.formatting = Formatting(self._merges)
         self._path = path
         self._next_line = 1
         self._width = 0
@@ -61,24 +61,16 @@ class _SheetScan:
             columns = range(next_column, next_column + _count(cell, "number-columns-repeated"))
             next_column = columns.stop
             if len(cell) or cell.get(f"{_OFFICE}value-type") or cell.get(f"{_TABLE}formula"):
-                self._check_size(lines, columns)
+                self._width = max(self._width, columns.stop)
+                check_span(lines[-1], self._width, self._path)
                 self._add_cell(cell, lines, columns)
-
-    def _check_size(self, lines: range, columns: range) -> None:
-        self._width = max(self._width, columns.stop)
-        limits.check_columns(self._width, self._path)
-        if self._width * lines[-1] > _MOST_CELLS:
-            raise RowsiftError(
-                f"{self._path} has a sheet that spans more than the limit of {_MOST_CELLS:,} cells",
-                "Save it as xlsx or CSV.",
-            )
 
     def _add_cell(self, cell: Any, lines: range, columns: range) -> None:
         text = _text_in_place_of_value(cell)
         currency = cell.get(f"{_OFFICE}currency")
         rows_spanned = _count(cell, "number-rows-spanned")
         if rows_spanned > 1:
-            self.formatting.merges.append(Merge(lines[0], columns[0], lines[0] + rows_spanned - 1))
+            self._merges.append(Merge(lines[0], columns[0], lines[0] + rows_spanned - 1))
         if text is None and currency not in CURRENCY_CODES:
             return
         places = [(line, column) for line in lines for column in columns]

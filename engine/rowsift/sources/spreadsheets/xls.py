@@ -1,4 +1,4 @@
-"""Excel 97-2003 workbooks. xlrd reads them, since calamine drops number formats, and so currencies and leading zeros."""
+"""Excel 97-2003 workbooks. xlrd reads them, since calamine would drop their currencies and leading zeros."""
 
 import io
 from functools import partial

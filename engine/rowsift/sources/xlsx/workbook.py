@@ -22,7 +22,7 @@ class _Link(NamedTuple):
     target: str
 
 
-class _Package:
+class Package:
     """The parts in a workbook's zip file."""
 
     def __init__(self, archive: Input, members: list[str]) -> None:
@@ -56,7 +56,7 @@ class _Package:
 
 
 def read_workbook(archive: Input, members: list[str]) -> Book:
-    package = _Package(archive, members)
+    package = Package(archive, members)
     main_part = _target(package.links_from(""), "officeDocument", "xl/workbook.xml")
     links = package.links_from(main_part)
     root = package.tree(main_part)
