@@ -1,5 +1,7 @@
 """The rule list, and the forms that it opens."""
 
+import re
+
 from rowsift.rules import RULES
 from rowsift.values import TYPES
 from rowsift_tui.actions.rule_forms import ColumnRuleForm, rule_forms
@@ -81,3 +83,22 @@ async def test_a_mistake_names_the_rule_rather_than_its_place_in_the_file():
         await user.press(text="abc")
         screen = await user.screen()
         assert "✗ Minimum of qty: " in screen and "columns." not in screen
+
+
+async def test_a_rule_goes_by_an_analysts_words_and_by_its_key():
+    async with orders() as user:
+        await user.press("2 right right r")
+        assert re.search(r"● Minimum min +1 +reject +1 fail", await user.screen())
+        for search in ("split_into", "split into col"):
+            await user.press("ctrl+u", search, "enter")
+            assert user.dialog == "qty: Split into columns"
+            await user.press("escape")
+
+
+async def test_names_are_completed_in_a_formula():
+    async with orders() as user:
+        await user.press("=", "double", "enter")
+        await user.press(text="round(pri")
+        assert "ctrl+n price" in await user.screen()
+        await user.press("ctrl+n", " * 2, 1)", "enter")
+        assert user.profile.column("double").get("derive") == "round(price * 2, 1)"

@@ -1,27 +1,24 @@
 """Typing in the fields of a dialog."""
 
-import pytest
 from textual import events
 
 from tests.support import write, write_csv
 from tests.tui.driving import workbench
 
 
-@pytest.mark.parametrize(
-    ("keys", "text"),
-    [
-        ("x", "x"),
-        ("right x", "one twox"),
-        ("home delete", "ne two"),
-        ("end ctrl+w", "one "),
-        ("ctrl+left ctrl+u", "two"),
-        ("x y ctrl+z ctrl+z", "one two"),
-    ],
-)
-async def test_editing_keys(keys, text):
+async def test_editing_keys():
+    text_after = {
+        "x": "x",
+        "right x": "one twox",
+        "home delete": "ne two",
+        "end ctrl+w": "one ",
+        "ctrl+left ctrl+u": "two",
+        "x y ctrl+z ctrl+z": "one two",
+    }
     async with workbench(write("in.csv", "name,n\none two,1\n")) as user:
-        await user.press(f"2 e {keys}")
-        assert user.app.screen.values == {"value": text}
+        for keys, text in text_after.items():
+            await user.press(f"escape 2 e {keys}")
+            assert user.app.screen.values == {"value": text}
 
 
 async def test_a_paste_keeps_all_its_lines():

@@ -65,7 +65,9 @@ async def ask_question(question: Question, controller: Controller) -> bool:
         for setting, value in settings.items():
             answered = answered.with_setting(name, setting, value)
         choices.append(Choice(answered, label, outcome))
-    choices.append(Choice(profile.with_setting(name, "type", "text"), "Keep it as text", "Exactly as it is written"))
+    as_text = profile.with_setting(name, "type", "text")
+    if all(choice.value != as_text for choice in choices):
+        choices.append(Choice(as_text, "Keep it as text", "Exactly as it is written"))
     text = question.text
     unmentioned = [example for example in question.examples if example not in text]
     if unmentioned:

@@ -145,6 +145,7 @@ async def filter_by_condition(controller: Controller) -> None:
         help="A SQL condition. Put names that have spaces in double quotes, and text in single ones.",
         placeholder=f'such as "{controller.panes.column.name}" IS NOT NULL',
         is_selected=False,
+        formula_columns=list(result.plan.positions),
     )
     await prompt(controller, "Filter", field, submit, verb="filter")
 

@@ -23,6 +23,8 @@ _REPORT_SQL = Setting(
 )
 _STAGE_ORDER = {"parse": 0, "check": 1, "shape": 3}
 _OTHER_STAGES = 2
+# rowsift writes these itself, so they are the last that anyone would look for.
+_LEARNED_RULES = ("min_scale", "decimal_mark_by_default", "day_first_by_default", "learned_under", "contested")
 
 
 @dataclass(frozen=True)
@@ -345,12 +347,16 @@ def rule_forms(result: Result, column_position: int) -> list[RuleForm]:
     return sorted(forms, key=lambda form: form.state is None)
 
 
+def _place_in_list(rule: Rule) -> tuple[bool, int]:
+    return rule.key in _LEARNED_RULES, _STAGE_ORDER.get(rule.stage, _OTHER_STAGES)
+
+
 def _column_rule_forms(result: Result, column_position: int) -> Iterator[RuleForm]:
     name = result.columns[column_position].name
     column = result.document.profile.column(name)
     changed = cells_changed(result, column_position)
     is_derived = "derive" in column.settings
-    for rule in sorted(RULES.values(), key=lambda rule: _STAGE_ORDER.get(rule.stage, _OTHER_STAGES)):
+    for rule in sorted(RULES.values(), key=_place_in_list):
         suits_type = not rule.types or column.type in rule.types or (is_derived and rule.can_fail)
         can_be_added = suits_type and rule.key != "derive"
         if rule.stage != "handling" and (can_be_added or rule.key in column.settings):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
+from rowsift.session import Result
 from rowsift_tui.actions.history import undo
 from rowsift_tui.actions.rule_forms import (
     ColumnRuleForm,
@@ -19,7 +20,7 @@ from rowsift_tui.actions.rule_forms import (
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Position, key
-from rowsift_tui.dialogs.forms import FormDialog, Values
+from rowsift_tui.dialogs.forms import Field, FormDialog, Values
 from rowsift_tui.dialogs.lists import Item, PickDialog
 from rowsift_tui.screens.captions import effect
 from rowsift_tui.words import choice_title
@@ -90,7 +91,7 @@ async def edit_rule(controller: Controller, form: RuleForm) -> None:
     panes = controller.panes
     before = panes.result
     column = panes.column.name
-    fields = form.fields()
+    fields = [_with_completion(field, before) for field in form.fields()]
     first_values = {field.key: field.text for field in fields}
 
     def reveal_changed_column() -> None:
@@ -117,6 +118,11 @@ async def edit_rule(controller: Controller, form: RuleForm) -> None:
     await FormDialog(controller, form.heading, fields, submit, preview=preview).ask()
     await controller.update_view(only_problem_rows=was_narrowed)
     reveal_changed_column()
+
+
+def _with_completion(field: Field, result: Result) -> Field:
+    is_formula = field.key in ("derive", "transform", "expr")
+    return replace(field, formula_columns=list(result.plan.positions)) if is_formula else field
 
 
 class RulesDialog(PickDialog[RuleForm]):

@@ -184,7 +184,10 @@ class Dialog(ModalScreen[None], Generic[T], inherit_bindings=False):
         try:
             await action()
         except RowsiftError as error:
-            self.show_status([(f"✗ {self.worded(error)}", "bad")])
+            self.show_error([(f"✗ {self.worded(error)}", "bad")])
+
+    def show_error(self, line: Line) -> None:
+        self.show_status(line)
 
     def show_status(self, *lines: Line) -> None:
         if not self.status.display:

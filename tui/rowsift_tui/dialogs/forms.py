@@ -9,19 +9,21 @@ from textual.containers import HorizontalGroup
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
+from rowsift.expressions import Completions, complete, signature_help
 from rowsift.settings import Setting
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Dialog, Position, key
 from rowsift_tui.words import choice_title, setting_title
 from rowsift_widgets.inputs import ChoiceInput, FormInput, LineInput, TextBox
 from rowsift_widgets.lines import Lines
-from rowsift_widgets.text import Line, width_of
+from rowsift_widgets.text import Line, clipped, width_of
 
 T = TypeVar("T")
 Values = dict[str, str]
 """The text of each field, by its key."""
 
 _LONGEST_SELECTED_VALUE = 24
+_NARROWEST_HELP = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Field:
     """Whether its text starts selected, so that typing replaces it."""
     is_required: bool = False
     """While it is empty, the form is unfinished, and is not previewed."""
+    formula_columns: Sequence[str] = ()
+    """For a formula or a condition, the columns that it may name. Those, and functions, are then completed."""
     mask: Callable[[str], str] = str
     """Hides any secret in the text, and keeps its length."""
 
@@ -148,9 +152,38 @@ class FormDialog(Dialog[T]):
     def _show_current_field(self) -> None:
         for position, label in enumerate(self._labels):
             label.show([self.fields[position].label_line(is_current=position == self._current)])
+        help_lines = self._formula_help()
         help = self.fields[self._current].help
-        help_lines = [[(help, "muted")]] if help else []
+        if help and not help_lines:
+            help_lines = [[(help, "muted")]]
         self.show_status(*help_lines, *self._preview_lines)
+
+    def show_error(self, line: Line) -> None:
+        # A formula is wrong for most of the time that it is being typed, which is when help is wanted.
+        self.show_status(*self._formula_help(), line)
+
+    def _formula_input(self) -> LineInput | None:
+        widget = self.typing_target()
+        is_formula = bool(self.fields[self._current].formula_columns)
+        return widget if is_formula and isinstance(widget, LineInput) else None
+
+    def _completions(self, widget: LineInput) -> Completions:
+        return complete(widget.text, widget.cursor_position, self.fields[self._current].formula_columns)
+
+    def _formula_help(self) -> list[Line]:
+        """A line with the names that could go at the cursor, or else on the function around it, if there is either."""
+        widget = self._formula_input()
+        if widget is None:
+            return []
+        names = [completion.label for completion in self._completions(widget).items]
+        signature = signature_help(widget.text, widget.cursor_position)
+        if names:
+            line = [("ctrl+n ", "key"), (names[0], "strong"), *((f"   {name}", "muted") for name in names[1:])]
+        elif signature:
+            line = [(signature, "muted")]
+        else:
+            return []
+        return [clipped(line, max(self.status.size.width - 1, _NARROWEST_HELP))]
 
     @on(Input.Changed)
     @on(TextArea.Changed)
@@ -192,6 +225,15 @@ class FormDialog(Dialog[T]):
     @key("shift+tab up", "Previous field", "The one above")
     async def action_previous_field(self) -> None:
         self.go_to_field(self._current - 1)
+
+    @key("ctrl+n", "Complete a name", "Of a column or a function, in a formula or a condition")
+    async def action_complete(self) -> None:
+        widget = self._formula_input()
+        if widget is None:
+            return
+        completions = self._completions(widget)
+        if completions.items:
+            widget.replace(completions.items[0].text, completions.start, completions.end)
 
 
 async def prompt(

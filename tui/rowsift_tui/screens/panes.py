@@ -169,7 +169,7 @@ class Panes:
             status = _status_in(model, pane)
             title = captions.pane_title(model, pane.value, status, grid.row_count)
             if grid.has_class("folded"):
-                title += f" · {captions.empty_pane_message(model, pane.value, status)}"
+                title = f" {title} · {captions.empty_pane_message(model, pane.value, status)} "
             set_titles(grid, title, captions.pane_subtitle(model))
 
     def _folded_pane(self) -> Pane | None:
