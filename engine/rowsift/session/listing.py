@@ -4,11 +4,11 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.assist.suggest.hints import hints
 from rowsift.batches import Cells
 from rowsift.pipeline.plan import PROVENANCE
 from rowsift.session.page import Places
 from rowsift.session.result import Result
+from rowsift.values.hints import hints
 
 
 class Listing:

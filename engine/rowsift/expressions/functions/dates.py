@@ -13,7 +13,7 @@ from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import OUTSIDE_CALENDAR, coerced, in_own_zone, unified, wall_clock, within_calendar
 from rowsift.expressions.functions.declaration import function, written_choice
 from rowsift.expressions.value import DATES, DTYPES, Kind, Value, compute, lift, wrong_type
-from rowsift.values.formats import check_format, read_pattern
+from rowsift.values.formats import check_format, parse_pattern
 from rowsift.wording import quoted
 
 _SKIPPED_OR_REPEATED = "the time is skipped or repeated when the clocks change"
@@ -274,13 +274,6 @@ def strptime(text: Value, layout: Value) -> Value:
     kind = Kind.DATETIME if codes & set("HIklRT") else Kind.DATE
     moments = parse_pattern(text.series.str.strip_chars(), pattern).cast(DTYPES[kind])
     return Value(kind, moments).failing_where_lost(f"the text is not a date in the format {quoted(pattern)}", text)
-
-
-def parse_pattern(text: pl.Series, pattern: str) -> pl.Series:  # TRANSITION
-    from types import SimpleNamespace
-
-    parts = read_pattern(text, pattern, SimpleNamespace(type="datetime", get={}.get))
-    return parts["by_day_first"].cast(pl.Datetime("us")) + (parts["clock"] // 1000).cast(pl.Duration("us"))
 
 
 # Zones
