@@ -10,6 +10,9 @@ SIDE_ARRAYS = ("errors", "warnings", "links", "included", "columns", "fields")
 # Keys under which a reply has its records.
 USUAL_KEYS = ("data", "items", "records", "results", "rows", "values", "value", "hits", "entries", "edges")
 
+# How the reason starts for which a page of another shape is rejected.
+NO_RECORDS = "has no array of records at"
+
 _USUAL_ARRAY = re.compile(rb'"(?:%b)"\s*:\s*\[\s*[]{]' % "|".join(USUAL_KEYS).encode())
 _LIST_OF_NAMES = re.compile(r"(?i)(?:col(?:umn)?_?)?(?:names|headers?)|columns|cols|fields")
 _NAMED_ROWS = re.compile(rb'"(?:%b)"\s*:\s*\[\s*\[' % "|".join(USUAL_KEYS).encode())

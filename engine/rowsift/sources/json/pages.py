@@ -7,7 +7,7 @@ import polars as pl
 
 from rowsift.sources.faults import Fault
 from rowsift.sources.json.document import Document, Elements
-from rowsift.sources.json.envelopes import are_only_about_paging
+from rowsift.sources.json.envelopes import NO_RECORDS, are_only_about_paging
 from rowsift.sources.json.headers import listed_labels
 from rowsift.sources.json.survey import Header
 from rowsift.sources.json.values import Flattener
@@ -67,7 +67,7 @@ class PageReader:
                 self.unread_keys[member.path] = None
         if not has_records and not _is_empty_page(self.document.value_text()):
             raw = self.document.value_text().decode(errors="replace")
-            reason = f"has no array of records at {quoted(self._path or '.')}, as the other pages have"
+            reason = f"{NO_RECORDS} {quoted(self._path or '.')}, as the other pages have"
             yield Records(b"{}\n", pl.Series([line]), self._labels, fault=Fault("another shape", reason, raw))
 
     def _array(self) -> Iterator[Records]:
