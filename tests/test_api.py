@@ -126,3 +126,24 @@ def test_a_frame_in_and_frames_out():
     assert cleaned.clean.rows() == [(1, Decimal("1.50"))]
     assert cleaned.rejected["price"].to_list() == ["2", "x"]
     assert cleaned.query("SELECT count(*) FROM rejected").item() == cleaned.summary.counts.rejected == 2
+
+
+@pytest.mark.parametrize("today", ["2026-01-31", date(2026, 1, 31), datetime(2026, 1, 31, 23, 59)])
+def test_today_holds_for_rules_and_queries(today):
+    source = write("in.csv", TEXT)
+    rules = profile('columns.day.derive = "current_date"')
+    sql = "SELECT DISTINCT day, current_date FROM clean"
+    expected = [(date(2026, 1, 31), date(2026, 1, 31))]
+    assert rowsift.query(source, sql, rules, today=today).rows() == expected
+    assert rowsift.clean(source, rules, today=today).query(sql).rows() == expected
+
+
+def test_a_transformed_or_looked_up_column_is_never_put_back():
+    write("names.csv", TEXT)
+    rules = profile("""
+        lookups.names = { file = "missing.csv", on = ["id"], bring = ["name"] }
+        columns.n.transform = "n || '0'"
+    """)
+    frame = pl.DataFrame({"id": [2, 3, 1], "n": [4, 5, 6]})
+    cleaned = rowsift.clean(frame, rules, with_files={"names": Path("names.csv")})
+    assert cleaned.clean.rows() == [(2, "40", "Bob"), (1, "60", "Zoë")]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Protocol, TypedDict, Unpack
@@ -23,6 +23,7 @@ from rowsift.session import Session
 from rowsift.sources.frames import frame_source, is_frame
 from rowsift.sources.frames.source import polars_errors
 from rowsift.untouched import with_untouched_columns
+from rowsift.wording import quoted
 
 
 class ArrowStream(Protocol):
@@ -43,7 +44,7 @@ class CommonOptions(TypedDict, total=False):
     edits: str | Path | None
     read: Mapping[str, Any] | None
     with_files: Mapping[str, str | Path]
-    today: date
+    today: date | str
 
 
 class LimitOptions(TypedDict, total=False):
@@ -166,7 +167,18 @@ def _fields_given(options: Mapping[str, Any], of: type) -> dict[str, Any]:
 
 
 def _run_options(profile: AnyProfile, options: Mapping[str, Any]) -> RunOptions:
-    return RunOptions(profile, **_fields_given(options, RunOptions))
+    given = _fields_given(options, RunOptions)
+    if "today" in given:
+        given["today"] = _day(given["today"])
+    return RunOptions(profile, **given)
+
+
+def _day(today: date | str) -> date:
+    """The day of a date, a datetime, or either in ISO form."""
+    try:
+        return datetime.fromisoformat(str(today)).date()
+    except ValueError:
+        raise UsageError(f"today cannot be {quoted(str(today))}", "Give a date, or write it like 2026-01-31.") from None
 
 
 def _export(output: str | Path | None, options: Mapping[str, Any]) -> Export:

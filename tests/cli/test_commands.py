@@ -247,3 +247,15 @@ def test_an_awkward_end_gets_one_plain_line(work, status, words):
     [line] = done.stderr.splitlines()
     assert words in line
     assert done.returncode == status
+
+
+@pytest.mark.parametrize("verb", [("run",), ("query", "--sql", "SELECT count(*) FROM clean")])
+def test_allow_drift_turns_a_stop_into_a_warning(verb):
+    rules = write("p.toml", 'columns.n.type = "integer"\nbaseline.rows = 100000')
+    arguments = (*verb, write("in.csv", "k,n\na,1\nb,2\n"), "-p", rules, "-o", "out.csv")
+    assert "100,000" in command(*arguments, status=3).stderr
+    assert not Path("out.csv").exists()
+    said = command(*arguments, "--allow-drift").stderr
+    assert "Warning: " in said
+    assert "100,000" in said
+    assert Path("out.csv").exists()

@@ -20,6 +20,7 @@ def summary_lines(summary: Summary, *, is_suggested: bool) -> Iterator[str]:
     yield _counts_line(summary)
     yield from problem_lines(summary, outcomes=_HEADINGS)
     yield ""
+    yield from table_warning_lines(summary)
     yield from summary.notes
     if is_suggested:
         yield from map(question_line, summary.profile.questions)
@@ -50,6 +51,11 @@ def problem_lines(summary: Summary, outcomes: Collection[str]) -> Iterator[str]:
                 yield indent + line
         if len(problems) > _MOST_PROBLEMS:
             yield f"  and {counted(len(problems) - _MOST_PROBLEMS, 'more problem')}; --json lists them all"
+
+
+def table_warning_lines(summary: Summary) -> list[str]:
+    """What is amiss with the table as a whole. What stops the run is said last, with its status."""
+    return [f"Warning: {problem.message}" for problem in summary.table_problems if problem.outcome == "warn"]
 
 
 def question_line(question: Question) -> str:

@@ -20,17 +20,21 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.session.page import shown_text
 from rowsift.session.view import View
 from rowsift.sinks import Destination, write_batches
-from rowsift.sources import remember_export
+from rowsift.sources import check_unchanged, remember_export
 
 _SORTED_BATCH_ROWS = 200_000
 
 
-def export_rows(view: View, destination: Destination, on_progress: OnProgress | None = None) -> list[str]:
-    """Write the view's rows, whole or not at all. Returns the destination's notes."""
+def export_rows(
+    view: View, destination: Destination, on_progress: OnProgress | None = None, also_read: Sequence[str] = ()
+) -> list[str]:
+    """Write the view's rows, whole or not at all. It replaces no source, nor any of `also_read`. Returns its notes."""
     result = view.result
     if not result.is_complete:
         raise RowsiftError("The table is still loading", "Export it once it has loaded.")
-    refuse_overwriting([destination], result.inputs.files, result.plan.profile)
+    check_unchanged(result.inputs.sources)
+    files_read = [*result.inputs.files, *result.plan.overrides.tables.values(), *also_read]
+    refuse_overwriting([destination], files_read, result.plan.profile)
     layout, batches = row_batches(view)
     notes = write_batches(layout, batches, destination, on_progress)
     if destination.path:

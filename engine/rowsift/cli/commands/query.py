@@ -7,7 +7,7 @@ import click
 
 from rowsift.cli import console
 from rowsift.cli.options import destination_options, limit_options, run_options, sources_argument
-from rowsift.cli.report import edit_lines, problem_lines, question_line
+from rowsift.cli.report import edit_lines, problem_lines, question_line, table_warning_lines
 from rowsift.pipeline.export import Export, refuse_overwriting
 from rowsift.pipeline.summary import LimitError, Summary
 from rowsift.run_options import RunOptions
@@ -52,7 +52,7 @@ def query(
     with console.reporting(has_written=True):
         if destination and destination.path:
             remember_export(destination.path, job.inputs.files)
-        console.tell(*_left_out_lines(summary))
+        console.tell(*_left_out_lines(summary), *table_warning_lines(summary))
         console.tell(*summary.notes, *_question_lines(summary, sql), *edit_lines(summary), *notes)
 
 
