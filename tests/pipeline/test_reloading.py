@@ -130,6 +130,10 @@ def test_a_source_keeps_its_own_apostrophes_and_column_names():
     assert reloaded(source, ",x,", ",2,", f"{INTEGER}columns._source = {{}}") == [(2, "web", "'+41 79")]
 
 
+def test_a_source_keeps_its_own_apostrophe_before_a_formula():
+    assert reloaded(write("in.csv", "n,k\n1,a\nx,'=1+1\nx,=2\n"), ",x,", ",2,", INTEGER) == [(2, "'=1+1"), (2, "=2")]
+
+
 def test_each_column_keeps_its_own_day_order():
     source = write("in.csv", "n,a,b\n1,25/03/2026,03/25/2026\nx,03/04/2026,03/04/2026\n")
     rules = f'{INTEGER}columns.a.type = "date"\ncolumns.b.type = "date"'

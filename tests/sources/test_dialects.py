@@ -31,6 +31,9 @@ CASES = {
     "space after delimiter": ('id, name, n\n1, "Lee, Ann", 3\n2, Bo, 4\n', "id|name|n\n1|Lee, Ann|3\n2|Bo|4"),
     "a few padded cells": ("id,name\n1, Ann \n2,Bo\n", "id|name\n1| Ann \n2|Bo"),
     "white space after a quote": ('id,t,n\n1,"a,b"\t\t,2\n2,"c" ,"3"\t\n', "id|t|n\n1|a,b|2\n2|c|3"),
+    "a tab before a quote": ('a,b,c\n1,\t"x,y",2\n3,\t"z,w",4\n', "a|b|c\n1|x,y|2\n3|z,w|4"),
+    "spaces and decimal commas": ("x y\n1,5 2,5\n3,5 4,5\n6,5 -7,25\n", "x|y\n1,5|2,5\n3,5|4,5\n6,5|-7,25"),
+    "a double quote as the escape": ("id,k\n1,'Men\"'s, red'\n2,'Cap, blue'\n", "id|k\n1|Men's, red\n2|Cap, blue"),
     "single quotes": ("'id','name'\n'1','Lee, Ann'\n'2','O''Neil'\n", "id|name\n1|Lee, Ann\n2|O'Neil"),
     "single quotes around apostrophes": (
         "id,name\n1,'Men's, red'\n2,'Girls' hat'\n3,'Cap'\n",
@@ -82,6 +85,7 @@ ONE_COLUMN = [
     "Customer First Name" + "\nMary Ann Lee" * 5,
     "amount\n1,5\n2,25\n3,5",
     "Sent at\n2026-01-02 10:00\n2026-01-03 11:30",
+    'said\nHe said "yes, now" twice\nNo\nShe said "no, never"\nThey all said "well, maybe" then',
     "symbol\nstd::map\nstd::set\nstd::list",
     "phone\n41 79 123 45 67\n41 78 223 45 68\n41 77 323 45 69",
     "payee\nVISA 12   SHOP   OSLO\nVISA 13   CAFE   ROME\nVISA 14   FUEL   BERN",

@@ -78,6 +78,11 @@ def test_remembered_cuts_follow_columns_that_have_grown(read):
     assert read("Name,Town\nAnn Lee,Rome\n", cuts=cuts).rows == [["Ann Lee", "Rome"]]
 
 
+def test_a_late_value_past_the_last_named_column_is_not_lost(read):
+    table = read("id  k\n" + "1   a\n" * 600 + "2   b    late\n", cuts=[4, 8])
+    assert (table.names, table.broken) == (["id", "k"], {602: "too long"})
+
+
 def test_typed_cuts_are_obeyed(read_source):
     (source,) = open_sources([write("in.txt", STAFF)], {"cuts": [3, 16, 28]}, typed_keys=frozenset(["cuts"]))
     assert read_source(source).rows[0][:2] == ["Ann", "Lee"]

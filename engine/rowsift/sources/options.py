@@ -33,10 +33,6 @@ class Options:
     typed_keys: frozenset[str] = frozenset()
     """The options that were given for this run, and not just remembered by the profile."""
 
-    @property
-    def sheet(self) -> str | None:  # TRANSITION
-        return self.sheets[0] if self.sheets else None
-
     def chosen_sheets(self, names: Sequence[str], path: str) -> list[str]:
         """Those of a workbook's sheets that the user asked for, in the order asked. Raises if one is not there."""
         chosen = []

@@ -29,11 +29,16 @@ class Dialect:
     quote: str = '"'
     escape: str = ""
     padded: bool = False
-    """Spaces before a cell are not part of it."""
+    """White space before a cell is not part of it."""
     loose: bool = False
     """Quotes inside a quoted cell are not doubled."""
     formulas: bool = False
     """A cell may be written as a formula that gives its text: `="00123"`."""
+
+    @property
+    def padding(self) -> str:
+        """The characters that may pad a cell."""
+        return " " if "\t" in self.delimiter else " \t"
 
     def split(self, data: bytes, start: int = 0) -> Record | None:
         """The record at `start`, or None if its quotes are wrong.
@@ -151,7 +156,7 @@ class Dialect:
         if not self.quote:
             return cell.replace(self.delimiter, self.escape + self.delimiter)
         has_special = any(special in cell for special in (self.delimiter, self.quote, "\r", "\n"))
-        would_lose_spaces = self.padded and cell.startswith(" ")
+        would_lose_spaces = self.padded and cell.startswith((" ", "\t"))
         would_vanish = not cell and is_spaces(self.delimiter)
         if not (has_special or would_lose_spaces or would_vanish):
             return cell
@@ -185,7 +190,7 @@ class _FieldPatterns:
         self._escape = re.escape(dialect.escape)
         self._quote = re.escape(dialect.quote) if dialect.quote else "(?!)"
         self._not_quotes = f"[^{self._quote}]*+" if dialect.quote else ""
-        self._padding = " *(?! )" if dialect.padded else ""
+        self._padding = f"[{dialect.padding}]*+" if dialect.padded else ""
         self._line_end = r" *\r*\n" if is_spaces(dialect.delimiter) else r"\r*\n"
         self._end = f"(?:(?P<line_end>{self._line_end})|{self._delimiter})"
         # A formula opens a cell only if its text is closed on the same line.

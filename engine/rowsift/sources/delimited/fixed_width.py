@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
-from rowsift.layout.layout import find_layout
+from rowsift.layout.layout import Layout, find_layout
 from rowsift.layout.rows import Row
 from rowsift.sources import limits
 from rowsift.sources.declaration import SourceFile
@@ -17,7 +19,7 @@ from rowsift.sources.delimited.cuts import AlignedTable, Cuts, find_aligned_tabl
 from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect, is_spaces
 from rowsift.sources.delimited.lines import Lines
 from rowsift.sources.delimited.records import cells_by_name
-from rowsift.sources.delimited.sniffing import sniff
+from rowsift.sources.delimited.sniffing import sample_rows, sniff
 from rowsift.sources.delimited.source import from_header
 from rowsift.sources.faults import Fault, across_cut, bad_encoding
 from rowsift.sources.options import Options
@@ -41,7 +43,11 @@ def is_fixed_width(file: SourceFile) -> bool:
     table = find_aligned_table(lines)
     if table is None or any("\t" in line for line in table.lines):
         return False
-    return not _is_delimited(table.lines, sniff(sample, options))
+    dialect = sniff(sample, options)
+    # The lines may line up because they are all inside quoted cells.
+    rows = islice(sample_rows(sample, dialect), limits.SAMPLE_ROWS)
+    has_cells_of_several_lines = any("\n" in cell for row in rows if row.size > 1 for cell in row.cells)
+    return not has_cells_of_several_lines and not _is_delimited(table.lines, dialect)
 
 
 def _is_delimited(lines: Sequence[str], dialect: Dialect) -> bool:
@@ -72,7 +78,8 @@ class FixedWidthSource:
         top = lines.index(table.lines[0]) if table and table.cuts == self._cuts.positions else 0
         self._titles = [line for line in lines[:top] if line.strip()]
         rows = [Row(number, self._sample_cells(line)) for number, line in enumerate(lines, 1)]
-        self._layout = find_layout([*rows, Row(len(rows) + 1, [""])], options, file.name)
+        layout = find_layout([*rows, Row(len(rows) + 1, [""])], options, file.name)
+        self._layout = self._with_every_cut(layout, file.name)
         self.names = self._layout.names
 
     @property
@@ -96,10 +103,19 @@ class FixedWidthSource:
         cut = self._cuts.crossed_by(raw)
         if cut is not None:
             raise across_cut(cut, raw, ()).as_error()
-        return cells_by_name(self._cuts.split(raw)[: self._layout.width], raw, self._layout)
+        return cells_by_name(self._cuts.split(raw), raw, self._layout)
 
     def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
         return self._cuts.spell(self._layout.spread(names, cells))
+
+    def _with_every_cut(self, layout: Layout, path: str) -> Layout:
+        """The layout as wide as the cuts make a line, so that a late value in an unused last column is seen."""
+        width = len(self._cuts.spans)
+        if layout.positions[-1] >= width:
+            raise RowsiftError(
+                f"{path} has a header that does not line up with its columns", "Set cuts or header_line."
+            )
+        return replace(layout, width=width, shortest=width, spills=False)
 
     def _sample_cells(self, line: str) -> list[str]:
         """A line that is no part of the table is not cut through its words."""
@@ -126,7 +142,7 @@ class FixedWidthSource:
             lines = lines.scatter([line - first_line for line in faults], None)
         cells = {
             name: text.str.slice(start, None if stop is None else stop - start).str.strip_chars().replace("", None)
-            for name, (start, stop) in zip(cell_schema(self._layout.width), self._cuts.spans, strict=False)
+            for name, (start, stop) in zip(cell_schema(self._layout.width), self._cuts.spans, strict=True)
         }
         numbers = pl.int_range(first_line, first_line + len(lines), eager=True)
         frame = lines.to_frame().select(**cells).with_columns(line=numbers)

@@ -40,11 +40,14 @@ def regular_lines(lines: pl.Series, dialect: Dialect, layout: Layout) -> pl.Seri
         return pl.repeat(False, len(lines), eager=True)
     delimiter = literal(dialect.delimiter)
     field = rf"[^{delimiter}{literal(dialect.quote + dialect.escape)}\r\x00]"
-    field += "+" if dialect.delimiter == " " else "*"
+    field += "*"
+    if dialect.delimiter == " ":
+        # Spaces in a row part two cells, so none is empty.
+        field = rf"[^ \t{literal(dialect.quote + dialect.escape)}\r\x00]+"
     if dialect.quote:
         field = f"(?:{'=?' if dialect.formulas else ''}{_quoted_pattern(dialect)}|{field})"
     if dialect.padded:
-        field = f" *{field}"
+        field = f"[{dialect.padding}]*{field}"
     regular = lines.str.contains(rf"^{field}(?:{delimiter}{field}){{{layout.shortest - 1},{layout.width - 1}}}$")
     if layout.shortest < layout.width:
         # Padded, a comment would pass for a record.
@@ -106,7 +109,7 @@ def _as_standard_csv(data: bytes, dialect: Dialect) -> bytes:
     if dialect.padded:
         # A quoted cell is matched whole and put back, so that nothing inside it is touched.
         keep_quoted = f"|({_quoted_pattern(dialect)})" if dialect.quote else ""
-        text = text.str.replace_all(f"(?m)^ +|({delimiter}) +{keep_quoted}", "${1}${2}")
+        text = text.str.replace_all(f"(?m)(^|{delimiter})[{dialect.padding}]+{keep_quoted}", "${1}${2}")
     if dialect.formulas:
         text = text.str.replace_all(f"=?({_quoted_pattern(dialect)})", "${1}")
     if dialect.escape and dialect.quote:

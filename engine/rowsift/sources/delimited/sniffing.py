@@ -33,6 +33,7 @@ _NEARLY_ALL = 0.9
 # `Customer First Name` may be one header or three.
 _FEWEST_ROWS_UNDER_A_PHRASE = 30
 _FEWEST_ROWS_OF_WORDS = 5
+_OPEN_PHRASE = re.compile(r'\s"\S[^"]*$')
 # Signs that a cell was cut wrongly.
 _UNTIDY_CELL = re.compile(
     r"""
@@ -120,7 +121,7 @@ def _likeliest_trial(data: bytes, options: Options) -> _Trial:
     trial = _best_trial(data, _USUAL_DELIMITERS, options)
     if _is_one_column(trial):
         trial = _best_trial(data, [NO_DELIMITER], options)
-    elif trial.score >= _GOOD_SCORE:
+    elif trial.score >= _GOOD_SCORE and not _cuts_decimal_commas(trial):
         return trial
     for delimiter in _UNUSUAL_DELIMITERS:
         if delimiter.encode() in data:
@@ -149,7 +150,7 @@ def _shows_dialect(row: Row) -> bool:
 def _dialects_with(delimiter: str, data: bytes, options: Options) -> Iterator[Dialect]:
     """The dialects that the data shows some sign of, the plainest first."""
     quotes = _likely_quotes(delimiter, data) if options.quote is None else [options.quote]
-    escapes = _likely_escapes(delimiter, data) if options.escape is None else [options.escape]
+    escapes = _likely_escapes(delimiter, quotes, data) if options.escape is None else [options.escape]
     formula = rb'(?m)(?:^|%b) *(?:="[^"\n]*"|"=""[^"\n]*""")(?:[ \t\r]*$|%b)' % ((re.escape(delimiter.encode()),) * 2)
     has_formulas = b'="' in data and re.search(formula, data) is not None
     for quote, escape, padded in product(quotes, escapes, _likely_paddings(delimiter, data)):
@@ -184,10 +185,14 @@ def _has_senseless_quotes(data: bytes, dialect: Dialect) -> bool:
     return 3 * sum(dialect.split(line + b"\n") is None for line in lines) > len(lines)
 
 
-def _likely_escapes(delimiter: str, data: bytes) -> list[str]:
+def _likely_escapes(delimiter: str, quotes: list[str], data: bytes) -> list[str]:
+    escapes = [""]
     if any(b"\\" + escaped in data for escaped in (b'"', b"'", delimiter.encode())):
-        return ["", "\\"]
-    return [""]
+        escapes.append("\\")
+    # A writer that is told to use single quotes may go on escaping with a double one.
+    if "'" in quotes and re.search(rb"\w\"'\w", data):
+        escapes.append('"')
+    return escapes
 
 
 def _likely_paddings(delimiter: str, data: bytes) -> list[bool]:
@@ -198,7 +203,7 @@ def _likely_paddings(delimiter: str, data: bytes) -> list[bool]:
     before_cell = data.count(mark) - data.count(mark + b"\n") - data.count(mark + b"\r")
     if before_space > _NEARLY_ALL * before_cell > 0:
         return [True]
-    if before_space and re.search(re.escape(mark) + rb" +[\"']", data):
+    if re.search(rb"%b[%b]+[\"']" % (re.escape(mark), Dialect(delimiter).padding.encode()), data):
         return [False, True]
     return [False]
 
@@ -254,12 +259,22 @@ def _is_one_column(trial: _Trial) -> bool:
     split_cells = [rows[number].cells for number in split]
     if all(is_value(trial.dialect.delimiter.join(cells)) for cells in split_cells):
         return True
+    if all(_OPEN_PHRASE.search(cells[0]) for cells in split_cells):
+        return True
     if len(split) == 1:
         is_header_under_title = split[0] == len(rows) - 1 and len(split_cells[0]) > 2 and not trial.dialect.padded
         return not is_header_under_title
     if trial.dialect.padded and trial.dialect.delimiter == "," and not value_columns(split_cells):
         return not _is_titled_table_of_text(rows, split)
     return _splits_too_seldom(rows, split)
+
+
+def _cuts_decimal_commas(trial: _Trial) -> bool:
+    """Whether lines such as `1,5 2,5` were cut at their commas, which leaves cells such as `5 2` in the middle."""
+    middles = [row.cells[1:-1] for row in trial.rows[1:]]
+    if not middles or not all(middles):
+        return False
+    return all(re.fullmatch(r"[0-9]+ +-?[0-9 ]+", cell) for cells in middles for cell in cells)
 
 
 def _is_titled_table_of_text(rows: list[Row], split: list[int]) -> bool:
