@@ -89,11 +89,11 @@ def test_standard_input_is_read_many_times_and_leaves_nothing(read_source, monke
     [
         (b"", {}, "is empty"),
         (b"\xef\xbb\xbf\n ,\n", {}, "is empty"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "old .xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "damaged"),
         (b"%PDF-1.7\n", {}, "PDF"),
         (b"<!DOCTYPE html><html>", {}, "web page"),
         (random.Random(0).randbytes(4000), {}, "not text"),
-        (zipped({"mimetype": "", "content.xml": ""}), {}, "other than xlsx"),
+        (zipped({"mimetype": "", "content.xml": ""}), {}, "not a spreadsheet"),
         (CSV, {"format": "xlsx"}, "not an xlsx"),
         (CSV, {"format": "parquet"}, "not a Parquet"),
         (CSV, {"header_line": 9}, "no header on line 9"),

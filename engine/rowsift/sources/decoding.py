@@ -89,10 +89,8 @@ class Text:
             if last and (unfinished or data) and not data.endswith(newline):
                 data += newline
             end = data.rfind(newline) + 1
-            if not unfinished and end == len(data) and (end or last):
-                yield Chunk(data, fraction, last)
-            elif end or last:
-                yield Chunk(b"".join((unfinished, memoryview(data)[:end])), fraction, last)
+            if end or last:
+                yield Chunk(_joined(unfinished, data, end), fraction, last)
                 unfinished.clear()
             unfinished += data[end:]
 
@@ -131,6 +129,13 @@ class Text:
             self.notes += (f"Read as {name}, on too little accented text to be sure. If it looks wrong, set encoding.",)
         self.learned = (("encoding", name),)
         return name
+
+
+def _joined(start: bytearray, data: bytes, end: int) -> bytes:
+    """`start` and the data up to `end`, with no copy where that is all of the data."""
+    if not start and end == len(data):
+        return data
+    return b"".join((start, memoryview(data)[:end]))
 
 
 def _detect(sample: bytes) -> tuple[str | None, float]:

@@ -30,21 +30,11 @@ class _Unreadable:
     remedy: str
 
 
-_SAVE_AS = "Open it in a spreadsheet and save it as xlsx or CSV."
-_UNREADABLE = [
-    _Unreadable(rb"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password", _SAVE_AS),  # TRANSITION
+_UNREADABLE = (
     _Unreadable(rb"%PDF-", "a PDF document", "Export the table as CSV or xlsx."),
     _Unreadable(rb"SQLite format 3\0", "a SQLite database", "Export the table as CSV."),
     _Unreadable(rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", "an archive other than zip", "Unpack it first."),
-]
-if all(declaration.name != "html" for declaration in FORMATS):  # TRANSITION
-    _UNREADABLE.append(
-        _Unreadable(
-            rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table[ >]|head>|meta ))",
-            "a web page or XML, not a table",
-            "If it is a sign-in or error page, download the file again; otherwise save it as xlsx or CSV.",
-        )
-    )
+)
 
 
 def open_sources(
@@ -123,8 +113,6 @@ class _Opener:
                 self._not_named_as_data.append(source)
 
     def _open_archive(self, file: SourceFile, depth: int) -> None:
-        if "xl/workbook.bin" in file.zip_members or {"mimetype", "content.xml"} <= set(file.zip_members):  # TRANSITION
-            raise RowsiftError(f"{file.name} is a spreadsheet in a format other than xlsx", _SAVE_AS)
         if depth >= _DEEPEST_ARCHIVE:
             raise RowsiftError(f"{file.name} is an archive inside archives", "Unpack it first.")
         members = data_members(file.seekable, file.zip_members)
@@ -144,9 +132,7 @@ def _text_format(file: SourceFile) -> Format:
     """The format of a file that no binary format recognises. Raises if it is not text, or is empty."""
     asked = format_named(file.options.format) if file.options.format else None
     if asked is None or not asked.is_text:
-        for kind in _UNREADABLE:
-            if re.match(kind.start, file.head, re.DOTALL):
-                raise RowsiftError(f"{file.name} is {kind.what}", kind.remedy)
+        _refuse_if_unreadable(file)
     if asked is not None and not asked.is_text:
         raise RowsiftError(f"{file.name} is not {asked.title}", "Leave format unset.")
     if not file.text_head.strip() and len(file.origin.head(limits.SAMPLE_BYTES)) < limits.SAMPLE_BYTES:
@@ -154,6 +140,12 @@ def _text_format(file: SourceFile) -> Format:
     if asked is not None:
         return asked
     return next(declaration for declaration in FORMATS if declaration.is_text and declaration.recognises(file))
+
+
+def _refuse_if_unreadable(file: SourceFile) -> None:
+    for kind in _UNREADABLE:
+        if re.match(kind.start, file.head, re.DOTALL):
+            raise RowsiftError(f"{file.name} is {kind.what}", kind.remedy)
 
 
 def _is_rejects(source: Source, declaration: Format, file: SourceFile) -> bool:

@@ -29,29 +29,24 @@ def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source],
     if len(sources) < 2:
         return []
     names = [first_names(source) for source in sources]
-    known = set(map(loosely, names[0]))
-    unlike = [number for number, own in enumerate(names) if own and known and known.isdisjoint(map(loosely, own))]
+    unlike = [number for number in range(1, len(names)) if _share_nothing(names[0], names[number])]
     if not unlike:
         return []
-    expected = {loosely(header) for headers in options.expected_columns for header in headers}
+    expected = [header for headers in options.expected_columns for header in headers]
     widths = Counter(map(len, names))
     for number in (*unlike, 0):
-        source = sources[number]
-        other = unlike[0] if number == 0 else 0
-        if not expected.isdisjoint(map(loosely, names[number])):
+        if expected and not _share_nothing(expected, names[number]):
             continue
-        mismatch = _mismatch(source, names[number], sources[other], names[other])
+        source = sources[number]
+        mismatch = _mismatch(source, sources[0] if number else sources[unlike[0]])
         if source in unnamed:
             raise RowsiftError(mismatch, "Move it elsewhere, or name the files to read.")
-        if options.header_line is None and widths[len(names[number])] > 1 and _header_may_be_a_record(source):
+        if widths[len(names[number])] > 1 and _header_may_be_a_record(source, options):
             raise RowsiftError(
                 f"{mismatch}, which may be the cells of a record",
                 "Give the file a header, or set header_line: 0 if no file has one, or 1 if all do.",
             )
-    note = _mismatch(sources[unlike[0]], names[unlike[0]], sources[0], names[0]) + "."
-    if len(unlike) > 1:
-        note += f" The same goes for {counted(len(unlike) - 1, 'more source')}."
-    return [note]
+    return [_note(sources[0], [sources[number] for number in unlike])]
 
 
 def with_notes(sources: list[Source], notes: Sequence[str]) -> list[Source]:
@@ -62,15 +57,29 @@ def with_notes(sources: list[Source], notes: Sequence[str]) -> list[Source]:
     return sources
 
 
-def _mismatch(source: Source, names: Sequence[str], other: Source, other_names: Sequence[str]) -> str:
-    ours = listed([quoted(name) for name in names])
-    theirs = listed([quoted(name) for name in other_names])
+def _share_nothing(names: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether both have names, and none in common."""
+    if not names or not others or names == others:
+        return False
+    return set(map(loosely, names)).isdisjoint(map(loosely, others))
+
+
+def _note(first: Source, unlike: Sequence[Source]) -> str:
+    note = _mismatch(unlike[0], first) + "."
+    if len(unlike) > 1:
+        note += f" The same goes for {counted(len(unlike) - 1, 'more source')}."
+    return note
+
+
+def _mismatch(source: Source, other: Source) -> str:
+    ours = listed([quoted(name) for name in first_names(source)])
+    theirs = listed([quoted(name) for name in first_names(other)])
     return f"{source.info.path} shares no column with {other.info.path}: instead of {theirs} it has {ours}"
 
 
-def _header_may_be_a_record(source: Source) -> bool:
+def _header_may_be_a_record(source: Source, options: Options) -> bool:
     """Whether a row was taken for the header though no column of numbers or dates shows it to be one."""
-    if not source.info.header_line:
+    if options.header_line is not None or not source.info.header_line:
         return False
     columns = [cells.head(_ROWS_LOOKED_AT).fill_null("") for cells in next(source.blocks()).cells]
     return not value_columns(list(zip(*columns, strict=True)))

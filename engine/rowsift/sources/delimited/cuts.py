@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rowsift.layout.cells import is_value
+from rowsift.layout.cells import Kind, column_kind, is_value, is_year
 
 # Words with single spaces between them.
 _PHRASE = re.compile(r"\S+(?: \S+)*")
@@ -127,22 +127,28 @@ def _lines_that_line_up(lines: Sequence[str]) -> list[str]:
     """The lines that keep to the wide gaps of those in the middle, which are the least likely to be titles or notes."""
     gapped = [line for line in lines if len(phrases(line)) > 1]
     margin = len(gapped) // 4
-    middle = gapped[margin : len(gapped) - margin]
-    overruns = math.ceil(len(middle) / _LINES_PER_OVERRUN) if len(middle) > _FEWEST_LINES else 0
-    spans = _filled_spans(middle, _PHRASE, overruns)
-    gaps = [range(left.stop, right.start) for left, right in pairwise(spans) if right.start - left.stop > 1]
-    if not gaps:
-        return []
+    gaps = _wide_gaps(gapped[margin : len(gapped) - margin])
     table = [line for line in gapped if not _bridges(line, gaps, _PHRASE)]
-    top = lines.index(table[0]) if table else 0
-    if top and not _is_header(table):
-        # A header's names may be so long that only single spaces part them.
-        above = lines[top - 1]
-        edges = [0, *(gap.stop for gap in gaps), len(above)]
-        names_all = not any(_is_blank(above, range(start, stop)) for start, stop in pairwise(edges))
-        if names_all and not _bridges(above, gaps, _WORD):
-            table.insert(0, above)
+    if not gaps or not table:
+        return []
+    top = lines.index(table[0])
+    if top and not _is_header(table) and _is_crowded_header(lines[top - 1], gaps):
+        return [lines[top - 1], *table]
     return table
+
+
+def _wide_gaps(lines: Sequence[str]) -> list[range]:
+    """The runs of two or more positions that nearly all the lines leave blank."""
+    overruns = math.ceil(len(lines) / _LINES_PER_OVERRUN) if len(lines) > _FEWEST_LINES else 0
+    spans = _filled_spans(lines, _PHRASE, overruns)
+    return [range(left.stop, right.start) for left, right in pairwise(spans) if right.start - left.stop > 1]
+
+
+def _is_crowded_header(line: str, gaps: Sequence[range]) -> bool:
+    """Whether a line has words over every column, though they are so long that only single spaces part them."""
+    edges = [0, *(gap.stop for gap in gaps), len(line)]
+    names_all = not any(_is_blank(line, range(start, stop)) for start, stop in pairwise(edges))
+    return names_all and not _bridges(line, gaps, _WORD)
 
 
 def _bridges(line: str, gaps: Sequence[range], unit: re.Pattern[str]) -> bool:
@@ -154,7 +160,7 @@ def _is_header(table: Sequence[str]) -> bool:
     """Whether the first line has no number or date where most others have one, or no line has any."""
     has_value = [any(map(is_value, (*line.split(), *phrases(line)))) for line in table[:20]]
     if has_value[0]:
-        return all(re.fullmatch(r"(?:19|20)\d\d", word) for word in table[0].split() if is_value(word))
+        return all(is_year(word) for word in table[0].split() if is_value(word))
     return not any(has_value) or 2 * sum(has_value) >= len(has_value)
 
 
@@ -192,7 +198,11 @@ def _are_separate(left: range, right: range, table: Sequence[str], header: str |
         return header is not None and len(phrases(_text(header, both))) > 1
     if header is not None:
         return bool(_text(header, left) and _text(header, right))
-    return all(is_value(_text(line, left)) or is_value(_text(line, right)) for line in filled)
+    return _holds_values(filled, left) or _holds_values(filled, right)
+
+
+def _holds_values(lines: Sequence[str], span: range) -> bool:
+    return all(is_value(_text(line, span)) for line in lines)
 
 
 def _joined_where_unnamed(columns: list[range], table: Sequence[str], header: str | None) -> list[range]:
@@ -218,7 +228,7 @@ def _cut_between(left: range, right: range, records: Sequence[str]) -> int:
     right_cells = [line[right.start : right.stop] for line in records if _text(line, right)]
     starts_evenly = not any(cell.startswith(" ") for cell in right_cells)
     ends_evenly = len({len(cell.rstrip()) for cell in right_cells}) == 1
-    is_figures = all(re.fullmatch(r"[-+]?[0-9][0-9,.]*", cell.strip()) for cell in right_cells)
+    is_figures = column_kind(map(str.strip, right_cells)) is Kind.NUMBER
     if starts_evenly and not (ends_evenly and is_figures):
         return right.start
     left_ends = {len(line[: left.stop].rstrip()) for line in records if _text(line, left)}

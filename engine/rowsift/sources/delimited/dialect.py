@@ -36,6 +36,11 @@ class Dialect:
     """A cell may be written as a formula that gives its text: `="00123"`."""
 
     @property
+    def is_standard(self) -> bool:
+        """Whether Polars reads its regular lines as they are."""
+        return not (self.padded or self.escape or self.formulas)
+
+    @property
     def padding(self) -> str:
         """The characters that may pad a cell."""
         return " " if "\t" in self.delimiter else " \t"

@@ -220,10 +220,12 @@ class Splitter:
         if without_marks[0] != lines[0]:
             lines = without_marks
         rows = [self._dialect.split_line(line) or [] for line in lines[1:]]
-        if any(len(cells) != width for cells in rows):
-            return False
-        if not self._layout.value_positions:
-            # Prose has a space after its commas.
-            return width > 2 or not any(f"{delimiter} " in line for line in lines)
-        position = self._layout.value_positions[0]
+        return all(len(cells) == width for cells in rows) and self._look_like_records(rows, lines)
+
+    def _look_like_records(self, rows: list[list[str]], lines: list[str]) -> bool:
+        """Whether rows of the table's width are records, and not just lines of prose with as many commas."""
+        value_positions = self._layout.value_positions
+        if not value_positions:
+            return self._layout.width > 2 or not any(f"{self._dialect.delimiter} " in line for line in lines)
+        position = value_positions[0]
         return 2 * sum(is_value(cells[position]) for cells in rows) > len(rows)

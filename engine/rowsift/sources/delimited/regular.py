@@ -59,7 +59,7 @@ def read_regular(data: bytes, dialect: Dialect, width: int) -> pl.DataFrame:
     """The cells of lines that are regular or empty."""
     if re.fullmatch(b"\n*", data):
         return pl.DataFrame(schema=cell_schema(width)).clear(len(data))
-    if dialect.padded or dialect.escape or dialect.formulas:
+    if not dialect.is_standard:
         data = _as_standard_csv(data, dialect)
     cells = scan_cells(data, width, dialect.delimiter, dialect.quote)
     if dialect.formulas:
@@ -73,7 +73,7 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> Regula
     With every quote in its right place Polars splits correctly, and it refuses a record that is too long. One that
     is too short shows when the bytes are added up. That is several times cheaper than matching each line.
     """
-    if dialect.padded or dialect.escape or dialect.formulas or 1 < layout.shortest < layout.width:
+    if not dialect.is_standard or 1 < layout.shortest < layout.width:
         return None
     if len(dialect.delimiter.encode()) > 1:
         return _read_with_stand_in(data, dialect, layout)

@@ -12,6 +12,7 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.layout.cells import Kind, broad_kind, column_kind, is_year
+from rowsift.layout.layout import Layout
 from rowsift.sources import limits
 from rowsift.sources.declaration import SourceFile
 from rowsift.sources.decoding import is_utf8
@@ -34,12 +35,7 @@ class Pattern:
         records = [row.cells for row in layout.table.rows if len(row.cells) == layout.width]
         self._kinds = [column_kind(cells) for cells in zip(*records, strict=True)]
         self._known_shapes: list[set[str]] = [set() for _ in self._kinds]
-        is_bare = layout.header_line == 1 and layout.first_line == 2 and not layout.notes and not layout.learned
-        is_full = len(layout.positions) == layout.width == len(self._kinds) and not layout.spills
-        has_values = Kind.NUMBER in self._kinds or Kind.DATE in self._kinds
-        # Among rows of nothing but numbers, only arithmetic can tell a total.
-        has_labels = Kind.TEXT in self._kinds or Kind.DATE in self._kinds
-        self._can_be_continued = is_bare and is_full and has_values and has_labels and not first.dialect.loose
+        self._can_be_continued = _is_bare(layout) and _shows_its_records(self._kinds) and not first.dialect.loose
 
     def columns_of(self, text: bytes) -> list[tuple[str, ...]] | None:
         """The cells of a whole file by column, or None unless it plainly continues the table."""
@@ -88,6 +84,18 @@ class Pattern:
                 return False
             known.add(shape)
         return True
+
+
+def _is_bare(layout: Layout) -> bool:
+    """Whether the file is just a header line and its records, with nothing about it that had to be decided."""
+    starts_at_top = layout.header_line == 1 and layout.first_line == 2
+    uses_every_cell = len(layout.positions) == layout.width and not layout.spills
+    return starts_at_top and uses_every_cell and not layout.notes and not layout.learned
+
+
+def _shows_its_records(kinds: Sequence[Kind]) -> bool:
+    """Whether the kinds of its cells tell a record. Among words a header hides, and among numbers a total."""
+    return Kind.DATE in kinds or (Kind.NUMBER in kinds and Kind.TEXT in kinds)
 
 
 def _is_plain_label(cell: str) -> bool:

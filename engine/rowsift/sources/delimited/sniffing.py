@@ -33,7 +33,7 @@ _NEARLY_ALL = 0.9
 # `Customer First Name` may be one header or three.
 _FEWEST_ROWS_UNDER_A_PHRASE = 30
 _FEWEST_ROWS_OF_WORDS = 5
-_OPEN_PHRASE = re.compile(r'\s"\S[^"]*$')
+_OPEN_PHRASE = re.compile(r'\s"[^\s"](?:[^"]|"")*+$')
 # Signs that a cell was cut wrongly.
 _UNTIDY_CELL = re.compile(
     r"""
@@ -254,12 +254,11 @@ def _is_one_column(trial: _Trial) -> bool:
     split = [number for number, row in enumerate(rows) if len(row.cells) > 1]
     if not split:
         return True
-    if not any(row.cells for row in rows[: split[0]]):
+    starts_split = not any(row.cells for row in rows[: split[0]])
+    if starts_split:
         return False
     split_cells = [rows[number].cells for number in split]
-    if all(is_value(trial.dialect.delimiter.join(cells)) for cells in split_cells):
-        return True
-    if all(_OPEN_PHRASE.search(cells[0]) for cells in split_cells):
+    if _are_cut_through(split_cells, trial.dialect.delimiter):
         return True
     if len(split) == 1:
         is_header_under_title = split[0] == len(rows) - 1 and len(split_cells[0]) > 2 and not trial.dialect.padded
@@ -267,6 +266,13 @@ def _is_one_column(trial: _Trial) -> bool:
     if trial.dialect.padded and trial.dialect.delimiter == "," and not value_columns(split_cells):
         return not _is_titled_table_of_text(rows, split)
     return _splits_too_seldom(rows, split)
+
+
+def _are_cut_through(rows: list[Sequence[str]], delimiter: str) -> bool:
+    """Whether every row is one number or date, or was cut in the middle of a quotation."""
+    if all(is_value(delimiter.join(cells)) for cells in rows):
+        return True
+    return all(_OPEN_PHRASE.search(cells[0]) for cells in rows)
 
 
 def _cuts_decimal_commas(trial: _Trial) -> bool:
@@ -316,9 +322,11 @@ def _is_perfect(trial: _Trial) -> bool:
 
 
 def _without_titles(trial: _Trial) -> list[Row]:
-    rows = with_titles_whole(trial.rows) if trial.dialect.delimiter == " " else None
-    if rows is None:
+    if trial.dialect.delimiter != " ":
         return trial.rows
+    rows = with_titles_whole(trial.rows)
+    if rows is trial.rows:
+        return rows
     return list(dropwhile(lambda row: len(row.cells) == 1, rows))
 
 

@@ -80,9 +80,8 @@ def _first_rows(sample: bytes, dialect: Dialect, options: Options) -> list[Row]:
             wanted -= 1
         if not wanted:
             break
-    titled = with_titles_whole(rows) if dialect.delimiter == " " and options.header_line is None else None
-    if titled is not None:
-        rows = titled
+    if dialect.delimiter == " " and options.header_line is None:
+        rows = with_titles_whole(rows)
     if wanted:
         # A closing blank row tells the layout where a header of several lines ends.
         rows.append(Row(sample.count(b"\n") + 1, [""]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from rowsift.layout.cells import is_value
 from rowsift.layout.rows import Row, usual_width
@@ -13,27 +14,30 @@ _HEADER_LINES = 3
 _FRACTION = re.compile(r"[-+]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 
-def with_titles_whole(rows: Sequence[Row]) -> list[Row] | None:
+def with_titles_whole(rows: list[Row]) -> list[Row]:
     """The rows with each line above the table as one cell, and with no `#` before a header written as a comment.
 
-    None where the rows do not show which lines are above the table.
+    They come back as they are where they do not show which lines are above the table.
     """
-    width = usual_width([row for row in rows if any(map(is_value, row.cells)) and not _is_comment(row)])
-    records = [number for number, row in enumerate(rows) if len(row.cells) == width and _has_figures(row)]
-    if len(records) < _FEWEST_RECORDS:
-        return None
-    start = _start_of_header(rows, records[0], width)
-    titles = [row for row in rows[:start] if row.size and not _is_comment(row)]
-    if _may_be_records(titles, width):
-        return None
-    has_header = start < records[0]
-    # One line over rows such as `41 79 123 45` is likelier the name of a single column than a title.
-    if titles and not has_header and not _are_measurements(rows[records[0] :]):
-        return None
+    start = _start_of_table(rows)
+    if start is None:
+        return rows
     table = list(rows[start:])
     if _is_comment(table[0]):
         table[0] = Row(table[0].line, table[0].cells[1:])
     return [*(Row(row.line, [" ".join(row.cells)]) for row in rows[:start]), *table]
+
+
+def _start_of_table(rows: Sequence[Row]) -> int | None:
+    width = usual_width(list(filter(_has_value, rows)))
+    records = [number for number, row in enumerate(rows) if len(row.cells) == width and _has_figures(row)]
+    if len(records) < _FEWEST_RECORDS:
+        return None
+    start = _start_of_header(rows, records[0], width)
+    titles = [row for row in filterfalse(_is_comment, rows[:start]) if row.size]
+    # One line over rows such as `41 79 123 45` is likelier the name of a single column than a title.
+    may_be_one_column = bool(titles) and start == records[0] and not _are_measurements(rows[start:])
+    return None if may_be_one_column or _may_be_records(titles, width) else start
 
 
 def _start_of_header(rows: Sequence[Row], first_record: int, width: int) -> int:
@@ -65,6 +69,10 @@ def _is_comment(row: Row) -> bool:
     if not row.size or not row.texts[0].startswith("#"):
         return False
     return row.texts[0].endswith(":") or not row.texts[0].strip("#")
+
+
+def _has_value(row: Row) -> bool:
+    return not _is_comment(row) and any(map(is_value, row.cells))
 
 
 def _has_figures(row: Row) -> bool:
