@@ -20,5 +20,6 @@ from rowsift_tui.actions import (  # noqa: F401
     rules,
     saving,
     sql,
+    table_problems,
     values,
 )

@@ -92,7 +92,7 @@ class ExportDialog(FormDialog[Summary]):
         super().__init__(
             controller,
             f"Export {counts.clean:,} clean and {counts.rejected:,} rejected",
-            _fields(controller.workbench),
+            _fields(controller.workbench, controller.panes.result),
             self._export,
             preview=self._show_command,
             verb="export",
@@ -108,10 +108,11 @@ class ExportDialog(FormDialog[Summary]):
             lead = (f"Once you save {' and '.join(self._unsaved.names)} (ctrl+s), this repeats it:", "warn")
         else:
             lead = ("This repeats it:", "muted")
+        export = _export_from(values)
         return [
-            [(unapplied_edits(self.controller.panes.result), "bad")],
+            [(_warning(self.controller.panes.result, export), "bad")],
             [lead],
-            [(_replay_command(self.controller, _export_from(values)), "accent")],
+            [(_replay_command(self.controller, export), "accent")],
         ]
 
     async def _export(self, values: Values) -> Summary | None:
@@ -141,7 +142,7 @@ class ExportDialog(FormDialog[Summary]):
         self.update_preview()
 
 
-def _fields(workbench: Workbench) -> list[Field]:
+def _fields(workbench: Workbench, result: Result) -> list[Field]:
     """The fields as they were last used. Each key is that of a flag of rowsift run."""
     extensions = " ".join(known.extensions[0] for known in FORMATS if known.extensions)
     fields = [
@@ -191,7 +192,12 @@ def _fields(workbench: Workbench) -> list[Field]:
         ),
     ]
     last_typed = workbench.last_typed.get("export", {})
-    return [replace(field, text=last_typed.get(field.key, field.text)) for field in fields]
+    fields = [replace(field, text=last_typed.get(field.key, field.text)) for field in fields]
+    if any(problem.is_drift and problem.outcome == "stop" for problem in result.table_problems):
+        # It is not remembered, since it is a judgement on what the problem list shows now.
+        choices = {"no": "write only the rejects", "yes": "export anyway"}
+        fields.append(Field("allow_drift", "If the file is unusual", "no", "This once", choices=choices))
+    return fields
 
 
 def _export_from(values: Values) -> Export:
@@ -217,7 +223,17 @@ def _export_from(values: Values) -> Export:
         max_rejected=given.get("max_rejected"),
         verbatim=given["verbatim"] == "yes",
         workbook=given.get("workbook"),
+        allow_drift=given.get("allow_drift") == "yes",
     )
+
+
+def _warning(result: Result, export: Export) -> str:
+    """What the user should know before exporting, if anything."""
+    for problem in result.table_problems:
+        is_let_through = problem.is_drift and export.allow_drift
+        if problem.outcome == "stop" and not is_let_through:
+            return f"{problem.message}, so only the rejects would be written."
+    return unapplied_edits(result)
 
 
 def _replay_command(controller: Controller, export: Export) -> str:

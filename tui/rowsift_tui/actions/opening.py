@@ -35,10 +35,11 @@ async def open_next(controller: Controller) -> None:
     chosen = await FilePicker(controller, title, folder=_folder_of(workbench.sources[0])).ask()
     if chosen is None or not await settle_unsaved_work(controller, "Go on", keeps_profile=True):
         return
+    start = await _start_with_this_profile(controller)
     if not workbench.has_unsaved_edits:
         # The profile goes on to the next file, and is autosaved with that.
         workbench.discard_work()
-    controller.switch_to(Workbench([chosen.target], _start_with_this_profile(controller)))
+    controller.switch_to(Workbench([chosen.target], start))
 
 
 @command(
@@ -59,14 +60,19 @@ def _folder_of(source: str) -> str:
     return folder if is_local else os.curdir
 
 
-def _start_with_this_profile(controller: Controller) -> Start:
+async def _start_with_this_profile(controller: Controller) -> Start:
     workbench = controller.workbench
     is_loaded = not controller.is_loading and controller.load_error is None
     if workbench.has_suggested_profile and not is_loaded:
         # No rules have been suggested yet, so there are only the read options to take along.
-        return Start(Document(workbench.start.document.profile))
+        return Start(Document(workbench.start.document.profile), overrides=workbench.start.overrides)
+    profile = workbench.profile
+    if is_loaded and not workbench.is_profile_on_disk:
+        # As if it had been saved, so that the next file is checked against this one.
+        profile = await controller.work(controller.panes.result.learned_profile)
     return Start(
-        Document(replace(workbench.profile, questions=())),
+        Document(replace(profile, questions=())),
+        overrides=workbench.start.overrides,
         suggest=False,
         profile_on_disk=workbench.profile_on_disk,
         has_earlier_work=not workbench.is_untouched,

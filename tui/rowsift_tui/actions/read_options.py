@@ -77,7 +77,7 @@ class ReadOptionsDialog(FormDialog[bool]):
         document = Document(Profile(read=_parsed(values), trim=False))
 
         def read_first_rows() -> View:
-            session = Session(workbench.sources, document, suggest=False)
+            session = Session(workbench.sources, document, suggest=False, typed_keys=tuple(document.profile.read))
             session.load_step(lambda _: workbench.stop_if_closed())
             return View.of(session.evaluate(), "kept")
 

@@ -7,7 +7,7 @@ from typing import Any
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.profile import Check, Key, Profile
-from rowsift.profile.keys import CHECK_KEYS, KEY_KEYS, LIMIT_KEYS, TOP_KEYS
+from rowsift.profile.keys import CHECK_KEYS, KEY_KEYS, LIMIT_KEYS, TABLE_CHECK_KEYS, TOP_KEYS
 from rowsift.profile.parsing import check_report
 from rowsift.rules import OUTCOMES, RULES, SUB_RULES, Rule
 from rowsift.session import Result, editing
@@ -209,6 +209,7 @@ class EntryForm(RuleForm):
             self.can_be_switched = True
 
     def count_failing(self, result: Result, entry: Any) -> int | None:
+        """How many rows fail an entry, or None if that does not apply."""
         return None
 
     def _with_in_its_place(self, *new_entries: object) -> Profile:
@@ -248,9 +249,19 @@ class RowCheckForm(EntryForm):
     settings = CHECK_KEYS
 
     def count_failing(self, result: Result, entry: Check) -> int:
-        name = entry.message if entry.message else f"fails {entry.expr}"
         problems = [problem for problem in result.problems if problem.cause.rule == "check"]
-        return sum(problem.count for problem in problems if problem.cause.problem == name)
+        return sum(problem.count for problem in problems if problem.cause.problem == entry.problem)
+
+
+class TableCheckForm(EntryForm):
+    title = "Check on the whole table"
+    toml_key = "table_checks"
+    help = "A condition on totals or counts of the clean rows"
+    entry_class = Check
+    settings = TABLE_CHECK_KEYS
+
+    def count_failing(self, result: Result, entry: Check) -> int:
+        return sum(problem.problem == entry.problem for problem in result.table_problems)
 
 
 class DuplicatesForm(EntryForm):
@@ -337,9 +348,11 @@ def rule_forms(result: Result, column_position: int) -> list[RuleForm]:
         *_column_rule_forms(result, column_position),
         *(RowCheckForm(result, position) for position in range(len(profile.checks))),
         *(DuplicatesForm(result, position) for position in range(len(profile.keys))),
+        *(TableCheckForm(result, position) for position in range(len(profile.table_checks))),
         NewColumnForm(result),
         RowCheckForm(result),
         DuplicatesForm(result),
+        TableCheckForm(result),
         *(TableSettingForm(profile, setting) for setting in TOP_KEYS.values()),
         *(LimitForm(profile, setting) for setting in LIMIT_KEYS.values()),
         *(ReportForm(profile, name) for name in profile.reports),

@@ -15,6 +15,7 @@ from rowsift_tui.actions.rule_forms import (
     RowCheckForm,
     RuleForm,
     RuleState,
+    TableCheckForm,
     rule_forms,
 )
 from rowsift_tui.commands import Group, command
@@ -74,6 +75,16 @@ async def add_column(controller: Controller) -> None:
 )
 async def add_row_check(controller: Controller) -> None:
     await edit_rule(controller, RowCheckForm(controller.panes.result))
+
+
+@command(
+    "Add a check on the whole table",
+    help="Such as a sum that must lie between two figures",
+    also="control total, reconcile, row count, sanity check",
+    group=Group.RULES,
+)
+async def add_table_check(controller: Controller) -> None:
+    await edit_rule(controller, TableCheckForm(controller.panes.result))
 
 
 @command(

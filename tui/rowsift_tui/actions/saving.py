@@ -8,7 +8,7 @@ from rowsift.files import same_file
 from rowsift.pipeline.export import Export, replay_command, source_stem
 from rowsift.profile import Profile, store
 from rowsift.profile.edits import storage
-from rowsift.session import Document
+from rowsift.session import Document, Result
 from rowsift.settings import FrozenMap
 from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
@@ -121,11 +121,11 @@ async def ask_to_save_profile(controller: Controller) -> bool:
     async def submit(text: str) -> bool | None:
         checked_path(text)
         name = text.strip()
-        profile = workbench.profile
         path = store.profile_path(name)
-        if not await _may_write(controller, path, profile.path, workbench.has_profile_file_changed):
+        if not await _may_write(controller, path, workbench.profile.path, workbench.has_profile_file_changed):
             return None
-        await controller.work(lambda: _adopt_file(workbench, store.save_profile(profile, name, workbench.source_files)))
+        result = controller.panes.result
+        await controller.work(lambda: _save_with_what_was_learned(workbench, result, name))
         await controller.show_document()
         controller.say(f"Saved {path}. To replay it: {_replay_on_any_file(name)}", "good")
         return True
@@ -198,6 +198,17 @@ async def _may_write(
         return True
     choices = [Choice(False, "Go back", "Choose another name"), Choice(True, "Replace it", "Those changes are lost")]
     return bool(await choose(controller, "Replace?", f"{path} has been changed by another program.", choices))
+
+
+def _save_with_what_was_learned(workbench: Workbench, result: Result, name: str) -> None:
+    """Save the rules with what this file was like. That joins the current step, since it is nothing to undo."""
+    learned = result.learned_profile()
+    on_disk = store.save_profile(learned, name, workbench.source_files)
+    current = workbench.document
+    workbench.session.history.rewrite(
+        lambda document: replace(document, profile=learned) if document is current else document
+    )
+    _adopt_file(workbench, on_disk)
 
 
 def _adopt_file(workbench: Workbench, on_disk: Profile) -> None:

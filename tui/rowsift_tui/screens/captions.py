@@ -187,6 +187,10 @@ def effect(before: Result, after: Result) -> str:
         text = "The counts stay the same"
     if _warning_count(before) != _warning_count(after):
         text += f"; warnings {_warning_count(before):,} → {_warning_count(after):,}"
+    messages_before = [problem.message for problem in before.table_problems]
+    for problem in after.table_problems:
+        if problem.message not in messages_before:
+            text += f". {problem.message}"
     return text
 
 

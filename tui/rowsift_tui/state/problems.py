@@ -105,11 +105,26 @@ def _new_columns(result: Result) -> Iterator[ProblemEntry]:
         )
 
 
+def _table_problems(result: Result) -> Iterator[ProblemEntry]:
+    for problem in result.table_problems:
+        stops = problem.outcome == "stop"
+        yield ProblemEntry(
+            problem,
+            Severity.STOP if stops else Severity.WARN,
+            problem.column if problem.column else "(table)",
+            problem.problem,
+            columns=(problem.column,) if problem.column else (),
+            explanation=f"{problem.message}. The export waits for this." if stops else f"{problem.message}.",
+            fix_hint="can make this file the baseline" if problem.rule == "baseline" else "shows what can be done",
+        )
+
+
 _FINDERS: tuple[Callable[[Result], Iterator[ProblemEntry]], ...] = (
     _failed_rules,
     _open_questions,
     _missing_columns,
     _new_columns,
+    _table_problems,
 )
 
 

@@ -1,0 +1,51 @@
+"""A file that is unlike the usual one, and checks on the whole table."""
+
+from pathlib import Path
+
+from rowsift.profile import load_profile
+from tests.support import read_jsonl, write_csv
+from tests.tui.driving import SMALL, orders, workbench
+
+
+def week(name, factor):
+    rows = [[f"item {number % 7}", f"{(20 + number % 50) * factor}.50"] for number in range(300)]
+    return write_csv(name, [["item", "amount"], *rows])
+
+
+async def test_saving_writes_a_baseline_and_a_departure_waits_until_it_is_the_new_one():
+    week("cents.csv", factor=100)
+    async with workbench(week("usual.csv", factor=1), size=SMALL) as user:
+        await user.press("ctrl+s enter")
+        usual = load_profile("usual.toml").baseline
+        assert usual is not None
+        assert user.workbench.is_profile_on_disk
+
+        await user.press("o", "cents", "enter")
+        assert user.panes.model.problem.subject.rule == "baseline"
+        await user.press("f enter x")
+        assert "If the file is unusual" in await user.screen()
+        await user.press("enter escape")
+        assert not Path("cents.clean.jsonl").exists()
+
+        await user.press("f end enter ctrl+s enter x", "good.jsonl", "enter")
+        assert not user.panes.model.problems
+    assert len(read_jsonl("good.jsonl")) == 300
+    assert load_profile("usual.toml").baseline != usual
+
+
+async def test_the_next_file_is_compared_with_this_one_and_can_be_exported_anyway():
+    week("cents.csv", factor=100)
+    async with workbench(week("usual.csv", factor=1)) as user:
+        await user.press("o", "cents", "enter x up y enter")
+        assert user.panes.model.problem.subject.rule == "baseline"
+    assert len(read_jsonl("cents.clean.jsonl")) == 300
+
+
+async def test_a_failed_table_check_is_a_problem_that_can_become_a_warning():
+    async with orders() as user:
+        await user.command("control total")
+        await user.press(text="sum(qty) > 100", then="enter 1 g")
+        assert "The export waits for this" in await user.screen()
+        await user.press("f end enter x enter")
+        assert user.profile.table_checks[0].on_fail == "warn"
+    assert len(read_jsonl("orders.clean.jsonl")) == 3

@@ -1,0 +1,72 @@
+"""Settling a problem of the whole table: a file that is unlike the usual one, or a total that does not add up."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from rowsift.pipeline.findings import TableProblem
+from rowsift.profile import Profile
+from rowsift.session.view import row_at_line
+from rowsift_tui.actions.fixes import resolve
+from rowsift_tui.actions.looking import bring_row_into_sight
+from rowsift_tui.controller import Controller
+from rowsift_tui.dialogs.lists import Choice, choose
+
+_Way = Callable[[], Awaitable[bool]]
+"""Acts, and returns whether the problem is then settled."""
+
+
+@resolve.register
+async def _settle_table_problem(problem: TableProblem, controller: Controller) -> bool:
+    ways: list[Choice[_Way]] = []
+    if problem.line is not None:
+        ways.append(Choice(partial(_go_to_its_line, controller, problem), f"Go to line {problem.line:,}"))
+    # Enter alone must never wave through a file that may be wrong.
+    meaning = "The export waits for it" if problem.outcome == "stop" else "It is only a warning"
+    ways.append(Choice(_leave_it, "Leave it for now", meaning))
+
+    if problem.rule == "baseline":
+        make_baseline = partial(_make_this_file_the_baseline, controller)
+        ways.append(
+            Choice(make_baseline, "Make this file the baseline", "It is right, and later files are compared with it")
+        )
+    as_warning = _as_warning(controller.profile, problem)
+    if as_warning:
+        make_warning = partial(controller.change, f"Only warning now: {problem.problem}", lambda _: as_warning)
+        ways.append(Choice(make_warning, "Only warn about it", "In later files too"))
+
+    title = problem.column if problem.column else "The whole table"
+    way = await choose(controller, title, f"{problem.message}.", ways)
+    return way is not None and await way()
+
+
+async def _leave_it() -> bool:
+    return False
+
+
+async def _go_to_its_line(controller: Controller, problem: TableProblem) -> bool:
+    result = controller.panes.result
+    paths = [source.info.path for source in result.inputs.sources]
+    source = paths.index(problem.source) if problem.source in paths else 0
+    line = 0 if problem.line is None else problem.line
+    row = await controller.work(lambda: row_at_line(result, line, source))
+    if row is not None:
+        await bring_row_into_sight(controller, row)
+    return False
+
+
+async def _make_this_file_the_baseline(controller: Controller) -> bool:
+    result = controller.panes.result
+    return await controller.change("Made this file the baseline", lambda _: result.with_this_baseline())
+
+
+def _as_warning(profile: Profile, problem: TableProblem) -> Profile | None:
+    """The profile in which the check that failed only warns, if it is one that can."""
+    if problem.outcome != "stop" or problem.is_drift:
+        return None
+    if problem.column:
+        return profile.with_column(profile.column(problem.column).with_outcome(problem.rule, "warn"))
+    checks = tuple(
+        replace(check, on_fail="warn") if check.problem == problem.problem else check for check in profile.table_checks
+    )
+    return replace(profile, table_checks=checks)
