@@ -200,8 +200,7 @@ def _fields(workbench: Workbench, result: Result) -> list[Field]:
     return fields
 
 
-def _export_from(values: Values) -> Export:
-    given = {name: text.strip() for name, text in values.items() if text.strip()}
+def _check_targets(given: Values) -> None:
     targets = [given[name] for name in ("output", "rejects", "log", "workbook") if name in given]
     if "output" not in given or "-" in targets:
         raise RowsiftError("The workbench exports to a file or a database", "Type a name such as clean.jsonl.")
@@ -213,6 +212,11 @@ def _export_from(values: Values) -> Export:
     for target in targets:
         if "://" not in target:
             checked_path(target)
+
+
+def _export_from(values: Values) -> Export:
+    given = {name: text.strip() for name, text in values.items() if text.strip()}
+    _check_targets(given)
     return Export(
         output=given["output"],
         rejects=given.get("rejects"),

@@ -14,7 +14,7 @@ from rowsift_tui.screens.main_screen import Pane
 from rowsift_tui.screens.panes import Panes
 from rowsift_tui.state.problems import Severity
 from rowsift_tui.state.view_model import ViewModel
-from rowsift_widgets.text import aligned
+from rowsift_widgets.text import Line, aligned
 
 
 @singledispatch
@@ -115,7 +115,7 @@ async def _offer_fixes(cause: Cause, controller: Controller) -> bool:
             return "nothing changes. No fix is certain, so none is ticked"
         return str(await controller.work(lambda: preview(session, result, cause, fixes_at(positions))))
 
-    rows = [[("" if fix is leave else f"{fix.cells:,}", "muted"), (fix.label, "")] for fix in fixes]
+    rows = [_fix_row(fix) for fix in fixes]
     positions = await TickDialog(
         controller,
         f"Fixes for {cause.column}: {cause.problem}",
@@ -130,6 +130,10 @@ async def _offer_fixes(cause: Cause, controller: Controller) -> bool:
     if chosen:
         await controller.change(_label(cause, chosen), lambda _: with_fixes(session, result, cause, chosen))
     return True
+
+
+def _fix_row(fix: Fix) -> Line:
+    return [(f"{fix.cells:,}" if fix.cells else "", "muted"), (fix.label, "")]
 
 
 def _label(cause: Cause, fixes: Sequence[Fix]) -> str:

@@ -13,7 +13,7 @@ from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 
 _Way = Callable[[], Awaitable[bool]]
-"""Acts, and returns whether the problem is then settled."""
+"""Acts, and returns whether to go on to the next problem."""
 
 
 @resolve.register
@@ -41,7 +41,7 @@ async def _settle_table_problem(problem: TableProblem, controller: Controller) -
 
 
 async def _leave_it() -> bool:
-    return False
+    return True
 
 
 async def _go_to_its_line(controller: Controller, problem: TableProblem) -> bool:
