@@ -6,15 +6,13 @@ the table, and so the result is the same wherever the blocks are cut.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import takewhile
 
 import polars as pl
 
-from rowsift.layout.cells import Kind, broad_kind, signature
+from rowsift.layout.cells import Kind, broad_kind, is_value, signature
 from rowsift.layout.features import NEIGHBOURS, Passage, is_sparse
 from rowsift.layout.grammar import best_roles
 from rowsift.layout.layout import Layout
@@ -31,13 +29,14 @@ from rowsift.layout.totals import (
     has_summary_label,
     wording_of,
 )
+from rowsift.layout.wrapping import Joiner, may_wrap
 from rowsift.series import filled
 
 # How many rows of notes and totals a table can end with.
 FOOTER_ROWS = 60
 # After so many rows of one pattern had the same outcome, the next are not weighed again.
 _HABIT = 20
-_MOST_WRAPPED_LINES = 10
+_CONTINUES = Verdict(Role.CONTINUATION, ("it has only more text for the dated record above",))
 
 
 @dataclass
@@ -111,8 +110,7 @@ class Body:
         self._other_tables: list[OtherTable] = []
         self._totals = _TotalsSoFar()
         self._header_habits = _Habits()
-        self._wrapped: dict[tuple[int, int], str] = {}
-        self._has_wrapped_lines = False
+        self._joiner = Joiner(layout) if may_wrap(layout) else None
 
     def add(self, frame: pl.DataFrame, misfits: Misfits) -> None:
         """Takes a frame with a column for each cell and then `line`. The cells of a misfit are null in it."""
@@ -124,7 +122,8 @@ class Body:
         self._repeated_headers += sorted(repeats)
 
         lines = frame["line"]
-        is_blank = _at_lines(lines, [*blank_lines, *(row.line for row in skipped if row.role is Role.BLANK)])
+        drawn_lines = [row.line for row in skipped if row.role is Role.BLANK]
+        is_blank = _at_lines(lines, blank_lines) | _at_lines(lines, drawn_lines)
         frame = frame.with_columns(after_blank=is_blank.shift(fill_value=self._ends_blank))
         if frame.height:
             self._ends_blank = is_blank[-1]
@@ -180,25 +179,45 @@ class Body:
         misfits = set(_at_lines(lines, list(self._misfits)).arg_true())
         known_headers = _at_lines(lines, list(self._known_headers)).arg_true()
         ends = [0, *range(max(0, stop - FOOTER_ROWS), stop)] if is_last else [0]
-        headers = misfits.union(self._suspects.headers(rows), known_headers)
-        totals = misfits.union(self._suspects.totals(rows), ends)
-        continuations = set(self._suspects.continuations(rows)) - misfits if self._may_wrap else set()
+        worded = set(_at_lines(lines, self._worded_misfits()).arg_true())
+        headers = worded.union(self._suspects.headers(rows), known_headers)
+        totals = worded.union(self._suspects.totals(rows), ends)
+        wrapped = self._join_wrapped_lines(stop, misfits)
 
-        indexes = sorted(index for index in headers | totals | continuations if self._judged <= index < stop)
+        indexes = sorted(index for index in (headers | totals) - wrapped if self._judged <= index < stop)
         for index, row in zip(indexes, self._as_rows(rows[indexes]), strict=True):
             if self._is_in_other_table(row.line):
                 continue
-            if index in headers and self._opens_other_table(index, row):
-                continue
-            if index in totals and self._is_total(index, row):
-                continue
-            if index in continuations:
-                self._join_if_wrapped(index, row)
-        self._write_wrapped_cells()
+            is_header = index in headers and self._opens_other_table(index, row)
+            if index in totals and not is_header:
+                self._mark_if_total(index, row)
         self._judged = stop
         ends_in_other_table = self._is_in_other_table(math.inf if is_last else lines[stop - 1])
         if is_last and not ends_in_other_table:
             self._mark_notes(self._footer(stop))
+
+    def _worded_misfits(self) -> list[int]:
+        """The lines of the misfits that do not start with a number or date, as broken records mostly do."""
+        return [line for line, cells in self._misfits.items() if cells and not is_value(cells[0])]
+
+    def _join_wrapped_lines(self, stop: int, misfits: set[int]) -> set[int]:
+        """Joins the lines that continue a record to it, and returns their indexes."""
+        if self._joiner is None:
+            return set()
+        suspects = self._suspects.continuations(self._rows)
+        indexes = [index for index in suspects if max(1, self._judged) <= index < stop]
+        indexes = [index for index in indexes if index not in misfits and index - 1 not in misfits]
+        rows = self._as_rows(self._rows[indexes])
+        previous_rows = self._as_rows(self._rows[[index - 1 for index in indexes]])
+        last_record = self._suspects.last_dated(self._rows) if indexes else 0
+        joined = set()
+        for index, row, previous in zip(indexes, rows, previous_rows, strict=True):
+            if self._joiner.join(row, previous, is_last=index > last_record):
+                joined.add(index)
+                self._verdicts[row.line] = _CONTINUES
+                self._skipped.append(Skipped(row.line, Role.CONTINUATION, row.cells))
+        self._rows = self._joiner.written_into(self._rows)
+        return joined
 
     def _as_rows(self, frame: pl.DataFrame) -> list[Row]:
         rows = []
@@ -284,32 +303,29 @@ class Body:
         is_unjudged = self._judged == 0 and self._rows.height <= SUMMED_ROWS + 1
         return is_unjudged and self._may_be_total(self._between(0, 1)[0])
 
-    def _is_total(self, index: int, row: Row) -> bool:
+    def _mark_if_total(self, index: int, row: Row) -> None:
         if not self._may_be_total(row):
-            return False
-        so_far = self._totals
-        label = row.total_label
+            return
+        habits = self._totals.habits
         gaps = self._layout.records.gaps_in(row)
-        pattern = (wording_of(label), tuple(gaps), row.width)
+        pattern = (wording_of(row.total_label), tuple(gaps), row.width)
         is_near_end = index >= self._rows.height - FOOTER_ROWS
-        if so_far.habits.is_always(pattern, False) and not is_near_end:
-            return False
-        if so_far.habits.is_always(pattern, True) and label and gaps:
+        if habits.is_always(pattern, False) and not is_near_end:
+            return
+        if habits.is_always(pattern, True) and row.total_label and gaps:
             self._mark_total(row, ("it is like the totals before it",))
-            return True
+            return
 
-        features = self._total_features(index, row, label)
+        partner = self._partner(index, row.total_label)
+        features = self._total_features(index, row, partner)
         score = TOTALS.score(Role.TOTAL, features)
-        is_total = score.points >= ENOUGH
-        so_far.habits.add(pattern, is_total)
-        if is_total:
-            partner = self._partner(index, label)
+        habits.add(pattern, score.points >= ENOUGH)
+        if score.points >= ENOUGH:
             if partner is not None and features.adds_up:
                 self._mark_total(partner, score.reasons)
             self._mark_total(row, score.reasons)
         elif score.points > 0 and features.adds_up:
-            so_far.near_miss = row
-        return is_total
+            self._totals.near_miss = row
 
     def _mark_total(self, row: Row, reasons: tuple[str, ...]) -> None:
         self._verdicts[row.line] = Verdict(Role.TOTAL, reasons, Role.RECORD)
@@ -325,9 +341,8 @@ class Body:
         is_same_sort = wording_of(earlier_label) is wording_of(label)
         return near_miss if is_same_sort and (not label or label != earlier_label) else None
 
-    def _total_features(self, index: int, row: Row, label: str) -> TotalFeatures:
+    def _total_features(self, index: int, row: Row, partner: Row | None) -> TotalFeatures:
         previous = next(iter(self._between(index - 1, index)), None)
-        partner = self._partner(index, label)
         return TotalFeatures(
             row=row,
             table=self._layout.records,
@@ -347,54 +362,10 @@ class Body:
         above = self._between(index - GROUP_ROWS, index)
         return [row for row in above if self._role_of(row) is Role.RECORD and row != partner]
 
-    # Lines that continue the one above
 
-    @cached_property
-    def _may_wrap(self) -> bool:
-        """Whether every record has its first cell, a date and an amount, so that a line with none cannot be one."""
-        rows = self._layout.records.rows
-        # Lone words under the header are a section heading, and then later ones are too.
-        if not rows or rows[0].is_labels:
-            return False
-        first = self._layout.positions[0]
-        records = [row for row in rows if not row.is_labels and not has_summary_label(row)]
-        return all(row.at(first) and Kind.DATE in row.kinds and Kind.NUMBER in row.kinds for row in records)
-
-    def _join_if_wrapped(self, index: int, row: Row) -> None:
-        above = self._between(index - _MOST_WRAPPED_LINES, index)[::-1]
-        distance = 1 + len(list(takewhile(lambda other: self._role_of(other) is Role.CONTINUATION, above)))
-        if distance > len(above) or row.after_blank or row.size > 2 or row.is_worded_as_note:
-            return
-        record = above[distance - 1]
-        positions = [position for position in range(row.width) if row.at(position)]
-        is_record = self._role_of(record) is Role.RECORD and record.line not in self._misfits
-        extends_its_text = Kind.DATE in record.kinds and all(record.at(position) for position in positions)
-        # At the end of the table, lone words are as likely to be a note.
-        is_followed = any(Kind.DATE in other.kinds for other in self._between(index + 1, index + _MOST_WRAPPED_LINES))
-        if not (is_record and extends_its_text and (is_followed or self._has_wrapped_lines)):
-            return
-
-        for position in positions:
-            cell = (index - distance, position)
-            start = self._wrapped.get(cell, record.cells[position]).rstrip()
-            self._wrapped[cell] = start + ("" if start.endswith("-") else " ") + row.at(position)
-        self._has_wrapped_lines = True
-        self._verdicts[row.line] = Verdict(Role.CONTINUATION, ("it has only more text for the dated record above",))
-        self._skipped.append(Skipped(row.line, Role.CONTINUATION, row.cells))
-
-    def _write_wrapped_cells(self) -> None:
-        by_position: dict[int, dict[int, str]] = defaultdict(dict)
-        for (index, position), text in self._wrapped.items():
-            by_position[position][index] = text
-        for position, texts in by_position.items():
-            column = self._rows[:, position].clone().scatter(list(texts), list(texts.values()))
-            self._rows = self._rows.with_columns(column)
-        self._wrapped = {}
-
-
-def _at_lines(lines: pl.Series, wanted: Sequence[int]) -> pl.Series:
+def _at_lines(lines: pl.Series, wanted: Sequence[int] | pl.Series) -> pl.Series:
     """A mask of the rows that start on these lines."""
-    if not wanted:
+    if len(wanted) == 0:
         return filled(len(lines), False)
     return lines.is_in(pl.Series(wanted, dtype=pl.Int64).implode())
 

@@ -83,8 +83,11 @@ class RowFeatures:
         if self.previous is None or self.index < self.passage.first_of_several + _TOP_ROWS:
             return True
         follows_a_break = row.after_blank or self.previous.size == 1 or self.previous.width != row.width
-        if follows_a_break or not row.is_labels:
-            return follows_a_break
+        if not row.is_labels:
+            recent = self.passage.rows[max(0, self.index - NEIGHBOURS) : self.index]
+            return follows_a_break and all(other.kinds != row.kinds for other in recent)
+        if follows_a_break:
+            return True
         before = self.passage.rows[max(0, self.index - 3) : self.index]
         stands_out = any(not other.is_labels or other.after_blank or other.size < row.size for other in before)
         return stands_out or self.shares_names or self.expected_share > 0

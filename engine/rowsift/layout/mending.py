@@ -16,7 +16,7 @@ class Mender:
         self._is_strict = layout.is_strict
         self._spills = layout.spills
         self._delimiter = delimiter
-        self._kinds = {position: layout.records.kind_at(position) for position in layout.value_positions}
+        self._kinds = {position: layout.records.kind_at(position) for position in layout.value_positions[-2:]}
         self._may_end_empty = any(not row.at(layout.width - 1) for row in layout.records.rows if row.size > 1)
 
     def mended(self, cells: Sequence[str]) -> Sequence[str] | None:
@@ -33,7 +33,7 @@ class Mender:
         return None
 
     def _lines_up(self, cells: Sequence[str]) -> bool:
-        """Whether the columns of numbers and dates hold nothing else."""
+        """Whether the last columns of numbers and dates hold nothing else. Any shift before them would show there."""
         return all(broad_kind(cells[position]) in (kind, Kind.MISSING) for position, kind in self._kinds.items())
 
     def _may_be_shifted(self, cells: Sequence[str]) -> bool:

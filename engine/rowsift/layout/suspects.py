@@ -4,11 +4,14 @@ Each takes a frame with a column for each cell, then `line` and `after_blank`, a
 They may let too many rows through, but never too few.
 """
 
+from collections import Counter
+
 import polars as pl
 
-from rowsift.layout.cells import Kind
+from rowsift.layout.cells import Kind, broad_kind
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS
+from rowsift.layout.totals import is_category
 from rowsift.series import any_of, filled
 from rowsift.values.vocabulary import TOTAL, TOTAL_WORD
 
@@ -25,7 +28,13 @@ class Suspects:
         # The cells that say which record it is: its words and dates, and the first, which may be a number.
         usual = layout.records.usual_positions
         self.key_positions = [place for place in usual if place not in self._numbers or place == layout.positions[0]]
-        self._has_labels = any(row.total_label for row in layout.table.rows)
+        self._probes = (self._numbers or layout.value_positions)[:_PROBED_COLUMNS]
+        records = layout.records.rows
+        # Words that the first records have among their numbers, such as `absent`, start no header.
+        probed = Counter(row.at(position) for row in records for position in self._probes[:1])
+        self._stray_words = [text for text, count in probed.items() if count > 1 and broad_kind(text) is Kind.TEXT]
+        labels = {row.total_label for row in layout.table.rows}
+        self._has_labels = any(label and not is_category(label, layout.records) for label in labels)
 
         names = [label for label in layout.table.labels[:JUDGED_COLUMNS] if label]
         spellings = {spell(name) for name in names for spell in (str, str.lower, str.upper, str.title)}
@@ -33,7 +42,7 @@ class Suspects:
 
     def headers(self, rows: pl.DataFrame) -> pl.Series:
         """Rows that may be the header of a further table."""
-        probes = (self._numbers or self._layout.value_positions)[:_PROBED_COLUMNS]
+        probes = self._probes
         if not probes:
             first = rows[:, self._layout.positions[0]]
             follows_caption = rows[:, self._layout.positions[1]].is_null().shift(fill_value=False)
@@ -43,6 +52,8 @@ class Suspects:
         probe = rows[:, probes[0]]
         follows_break = rows["after_blank"] | probe.is_null().shift(fill_value=False)
         indexes = ((probe >= ":") | (probe < "$") | follows_break).fill_null(True).arg_true()
+        if self._stray_words:
+            indexes = indexes.filter(~probe[indexes].is_in(self._stray_words).fill_null(False))
         has_words = filled(len(indexes), False)
         for position in probes:
             cells = rows[:, position][indexes]
@@ -89,3 +100,8 @@ class Suspects:
         for position in self._layout.value_positions if len(indexes) else ():
             indexes = indexes.filter(rows[:, position][indexes].is_null())
         return indexes
+
+    def last_dated(self, rows: pl.DataFrame) -> int:
+        """The index of the last row that has a date."""
+        dated = any_of(rows.height, (rows[:, place].is_not_null() for place in self._records.positions_of(Kind.DATE)))
+        return int(dated.arg_true()[-1]) if dated.any() else 0

@@ -55,6 +55,12 @@ def wording_of(label: str) -> Wording:
     return Wording.PLAIN if re.search(PLAIN_TOTAL, label) and not has_subject else Wording.LOOSE
 
 
+def is_category(label: str, table: Records) -> bool:
+    """Whether several full records have this label, as `Total` beside `Men` and `Women` in statistics."""
+    in_full_rows = sum(row.total_label == label and not table.gaps_in(row) for row in table.rows)
+    return in_full_rows > 1 and wording_of(label) is not Wording.SUBTOTAL
+
+
 @dataclass(frozen=True)
 class Sums:
     """How a row's figures compare with the sums of their columns."""
@@ -279,11 +285,10 @@ def has_its_own_date(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=-9, because="its label is one of the categories in its column")
 def is_a_category(it: TotalFeatures) -> bool:
-    if not it.label or it.wording is Wording.SUBTOTAL:
+    if not it.label:
         return False
     is_bare_among_records = re.search(BARE_TOTAL, it.label) is not None and it.previous is not None and not it.is_last
-    in_full_rows = sum(it.label in row.texts and not it.table.gaps_in(row) for row in it.table.rows)
-    return in_full_rows > 1 or (is_bare_among_records and not it.has_gaps)
+    return is_category(it.label, it.table) or (is_bare_among_records and not it.has_gaps)
 
 
 @evidence(Role.TOTAL, weight=5, because="it is an opening or closing balance, and no transaction")
