@@ -251,6 +251,11 @@ def mixes_capitals(it: RowFeatures) -> bool:
     return has_both and len(it.above) > 1
 
 
+@evidence(Role.HEADER, weight=-12, because="it is in a list of notes")
+def is_in_a_list_of_notes(it: RowFeatures) -> bool:
+    return len(it.above) > 1 and not it.row.after_blank and it.is_under_notes_heading
+
+
 @evidence(Role.HEADER, weight=-3, because="the records have stray words among their numbers too")
 def is_among_dirty_records(it: RowFeatures) -> bool:
     return it.passage.table is not None and it.passage.table.has_stray_words

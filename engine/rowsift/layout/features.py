@@ -195,8 +195,10 @@ class RowFeatures:
         first = passage.features[passage.first_of_several]
         if passage.table is None and self.index > first.index and not first.to_below.is_record:
             names = frozenset(first.row.loose_texts)
-        # Single letters are as likely to be answers or grades.
-        shared = [name for name in self.row.loose_texts & names if len(name) > 1 and not is_value(name)]
+        shared = [name for name in self.row.loose_texts & names if not is_value(name)]
+        # Among words alone, single letters are as likely to be answers or grades.
+        if shared and all(len(name) == 1 for name in shared) and not self.to_above.unlike:
+            return False
         return len(shared) > 1 and (len(shared) == len(names) or 3 * len(shared) > 2 * self.row.size)
 
     @cached_property
