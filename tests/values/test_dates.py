@@ -4,42 +4,59 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rowsift.values.cells import CellKind, kind_of
 from tests.support import FUZZ, run
-from tests.values.column import NO, Reasons, Rejected, check, read
+from tests.values.column import NO, Rejected, all_as, check, read
 
 AMBIGUOUS = Rejected("ambiguous: set day_first")
 
 
 def test_dates_in_any_spelling():
-    spellings = ["2026-02-04", "2026/2/4", "2026.02.04", "20260204", "Feb 4, 2026", "February 4th, 2026", "4 Feb 2026"]
-    spellings += ["04-FEB-26", "04Feb2026", "4. Februar 2026", "4 févr. 2026", "4 de febrero de 2026", "2026-Feb-04"]
-    spellings += ["Wed, 04 Feb 2026", "Wednesday, February 4, 2026", "2026年2月4日", "2026-02-04 00:00:00", "Feb 4 '26"]
-    wrong = ["2026-02-30", "March", "Feb 2026", "Feb 4", "46065", "Thu, 04 Feb 2026", "0000-00-00", "2026-13-01"]
-    wrong += ["4 Foo 2026", "4 Jui 2026", "1/2/345", "-2026-02-04", "2026-02-04x", "2026-02", "31/31/2026"]
-    table = dict.fromkeys(spellings, "2026-02-04") | dict.fromkeys(wrong, NO) | {"9999-12-31": "9999-12-31"}
+    in_numbers = [
+        "2026-02-04",
+        "2026/2/4",
+        "2026.02.04",
+        "20260204",
+        "2026-02-04 00:00:00",
+        "2026年2月4日",
+        "２０２６/２/４",
+    ]
+    in_english = [
+        "Feb 4, 2026",
+        "February 4th, 2026",
+        "4 Feb 2026",
+        "04-FEB-26",
+        "04Feb2026",
+        "2026-Feb-04",
+        "Feb 4 '26",
+    ]
+    with_weekdays = ["Wed, 04 Feb 2026", "Wednesday, February 4, 2026"]
+    in_other_languages = ["4. Februar 2026", "4 févr. 2026", "4 de febrero de 2026"]
+    check('type = "date"', all_as("2026-02-04", *in_numbers, *in_english, *with_weekdays, *in_other_languages))
+
+
+def test_what_is_no_date():
     check(
         'type = "date"',
-        table
-        | {
-            "2026-02-04 08:00": Rejected("has a time of day"),
-            "46065": Rejected("excel"),
-            "２０２６/２/４": "2026-02-04",
-        },
+        all_as(NO, "2026-02-30", "0000-00-00", "2026-13-01", "31/31/2026", "Thu, 04 Feb 2026")
+        | all_as(NO, "March", "Feb 2026", "Feb 4", "2026-02")
+        | all_as(NO, "4 Foo 2026", "4 Jui 2026", "1/2/345", "-2026-02-04", "2026-02-04x")
+        | {"2026-02-04 08:00": Rejected("has a time of day"), "46065": Rejected("excel"), "9999-12-31": "9999-12-31"},
     )
 
 
 @pytest.mark.parametrize(
-    "table",
+    "expected",
     [
         {"08/02/2026": "2026-02-08", "28/01/2026": "2026-01-28", "1.2.24": "2024-02-01", "1-2-85": "1985-02-01"},
         {"08/02/2026": "2026-08-02", "1/28/2026": "2026-01-28"},
         {"03/04/2026": AMBIGUOUS, "05/05/2026": "2026-05-05", "2026-05-06": "2026-05-06", "31/02/2026": NO},
         {"03/04/2026": AMBIGUOUS, "28/01/2026": "2026-01-28", "01/28/2026": "2026-01-28"},
-        dict.fromkeys(["26-01-15", "26-01-16", "26-02-03"], Rejected("its year may come first")),
+        all_as(Rejected("its year may come first"), "26-01-15", "26-01-16", "26-02-03"),
     ],
 )
-def test_the_column_settles_day_or_month_first(table):
-    check('type = "date"', table)
+def test_the_column_settles_day_or_month_first(expected):
+    check('type = "date"', expected)
 
 
 def test_a_default_order_gives_way_to_the_file():
@@ -63,20 +80,40 @@ def test_first_year_places_two_digit_years():
     check('type = "date", first_year = 1930', {"1 Feb 31": "1931-02-01", "1 Feb 29": "2029-02-01"})
 
 
-def test_datetimes():
-    spellings = ["2026-07-16T20:05:00", "2026-07-16 20:05", "16/07/2026 8:05 PM", "Jul 16, 2026, 8:05:00 p.m."]
-    spellings += ["Thu Jul 16 20:05:00 2026", "20260716T200500", "16.07.2026 20:05 Uhr", "July 16, 2026 at 8:05pm"]
-    spellings += ["16 juillet 2026 20h05", "2026年7月16日 20:05", "2026-07-16T20:05:00.000"]
-    spellings += ["16-JUL-26 08.05.00.000000 PM", "16.7.2026 20.05.00"]
-    table = dict.fromkeys(spellings, "2026-07-16T20:05:00") | {"2026-07-16": "2026-07-16T00:00:00"}
-    table |= {"2026-07-16 12:30 AM": "2026-07-16T00:30:00", "2026-07-16 12 pm": "2026-07-16T12:00:00"}
-    table |= {
-        "16.07.2026 08:00:30:989": "2026-07-16T08:00:30.989",
-        "2026-07-16 8:00:00.120000": "2026-07-16T08:00:00.120",
-    }
-    table |= {"2026-07-16 08:00:00,25": "2026-07-16T08:00:00.250", "9999-12-31 23:59:59": "9999-12-31T23:59:59"}
-    wrong = ["2026-07-16 24:00", "2026-07-16T23:59:60", "2026-07-16 13:00 PM", "2026-07-16 08:60", "20:05"]
-    check('type = "datetime"', table | dict.fromkeys([*wrong, "2026-07-16 08:00 XYZ", "2026-07-16 8:00:5"], NO))
+def test_datetimes_in_any_spelling():
+    spellings = [
+        "2026-07-16T20:05:00",
+        "2026-07-16T20:05:00.000",
+        "2026-07-16 20:05",
+        "20260716T200500",
+        "16/07/2026 8:05 PM",
+        "Jul 16, 2026, 8:05:00 p.m.",
+        "July 16, 2026 at 8:05pm",
+        "Thu Jul 16 20:05:00 2026",
+        "16-JUL-26 08.05.00.000000 PM",
+        "16.07.2026 20:05 Uhr",
+        "16.7.2026 20.05.00",
+        "16 juillet 2026 20h05",
+        "2026年7月16日 20:05",
+    ]
+    check('type = "datetime"', all_as("2026-07-16T20:05:00", *spellings))
+
+
+def test_the_edges_of_a_day_and_fractions_of_a_second():
+    check(
+        'type = "datetime"',
+        {
+            "2026-07-16": "2026-07-16T00:00:00",
+            "2026-07-16 12:30 AM": "2026-07-16T00:30:00",
+            "2026-07-16 12 pm": "2026-07-16T12:00:00",
+            "9999-12-31 23:59:59": "9999-12-31T23:59:59",
+            "16.07.2026 08:00:30:989": "2026-07-16T08:00:30.989",
+            "2026-07-16 8:00:00.120000": "2026-07-16T08:00:00.120",
+            "2026-07-16 08:00:00,25": "2026-07-16T08:00:00.250",
+        }
+        | all_as(NO, "2026-07-16 24:00", "2026-07-16T23:59:60", "2026-07-16 13:00 PM", "2026-07-16 08:60")
+        | all_as(NO, "20:05", "2026-07-16 08:00 XYZ", "2026-07-16 8:00:5"),
+    )
 
 
 def test_offsets_are_kept():
@@ -109,12 +146,12 @@ def test_a_timezone_gives_local_times_their_offset():
 
 
 def test_rules_compare_instants_and_never_guess_a_zone():
-    table = {"2026-07-16T08:00:00Z": "2026-07-16T08:00:00Z", "2026-07-16T10:00:00+02:00": Rejected("repeats line 2")}
-    check('type = "datetime", unique = true', table | {"2026-07-16T09:00:00": Rejected("ambiguous")})
+    expected = {"2026-07-16T08:00:00Z": "2026-07-16T08:00:00Z", "2026-07-16T10:00:00+02:00": Rejected("repeats line 2")}
+    check('type = "datetime", unique = true', expected | {"2026-07-16T09:00:00": Rejected("ambiguous")})
 
 
 @pytest.mark.parametrize(
-    ("rules", "table"),
+    ("rules", "expected"),
     [
         (
             'type = "date", formats = ["auto", "excel"]',
@@ -137,15 +174,15 @@ def test_rules_compare_instants_and_never_guess_a_zone():
         ('type = "time", formats = ["%H%M"]', {"0805": "08:05:00"}),
     ],
 )
-def test_formats(rules, table):
-    check(rules, table)
+def test_formats(rules, expected):
+    check(rules, expected)
 
 
 def test_times():
-    table = {"8:05": "08:05:00", "7:10 a.m.": "07:10:00", "12:00 AM": "00:00:00", "8pm": "20:00:00"}
+    expected = {"8:05": "08:05:00", "7:10 a.m.": "07:10:00", "12:00 AM": "00:00:00", "8pm": "20:00:00"}
     check(
         'type = "time"',
-        table | {"20:05:30.25": "20:05:30.250"} | dict.fromkeys(["25:00", "8", "8:05+02:00", "2026-01-01 08:05"], NO),
+        expected | {"20:05:30.25": "20:05:30.250"} | all_as(NO, "25:00", "8", "8:05+02:00", "2026-01-01 08:05"),
     )
 
 
@@ -157,43 +194,25 @@ def test_times():
 )
 def test_every_spelling_gives_the_moment_back(moments, day, clock):
     moments = [moment.replace(microsecond=0) for moment in [*moments, datetime(2026, 1, 28)]]
-    assert read('type = "datetime"', [moment.strftime(day + clock) for moment in moments]) == [
-        moment.isoformat() for moment in moments
-    ]
+    spelled = [moment.strftime(day + clock) for moment in moments]
+    assert read('type = "datetime", first_year = 1950', spelled) == [moment.isoformat() for moment in moments]
 
 
-PIECES = [
-    "2026",
-    "13",
-    "1",
-    "04",
-    "-",
-    "/",
-    ":",
-    " ",
-    "T",
-    "Z",
-    "+",
-    "pm",
-    "Feb",
-    ".",
-    "é",
-    "00",
-    "2026-01-02",
-    "08:30",
-]
+PIECES = ["2026", "13", "1", "04", "00", "2026-01-02", "08:30", "pm", "Feb", *"-/: TZ+.é"]
 
 
 @settings(max_examples=20 * FUZZ)
 @given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join), min_size=1, max_size=60))
 def test_whatever_is_read_is_a_valid_date(values):
     for kind, parse in (("date", date.fromisoformat), ("datetime", datetime.fromisoformat)):
-        results = [one for one in read(f'type = "{kind}"', values) if one and not isinstance(one, Reasons)]
-        assert all(parse(result).year >= 1000 for result in results)
+        for value, result in zip(values, read(f'type = "{kind}"', values), strict=True):
+            if isinstance(result, str):
+                assert parse(result).year >= 1000
+                assert kind_of(value) is not CellKind.TEXT
 
 
 @pytest.mark.parametrize(
-    ("rules", "table"),
+    ("rules", "expected"),
     [
         (
             'type = "time", formats = ["%H:%M:%S,%f"]',
@@ -222,5 +241,5 @@ def test_whatever_is_read_is_a_valid_date(values):
         ),
     ],
 )
-def test_formats_and_bounds_lose_nothing(rules, table):
-    check(rules, table)
+def test_formats_and_bounds_lose_nothing(rules, expected):
+    check(rules, expected)

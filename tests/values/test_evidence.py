@@ -7,14 +7,14 @@ import pytest
 
 import rowsift
 from tests.support import profile, run, write
-from tests.values.column import Rejected, check
+from tests.values.column import Rejected, all_as, check
 
 AMBIGUOUS = Rejected("ambiguous")
 
 
 def test_one_typo_does_not_overrule_the_usual_mark():
-    check('type = "money"', dict.fromkeys(["$52,000", "$61,500", "$48,250"], AMBIGUOUS) | {"$45,00": "45.00"})
-    check('type = "decimal"', dict.fromkeys(["300.999", "1.001"], AMBIGUOUS) | {"1.234,56": "1234.56"})
+    check('type = "money"', all_as(AMBIGUOUS, "$52,000", "$61,500", "$48,250") | {"$45,00": "45.00"})
+    check('type = "decimal"', all_as(AMBIGUOUS, "300.999", "1.001") | {"1.234,56": "1234.56"})
 
 
 def test_one_value_settles_a_format_that_has_no_usual_mark():
@@ -27,7 +27,7 @@ def test_lists_of_answers_do_not_settle_another_column():
 
 
 @pytest.mark.parametrize(
-    "table",
+    "expected",
     [
         {"Rp 15.000": AMBIGUOUS, "Rp 990": "990"},
         {"1.234 €": AMBIGUOUS},
@@ -36,8 +36,8 @@ def test_lists_of_answers_do_not_settle_another_column():
         {"$1,250": "1250"},
     ],
 )
-def test_thousandths_of_a_currency_need_evidence(table):
-    check('type = "money"', table)
+def test_thousandths_of_a_currency_need_evidence(expected):
+    check('type = "money"', expected)
 
 
 @pytest.mark.parametrize("code", ["09-21-27", "1.13.20"])

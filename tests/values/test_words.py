@@ -10,7 +10,7 @@ def test_emails():
     good = ["a@example.com", "o'neil+x@mail.example.co.uk", "zoë@bücher.example", "a@xn--bcher-kva.xn--p1ai"]
     bad = ["a at example.com", "a@@example.com", "a@example", "a..b@example.com", "a b@example.com", "a@example.c"]
     bad += ["a@example.com, b@example.com", "a@-example.com", "a@example..com", "@example.com", "Al <a@example.com>"]
-    check('type = "email"', {one: one for one in good} | dict.fromkeys(bad, NO))
+    check('type = "email"', {address: address for address in good} | dict.fromkeys(bad, NO))
 
 
 def test_json_stays_nested():

@@ -51,7 +51,7 @@ class NumberScan:
         self._text = text
         self._options = options
         self.evidence = Evidence()
-        self._integers = nulls(len(text), pl.Int64)
+        self._integers: pl.Series | None = None
         # What is known of the plain numbers.
         self._plain_mark = "."
         self._most_places = 0
@@ -77,8 +77,9 @@ class NumberScan:
         integers = self._text.cast(pl.Int64, strict=False)
         is_plain = integers.is_not_null()
         # As text, whatever starts with a zero or a sign is less than "1".
-        rows = ((self._text < "1") & is_plain).arg_true()
-        if len(rows):
+        lowest = self._text.min()
+        if isinstance(lowest, str) and lowest < "1":
+            rows = ((self._text < "1") & is_plain).arg_true()
             respelled = rows.filter(self._text[rows].str.contains("^(?:0[0-9]|[+]|-0)"))
             is_plain &= ~mask_of(len(integers), respelled)
             integers = only_where(integers, is_plain)
@@ -261,8 +262,8 @@ class NumberScan:
         """The values, and the faults of those that these conventions do not read."""
         if self._needs_second_look(conventions):
             return NumberScan(self._text, self._options, all_odd=True).finish(conventions)
-        rows = pl.Series(dtype=pl.UInt32)
-        odd_text = pl.Series(dtype=pl.String)
+        rows = nulls(0, pl.UInt32)
+        odd_text = nulls(0)
         faults: dict[str, Fault] = {}
         if self._odd is not None:
             odd_text, faults = _OddReading(self._odd, self._options, conventions, len(self._text)).result()
@@ -287,17 +288,21 @@ class NumberScan:
         )
         return self._most_places > 0 and (conventions.mark != self._plain_mark or has_open_values)
 
+    def _plain_text(self) -> pl.Series:
+        return self._text if self._plain_count == self._text.count() else only_where(self._text, self._is_plain)
+
     def _as_integers(self, rows: pl.Series, odd_text: pl.Series) -> Cells:
-        text = only_where(self._text, self._is_plain)
+        integers = nulls(len(self._text), pl.Int64) if self._integers is None else self._integers
+        text = self._plain_text()
         if rows.is_empty():
-            return Cells(self._integers, text)
+            return Cells(integers, text)
         wholes = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
         rows = rows.filter(wholes.is_not_null())
         wholes = wholes.drop_nulls()
-        return Cells(with_rows(self._integers, rows, wholes), with_rows(text, rows, wholes.cast(pl.String)))
+        return Cells(with_rows(integers, rows, wholes), with_rows(text, rows, wholes.cast(pl.String)))
 
     def _as_fractions(self, rows: pl.Series, odd_text: pl.Series, scale: int) -> Parsed:
-        text = only_where(self._text, self._is_plain)
+        text = self._plain_text()
         if self._plain_mark == ",":
             text = text.str.replace(",", ".", literal=True)
         text = with_rows(text, rows, odd_text)

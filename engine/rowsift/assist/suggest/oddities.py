@@ -95,8 +95,8 @@ def _is_odd(column: ColumnResult) -> pl.Series | None:
     evidence = column.scanned.scan.evidence
     is_odd = None
     if kind == "integer":
-        largest = values.abs().max()
-        if isinstance(largest, int) and largest >= 10**_DIGITS_OF_A_QUANTITY:
+        extremes = (values.min(), values.max())
+        if any(isinstance(value, int) and abs(value) >= 10**_DIGITS_OF_A_QUANTITY for value in extremes):
             is_odd = text.str.len_bytes() > _DIGITS_OF_A_QUANTITY
     elif kind == "decimal" and column.plan.column.get("percent") != "always":
         is_odd = text.str.contains(f"%|{_POWER_OR_LONG}")

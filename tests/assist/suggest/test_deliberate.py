@@ -1,3 +1,5 @@
+"""Odd values among numbers and dates: marks for no value, marks that say more, and mistakes."""
+
 from datetime import date, timedelta
 
 import pytest
@@ -5,11 +7,11 @@ import pytest
 import rowsift
 from tests.support import write_csv
 
-WHOLE = [str(10_000 + 37 * at) for at in range(60)]
-FRACTIONS = [f"{at}.25" for at in range(60)]
-PERCENTAGES = [f"{at}.5%" for at in range(60)]
-AMOUNTS = [f"${at}.25" for at in range(60)]
-DAYS = [str(date(2026, 1, 1) + timedelta(at)) for at in range(60)]
+WHOLE = [str(10_000 + 37 * row) for row in range(60)]
+FRACTIONS = [f"{row}.25" for row in range(60)]
+PERCENTAGES = [f"{row}.5%" for row in range(60)]
+AMOUNTS = [f"${row}.25" for row in range(60)]
+DAYS = [str(date(2026, 1, 1) + timedelta(row)) for row in range(60)]
 MOMENTS = [f"{day} 08:00:00" for day in DAYS]
 
 
@@ -37,7 +39,7 @@ def outcome(name, values):
 def test_a_mark_for_no_value_is_a_null(usual, mark):
     clean, failed = outcome("v", among(usual, mark))
     assert not failed
-    assert [at for at, value in enumerate(clean) if value is None] == [30]
+    assert [row for row, value in enumerate(clean) if value is None] == [30]
     assert not isinstance(clean[0], str)
 
 
