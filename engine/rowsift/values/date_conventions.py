@@ -105,7 +105,9 @@ def _is_run_of_days(evidence: DateEvidence, day_first: bool, fewest_days: int = 
 
 def would_doubt_order(evidence: DateEvidence, day_first: bool) -> bool:
     """Whether such dates would pass for a change, were this their saved order: the first of each month, 01.31.2026."""
-    return _looks_swapped(evidence, day_first) or (evidence.with_points > 0 and not day_first)
+    are_all_firsts = not evidence.orders and evidence.months(not day_first) == {1}
+    has_points_with_month_first = evidence.with_points > 0 and not day_first
+    return are_all_firsts or has_points_with_month_first or _looks_swapped(evidence, day_first)
 
 
 def _looks_swapped(evidence: DateEvidence, day_first: bool) -> bool:

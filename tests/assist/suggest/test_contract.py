@@ -24,7 +24,7 @@ def saved_for(columns):
 def replayed(saved, columns, delimiter=","):
     """The first of these columns as text, with REJECTED for each rejected row."""
     name, values = next(iter(columns.items()))
-    rowsift.run(table_file("next.csv", columns, delimiter), saved, "out.csv", allow_drift=True)
+    rowsift.run(table_file("next.csv", columns, delimiter), saved, "out.csv", allow_drift=True, max_rejected="100%")
     output = pl.read_csv("out.csv", infer_schema=False)
     clean = dict(zip(output["row"], output[name], strict=True))
     return [clean.get(f"r{row}", REJECTED) for row in range(values.count("|") + 1)]
@@ -107,8 +107,9 @@ def test_a_column_follows_when_the_whole_file_changes_its_mark():
     assert replayed(saved, {"kg": "1.234|2.500", "price": "1,25|2,75"}, ";") == ["1.234", "2.500"]
 
 
-def test_the_first_of_each_month_is_not_taken_for_a_swap():
-    saved = saved_for({"start": "01/01/2026|01/02/2026|01/03/2026", "end": "31/01/2026|28/02/2026|31/03/2026"})
+@pytest.mark.parametrize("starts", ["01/01/2026|01/02/2026|01/03/2026", "01/03/2026|01/03/2026|01/03/2026"])
+def test_the_first_of_each_month_is_not_taken_for_a_swap(starts):
+    saved = saved_for({"start": starts, "end": "31/01/2026|28/02/2026|31/03/2026"})
     later = {"start": "01/04/2026|01/05/2026|01/06/2026", "end": "30/04/2026|31/05/2026|30/06/2026"}
     assert replayed(saved, later) == ["2026-04-01", "2026-05-01", "2026-06-01"]
 
@@ -139,10 +140,9 @@ def test_a_saved_order_holds_for_the_header_that_it_was_learned_under(learned_un
 )
 def test_one_profile_gives_one_schema(first, second):
     saved = saved_for({"v": first})
-    next_file = table_file("next.csv", {"v": second})
-    assert (
-        rowsift.clean("first.csv", saved).clean.schema == rowsift.clean(next_file, saved, allow_drift=True).clean.schema
-    )
+    rowsift.run("first.csv", saved, "first.parquet")
+    rowsift.run(table_file("next.csv", {"v": second}), saved, "next.parquet", allow_drift=True)
+    assert pl.read_parquet_schema("next.parquet") == pl.read_parquet_schema("first.parquet")
 
 
 def test_what_is_saved_changes_no_row_of_the_file_that_showed_it():

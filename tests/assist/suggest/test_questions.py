@@ -1,6 +1,5 @@
 """What is asked when the values do not settle how to read them, and what is only offered."""
 
-
 import polars as pl
 import pytest
 

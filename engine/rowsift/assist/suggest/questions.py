@@ -41,8 +41,8 @@ def century_choices() -> tuple[int, int]:
 
 
 _ORDERS: Answers = {
-    "Day first: 03/04/2026 is 3 April": {"day_first": True},
-    "Month first: 03/04/2026 is March 4": {"day_first": False},
+    "Day first": {"day_first": True},
+    "Month first": {"day_first": False},
 }
 _YEAR_FIRST_FORMATS = ("%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "auto")
 
@@ -50,7 +50,7 @@ AMBIGUITIES = {
     "day_first": Ambiguity("Does the day or the month come first?", _ORDERS, "day_first = true or false"),
     "formats": Ambiguity(
         "Does the year come first or last?",
-        {"Year first: 26-01-15 is 15 January 2026": {"formats": _YEAR_FIRST_FORMATS}, **_ORDERS},
+        {"Year first": {"formats": _YEAR_FIRST_FORMATS}, **_ORDERS},
         'formats = ["%y-%m-%d"] or day_first = true',
     ),
     "first_year": Ambiguity(
@@ -60,14 +60,14 @@ AMBIGUITIES = {
     ),
     "clock": Ambiguity(
         "Are these times on a 24-hour clock? None is after 12:59, so they may have lost their am and pm.",
-        {"The times are right as written: 1:30 is in the night": {"clock": "as written"}},
+        {"The times are right as written": {"clock": "as written"}},
         'clock = "as written", or export them again with am and pm',
     ),
     "decimal_mark": Ambiguity(
         "Does a point or a comma start the fraction?",
         {
-            "A point: 1.234 is a little over one": {"decimal_mark": "."},
-            "A comma: 1,234 is a little over one": {"decimal_mark": ","},
+            "A decimal point": {"decimal_mark": "."},
+            "A decimal comma": {"decimal_mark": ","},
         },
         'decimal_mark = "." or ","',
     ),
@@ -79,11 +79,11 @@ AMBIGUITIES = {
     "percent": Ambiguity(
         "Are the plain numbers percentages? Only some values have a % sign.",
         {
-            "The plain numbers are percentages too: 5 and 5% are both 5": {
+            "All are percentages: drop the sign": {
                 "replace": FrozenMap({"%": ""}),
                 "percent": "never",
             },
-            "The plain numbers are fractions: 0.05 and 5% are both 0.05": {"percent": "optional"},
+            "The plain numbers are fractions": {"percent": "optional"},
         },
         'either replace = { "%" = "" }, to drop the sign, or percent = "optional", for 5% = 0.05',
     ),
@@ -152,8 +152,8 @@ def day_number_question(column: Column) -> Question:
     kind = "date" if column.type == "integer" else "datetime"
     nulls = {"nulls": column.get("nulls")} if column.get("nulls") else {}
     answers: Answers = {
-        "Dates, as Excel counts them": {"type": kind, "formats": ("auto", "excel")},
-        "Dates, as Excel for Mac counted them, from 1904": {"type": kind, "formats": ("auto", "excel1904")},
+        "Excel dates": {"type": kind, "formats": ("auto", "excel")},
+        "Excel dates from 1904, as on old Macs": {"type": kind, "formats": ("auto", "excel1904")},
         "Plain numbers": {"type": column.type},
     }
     return Question(
@@ -167,8 +167,8 @@ def day_number_question(column: Column) -> Question:
 def list_question(name: str) -> Question:
     """For values such as 1,3 in a file that does not show its decimal mark."""
     answers = (
-        ("Lists of choices: 1,3 is 1 and 3", FrozenMap[Any]({"type": "text"})),
-        ("Numbers: 1,3 is a little over one", FrozenMap[Any]({"type": "decimal", "decimal_mark": ","})),
+        ("Lists of choices", FrozenMap[Any]({"type": "text"})),
+        ("Numbers", FrozenMap[Any]({"type": "decimal", "decimal_mark": ","})),
     )
     remedy = 'Set type = "text", or type = "decimal" and decimal_mark = ",".'
     return Question(name, "Are these lists of choices, or numbers with a decimal comma?", answers, remedy)
