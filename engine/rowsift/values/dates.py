@@ -41,7 +41,7 @@ class DateScan:
     def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
         self._text = text
         self._options = options
-        self.evidence = Evidence()
+        self.evidence = Evidence(blocks=1)
         self._iso = self._scan_iso(nulls(len(text)) if all_odd else text)
         self.evidence.dates.naive = self._iso.values.count()
 

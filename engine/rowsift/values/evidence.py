@@ -140,19 +140,21 @@ class DateEvidence(_Additive):
 
 @dataclass
 class Evidence:
-    """What some values have shown. It is false if they have shown nothing."""
+    """What some values have shown. It is false for a type that needs no conventions, and true even for empty cells."""
 
     numbers: NumberEvidence = field(default_factory=NumberEvidence)
     dates: DateEvidence = field(default_factory=DateEvidence)
     errors: int = 0
     """Cells that hold a spreadsheet's error, or its formula, in place of a value."""
+    blocks: int = 0
 
     def __bool__(self) -> bool:
-        return bool(self.numbers.count or self.dates.count or self.errors or self.numbers.most_places)
+        return self.blocks > 0
 
     def add(self, other: "Evidence") -> None:
+        self.blocks += other.blocks
         self.errors += other.errors
-        if other.numbers.count or other.numbers.most_places:
+        if other.numbers.count:
             self.numbers.add(other.numbers)
         if other.dates.count:
             self.dates.add(other.dates)

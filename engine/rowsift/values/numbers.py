@@ -50,7 +50,7 @@ class NumberScan:
     def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
         self._text = text
         self._options = options
-        self.evidence = Evidence()
+        self.evidence = Evidence(blocks=1)
         self._integers: pl.Series | None = None
         # What is known of the plain numbers.
         self._plain_mark = "."
