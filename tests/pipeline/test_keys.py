@@ -76,3 +76,45 @@ def test_the_key_table_grows_and_is_not_fooled_by_equal_hashes(monkeypatch):
     positions, places = table.find(keys)
     assert positions.sort().to_list() == list(range(100_000))
     assert (keys.gather(positions) == -places).all()
+
+
+CONTACTS = """email,updated,phone,city
+a@x.org,2026-01-05,555-0101,Lyon
+b@x.org,2026-01-06,,Graz
+a@x.org,2026-02-01,,Leeds
+a@x.org,2025-12-01,555-0199,Porto
+a@x.org,,555-0000,York
+"""
+
+
+@pytest.mark.parametrize("block_bytes", [40, 10**6])
+@pytest.mark.parametrize(
+    ("settings", "survivor"),
+    [
+        ('keep = "last", order_by = "updated"', (None, "Leeds", None)),
+        ('keep = "first", order_by = "updated"', ("555-0199", "Porto", "0199")),
+        ('keep = "last", order_by = "updated", fill = true', ("555-0101", "Leeds", "0101")),
+    ],
+)
+def test_the_row_that_stays_goes_by_a_column_and_takes_what_it_lacks(settings, survivor, block_bytes, monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", block_bytes)
+    rules = f"""
+        columns.updated.type = "date"
+        columns.ending.derive = "right(phone, 4)"
+        keys = [{{ columns = ["email"], on_fail = "drop", {settings} }}]
+    """
+    clean, _ = run(CONTACTS, rules)
+    [row] = [row for row in clean if row["email"] == "a@x.org"]
+    assert (row["phone"], row["city"], row["ending"]) == survivor
+    assert rowsift.clean("in.csv", profile(rules)).clean["phone"].to_list() == [row["phone"] for row in clean]
+
+
+def test_a_fill_keeps_its_digits_is_logged_and_never_comes_from_a_reject():
+    rules = """
+        columns.price.type = "decimal"
+        columns.n.type = "integer"
+        keys = [{ columns = ["id"], fill = true }]
+    """
+    run("id,price,n\n1,,1\n1,9.99,x\n1,1.250,2\n", rules, log="log.jsonl")
+    assert read_jsonl("out.jsonl", parse_float=str) == [{"id": "1", "price": "1.250", "n": 1}]
+    assert [entry["rule"] for entry in read_jsonl("log.jsonl") if entry["line"] == 2] == ["fill"]
