@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from rowsift.assist.suggest import Suggestion, sample_of
 from rowsift.blocks import Block, OnProgress, Progress
@@ -50,6 +51,8 @@ class Job:
     """Whether to leave unread the columns that neither `tables` nor a rule needs."""
     measures: bool = False
     """Whether to measure the table for a baseline."""
+    keep: Callable[[Plan, BlockResult], Any] | None = None
+    """Takes whatever is to be kept of each block. With it, a column has the same Polars type in every block."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class Replayed:
     tables: Tables | None
     last_pass: Pass
     checks: WholeTableChecks
+    kept: list[Any]
+    """What the job's `keep` gave for each block."""
 
 
 @dataclass(frozen=True)
@@ -88,12 +93,14 @@ def _attempt(
 ) -> Replayed | None:
     """Make one pass. If the runner does not accept it, nothing is written and None is returned."""
     tables = job.tables() if job.tables else None
+    kept = []
     doing = "Cleaning again" if runner.passes_made else "Cleaning"
     with Delivery(job.export, job.inputs, runner.profile, job.edits, job.also_read, on_progress) as delivery:
         full_plan = runner.plan_for(runner.headers)
         wanted = tables.headers_needed(full_plan) if tables and job.may_skip_columns and not job.edits else None
         narrow = None if wanted is None else partial(_only_wanted, full_plan, wanted)
-        current = runner.start_pass(one_dtype=delivery.needs_one_dtype or tables is not None, narrow=narrow)
+        one_dtype = delivery.needs_one_dtype or tables is not None or job.keep is not None
+        current = runner.start_pass(one_dtype=one_dtype, narrow=narrow)
         _check_columns_early(current.plan, job.inputs)
         checks = WholeTableChecks(job.inputs, runner.profile, measures=job.measures, unread=_unread(full_plan, wanted))
 
@@ -103,13 +110,15 @@ def _attempt(
                 checks.add(evaluated.plan, evaluated.result)
                 if tables:
                     tables.add(evaluated.plan, evaluated.result)
+                if job.keep:
+                    kept.append(job.keep(evaluated.plan, evaluated.result))
             if on_progress:
                 on_progress(Progress(doing, round(evaluated.fraction_read * _PROGRESS_STEPS), _PROGRESS_STEPS))
         if not runner.accepts(current):
             return None
         current.plan.drift.check()
         problems = (*located.problems, *checks.problems(current.plan, current.reconciliations))
-        return Replayed(delivery.commit(current.plan, problems), tables, current, checks)
+        return Replayed(delivery.commit(current.plan, problems), tables, current, checks, kept)
 
 
 def _evaluate_blocks(
