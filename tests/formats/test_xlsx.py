@@ -235,3 +235,24 @@ def test_the_top_of_a_sheet_is_parsed_once(tmp_path, read_source, block_bytes, m
     assert read_source(source).rows == expected
     assert read_source(source).rows == expected
     assert counted_grids_of.call_count == passes
+
+
+@pytest.mark.parametrize(("currency", "clean"), [("$", 0), ("EUR", 3)])
+def test_cells_formatted_in_euros_are_no_dollars(tmp_path, currency, clean):
+    (tmp_path / "in.xlsx").write_bytes(amounts(*['0.00 "€"'] * 3))
+    (tmp_path / "in.toml").write_text(f'[columns.amount]\ntype = "money"\ncurrency = "{currency}"\n')
+    assert rowsift.clean(tmp_path / "in.xlsx", profile=tmp_path / "in.toml").clean.height == clean
+
+
+@pytest.mark.parametrize("stray", ["€6", "#DIV/0!", "=A2*2"])
+def test_what_is_no_dollar_amount_among_dollars_is_rejected(tmp_path, stray):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["id", *range(30)])
+        sheet.write_column(0, 1, ["amount", *range(100, 130)], book.add_format({"num_format": '"$"0.00'}))
+        sheet.write(9, 1, stray)
+
+    (tmp_path / "in.xlsx").write_bytes(workbook(fill))
+    cleaned = rowsift.clean(tmp_path / "in.xlsx")
+    assert cleaned.rejected["_line"].to_list() == [10]
+    assert cleaned.clean["amount"][0] == 100

@@ -9,10 +9,12 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import polars as pl
 from dbfread import DBF, FieldParser
+from dbfread.codepages import codepages
 from dbfread.memo import open_memofile
 
 from rowsift.blocks import Block, SourceInfo
@@ -102,8 +104,6 @@ class DbaseSource:
 
     def _stated_encoding(self) -> str | None:
         """The one in the `.cpg` file that mapping programs put beside a table, or else in the header."""
-        from dbfread.codepages import codepages
-
         beside = self._origin.path.with_suffix(".cpg")
         with self._origin.guarded():
             stated = beside.read_text("latin-1")[:40].strip() if beside.is_file() else ""
@@ -113,15 +113,15 @@ class DbaseSource:
             return known_encoding(codepages[code_page][0])
         return encoding
 
-    def _detected_encoding(self) -> str:
+    def _accented_cells(self) -> Iterator[bytes]:
         spans = [field.span for field in self._fields if field.definition.type in "CV"]
-        accented: list[bytes] = []
+        for records in self._runs():
+            cells = (record[span] for record in records if not record.isascii() for span in spans)
+            yield from (cell.rstrip(b"\0 ") for cell in cells if not cell.isascii())
+
+    def _detected_encoding(self) -> str:
         with self._origin.guarded():
-            for records in self._runs():
-                cells = (record[span] for record in records if not record.isascii() for span in spans)
-                accented += [cell.rstrip(b"\0 ") for cell in cells if not cell.isascii()]
-                if len(accented) >= _SAMPLE_CELLS:
-                    break
+            accented = list(islice(self._accented_cells(), _SAMPLE_CELLS))
         if 2 * sum(map(is_utf8, accented)) >= len(accented):
             return "utf-8"
 

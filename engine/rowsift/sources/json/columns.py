@@ -61,6 +61,22 @@ class _ParsedLines:
         return PlacedCells(self.cut.rows.clone().append(rows), self.cut.columns[name].clone().append(cells))
 
 
+class _Columns:
+    """The columns of some parsed lines, ready to be laid out a block at a time."""
+
+    def __init__(self, parsed: _ParsedLines, names: tuple[str, ...]) -> None:
+        self._names = names
+        self._height = parsed.height
+        self._lanes = in_lanes({name: parsed.decoded_column(name) for name in names if parsed.is_rare(name)})
+        self._common = {name: parsed.placed(name) for name in names if not parsed.is_rare(name)}
+
+    def at(self, rows: pl.Series) -> tuple[pl.Series, ...]:
+        by_name = {name: placed.at(rows, self._height) for name, placed in self._common.items()}
+        for lane in self._lanes:
+            by_name |= lane.columns_at(rows, self._height)
+        return tuple(by_name[name] for name in self._names)
+
+
 class BlockMaker:
     """Makes the blocks of one pass over a source, remembering the names that it has seen so far."""
 
@@ -94,8 +110,7 @@ class BlockMaker:
             lines = pl.int_range(lines, lines + height, eager=True)
         all_faults = sorted({**parsed.decoded.faults, **(known_faults or {})}.items())
         is_record = ~mask_of(height, pl.Series(parsed.decoded.blank_rows, dtype=pl.UInt32))
-        lanes = in_lanes({name: parsed.decoded_column(name) for name in self._names if parsed.is_rare(name)})
-        common = {name: parsed.placed(name) for name in self._names if not parsed.is_rare(name)}
+        columns = _Columns(parsed, tuple(self._names))
 
         fraction_before = self._fraction_read
         self._fraction_read = fraction_read
@@ -103,16 +118,13 @@ class BlockMaker:
         for start in range(0, max(1, height), step):
             stop = min(start + step, height)
             rows = is_record[start:stop].arg_true() + start
-            columns = {name: placed.at(rows, height) for name, placed in common.items()}
-            for lane in lanes:
-                columns |= lane.columns_at(rows, height)
             faults = {row: fault for row, fault in all_faults if start <= row < stop}
             fault_positions = rows.search_sorted(pl.Series(list(faults), dtype=pl.UInt32))
             share_left = (height - stop) / max(1, height)
             yield Block(
                 info,
                 tuple(self._names),
-                tuple(columns[name] for name in self._names),
+                columns.at(rows),
                 lines[rows],
                 broken_frame(fault_positions, list(faults.values())),
                 skipped_lines=stop - start - len(rows),

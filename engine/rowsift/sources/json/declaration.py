@@ -31,26 +31,28 @@ class _Sample:
         self._head = head.lstrip()
         lines = self._head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
         self._lines = [line.strip() for line in lines if line.strip()]
+        self._json_count = sum(map(_is_json, self._lines))
+        self._is_named_lines = file.suffix in _LINES_SUFFIXES
 
     @property
     def format(self) -> str | None:
         """The name of its format, or None if it is not JSON."""
-        json_count = sum(map(_is_json, self._lines))
-        is_named_lines = self._suffix in _LINES_SUFFIXES
         if not self._starts_like_json:
             # JSON lines can start with a broken one.
-            is_lines = 2 * json_count > len(self._lines) or (json_count and is_named_lines)
+            is_lines = 2 * self._json_count > len(self._lines) or (self._json_count and self._is_named_lines)
             return "jsonl" if is_lines else None
         if has_metadata_first(self._head) or all(map(_ARRAY_OF_OBJECTS.fullmatch, self._lines)):
             return "json"
+        return "jsonl" if self._has_record_on_each_line else "json"
+
+    @property
+    def _has_record_on_each_line(self) -> bool:
         if len(self._lines) == 1:
-            is_lines = is_named_lines and not self._head.startswith(b"[{")
-        elif _is_json(self._lines[0]):
-            is_lines = True
-        else:
-            has_enough_json = json_count > 0 and (is_named_lines or 2 * json_count >= len(self._lines))
-            is_lines = has_enough_json and not self._is_array_with_line_for_each_object
-        return "jsonl" if is_lines else "json"
+            return self._is_named_lines and not self._head.startswith(b"[{")
+        if _is_json(self._lines[0]):
+            return True
+        has_enough_json = self._json_count > 0 and (self._is_named_lines or 2 * self._json_count >= len(self._lines))
+        return has_enough_json and not self._is_array_with_line_for_each_object
 
     @property
     def may_be_pages(self) -> bool:

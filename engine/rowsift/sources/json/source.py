@@ -98,14 +98,13 @@ class JsonDocumentSource(_JsonSource):
             text.origin.name,
             "json",
             numbers="typed",
-            records=self._path or None,
+            records=self._path if self._path else None,
             learned=(("records", self._path),) if is_learned else (),
             tables=_found_tables(survey, self._path),
         )
         array = None if self._path is None else survey.arrays[self._path]
         super().__init__(text, info, objects_only=array is None or array.has_objects or not array.size)
-        keys = {key: None for keys in survey.keys_by_value for key in keys if key not in survey.arrays}
-        self._note_unread([path for path, array in survey.arrays.items() if array.size], keys)
+        self._note_unread([path for path, array in survey.arrays.items() if array.size], survey.other_keys)
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         from rowsift.sources.json.pages import PageReader

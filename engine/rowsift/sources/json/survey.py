@@ -12,7 +12,7 @@ from rowsift.sources.choosing import has_expected_columns, may_choose_by_columns
 from rowsift.sources.faults import Fault
 from rowsift.sources.json.envelopes import SIDE_ARRAYS, USUAL_KEYS, are_only_about_paging, is_list_of_names, last_key
 from rowsift.sources.json.headers import CellNames, header_labels, listed_labels
-from rowsift.sources.json.values import CellsByName, Flattener
+from rowsift.sources.json.values import CellsByName, Flattener, names_in
 from rowsift.sources.options import Options
 from rowsift.wording import listed, quoted
 
@@ -92,6 +92,11 @@ class Survey:
         return survey
 
     @property
+    def other_keys(self) -> list[str]:
+        """The paths that hold no array."""
+        return list(dict.fromkeys(key for keys in self.keys_by_value for key in keys if key not in self.arrays))
+
+    @property
     def likeliest(self) -> str | None:
         """The path of the largest array of records."""
 
@@ -166,11 +171,11 @@ class Survey:
         # Several objects in a row are records themselves, unless they are pages.
         if len(self.keys_by_value) > 1 and not starts_with_array and not self.is_paged:
             return ""
-        return self.likeliest or ""
+        return "" if self.likeliest is None else self.likeliest
 
     def _path_on_replay(self, remembered: str | None) -> str:
-        names = {path: {name for record in self.sample(path) for name in record} for path in self.arrays}
-        names.setdefault("", {key for keys in self.keys_by_value for key in keys})
+        names = {path: names_in(self.sample(path)) for path in self.arrays}
+        names.setdefault("", (*self.other_keys, *self.arrays))
         if remembered in self.arrays:
             is_empty = not self.arrays[remembered].size
             if is_empty or has_expected_columns(names[remembered], self.options):

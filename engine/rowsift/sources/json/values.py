@@ -149,8 +149,13 @@ def parse_record(raw: str, objects_only: bool = True) -> CellsByName:
     return record
 
 
+def names_in(records: Sequence[CellsByName]) -> tuple[str, ...]:
+    """The names that any of the records has, in the order in which they first come."""
+    return tuple(dict.fromkeys(name for record in records for name in record))
+
+
 def preview_of(records: Sequence[CellsByName]) -> tuple[tuple[str, ...], ...]:
     """The first few records as rows, under a row of their names."""
     shown = records[:_PREVIEW_RECORDS]
-    names = tuple(dict.fromkeys(name for record in shown for name in record))
+    names = names_in(shown)
     return (names, *(tuple(record.get(name) or "" for name in names) for record in shown))

@@ -49,13 +49,20 @@ def _format_with_root(head: bytes, root: re.Match[bytes]) -> str | None:
     is_html_tag = _HTML_FRAGMENT_TAG.fullmatch(root["name"]) is not None
     if _HTML_DOCUMENT.match(head, root.start()) or (is_html_tag and _TABLE_CELL.search(head)):
         return "html"
-    # A CSV may start with something like a tag too: `<TICKER>,<DATE>` or `<b>Name</b>,Age`.
-    leads_to_tag = head[root.end() :].lstrip().startswith(b"<") and (b"</" in head or b"/>" in head)
-    if head.startswith(b"<?") or leads_to_tag:
+    if head.startswith(b"<?") or _opens_elements(head, root):
         return "xml"
-    # What is left is a page only if it is all markup, as `<h1>Not found</h1>` is.
-    is_all_markup = is_html_tag and all(line.rstrip().endswith(b">") for line in head.splitlines() if line.strip())
-    return "html" if is_all_markup else None
+    return "html" if is_html_tag and _is_all_markup(head) else None
+
+
+def _opens_elements(head: bytes, root: re.Match[bytes]) -> bool:
+    """Whether other elements follow the first tag. A CSV may start with a tag too: `<TICKER>,<DATE>`."""
+    has_closing_tag = b"</" in head or b"/>" in head
+    return has_closing_tag and head[root.end() :].lstrip().startswith(b"<")
+
+
+def _is_all_markup(head: bytes) -> bool:
+    """Whether each line ends with a tag, as in `<h1>Not found</h1>` and not in `<b>Name</b>,Age`."""
+    return all(line.rstrip().endswith(b">") for line in head.splitlines() if line.strip())
 
 
 def _is_mhtml(head: bytes) -> bool:

@@ -20,7 +20,7 @@ from rowsift.sources.declaration import SourceFile
 from rowsift.sources.faults import Fault
 from rowsift.sources.json.columns import BlockMaker
 from rowsift.sources.json.source import with_encoding
-from rowsift.sources.json.values import CellsByName, encode, parse_record, preview_of, spell
+from rowsift.sources.json.values import CellsByName, encode, names_in, parse_record, preview_of, spell
 from rowsift.sources.markup.parsing import XmlStream, local_name, markup_text, text_in
 from rowsift.wording import listed, quoted
 
@@ -94,6 +94,10 @@ class _Shapes:
 
         paths = [path for path in self.weights if path and self._has_fields(path)]
         return max(paths, key=field_count, default=None)
+
+    def path_named(self, dotted: str) -> Path:
+        """The path that a dotted name stands for. An element's own name may have dots in it."""
+        return next((path for path in self.weights if path and ".".join(path) == dotted), tuple(dotted.split(".")))
 
     def _has_fields(self, path: Path) -> bool:
         return any(len(element) or element.attrib for element in self.samples[path])
@@ -188,23 +192,19 @@ class XmlSource:
             ".".join(path): [self._flattener.cells(element, path) for element in shapes.samples[path]]
             for path in shapes.candidates
         }
-        records = self._choose(shapes, samples)
-        self._path = next((path for path in shapes.weights if ".".join(path) == records), tuple(records.split(".")))
+        asked = file.options.records
+        records = self._choose(shapes, samples) if asked is None else self._checked(asked, shapes, list(samples))
+        self._path = shapes.path_named(records)
         elements = shapes.samples[self._path]
         self._usual_names = {name for element in elements for name in self._flattener.values(element, self._path)}
-        unread = [quoted(path) for path in samples if not f"{path}.".startswith(f"{records}.")]
-        tables = tuple(
-            FoundTable(f"Elements {quoted(path)}", (("records", path),), preview_of(sample), path == records)
-            for path, sample in samples.items()
-        )
         self._info = SourceInfo(
             file.name,
             "xml",
             records=records,
             numbers="point",
-            notes=(f"Elements not read: {listed(unread)}. Set records to read them.",) if unread else (),
-            learned=(("records", records),) if file.options.records is None else (),
-            tables=tables if len(tables) > 1 else (),
+            notes=_notes_on_unread(samples, records),
+            learned=(("records", records),) if asked is None else (),
+            tables=_found_tables(samples, records),
         )
 
     @property
@@ -256,17 +256,17 @@ class XmlSource:
             shapes.add(root, (), self._name)
         return shapes
 
+    def _checked(self, asked: str, shapes: _Shapes, known: list[str]) -> str:
+        """Other elements with the same fields are never taken in place of those asked for. They may be refunds, say."""
+        is_present = shapes.path_named(asked) in shapes.weights
+        if is_present or not shapes.covers_whole_file or self._is_quiet_week(shapes):
+            return asked
+        raise self._no_such_elements(asked, known)
+
     def _choose(self, shapes: _Shapes, samples: dict[str, list[CellsByName]]) -> str:
         """The dotted path of the records."""
-        asked = self._options.records
-        if asked is not None:
-            is_present = any(".".join(path) == asked for path in shapes.weights if path)
-            if is_present or not shapes.covers_whole_file or self._is_quiet_week(shapes):
-                return asked
-            # Other elements with the same fields are not taken in their place, as they may be refunds, say.
-            raise self._no_such_elements(asked, list(samples))
         if self._is_replay:
-            names = {path: {name for record in sample for name in record} for path, sample in samples.items()}
+            names = {path: names_in(sample) for path, sample in samples.items()}
             fitting = only_fitting_table(names, self._options, self._name, "records")
             if fitting is not None:
                 return fitting
@@ -320,6 +320,21 @@ class XmlSource:
     def _no_such_elements(self, path: str, known: list[str]) -> RowsiftError:
         remedy = f"Set records to one of: {listed(list(map(quoted, known)))}." if known else "Leave records unset."
         return RowsiftError(f"{self._name} has no elements at {quoted(path)}", remedy)
+
+
+def _notes_on_unread(candidates: Collection[str], records: str) -> tuple[str, ...]:
+    unread = [quoted(path) for path in candidates if not f"{path}.".startswith(f"{records}.")]
+    return (f"Elements not read: {listed(unread)}. Set records to read them.",) if unread else ()
+
+
+def _found_tables(samples: dict[str, list[CellsByName]], records: str) -> tuple[FoundTable, ...]:
+    """The repeated elements, if there is a choice."""
+    if len(samples) < 2:
+        return ()
+    return tuple(
+        FoundTable(f"Elements {quoted(path)}", (("records", path),), preview_of(sample), path == records)
+        for path, sample in samples.items()
+    )
 
 
 def _children(element: Any) -> list[Any]:

@@ -46,14 +46,10 @@ class _Chooser:
         try:
             names = self._options.chosen_sheets([top.sheet.name for top in self._tops], self._path)
         except RowsiftError:
-            # A profile that names a sheet also reads the rejects that it made.
-            first = SheetTop(self._book, self._book.sheets[0], Options())
-            if first.rows and are_reject_columns(first.rows[0].cells):
-                return [first]
-            renamed = self._only_fitting()
-            if renamed is None:
+            stand_in = self._stand_in()
+            if stand_in is None:
                 raise
-            return [renamed]
+            return [stand_in]
         asked = [top for top in self._tops if top.sheet.name in names]
         if len(asked) > 1:
             return self._without_extras(asked)
@@ -61,6 +57,12 @@ class _Chooser:
             moved = self._only_fitting()
             return asked if moved is None else [moved]
         return asked
+
+    def _stand_in(self) -> SheetTop | None:
+        """What to read when the sheet that is named is not there. A profile also reads the rejects that it made."""
+        first = SheetTop(self._book, self._book.sheets[0], Options())
+        is_rejects = first.rows and are_reject_columns(first.rows[0].cells)
+        return first if is_rejects else self._only_fitting()
 
     @property
     def _is_replay(self) -> bool:
@@ -99,17 +101,18 @@ class _Chooser:
         """Leaves out what a pattern catches by the way: empty sheets, and covers or hidden lists with other columns."""
         filled = [top for top in tops if not top.is_empty]
         tables = [top for top in filled if top.has_table and not top.sheet.is_hidden]
+        if not filled:
+            return tops[:1]
         if not tables:
-            return filled or tops[:1]
+            return filled
         known_names = {loosely(name) for top in tables for name in top.layout.names}
-        named_outright = {name.strip().casefold() for name in self._options.sheets}
+        return [top for top in filled if self._belongs(top, known_names)]
 
-        def belongs(top: SheetTop) -> bool:
-            if top in tables or top.sheet.name.strip().casefold() in named_outright:
-                return True
-            return any(loosely(name) in known_names for name in _column_names(top))
-
-        return [top for top in filled if belongs(top)]
+    def _belongs(self, top: SheetTop, known_names: set[str]) -> bool:
+        """Whether a sheet was asked for by its name or number, or has one of the known columns."""
+        spellings = (top.sheet.name.strip().casefold(), str(self._tops.index(top) + 1))
+        is_named = any(wanted.strip().casefold() in spellings for wanted in self._options.sheets)
+        return is_named or any(loosely(name) in known_names for name in _column_names(top))
 
 
 def _column_names(top: SheetTop) -> Sequence[str]:
@@ -126,7 +129,7 @@ def _found_table(top: SheetTop, is_read: bool) -> FoundTable:
     title = f"Sheet {quoted(top.sheet.name)}"
     if top.sheet.is_hidden:
         title += ", hidden"
-    return FoundTable(title, (("sheet", top.sheet.name),), _Preview(top), is_read)  # type: ignore[arg-type,unused-ignore]  # TRANSITION
+    return FoundTable(title, (("sheet", top.sheet.name),), _Preview(top), is_read)
 
 
 class _Preview(Sequence[tuple[str, ...]]):

@@ -89,14 +89,19 @@ def _text_in_place_of_value(cell: Any) -> str | None:
     value_type = cell.get(f"{_OFFICE}value-type")
     formula = cell.get(f"{_TABLE}formula")
     shown = text_in(cell[-1]) if len(cell) else ""
-    if value_type is None:
-        return shown or (formula.removeprefix("of:") if formula else None)
+    if value_type is None and formula and not shown:
+        return formula.removeprefix("of:")
     if value_type == "time":
         return _clock_time(cell.get(f"{_OFFICE}time-value", ""))
     is_error = cell.get(_LIBREOFFICE_TYPE) == "error" or (formula and shown.startswith(("#", "Err:")))
-    digits = re.sub("[ -]", "", shown) if _PADDED_CODE.fullmatch(shown) else ""
-    is_padded = digits and value_type == "float" and float(digits) == float(cell.get(f"{_OFFICE}value", "nan"))
-    return shown if is_error or is_padded else None
+    return shown if value_type is None or is_error or _is_padded_code(cell, shown) else None
+
+
+def _is_padded_code(cell: Any, shown: str) -> bool:
+    """Whether the cell shows its number with leading zeros, as in `02134-1234`."""
+    if cell.get(f"{_OFFICE}value-type") != "float" or not _PADDED_CODE.fullmatch(shown):
+        return False
+    return float(re.sub("[ -]", "", shown)) == float(cell.get(f"{_OFFICE}value", "nan"))
 
 
 def _clock_time(stored: str) -> str | None:
