@@ -51,6 +51,14 @@ def test_however_a_page_is_laid_out_no_record_is_lost(read, page):
     assert table.rows == [["2026-04-14", "Rent", "-700"]] * 3
 
 
+def test_a_report_on_errors_is_no_error_page(read):
+    assert len(read(f"<html><title>Error report</title><table>{HEADER}{RENT * 2}</table></html>").rows) == 2
+
+
+def test_a_file_that_is_only_a_table_may_have_one_column(read):
+    assert read("<table><tr><td>Name<tr><td>Ann<tr><td>Bo</table>").rows == [["Ann"], ["Bo"]]
+
+
 def test_line_breaks_in_a_cell_are_kept(read):
     page = f"<table>{HEADER}{RENT.replace('Rent', ' Rent <br> for  <i>May</i><br>')}</table>"
     assert read(page).rows[0][1] == "Rent\nfor May"
@@ -67,6 +75,10 @@ def test_a_row_with_bytes_that_do_not_decode_is_rejected(read):
     ("content", "words"),
     [
         ("<!DOCTYPE html><html><body><p>Session expired</p></body></html>", "no table of data"),
+        (
+            "<html><title>404.0 - Not Found</title><table><tr><th>Module<td>Core<tr><th>Handler<td>File</table></html>",
+            "no table of data",
+        ),
         ("<h1>Not found</h1>\n", "no table of data"),
         ("<html><table><tr><td>User<td><input><tr><td>Bank<td>Ours<tr><td>a<td>b</table></html>", "no table of data"),
         (f"<html><input type=password><table>{HEADER}{RENT}</table></html>", "sign in"),

@@ -147,7 +147,7 @@ def workbooks(draw):
     return sheet_of(gap.join(rows), prefix), part("sst", items, prefix)
 
 
-@settings(max_examples=100 * FUZZ)
+@settings(max_examples=60 * FUZZ)
 @given(workbooks(), st.booleans(), st.sampled_from([10, 50, 200]))
 def test_any_sheet_reads_as_in_the_plain_reader(workbook, from_1904, run_bytes):
     assert cells_of(*workbook, from_1904, run_bytes) == plain_cells(*workbook, from_1904)

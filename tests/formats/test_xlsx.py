@@ -244,8 +244,8 @@ def test_cells_formatted_in_euros_are_no_dollars(tmp_path, currency, clean):
     assert rowsift.clean(tmp_path / "in.xlsx", profile=tmp_path / "in.toml").clean.height == clean
 
 
-@pytest.mark.parametrize("stray", ["€6", "#DIV/0!", "=A2*2"])
-def test_what_is_no_dollar_amount_among_dollars_is_rejected(tmp_path, stray):
+@pytest.mark.parametrize(("stray", "profile"), [("€6", "money.toml"), ("#DIV/0!", None), ("=A2*2", None)])
+def test_what_is_no_dollar_amount_among_dollars_is_rejected(tmp_path, stray, profile):
     def fill(book):
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["id", *range(30)])
@@ -253,6 +253,7 @@ def test_what_is_no_dollar_amount_among_dollars_is_rejected(tmp_path, stray):
         sheet.write(9, 1, stray)
 
     (tmp_path / "in.xlsx").write_bytes(workbook(fill))
-    cleaned = rowsift.clean(tmp_path / "in.xlsx")
+    (tmp_path / "money.toml").write_text('[columns.amount]\ntype = "money"\n')
+    cleaned = rowsift.clean(tmp_path / "in.xlsx", profile)
     assert cleaned.rejected["_line"].to_list() == [10]
     assert cleaned.clean["amount"][0] == 100

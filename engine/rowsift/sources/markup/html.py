@@ -38,6 +38,12 @@ _BREAKS = re.compile(f" ?{_BREAK}[ {_BREAK}]*")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _TABLE_TAG = re.compile(r"<(/?)(table|tr|td|th|body|html)\b", re.IGNORECASE)
 _ENDING_CHARACTERS = 1 << 20
+_BARE_TABLE = re.compile(r"\s*<table", re.IGNORECASE)
+_TITLE_OF_REFUSAL = re.compile(
+    r"<title[^<>]{0,200}>[^<]{0,200}?"
+    r"(?:error|not found|forbidden|unauthori|denied|unavailable|expired|maintenance|(?:sign|log)[ -]?[io]n\b)",
+    re.IGNORECASE,
+)
 _DOWNLOAD_AGAIN = "If it is a sign-in or error page, download the file again; otherwise save it as xlsx or CSV."
 
 
@@ -46,7 +52,7 @@ def read_html(file: SourceFile) -> Book:
     page = b"".join(chunk.data for chunk in text.chunks())
     reader = _PageReader(file.name)
     reader.read(page.decode(errors="replace"), bad_bytes_encoding=None if is_utf8(page) else text.encoding)
-    return _book(file, "html", reader.tables, text.encoding)
+    return _book(file, "html", reader.data_tables(), text.encoding)
 
 
 def read_mhtml(file: SourceFile) -> Book:
@@ -63,12 +69,15 @@ def read_mhtml(file: SourceFile) -> Book:
         if part.get_content_type() != "text/html" or not isinstance(page, bytes):
             continue
         charset = known_encoding(part.get_content_charset() or "")
-        encoding = file.options.encoding or charset or declared_encoding(page) or "utf-8"
-        if is_utf8(page) and not file.options.encoding:
-            encoding = "utf-8"
+        encoding = _encoding_of_part(page, file.options.encoding, charset)
         decoded = page.decode(encoding, errors="replace")
         reader.read(decoded, bad_bytes_encoding=encoding if "\ufffd" in decoded else None)
-    return _book(file, "mhtml", reader.tables, encoding)
+    return _book(file, "mhtml", reader.data_tables(), encoding)
+
+
+def _encoding_of_part(page: bytes, asked: str | None, charset: str | None) -> str:
+    stated = [asked] if is_utf8(page) else [asked, charset, declared_encoding(page)]
+    return next((encoding for encoding in stated if encoding), "utf-8")
 
 
 @dataclass
@@ -90,6 +99,11 @@ class _Table:
     @property
     def cell_count(self) -> int:
         return sum(len(row) - row.count("") for row in self.rows)
+
+    @property
+    def has_values(self) -> bool:
+        """Whether more than one row has a number or a date."""
+        return sum(any(map(is_value, row)) for row in self.rows[: limits.SAMPLE_ROWS]) > 1
 
     @property
     def holds_data(self) -> bool:
@@ -187,7 +201,9 @@ class _PageReader:
     """Gathers tables as the HTML parser calls `start`, `data` and `end`. No tree is built, which saves much memory."""
 
     def __init__(self, path: str) -> None:
-        self.tables: list[_Table] = []
+        self._tables: list[_Table] = []
+        self._starts_with_table = False
+        self._is_titled_as_refusal = False
         self._path = path
         self._open_tables: list[_OpenTable] = []
         self._latest_by_width: dict[int, _Table] = {}
@@ -198,12 +214,24 @@ class _PageReader:
         if _stops_inside_row(page):
             raise RowsiftError(f"{self._path} is cut short in the middle of a table", "Export or download it again.")
         self._bad_bytes_encoding = bad_bytes_encoding
+        self._starts_with_table = _BARE_TABLE.match(page) is not None
+        self._is_titled_as_refusal = _TITLE_OF_REFUSAL.search(page, 0, limits.SAMPLE_BYTES) is not None
         parser: Any = etree.HTMLParser(target=self, encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore
         with reading(self._path):
             parser.feed(b" ")
             for piece in _pieces(page):
                 parser.feed(piece)
             parser.close()
+
+    def data_tables(self) -> list[_Table]:
+        """The tables that were read, without those that only lay the page out."""
+        if self._starts_with_table and len(self._tables) == 1 and not self._tables[0].has_empty_box:
+            return self._tables
+        tables = [table for table in self._tables if table.holds_data]
+        if self._is_titled_as_refusal:
+            # A server's error page lists its details in a table. A report on errors has numbers or dates in it.
+            return [table for table in tables if table.has_values]
+        return tables
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "input" and attributes.get("type", "").lower() == "password":
@@ -274,12 +302,11 @@ class _PageReader:
         if earlier is not None and table.width > 1 and earlier.continues_in(table):
             earlier.extend(table)
         else:
-            self.tables.append(table)
+            self._tables.append(table)
             self._latest_by_width[table.width] = table
 
 
-def _book(file: SourceFile, format_name: str, all_tables: list[_Table], encoding: str) -> Book:
-    tables = [table for table in all_tables if table.holds_data]
+def _book(file: SourceFile, format_name: str, tables: list[_Table], encoding: str) -> Book:
     if not tables:
         raise RowsiftError(f"{file.name} is a web page with no table of data", _DOWNLOAD_AGAIN)
     names = distinct_names({index: table.caption or f"Table {index + 1}" for index, table in enumerate(tables)})

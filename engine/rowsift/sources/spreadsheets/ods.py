@@ -87,7 +87,7 @@ def _count(element: Any, attribute: str) -> int:
 def _text_in_place_of_value(cell: Any) -> str | None:
     """The text of an error, a padded code, a time or a formula that was never calculated. None for any other cell."""
     value_type = cell.get(f"{_OFFICE}value-type")
-    formula = cell.get(f"{_TABLE}formula")
+    formula: str | None = cell.get(f"{_TABLE}formula")
     shown = text_in(cell[-1]) if len(cell) else ""
     if value_type is None and formula and not shown:
         return formula.removeprefix("of:")
