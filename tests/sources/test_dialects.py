@@ -118,6 +118,11 @@ def test_titles_over_measurements_with_no_header(read):
     assert read(" Pine Flat\n 41.20 m high\n" + "".join(" " + "  ".join(row) + "\n" for row in rows)).rows == rows
 
 
+def test_short_rows_between_spaces_are_not_padded(read):
+    table = read("id fee sum\n1 5 20\n2 30\n3 40\n4 6 50\n5 60\n", delimiter="space")
+    assert list(table.broken) == [3, 4, 6]
+
+
 HEADER = ["day", "at", "qty", "code", "price", "kind", "text", "link", "remark"]
 TEXTS = ["Soft, warm and light", 'An 8" pan; non-stick', "Men's boots, size 9", "Plain", 'The "best" mug, by far']
 DIALECTS = [

@@ -32,18 +32,17 @@ def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source],
     unlike = [number for number in range(1, len(names)) if _share_nothing(names[0], names[number])]
     if not unlike:
         return []
-    expected = [header for headers in options.expected_columns for header in headers]
     widths = Counter(map(len, names))
     for number in (*unlike, 0):
-        if expected and not _share_nothing(expected, names[number]):
+        if _is_expected(names[number], options):
             continue
         source = sources[number]
-        mismatch = _mismatch(source, sources[0] if number else sources[unlike[0]])
+        other = sources[0 if number else unlike[0]]
         if source in unnamed:
-            raise RowsiftError(mismatch, "Move it elsewhere, or name the files to read.")
+            raise RowsiftError(_mismatch(source, other), "Move it elsewhere, or name the files to read.")
         if widths[len(names[number])] > 1 and _header_may_be_a_record(source, options):
             raise RowsiftError(
-                f"{mismatch}, which may be the cells of a record",
+                f"{_mismatch(source, other)}, which may be the cells of a record",
                 "Give the file a header, or set header_line: 0 if no file has one, or 1 if all do.",
             )
     return [_note(sources[0], [sources[number] for number in unlike])]
@@ -62,6 +61,12 @@ def _share_nothing(names: Sequence[str], others: Sequence[str]) -> bool:
     if not names or not others or names == others:
         return False
     return set(map(loosely, names)).isdisjoint(map(loosely, others))
+
+
+def _is_expected(names: Sequence[str], options: Options) -> bool:
+    """Whether the profile knows one of these names, which shows that they are a header."""
+    expected = {loosely(header) for headers in options.expected_columns for header in headers}
+    return not expected.isdisjoint(map(loosely, names))
 
 
 def _note(first: Source, unlike: Sequence[Source]) -> str:

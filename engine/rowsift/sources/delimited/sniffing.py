@@ -254,14 +254,14 @@ def _is_one_column(trial: _Trial) -> bool:
     split = [number for number, row in enumerate(rows) if len(row.cells) > 1]
     if not split:
         return True
-    starts_split = not any(row.cells for row in rows[: split[0]])
-    if starts_split:
+    first_that_parses = next(row for row in rows if row.cells)
+    if len(first_that_parses.cells) > 1:
         return False
     split_cells = [rows[number].cells for number in split]
     if _are_cut_through(split_cells, trial.dialect.delimiter):
         return True
     if len(split) == 1:
-        is_header_under_title = split[0] == len(rows) - 1 and len(split_cells[0]) > 2 and not trial.dialect.padded
+        is_header_under_title = len(rows[-1].cells) > 2 and not trial.dialect.padded
         return not is_header_under_title
     if trial.dialect.padded and trial.dialect.delimiter == "," and not value_columns(split_cells):
         return not _is_titled_table_of_text(rows, split)

@@ -1,13 +1,14 @@
 """A file of delimited text."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.layout.layout import find_layout
 from rowsift.layout.rows import Row
 from rowsift.sources import limits
 from rowsift.sources.declaration import SourceFile
-from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect
+from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect, is_spaces
 from rowsift.sources.delimited.lines import Lines, from_line
 from rowsift.sources.delimited.records import Splitter, named_cells, raw_text
 from rowsift.sources.delimited.sniffing import SEPARATOR_LINE, sample_rows, sniff
@@ -26,6 +27,9 @@ class DelimitedSource:
         self.dialect = sniff(from_header(sample, options), options)
         rows = _first_rows(sample, self.dialect, options)
         limits.check_columns(max(len(row.cells) for row in rows), file.name)
+        if is_spaces(self.dialect.delimiter) and options.pad_short_rows is None:
+            # Between spaces an empty cell leaves no trace, so a short row may lack any of its cells.
+            options = replace(options, pad_short_rows=False)
         self.layout = find_layout(rows, options, file.name)
         self.names = self.layout.names
 
