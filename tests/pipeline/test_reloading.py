@@ -35,6 +35,12 @@ def test_a_total_does_not_come_back_as_a_record():
     assert (again.clean.height, again.rejected["_raw"].to_list()) == (0, ["TOTAL,,6"])
 
 
+def test_a_page_with_no_records_does_not_come_back_as_a_record():
+    pages = '{"data": [{"id": 1}, {"id": 2}], "next": 2}\n' * 3 + '{"error": {"id": 9}, "next": 3}\n'
+    assert reloaded(write("in.jsonl", pages)) == []
+    assert len(read_csv("bad.csv")) == 1
+
+
 def test_a_repaired_line_goes_by_the_header_of_its_own_source():
     sources = [write("a.csv", "id,first,last\n1,Al,Ito\n"), write("b.csv", "id,last,first\n2,Ng,Bo\n4,Kim,Dee,x\n")]
     assert reloaded(sources, ",x", "") == [("4", "Dee", "Kim")]

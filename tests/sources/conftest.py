@@ -28,14 +28,16 @@ class Table:
 
 
 def drain(source, wanted=None):
-    """Also checks what every block promises."""
-    table, position = Table(source), 0
+    """Reads a whole source, and checks what every block promises."""
+    table = Table(source)
+    position = 0
     for block in source.blocks(wanted):
         assert list(block.names[: len(table.names)]) == table.names
         assert len(set(block.names)) == len(block.names) == len(block.cells)
         assert all(len(column) == block.height for column in block.cells)
         assert block.broken["row"].is_sorted()
-        table.names, table.info = list(block.names), block.source
+        table.names = list(block.names)
+        table.info = block.source
         table.skipped += block.skipped_lines
         broken = {row: rest for row, *rest in block.broken.rows()}
         for row, (line, *cells) in enumerate(zip(block.lines, *block.cells, strict=True)):

@@ -1,4 +1,4 @@
-"""Finding sources, unpacking them, and what can go wrong."""
+"""Telling what a file is, unpacking it, and what can go wrong."""
 
 import bz2
 import gc
@@ -211,7 +211,8 @@ def test_damaged_input_is_read_or_refused_in_one_line(read, block_bytes, start):
 
 @pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, zstd.compress])
 def test_every_packed_stream_is_read_or_the_file_is_refused(read, pack):
-    first, second = pack(b"id,k\n1,a\n"), pack(b"2,b\n")
+    first = pack(b"id,k\n1,a\n")
+    second = pack(b"2,b\n")
     assert read(first + bytes(4) + second + bytes(8)).rows == [["1", "a"], ["2", "b"]]
     for damaged in (b"?" + second[1:], second[:-3]):
         with pytest.raises(RowsiftError, match="damaged or cut short"):

@@ -15,6 +15,7 @@ from rowsift.names import loosely
 from rowsift.series import nulls
 from rowsift.sources.delimited.dialect import Dialect
 from rowsift.sources.faults import Fault, broken_frame
+from rowsift.sources.json.envelopes import NO_RECORDS
 from rowsift.sources.raw_spelling import Spelling
 from rowsift.wording import counted
 
@@ -118,7 +119,7 @@ class RejectsSource:
     def _repaired(self, raw: str, reason: str) -> Record | Fault:
         spelling = Spelling.after(reason)
         self._spellings_seen.add(spelling)
-        if reason.startswith(NOT_A_RECORD):
+        if reason.startswith((*NOT_A_RECORD, NO_RECORDS)):
             return Fault("still broken", reason, raw)
         is_spelling_known = bool(spelling.words) or reason.startswith(_BROKEN_LINE_REASONS)
         record = _parsed(raw, self._names, [spelling] if is_spelling_known else _COMMON_SPELLINGS)

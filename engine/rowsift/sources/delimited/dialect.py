@@ -111,7 +111,9 @@ class Dialect:
 
     def splits_a_quotation(self, record: bytes) -> bool:
         """Whether a quote opens in the middle of a cell and closes in a later one, as when a delimiter is missing."""
-        return self.quote == '"' and not self.loose and self._patterns.split_quotation.search(record) is not None
+        if self.quote != '"' or self.loose or record.count(b'"') < 2:
+            return False
+        return self._patterns.split_quotation.search(record) is not None
 
     def spell(self, cells: Sequence[str]) -> str:
         """The text of a record with these cells."""

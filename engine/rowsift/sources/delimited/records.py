@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
 
@@ -43,7 +42,8 @@ def raw_text(record: bytes) -> str:
     return record.decode(errors="replace").rstrip("\r\n")
 
 
-class _Irregular(NamedTuple):
+@dataclass(slots=True)
+class _Irregular:
     """A record that was split in Python."""
 
     content: list[str] | Fault
@@ -84,9 +84,11 @@ class _MixedLines:
             self.faults[line] = content
         else:
             self.rows[line - len(self.continuation_lines)] = content
-        self.odd_lines += line_span == 1
-        self.continuation_lines += range(line + 1, line + line_span)
-        self.line_count = max(self.line_count, line + line_span)
+        if line_span == 1:
+            self.odd_lines += 1
+        else:
+            self.continuation_lines += range(line + 1, line + line_span)
+            self.line_count = max(self.line_count, line + line_span)
 
 
 class Splitter:
@@ -138,7 +140,9 @@ class Splitter:
         view = memoryview(data)
         position = 0
         needs_more_data = False
-        for line, start, line_end in zip(irregular, bounds[irregular], bounds[irregular + 1], strict=True):
+        starts = bounds[irregular].to_list()
+        ends = bounds[irregular + 1].to_list()
+        for line, start, line_end in zip(irregular.to_list(), starts, ends, strict=True):
             if start < position:
                 continue
             record = self._irregular_record(data, start, line_end, last)
