@@ -11,7 +11,7 @@ import polars as pl
 from rowsift.blocks import Block, OnProgress, Source
 from rowsift.errors import UsageError
 from rowsift.pipeline.headers import Header, widened
-from rowsift.pipeline.placing import apply_steps, as_whole_sources, is_rejects_file, needs_whole_sources
+from rowsift.pipeline.placing import Carried, apply_steps, as_whole_sources, is_rejects_file, needs_whole_sources
 from rowsift.pipeline.records import SourceBlock
 from rowsift.profile import Profile
 from rowsift.sources import open_sources
@@ -127,7 +127,7 @@ def reshaped_blocks(source: Source, steps: Sequence[Step], blocks: Iterable[Bloc
         steps = ()
     if needs_whole_sources(steps):
         blocks = (whole.block for whole in as_whole_sources(_numbered(blocks)))
-    carried: tuple[str | None, ...] = ()
+    carried: Carried = ()
     for block in blocks:
         lineage = apply_steps(steps, block, carried)
         carried = lineage.carried

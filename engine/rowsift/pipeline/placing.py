@@ -3,7 +3,7 @@
 A row's identity is its source, its record, and its part of that record. Without steps, each record is one row.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -22,7 +22,7 @@ from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.steps.transpose import refuse_too_long
 
 # For each step, what it carries over from the block before.
-Carried = tuple[str | None, ...]
+Carried = tuple[Hashable, ...]
 
 
 @dataclass(frozen=True, eq=False)

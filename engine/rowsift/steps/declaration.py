@@ -1,6 +1,6 @@
 """What it takes to declare a step, and the pieces that all steps share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,11 +9,25 @@ import polars as pl
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
-from rowsift.settings import FrozenMap, Setting
-from rowsift.wording import nearest, printable, quoted
+from rowsift.settings import TEXT, FrozenMap, Setting
+from rowsift.wording import listed, nearest, printable, quoted
+
+_LIKELY_TYPO = 70
 
 # New text for some cells of a block.
 CELL_CHANGES = pl.Schema({"row": pl.UInt32, "column": pl.String, "value": pl.String})
+
+# What a step must know when it goes on with the source's next block. None at the start of a source.
+Carried = Hashable
+
+
+def _some_text(value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise ValueError
+    return value
+
+
+SOME_TEXT = replace(TEXT, name="text that is not empty", frozen=_some_text)
 
 
 @dataclass(frozen=True)
@@ -36,8 +50,7 @@ class Reshaped:
     """Turns CELL_CHANGES to this block into the changes to the earlier block that would cause them."""
     name_parts: Callable[[pl.Series], pl.Series] | None = None
     """Tells apart the rows that were made from one row: gives a name for each of some rows, such as "Mar"."""
-    carried: str | None = None
-    """What the step must know when it goes on with the source's next block."""
+    carried: Carried = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,7 @@ class StepKind:
     help: str
     settings: tuple[Setting, ...]
     required: tuple[str, ...]
-    reshape: Callable[[Block, Mapping[str, Any], str | None], Reshaped]
+    reshape: Callable[[Block, Mapping[str, Any], Carried], Reshaped]
     """Takes a block, the step's settings, and what was carried from the block before."""
     describe: Callable[[Mapping[str, Any]], str]
     """Says in words what a step with these settings does."""
@@ -60,21 +73,26 @@ class StepKind:
 
 def find_column(block: Block, name: str) -> str:
     """Return the block's own spelling of a column's name. Raises if it has no such column."""
-    if name in block.names:
+    if block.under(name) is not None:
         return name
     alike = [header for header in block.names if loosely(header) == loosely(name)]
     if len(alike) == 1:
         return alike[0]
-    likeliest = nearest(name, block.names) or ""
+    likeliest = nearest(name, block.names, at_least=_LIKELY_TYPO)
+    if likeliest is None:
+        choices = f"Its columns are {printable(listed(block.names))}."
+    else:
+        choices = f"Did you mean {quoted(likeliest)}?"
     raise RowsiftError(
-        f"{printable(block.source.path)} has no column {quoted(name)}",
-        f"Did you mean {quoted(likeliest)}? Correct the name in the step.",
+        f"{printable(block.source.path)} has no column {quoted(name)}", f"{choices} Correct the name in the step."
     )
 
 
 def cells_under(block: Block, name: str) -> pl.Series:
     """Return the cells of a column that the block is known to have."""
-    return block.cells[block.names.index(name)]
+    cells = block.under(name)
+    assert cells is not None
+    return cells
 
 
 def refuse_repeated_names(names: Sequence[str]) -> None:

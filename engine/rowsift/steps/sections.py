@@ -1,16 +1,20 @@
 """Turning the headings between a report's rows into a column."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import polars as pl
 
-from rowsift.blocks import Block
-from rowsift.series import any_of, blank_to_null, nulls, only_where, with_rows
-from rowsift.settings import PATTERN, TEXT, Setting
+from rowsift.blocks import Block, SkippedLine
+from rowsift.errors import RowsiftError
+from rowsift.series import blank_to_null, filled, mask_of, nulls, only_where, row_numbers, with_rows
+from rowsift.settings import FLAG, PATTERN, VALUES, Setting
 from rowsift.steps.declaration import (
+    SOME_TEXT,
+    Carried,
     Reshaped,
     StepKind,
     block_from_rows,
@@ -19,50 +23,112 @@ from rowsift.steps.declaration import (
     refuse_changes_to,
     refuse_repeated_names,
 )
+from rowsift.values.cells import CellKind, kind_of
+from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
+from rowsift.wording import printable, quoted
+
+HEADING_MARKS = (r":$", r"^[^a-z]*[A-Z]{4}[^a-z]*$")
+"""What sets headings apart in a report that was typed: a colon, or capitals."""
 
 
-def _sections(block: Block, settings: Mapping[str, Any], carried: str | None) -> Reshaped:
-    """`carried` is the last heading of the block before."""
-    into = settings["into"]
+@dataclass(frozen=True)
+class _SoFar:
+    """What the earlier blocks of the source showed."""
+
+    section: str | None = None
+    first_heading: str | None = None
+    last_record: str | None = None
+    """The latest record's cell in the column of the headings."""
+    has_rows: bool = False
+
+
+def _sections(block: Block, settings: Mapping[str, Any], carried: Carried) -> Reshaped:
+    so_far = carried if isinstance(carried, _SoFar) else _SoFar()
     heading_column = find_column(block, settings["column"]) if "column" in settings else block.names[0]
-    headings = _headings(block, heading_column)
+    cells = cells_under(block, heading_column)
+    lone = lone_cells(block, heading_column, [find_column(block, name) for name in settings.get("ignore", ())])
+    latest_records = _filled_down(only_where(cells, lone.is_null()), so_far.last_record)
     if "pattern" in settings:
-        headings = only_where(headings, headings.str.contains(settings["pattern"]).fill_null(False))
+        headings = only_where(lone, lone.str.contains(settings["pattern"]).fill_null(False))
+    else:
+        headings = _without_sparse_records(block, lone, cells, latest_records, so_far.first_heading)
 
-    section = headings.forward_fill()
-    if carried is not None:
-        section = section.fill_null(carried)
+    into = settings["into"]
+    has_own_column = into == heading_column
+    # In a column of its own, a heading may also stand beside its first record.
+    starts = headings.fill_null(_trimmed(cells)) if has_own_column else headings
+    opening = so_far.section if so_far.has_rows else _heading_above(block, starts, settings)
+    sections = _filled_down(starts, opening)
+
     from_rows = headings.is_null().arg_true()
-    section_of_records = only_where(section, ~block.is_broken)[from_rows]
-
     columns = {name: cells[from_rows] for name, cells in zip(block.names, block.cells, strict=True)}
-    if into == heading_column:
-        # The headings have a column of their own, which is filled in.
-        columns[into] = columns[into].fill_null(section_of_records)
+    section_of_records = only_where(sections, ~block.is_broken)[from_rows]
+    if has_own_column:
+        columns[into] = section_of_records
     else:
         refuse_repeated_names([into, *block.names])
         columns = {into: section_of_records, **columns}
-    reshaped = block_from_rows(block, from_rows, columns)
+
+    if len(block.broken) < block.height or headings.count():
+        first_heading = so_far.first_heading
+        if first_heading is None and headings.count():
+            first_heading = cells.fill_null(headings).filter(headings.is_not_null())[0]
+        so_far = _SoFar(sections[-1], first_heading, latest_records[-1], has_rows=True)
     return Reshaped(
-        replace(reshaped, skipped_lines=block.skipped_lines + headings.count()),
+        _with_headings_skipped(block_from_rows(block, from_rows, columns), block.lines, headings),
         from_rows,
-        trace_changes=partial(_trace_changes, [] if into == heading_column else [into], from_rows),
-        carried=section[-1] if block.height else carried,
+        trace_changes=partial(_trace_changes, into, from_rows),
+        carried=so_far,
     )
 
 
-def _headings(block: Block, heading_column: str) -> pl.Series:
-    """Return the text of each row whose only cell is in the heading column, and null for the other rows."""
-    others = [cells for name, cells in zip(block.names, block.cells, strict=True) if name != heading_column]
-    has_other_cells = any_of(block.height, (_without_blanks(cells).is_not_null() for cells in others))
-    headings = only_where(_without_blanks(cells_under(block, heading_column)), ~has_other_cells)
-    if heading_column != block.names[0]:
-        return headings
-    return headings.fill_null(_lines_of_one_cell(block))
+def _filled_down(cells: pl.Series, above: str | None) -> pl.Series:
+    # Filling positions and gathering is several times quicker than filling text.
+    latest = only_where(row_numbers(len(cells)), cells.is_not_null()).forward_fill()
+    return cells[latest] if above is None else cells[latest].fill_null(above)
 
 
-def _without_blanks(cells: pl.Series) -> pl.Series:
+def _trimmed(cells: pl.Series) -> pl.Series:
     return blank_to_null(cells.str.strip_chars())
+
+
+def _with_headings_skipped(block: Block, lines: pl.Series, headings: pl.Series) -> Block:
+    rows = headings.is_not_null().arg_true()
+    skipped = [SkippedLine(line, "heading", text) for line, text in zip(lines[rows], headings[rows], strict=True)]
+    in_order = sorted([*block.skipped, *skipped], key=lambda skipped_line: skipped_line.line)
+    return replace(block, skipped_lines=block.skipped_lines + len(skipped), skipped=tuple(in_order))
+
+
+# Rows with a single cell
+
+
+def lone_cells(block: Block, column: str, ignored: Collection[str] = ()) -> pl.Series:
+    """Return the text of each row that has a cell in this column and in no other, and null for the other rows."""
+    cells = cells_under(block, column)
+    others = [cells_under(block, name) for name in block.names if name != column and name not in ignored]
+    rows = cells.is_not_null().arg_true()
+    # Each column rules out most of the rows that are left.
+    for other in others:
+        if not rows.is_empty():
+            rows = rows.filter(_trimmed(other[rows]).is_null())
+    rows = pl.concat([rows, _merged_rows(cells, others)]).sort()
+    lone = with_rows(nulls(block.height), rows, _trimmed(cells[rows]))
+    return lone.fill_null(_lines_of_one_cell(block)) if column == block.names[0] else lone
+
+
+def _merged_rows(cells: pl.Series, others: list[pl.Series]) -> pl.Series:
+    """Return the rows that have the same words in every cell, which is how some programs save a merged cell."""
+    is_merged = filled(len(cells), len(others) > 1)
+    for other in others:
+        if is_merged.any():
+            is_merged &= (other == cells).fill_null(False)
+    rows = is_merged.arg_true()
+    return rows.filter(pl.Series(map(_may_be_a_heading, cells[rows]), dtype=pl.Boolean))
+
+
+def _may_be_a_heading(text: str) -> bool:
+    is_true_or_false = text.lower() in (*TRUE_WORDS, *FALSE_WORDS)
+    return len(text) > 2 and kind_of(text) is CellKind.TEXT and not is_true_or_false
 
 
 def _lines_of_one_cell(block: Block) -> pl.Series:
@@ -77,8 +143,73 @@ def _lines_of_one_cell(block: Block) -> pl.Series:
     return with_rows(nulls(block.height), short["row"], quoted_text.fill_null(bare_text))
 
 
-def _trace_changes(new_columns: list[str], from_rows: pl.Series, changes: pl.DataFrame) -> pl.DataFrame:
-    refuse_changes_to(changes, new_columns, "a heading")
+# Telling a heading from a record that has only one cell
+
+
+def _without_sparse_records(
+    block: Block, lone: pl.Series, cells: pl.Series, latest_records: pl.Series, first_heading: str | None
+) -> pl.Series:
+    """Return the lone cells, less those that are written like the record above and unlike the first heading."""
+    rows = lone.is_not_null().arg_true()
+    sparse_rows = []
+    for row, text, cell, record in zip(rows, lone[rows], cells[rows], latest_records[rows], strict=True):
+        shape = _shape(cell if cell else text)
+        is_like_the_record = record is not None and shape == _shape(record)
+        if shape and is_like_the_record and (first_heading is None or shape != _shape(first_heading)):
+            sparse_rows.append(row)
+        elif first_heading is None:
+            first_heading = cell if cell else text
+        elif record is not None and _has_mark(first_heading) and not _has_mark(text) and not _has_mark(record):
+            raise RowsiftError(
+                f"{printable(block.source.path)} line {block.lines[row]}: {quoted(text)} has a row to itself, "
+                f"but is not written like the heading {quoted(first_heading)}",
+                'Set pattern to what only the headings have, or to "." if every such row is a heading.',
+            )
+    return only_where(lone, ~mask_of(block.height, pl.Series(sparse_rows, dtype=pl.UInt32)))
+
+
+def _shape(cell: str) -> str:
+    """Return what marks a cell as one of a series: "SKU-0" for "SKU-104", spaces if it is indented, or else nothing."""
+    if re.search("[0-9]", cell):
+        return re.sub("[0-9]+", "0", cell.strip())
+    return "  " if cell[:2].isspace() else ""
+
+
+def _has_mark(text: str) -> bool:
+    return any(re.search(mark, text.strip()) for mark in HEADING_MARKS)
+
+
+# The first heading, where it stands above the header
+
+
+def title_above_header(block: Block) -> str | None:
+    """Return the text of the line directly above the header, if it has a single cell."""
+    layout = block.source.layout
+    if layout is None or not layout.header_line:
+        return None
+    above = [row for row in layout.first_rows if row.line == layout.table.first_line - 1 and row.size == 1]
+    return above[0].texts[0] if above else None
+
+
+def _heading_above(block: Block, starts: pl.Series, settings: Mapping[str, Any]) -> str | None:
+    """Return the heading of the records that come before any heading in the table."""
+    has_content = ~block.is_broken | starts.is_not_null()
+    first_starts = starts.filter(has_content).head(1)
+    title = title_above_header(block)
+    if title is None or not first_starts.has_nulls():
+        return None
+    if "first_above" not in settings:
+        raise RowsiftError(
+            f"{printable(block.source.path)}: the first rows have no heading, unless it is {quoted(title)} "
+            "above the header",
+            "Set first_above = true if that is their heading, or false if it is a title.",
+        )
+    return title if settings["first_above"] else None
+
+
+def _trace_changes(into: str, from_rows: pl.Series, changes: pl.DataFrame) -> pl.DataFrame:
+    # Writing a value beside one record would start a section there, and so change the rows below it.
+    refuse_changes_to(changes, [into], "a heading")
     return changes.with_columns(row=from_rows[changes["row"]])
 
 
@@ -87,12 +218,16 @@ SECTIONS = StepKind(
     title="Turn headings into a column",
     help="Give each row the heading above it. A heading is a row with one cell, and counts as a skipped line",
     settings=(
-        Setting("into", TEXT, "The new column. If the headings have a column of their own, name that one", "region"),
-        Setting("column", TEXT, "The column in which the headings stand. By default, the first", "Item"),
+        Setting(
+            "into", SOME_TEXT, "The new column. If the headings have a column of their own, name that one", "region"
+        ),
+        Setting("column", SOME_TEXT, "The column in which the headings stand. By default, the first", "Item"),
         Setting("pattern", PATTERN, "A regular expression that a heading must contain", "^Region"),
+        Setting("ignore", VALUES, "Other columns in which a heading's row may have cells", "region"),
+        Setting("first_above", FLAG, "Whether the line above the header is the first heading", "true"),
     ),
     required=("into",),
     reshape=_sections,
     describe=lambda settings: f"Turn the headings between the rows into the column {settings['into']}",
-    column_keys=("column",),
+    column_keys=("column", "ignore"),
 )

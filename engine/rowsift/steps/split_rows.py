@@ -8,12 +8,21 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.series import row_numbers
-from rowsift.settings import TEXT, Setting
-from rowsift.steps.declaration import CELL_CHANGES, Reshaped, StepKind, block_from_rows, cells_under, find_column
+from rowsift.settings import Setting
+from rowsift.steps.declaration import (
+    CELL_CHANGES,
+    SOME_TEXT,
+    Carried,
+    Reshaped,
+    StepKind,
+    block_from_rows,
+    cells_under,
+    find_column,
+)
 from rowsift.wording import quoted
 
 
-def _split_rows(block: Block, settings: Mapping[str, Any], carried: str | None) -> Reshaped:
+def _split_rows(block: Block, settings: Mapping[str, Any], carried: Carried) -> Reshaped:
     name = find_column(block, settings["column"])
     separator = settings["on"]
     lists = cells_under(block, name)
@@ -63,8 +72,8 @@ SPLIT_ROWS = StepKind(
     title="Split a list into rows",
     help="Make a row for each item of a list in a cell. The other cells are repeated",
     settings=(
-        Setting("column", TEXT, "The column that holds the lists", "Authors"),
-        Setting("on", TEXT, "The text between the items", "|"),
+        Setting("column", SOME_TEXT, "The column that holds the lists", "Authors"),
+        Setting("on", SOME_TEXT, "The text between the items", "|"),
     ),
     required=("column", "on"),
     reshape=_split_rows,

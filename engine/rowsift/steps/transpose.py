@@ -10,7 +10,7 @@ from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names
 from rowsift.series import nulls
-from rowsift.steps.declaration import Reshaped, StepKind, block_from_rows, refuse_changes_to
+from rowsift.steps.declaration import Carried, Reshaped, StepKind, block_from_rows, refuse_changes_to
 from rowsift.wording import printable
 
 # Each line becomes a column, and no table may have more.
@@ -25,7 +25,7 @@ def refuse_too_long(source: str, lines: int) -> None:
         )
 
 
-def _transpose(block: Block, settings: Mapping[str, Any], carried: str | None) -> Reshaped:
+def _transpose(block: Block, settings: Mapping[str, Any], carried: Carried) -> Reshaped:
     """The first column gives the new names. A broken line stays a row of its own, after the others."""
     refuse_too_long(block.source.path, block.height)
     parsed_rows = (~block.is_broken).arg_true()

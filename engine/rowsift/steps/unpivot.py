@@ -1,5 +1,6 @@
 """Turning columns into rows, as when a table has a column for each month."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,9 +10,12 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
+from rowsift.names import distinct_names
 from rowsift.series import any_of, nulls, only_where, row_numbers
-from rowsift.settings import FLAG, TEXT, VALUES, Setting
+from rowsift.settings import FLAG, PATTERN, VALUES, Setting
 from rowsift.steps.declaration import (
+    SOME_TEXT,
+    Carried,
     Reshaped,
     StepKind,
     block_from_rows,
@@ -20,11 +24,14 @@ from rowsift.steps.declaration import (
     refuse_changes_to,
     refuse_repeated_names,
 )
-from rowsift.values.cells import kind_of
-from rowsift.wording import listed, printable, quoted
+from rowsift.steps.header_parts import header_parts, is_period_or_number
+from rowsift.values.vocabulary import BARE_TOTAL
+from rowsift.wording import counted, listed, printable, quoted
 
 # In names_to, this stands for the part of a header that names a column of values.
 VALUE_PART = ".value"
+# Total and Grand Total, but not Total sales 2025.
+_ONLY_A_TOTAL = rf"{BARE_TOTAL}|^(?:grand|row|sub)[ _-]?total$"
 _DEFAULT_NAMES_TO = ("name",)
 _DEFAULT_VALUES_TO = "value"
 
@@ -46,7 +53,7 @@ class _Groups:
     """What each group is called."""
 
 
-def _unpivot(block: Block, settings: Mapping[str, Any], carried: str | None) -> Reshaped:
+def _unpivot(block: Block, settings: Mapping[str, Any], carried: Carried) -> Reshaped:
     kept, unpivoted = _choose_columns(block, settings)
     groups = _group_headers(unpivoted, settings)
     refuse_repeated_names([*kept, *groups.labels, *groups.headers])
@@ -87,9 +94,12 @@ def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str
     to_keep = {find_column(block, name) for name in settings.get("keep", ())}
     to_drop = {find_column(block, name) for name in settings.get("drop", ())}
     to_unpivot = {find_column(block, name) for name in settings.get("columns", ())}
+    for name in sorted((to_keep & to_drop) | (to_keep & to_unpivot) | (to_drop & to_unpivot)):
+        raise RowsiftError(f"{quoted(name)} is in two of keep, columns and drop", "Leave it in one of them.")
     remaining = [name for name in block.names if name not in to_drop]
     if not to_unpivot:
         to_unpivot = set(remaining) - to_keep
+        _refuse_totals(block, to_unpivot)
     if not to_unpivot:
         raise RowsiftError(
             f"{printable(block.source.path)} has no column left to unpivot", "Name fewer columns in keep or drop."
@@ -98,52 +108,64 @@ def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str
     return kept, [name for name in block.names if name in to_unpivot]
 
 
-def _group_headers(headers: list[str], settings: Mapping[str, Any]) -> _Groups:
-    names_to: tuple[str, ...] = settings.get("names_to", _DEFAULT_NAMES_TO)
-    separator = settings.get("names_split")
-    if not separator and len(names_to) > 1:
-        raise RowsiftError("names_to has several names", "Set names_split to the text between a header's parts.")
-    if separator and len(names_to) == 1:
-        names_to = _with_value_part(names_to[0], headers, separator)
+def _refuse_totals(block: Block, headers: set[str]) -> None:
+    """A column of totals that is taken with the rest, as a new month is, would double every sum."""
+    for name in block.names:
+        if name in headers and re.search(_ONLY_A_TOTAL, name):
+            raise RowsiftError(
+                f"{printable(block.source.path)} has a column {quoted(name)}, which would count each figure twice",
+                "Add it to drop or keep. To unpivot it too, list what to unpivot in columns.",
+            )
 
+
+def _group_headers(headers: list[str], settings: Mapping[str, Any]) -> _Groups:
+    names_to = _names_of_parts(headers, settings)
     label_names = [name for name in names_to if name != VALUE_PART]
     members: dict[tuple[str, ...], dict[str, str]] = {}
-    for header in headers:
-        parts = dict(zip(names_to, _split_header(header, separator, len(names_to)), strict=True))
-        value_name = parts.pop(VALUE_PART, settings.get("values_to", _DEFAULT_VALUES_TO))
+    for header, texts in zip(headers, _parts_of(headers, settings, len(names_to)), strict=True):
+        parts = dict(zip(names_to, texts, strict=True))
+        value_name = parts.pop(VALUE_PART, "") or settings.get("values_to", _DEFAULT_VALUES_TO)
         group = members.setdefault(tuple(parts.values()), {})
         if value_name in group:
-            raise RowsiftError(f"{quoted(header)} and {quoted(group[value_name])} split alike", "Drop one of them.")
+            raise RowsiftError(
+                f"{quoted(header)} and {quoted(group[value_name])} have the same parts", "Add one of them to drop."
+            )
         group[value_name] = header
 
     value_names = dict.fromkeys(name for group in members.values() for name in group)
     return _Groups(
         labels={name: [labels[position] for labels in members] for position, name in enumerate(label_names)},
         headers={name: [group.get(name) for group in members.values()] for name in value_names},
-        titles=[" ".join(labels) for labels in members],
+        titles=distinct_names(" ".join(labels) for labels in members),
     )
 
 
-def _with_value_part(name: str, headers: list[str], separator: str) -> tuple[str, str]:
-    """Say which of a header's two parts is `name`: the first if it is always a number or a period, else the last."""
-    first_parts = [kind_of(header.partition(separator)[0]) for header in headers]
-    if all(kind.is_numeric or kind.is_temporal for kind in first_parts):
-        return name, VALUE_PART
-    return VALUE_PART, name
+def _names_of_parts(headers: list[str], settings: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return a name for each part of a header. A single name goes to the part that is a period or number."""
+    names_to: tuple[str, ...] = settings.get("names_to", _DEFAULT_NAMES_TO)
+    refuse_repeated_names(names_to)
+    if "names_pattern" in settings and "names_split" in settings:
+        raise RowsiftError("names_split and names_pattern are both set", "Remove one of them.")
+    has_parts = "names_split" in settings or max(map(len, header_parts(headers, settings, 2))) > 1
+    if len(names_to) > 1 and not has_parts and "names_pattern" not in settings:
+        raise RowsiftError("names_to has several names", "Set names_split to the text between a header's parts.")
+    if len(names_to) > 1 or not has_parts:
+        return names_to
+    if all(is_period_or_number(first) for first, _ in _parts_of(headers, settings, 2)):
+        return names_to[0], VALUE_PART
+    return VALUE_PART, names_to[0]
 
 
-def _split_header(header: str, separator: str | None, count: int) -> list[str]:
-    """Split a header into `count` parts. In "Net sales 2025", the spare word joins the part that is all words."""
-    if not separator:
-        return [header]
-    starts_with_words = not any(character.isdigit() for character in header.partition(separator)[0])
-    parts = header.rsplit(separator, count - 1) if starts_with_words else header.split(separator, count - 1)
-    if len(parts) != count:
-        raise RowsiftError(
-            f"{quoted(header)} does not split into {count} parts at {quoted(separator)}",
-            "Add it to keep or drop, or change names_split.",
-        )
-    return [part.strip() for part in parts]
+def _parts_of(headers: list[str], settings: Mapping[str, Any], count: int) -> list[list[str]]:
+    all_parts = header_parts(headers, settings, count)
+    key = "names_pattern" if "names_pattern" in settings else "names_split"
+    for header, parts in zip(headers, all_parts, strict=True):
+        if len(parts) != count:
+            raise RowsiftError(
+                f"{key} = {quoted(settings[key])} does not find {counted(count, 'part')} in {quoted(header)}",
+                f"Add that column to keep or drop, or change {key}.",
+            )
+    return all_parts
 
 
 def _end_to_end(block: Block, headers: list[str | None]) -> pl.Series:
@@ -200,8 +222,14 @@ UNPIVOT = StepKind(
             "The new column for the headers, or one for each of their parts. .value is the part that names a column",
             "month",
         ),
-        Setting("names_split", TEXT, 'The text between the parts of a header such as "Sales 2025"', "_"),
-        Setting("values_to", TEXT, "The new column for the cells", "amount"),
+        Setting("names_split", SOME_TEXT, 'The text between the parts of a header such as "Sales 2025"', "_"),
+        Setting(
+            "names_pattern",
+            PATTERN,
+            'Or a regular expression with a group for each part, for a header such as "Sales2025"',
+            "([a-z]+)([0-9]+)",
+        ),
+        Setting("values_to", SOME_TEXT, "The new column for the cells", "amount"),
         Setting("keep_empty", FLAG, "Make a row for an empty cell too", "true"),
     ),
     required=(),

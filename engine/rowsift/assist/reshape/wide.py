@@ -1,0 +1,299 @@
+"""Whether a table is wide: whether some of its headers are values, as months and countries are."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+from rowsift.assist.reshape.proposal import Reshape, Scales
+from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, is_made_up, share, share_of_commonest
+from rowsift.assist.reshape.spreads import Spread, adds_up, find_spreads
+from rowsift.names import distinct_names, loosely
+from rowsift.steps.unpivot import VALUE_PART
+from rowsift.values.header_words import BAND, category_of, names_a_contact_detail, names_a_field, names_a_measure
+from rowsift.values.hints import hints
+
+_SCALES = Scales[Spread]()
+evidence = _SCALES.evidence
+
+# Usual figures that are within this many powers of ten of each other are of one size.
+_SIMILAR_SIZES = 1.0
+_UNLIKE_SIZES = 2.0
+
+
+def propose_unpivots(sample: Sample) -> list[Reshape]:
+    best = _SCALES.best(find_spreads(sample))
+    return [] if best is None else [best.as_reshape("unpivot", _settings(best.candidate))]
+
+
+# Headers that are periods or numbers
+
+
+@evidence(6, "the headers are dates or periods")
+def has_periods(it: Spread) -> bool:
+    return it.period is not None and not it.is_questions
+
+
+@evidence(6, "the headers are numbered questions")
+def has_questions(it: Spread) -> bool:
+    return it.is_questions and len(it.labels) > 2
+
+
+@evidence(6, "the headers are numbers or ranges")
+def has_numbers(it: Spread) -> bool:
+    is_ranges = all(map(BAND.fullmatch, it.labels))
+    return it.is_numbered and (is_ranges or (not it.cut and len(it.labels) > 2))
+
+
+@evidence(6, "the same columns come again, with the next number")
+def has_numbered_names(it: Spread) -> bool:
+    if not it.cut or not all(label.isdecimal() for label in it.labels) or it.period is not None:
+        return False
+    steps = [int(later) - int(earlier) for earlier, later in pairwise(it.labels)]
+    is_regular = share_of_commonest(steps) > 0.6 and (len(steps) > 1 or steps == [1])
+    return is_regular and len(it.members) > 2
+
+
+@evidence(2, "there are several of them")
+def has_a_series(it: Spread) -> bool:
+    return not it.is_categories and len(it.members) > 2
+
+
+@evidence(-8, "address books number their lines and phones")
+def has_contact_details(it: Spread) -> bool:
+    return it.is_numbered and share(it.by_stem, names_a_contact_detail) > 0.5 and len(it.labels) < 4
+
+
+@evidence(-3, "two periods are a small part of the table")
+def is_a_pair_among_many(it: Spread) -> bool:
+    return len(it.members) == 2 and len(it.kept) > 4
+
+
+# Headers that are categories
+
+
+@evidence(4, "the headers are members of one category")
+def has_known_categories(it: Spread) -> bool:
+    return it.is_categories and _category(it) is not None
+
+
+@evidence(3, "another column adds them up")
+def has_a_total(it: Spread) -> bool:
+    return it.is_categories and any(adds_up(total, it.columns) for total in it.totals)
+
+
+@evidence(4, "the headers are the same as the rows' labels")
+def is_a_matrix(it: Spread) -> bool:
+    return any(share(it.labels, set(column.filled).__contains__) > 0.6 for column in it.kept[:2])
+
+
+@evidence(2, "the corner above the rows' labels is blank")
+def has_a_blank_corner(it: Spread) -> bool:
+    corner = it.sample.columns[0]
+    return it.is_categories and is_made_up(corner.name) and not corner.form.is_figure and len(it.kept) == 1
+
+
+@evidence(2, "they hold figures of one size")
+def has_similar_figures(it: Spread) -> bool:
+    return it.is_categories and it.has_figures and _range_of_sizes(it) <= _SIMILAR_SIZES
+
+
+@evidence(4, "they hold the same few answers")
+def has_shared_answers(it: Spread) -> bool:
+    if not it.is_categories or it.has_figures or len(it.by_stem) > 1:
+        return False
+    columns_by_answer = Counter(answer for column in it.columns for answer in set(column.values))
+    is_repetitive = len(columns_by_answer) * 2 <= len(it.values)
+    shared = [share(column.values, lambda answer: columns_by_answer[answer] > 1) for column in it.columns]
+    return is_repetitive and share(shared, lambda part: part >= 0.5) > 0.85
+
+
+@evidence(2, "they hold ratings on one scale")
+def has_ratings(it: Spread) -> bool:
+    is_on_scale = set(it.values) <= set("12345") and "5" in it.values
+    return it.is_categories and is_on_scale and len(it.labels) > 3
+
+
+@evidence(2, "the headers are questions")
+def has_sentences(it: Spread) -> bool:
+    return share(it.labels, lambda label: label.endswith("?") or label.count(" ") > 3) > 0.6 and not _is_measured(it)
+
+
+@evidence(2, "the headers repeat a word")
+def has_a_stem(it: Spread) -> bool:
+    return it.is_categories and bool(it.cut) and len(it.labels) > 2
+
+
+@evidence(2, "the same measures come again for each")
+def has_measures_for_each(it: Spread) -> bool:
+    return it.is_categories and len(it.by_stem) > 1 and all(map(names_a_measure, it.by_stem))
+
+
+@evidence(1, "the headers are written as names are")
+def has_proper_names(it: Spread) -> bool:
+    return it.is_categories and all(label[0].isupper() and "_" not in label for label in it.labels)
+
+
+@evidence(1, "the other columns only label the rows")
+def has_only_labels_beside(it: Spread) -> bool:
+    return it.is_categories and 0 < len(it.kept) <= 3 and not any(map(_is_a_measure, it.kept))
+
+
+@evidence(1, "the first column names each row")
+def has_one_label(it: Spread) -> bool:
+    return it.is_categories and 0 < len(it.kept) <= 2 and it.kept[0].distinct_share > 0.9
+
+
+@evidence(1, "there are many of them")
+def has_many_categories(it: Spread) -> bool:
+    return it.is_categories and len(it.labels) > 5
+
+
+@evidence(-3, "two columns are too few to show a pattern")
+def has_two_categories(it: Spread) -> bool:
+    return it.is_categories and len(it.labels) == 2
+
+
+@evidence(-7, "the headers name different things")
+def names_variables(it: Spread) -> bool:
+    if not it.is_categories or has_sentences(it):
+        return False
+    limit = 0.6 if has_ratings(it) or has_shared_answers(it) else 0.3
+    return share(it.labels, lambda label: names_a_measure(label) or names_a_field(label)) > limit
+
+
+@evidence(-2, "the headers are abbreviations, as those of statistics are")
+def has_abbreviations(it: Spread) -> bool:
+    is_lettered = all(len(label) == 1 for label in it.labels) and it.labels == sorted(it.labels) and it.labels[0] == "A"
+    is_short = share(it.labels, lambda label: len(label) <= 2 or (len(label) == 3 and label.isupper())) > 0.6
+    return it.is_categories and is_short and not is_lettered and _category(it) is None
+
+
+@evidence(-2, "the columns are flags")
+def has_flags(it: Spread) -> bool:
+    is_true_or_false = share(it.columns, lambda column: column.form is Form.YES_OR_NO) > 0.5
+    return it.is_categories and (is_true_or_false or set(it.values) <= {"0", "1"})
+
+
+@evidence(-3, "the figures differ in size, or in their decimals")
+def has_unlike_figures(it: Spread) -> bool:
+    if not it.is_categories or not it.has_figures:
+        return False
+    for columns in it.by_stem.values():
+        with_decimals = [share(column.fractions, bool) for column in columns]
+        if with_decimals and min(with_decimals) == 0 and max(with_decimals) > 0.7:
+            return True
+    return _range_of_sizes(it) > _UNLIKE_SIZES
+
+
+@evidence(-1, "most of the table is other columns")
+def is_a_minority(it: Spread) -> bool:
+    return it.is_categories and len(it.kept) > len(it.members)
+
+
+# What the new column of values would be like
+
+
+@evidence(-6, "the columns hold different kinds of values")
+def has_unlike_columns(it: Spread) -> bool:
+    for columns in it.by_stem.values():
+        kinds = [(column.form.is_figure, column.form is Form.MOMENT) for column in columns]
+        if share_of_commonest(kinds) < 0.75:
+            return True
+    return False
+
+
+@evidence(-2, "the rows hold different kinds of values")
+def has_unlike_rows(it: Spread) -> bool:
+    return it.has_figures and share(it.columns, lambda column: column.uniformity < 0.9) > 0.7
+
+
+@evidence(-4, "no column would say whose the values are")
+def keeps_nothing(it: Spread) -> bool:
+    return not it.kept and it.period is None
+
+
+def _is_measured(it: Spread) -> bool:
+    return it.has_figures and len(set(it.values)) > 11
+
+
+def _is_a_measure(column: SampleColumn) -> bool:
+    return column.form.is_figure and not names_a_field(column.name) and not is_made_up(column.name)
+
+
+def _range_of_sizes(it: Spread) -> float:
+    """By how many powers of ten the columns of one stem differ, at the most."""
+    widest = 0.0
+    for columns in it.by_stem.values():
+        sizes = sorted(column.size for column in columns if column.size is not None)
+        # Among many categories, a few are always far larger or smaller.
+        outliers = len(sizes) // 5
+        if sizes:
+            widest = max(widest, sizes[-1 - outliers] - sizes[outliers])
+    return widest
+
+
+def _category(it: Spread) -> str | None:
+    """The well-known category that half of the labels or more belong to."""
+    categories = Counter(filter(None, map(category_of, it.labels)))
+    for category, count in categories.most_common(1):
+        if count > 1 and count * 2 >= len(it.labels):
+            return category
+    return None
+
+
+# The step
+
+
+def _settings(it: Spread) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if it.kept:
+        settings["keep"] = tuple(column.name for column in it.kept)
+    if it.totals:
+        settings["drop"] = tuple(column.name for column in it.totals)
+
+    stems = list(it.by_stem)
+    is_stem_the_label = len(stems) == 1 and _names_the_labels(stems[0], it)
+    if it.cut and not is_stem_the_label:
+        name = _free_name(_name_of_labels(it), it)
+        names_to = (name, VALUE_PART) if it.is_label_first else (VALUE_PART, name)
+        return {**settings, "names_to": names_to, **it.cut}
+    name = stems[0] if is_stem_the_label else _name_of_labels(it)
+    return {**settings, "names_to": (_free_name(name, it),), "values_to": _free_name(_name_of_values(it), it)}
+
+
+def _names_the_labels(stem: str, it: Spread) -> bool:
+    """Whether the stem says what the columns are, as in "Store 1", and not what they hold, as in "Sales 1"."""
+    is_taken = any(loosely(column.name) == loosely(stem) for column in it.kept)
+    is_what_they_hold = names_a_measure(stem) or it.period is not None or not it.has_figures
+    return bool(stem) and (is_taken or not is_what_they_hold)
+
+
+def _name_of_labels(it: Spread) -> str:
+    if it.is_questions or has_shared_answers(it) or has_sentences(it):
+        return "question" if it.is_questions or has_sentences(it) else "item"
+    if it.period is not None:
+        return it.period
+    if it.is_numbered:
+        return "band" if any(map(BAND.fullmatch, it.labels)) else "number"
+    category = _category(it)
+    return "category" if category is None else category
+
+
+def _name_of_values(it: Spread) -> str:
+    if it.is_questions or has_sentences(it):
+        return "answer"
+    is_about_money = any(
+        re.search("(?i)account|budget", column.name) or "money" in hints(column.name) for column in it.kept[:1]
+    )
+    if it.has_figures and (is_about_money or any(column.form is Form.MONEY for column in it.columns)):
+        return "amount"
+    return "percent" if all(column.form is Form.PERCENT for column in it.columns) else "value"
+
+
+def _free_name(name: str, it: Spread) -> str:
+    """The name, with a number after it if another column has it in any spelling."""
+    taken = [*(column.name for column in it.kept), *(it.by_stem if len(it.by_stem) > 1 else ())]
+    if loosely(name) not in map(loosely, taken):
+        return name
+    return distinct_names([*(other.lower() for other in taken), name.lower(), name.lower()])[-2]
