@@ -113,7 +113,7 @@ def pane_title(model: ViewModel, key: str, status: str, shown: int) -> str:
     title = f"{key} {status.title()} {total:,}"
     if not model.result.is_complete:
         title += " so far"
-    if shown != total:
+    if 0 < shown < total:
         title += f" · showing {shown:,}"
     return title
 
