@@ -74,14 +74,6 @@ class Scanned:
     tidy: Tidied
     scan: Scan
 
-    @property
-    def tidied(self) -> Cells:  # TRANSITION
-        return self.tidy.cells
-
-    @property
-    def text(self) -> pl.Series:  # TRANSITION
-        return self.tidy.text
-
 
 @dataclass(frozen=True, eq=False)
 class ColumnResult:
@@ -96,10 +88,6 @@ class ColumnResult:
     conventions: Conventions
     before_fill: Cells | None = None
     """Its own values, if some rows have taken theirs from a duplicate."""
-
-    @property
-    def bound(self) -> ColumnPlan:  # TRANSITION
-        return self.plan
 
     @property
     def given(self) -> Cells:

@@ -90,7 +90,7 @@ class Delivery:
             drift=plan.drift,
             table_problems=tuple(table_problems),
             edits_not_applied=self._edits.count_to_apply() - self.tally.edits_applied,
-            notes=(*plan.profile.warnings, *(note for source in sources for note in source.notes)),
+            notes=(*plan.notes, *(note for source in sources for note in source.notes)),
             limit_passed=". ".join(reasons) if reasons else None,
         )
         if reasons:

@@ -27,7 +27,7 @@ from rowsift.profile.parsing import located
 from rowsift.rules import CHECKING, RULES, TIDYING, Rule
 from rowsift.settings import FrozenMap
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
-from rowsift.wording import listed, nearest, quoted
+from rowsift.wording import listed, nearest, printable, quoted
 
 # What expressions can see besides the columns.
 PROVENANCE = ("_source", "_format", "_line", "_sheet", "_layout")
@@ -173,11 +173,27 @@ class Plan:
         titles = distinct_names(map(snake_case, names)) if self.profile.names == "snake_case" else names
         return dict(zip(names, titles, strict=True))
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about how the sources and the profile fit."""
+        return (*self.profile.warnings, *self._note_on_unrelated_sources())
+
+    def _note_on_unrelated_sources(self) -> list[str]:
+        """Point out sources whose rows go into none of the first source's columns."""
+        with_columns = [source for source, header in enumerate(self.headers) if header.names]
+        if len(with_columns) < 2 or self.profile.layouts:
+            return []
+        first, *others = with_columns
+        its_columns = [column for column in self.columns if column.header_in(first) is not None]
+        unrelated = [source for source in others if all(column.header_in(source) is None for column in its_columns)]
+        if not unrelated:
+            return []
+        paths = listed([printable(self.headers[source].source) for source in unrelated], 3)
+        first_path = printable(self.headers[first].source)
+        return [f"No column of {paths} matches one of {first_path}. Join them with from, or give each a layout."]
+
     def column(self, name: str) -> ColumnPlan:
         return self.columns[self.positions[name]]
-
-    def bound(self, name: str) -> ColumnPlan:  # TRANSITION
-        return self.column(name)
 
     def columns_in(self, source: int) -> tuple[ColumnPlan, ...]:
         """Return the columns with the rules that hold for one source."""

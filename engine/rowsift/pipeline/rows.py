@@ -30,10 +30,6 @@ class BlockResult:
     """Those in dropped rows included."""
 
     @property
-    def part(self) -> PlacedBlock:  # TRANSITION
-        return self.placed
-
-    @property
     def block(self) -> Block:
         """The rows' text after hand edits and steps."""
         return self.placed.block
@@ -156,8 +152,12 @@ def _broken_line_findings(block: Block, dropped_kinds: Collection[str]) -> list[
 
     findings = []
     for (kind,), lines in broken.partition_by("kind", as_dict=True).items():
-        cause = Cause(LINE, kind, "drop" if kind in dropped_kinds else "reject", kind)
-        findings.append(Finding(cause, mask_of(block.height, lines["row"]), describe, can_be_accepted=False))
+        mask = mask_of(block.height, lines["row"])
+        if kind in dropped_kinds:
+            cause = Cause(LINE, kind, "drop", kind)
+            findings.append(Finding(cause, mask, describe_plainly(f"is a {kind}"), can_be_accepted=False))
+        else:
+            findings.append(Finding(Cause(LINE, kind, "reject", kind), mask, describe, can_be_accepted=False))
     return findings
 
 

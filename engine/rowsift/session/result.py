@@ -103,14 +103,6 @@ class Result:
     def evidence(self) -> FormatEvidence:
         return self.last_pass.evidence
 
-    @property
-    def parts(self) -> tuple[BlockResult, ...]:  # TRANSITION
-        return self.blocks
-
-    @property
-    def survey(self) -> FormatEvidence:  # TRANSITION
-        return self.evidence
-
     # Counts and problems
 
     @cached_property
