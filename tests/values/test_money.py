@@ -106,3 +106,11 @@ def test_a_number_that_a_workbook_formats_in_a_currency_is_in_that_currency(rule
         sheet.write_row(0, 0, ["k", "v"])
         sheet.write_row(1, 0, ["a", 5.5], workbook.add_format({"num_format": '#,##0.00 "€"'}))
     assert len(rowsift.clean("in.xlsx", profile(f"columns.v = {{ {rules} }}")).clean) == clean
+
+
+def test_a_typed_currency_among_cells_formatted_in_another_is_rejected_with_no_profile():
+    with xlsxwriter.Workbook("in.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_column(0, 0, ["k", *"abcdef"])
+        sheet.write_column(0, 1, ["v", 1.5, 2.5, "€6", 3.5, 4.5, 5.5], workbook.add_format({"num_format": '"$"0.00'}))
+    assert rowsift.clean("in.xlsx").rejected["v"].to_list() == ["€6"]

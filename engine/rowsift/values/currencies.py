@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from rowsift.values.vocabulary import CURRENCY_SIGNS
 
@@ -56,15 +55,13 @@ def commonest(counts: Mapping[str, int]) -> str | None:
     if list(sizes.values()).count(size) > 1:
         return None
 
-    currency = currency_of_group[group]
+    return _spelling_that_accepts(group, currency_of_group[group], counts)
+
+
+def _spelling_that_accepts(group: frozenset[str], currency: str, all_marks: Collection[str]) -> str | None:
+    """The currency as it is, or else its sign, whichever accepts this group of marks and no other."""
     signs = [sign for sign, codes in CURRENCY_SIGNS.items() if codes == _codes(currency)]
     for spelling in (currency, *signs):
-        if group == {mark for mark in counts if accepts(spelling, mark)}:
+        if group == {mark for mark in all_marks if accepts(spelling, mark)}:
             return spelling
     return None
-
-
-def read_affix(template: str, is_money: bool, named: str | None) -> Any:  # TRANSITION
-    from rowsift.values import number_spellings
-
-    return number_spellings.read_affix(template, is_money, named)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from rowsift.values.date_spellings import FIRST_YEAR, full_year
-from rowsift.values.evidence import Conventions, DateEvidence, FileEvidence, FormatEvidence, ParseContext
+from rowsift.values.evidence import Conventions, DateEvidence, FileEvidence, FormatEvidence, Options, ParseContext
 from rowsift.values.hints import hints
 from rowsift.values.number_conventions import is_under_saved_header
 
@@ -56,7 +56,10 @@ def day_order_in(context: ParseContext, file: FileEvidence) -> bool | None:
     shown = file.rulings.shown(context, "day_first")
     if shown:
         return shown == "day"
+    return _order_by_evidence(context, file)
 
+
+def _order_by_evidence(context: ParseContext, file: FileEvidence) -> bool | None:
     own = file.columns[context.name].dates
     saved: bool | None = context.options.get("day_first_by_default")
     is_saved_here = saved is not None and is_under_saved_header(context)
@@ -135,16 +138,15 @@ def doubtful_years(context: ParseContext, file: FileEvidence) -> set[int]:
     if file.rulings.doubts(context, "first_year"):
         return own.short_years
 
+    unlikely = _unlikely_years({full_year(year, FIRST_YEAR) for year in own.short_years}, hints(context.name))
+    return {year % 100 for year in unlikely if all(abs(year - known) > _NEAR for known in own.long_years)}
+
+
+def _unlikely_years(years: set[int], hinted: frozenset[str]) -> set[int]:
     this_year = date.today().year
-    hinted = hints(context.name)
-    years = {full_year(year, FIRST_YEAR) for year in own.short_years}
     if "ahead" in hinted:
-        doubtful = {year for year in years if year < this_year - _LONG_AGO}
-    else:
-        latest_likely = this_year if hinted & {"birth", "behind"} else this_year + _NEAR
-        doubtful = _too_far_ahead(years, latest_likely)
-    unvouched = (year for year in doubtful if all(abs(year - known) > _NEAR for known in own.long_years))
-    return {year % 100 for year in unvouched}
+        return {year for year in years if year < this_year - _LONG_AGO}
+    return _too_far_ahead(years, this_year if hinted & {"birth", "behind"} else this_year + _NEAR)
 
 
 def _too_far_ahead(years: set[int], latest_likely: int) -> set[int]:
@@ -193,14 +195,23 @@ def instants_in(context: ParseContext, evidence: FormatEvidence) -> str:
     options = context.options
     if options.type != "datetime":
         return "naive"
-    has_timezone = options.get("timezone") is not None
+    is_zoned_by_profile = _is_zoned_by_profile(options)
     if options.get("has_offset") is not None:
-        return "zoned" if has_timezone or options.get("has_offset") else "naive"
+        return "zoned" if is_zoned_by_profile else "naive"
 
     is_for_whole_column = context.one_dtype or context.compared
     dates = evidence.columns[context.name].dates if is_for_whole_column else context.here.dates
-    is_mixed = dates.zoned > 0 and dates.naive > 0 and not has_timezone
-    if not context.compared and (dates.with_nanoseconds or is_mixed):
+    if not context.compared and not fits_one_type(dates, options):
         return "text"
+    return "zoned" if is_zoned_by_profile or dates.zoned else "naive"
+
+
+def fits_one_type(dates: DateEvidence, options: Options) -> bool:
+    """Whether one Polars type holds all these datetimes. None has nanoseconds and the whole calendar too."""
+    is_mixed = dates.zoned > 0 and dates.naive > 0 and options.get("timezone") is None
+    return not is_mixed and not dates.with_nanoseconds
+
+
+def _is_zoned_by_profile(options: Options) -> bool:
     bound_has_offset = any(_ENDS_IN_OFFSET.search(options.get(key, "")) for key in ("min", "max"))
-    return "zoned" if has_timezone or dates.zoned or bound_has_offset else "naive"
+    return bool(options.get("timezone") or options.get("has_offset") or bound_has_offset)

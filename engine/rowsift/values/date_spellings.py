@@ -141,12 +141,14 @@ def read_day(text: str, first_year: int) -> Day | None:
     weekday = _weekday_named(parts[0]) if parts else None
     if weekday is not None:
         parts = parts[1:]
+    return _day_of_parts(parts, text, _Calendar(first_year, weekday))
+
+
+def _day_of_parts(parts: list[str], text: str, calendar: "_Calendar") -> Day | None:
     if len(parts) == 1 and re.fullmatch(f"{FULL_YEAR}[0-9]{{4}}", parts[0]):
-        parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
+        return calendar.day_of(parts[0][:4], parts[0][4:6], parts[0][6:])
     if len(parts) != 3:
         return None
-
-    calendar = _Calendar(first_year, weekday)
     numbers = [part for part in parts if part.isascii() and part.isdigit()]
     words = [part for part in parts if part not in numbers]
     if not words:

@@ -164,9 +164,6 @@ class Evidence:
         copied.add(self)
         return copied
 
-    def __getitem__(self, fact: tuple[str]) -> int:  # TRANSITION
-        return self.dates.with_offset
-
 
 @dataclass(frozen=True)
 class Conventions:

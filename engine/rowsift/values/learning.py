@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from rowsift.names import loosely
-from rowsift.values.date_conventions import day_order_in, doubtful_years, settle_dates, would_doubt_order
+from rowsift.values.date_conventions import day_order_in, fits_one_type, settle_dates, would_doubt_order
 from rowsift.values.date_spellings import FIRST_YEAR, full_year
 from rowsift.values.evidence import DateEvidence, FileEvidence, FormatEvidence, NumberEvidence, Options, ParseContext
 from rowsift.values.hints import hints
@@ -16,6 +16,9 @@ from rowsift.values.vocabulary import CURRENCIES_WITHOUT_CENTS
 
 RELEARNED_KEYS = ("decimal_mark_by_default", "day_first_by_default", "learned_under", "min_scale")
 """The keys that a later file may update. Any other is only written where the column does not have it."""
+
+ReadingsByHeader = dict[str | None, set[object]]
+"""The marks or orders that a column's sources were read by. None among them stands for one that was left open."""
 
 # With fewer values than this, the next file may well have more decimal places.
 _ENOUGH_VALUES = 30
@@ -40,15 +43,18 @@ def learned_numbers(name: str, options: Options, evidence: FormatEvidence) -> di
         learned |= _scale_keys(options, numbers, scale_in(contexts[0], evidence, currency), currency)
     if options.type in ("decimal", "float") and "%" not in options.get("pattern", ""):
         learned |= _percent_keys(numbers)
-    if options.get("decimal_mark") is not None:
-        return learned
+    if options.get("decimal_mark") is None:
+        learned |= _decimal_mark_keys(contexts, evidence, currency)
+    return learned
 
-    with_marks = [context for context in contexts if context.here.numbers.marks or context.here.numbers.ambiguous]
-    marks: dict[str | None, set[object]] = {}
-    for context in with_marks:
-        choice = decimal_mark_in(context, evidence.file(context.source), currency)
-        marks.setdefault(context.header, set()).add(choice.mark if choice.is_sure else None)
-    return learned | _default_keys("decimal_mark_by_default", name, options, marks)
+
+def _decimal_mark_keys(contexts: list[ParseContext], evidence: FormatEvidence, currency: str | None) -> dict[str, Any]:
+    marks: ReadingsByHeader = {}
+    for context in contexts:
+        if context.here.numbers.marks or context.here.numbers.ambiguous:
+            choice = decimal_mark_in(context, evidence.file(context.source), currency)
+            marks.setdefault(context.header, set()).add(choice.mark if choice.is_sure else None)
+    return _default_keys("decimal_mark_by_default", contexts[0].name, contexts[0].options, marks)
 
 
 def learned_dates(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
@@ -57,20 +63,22 @@ def learned_dates(name: str, options: Options, evidence: FormatEvidence) -> dict
     dates = evidence.columns[name].dates
     if not contexts or not dates.count:
         return {}
+    conventions = [settle_dates(context, evidence) for context in contexts]
     learned: dict[str, Any] = {}
     if options.type != "time":
         learned |= _day_order_keys(name, options, evidence)
-        has_open_century = any(doubtful_years(context, evidence.file(context.source)) for context in contexts)
+        has_open_century = any(settled.doubtful_years for settled in conventions)
         if not has_open_century and options.get("first_year") is None:
             learned |= _century_keys(name, dates)
-    if options.type != "date":
-        has_lost_halves = any(settle_dates(context, evidence).lacks_am_or_pm for context in contexts)
-        learned |= {} if has_lost_halves else _clock_keys(dates)
-    is_of_one_kind = not (dates.zoned and dates.naive) and not dates.with_nanoseconds
-    has_bounds = options.get("min") is not None or options.get("max") is not None
-    if options.type == "datetime" and is_of_one_kind and not options.get("timezone") and not has_bounds:
-        learned["has_offset"] = dates.zoned > 0
-    return learned
+    if not any(settled.lacks_am_or_pm for settled in conventions):
+        learned |= _clock_keys(dates)
+    return learned | _zone_keys(options, dates)
+
+
+def _zone_keys(options: Options, dates: DateEvidence) -> dict[str, Any]:
+    if options.type != "datetime" or options.get("timezone") or not fits_one_type(dates, options):
+        return {}
+    return {"has_offset": dates.zoned > 0}
 
 
 def _day_order_keys(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
@@ -78,7 +86,7 @@ def _day_order_keys(name: str, options: Options, evidence: FormatEvidence) -> di
     if options.get("day_first") is not None:
         return {}
     contexts = [context for context in _contexts(name, options, evidence) if context.here.dates.depending_on_order]
-    orders: dict[str | None, set[object]] = {}
+    orders: ReadingsByHeader = {}
     for context in contexts:
         orders.setdefault(context.header, set()).add(day_order_in(context, evidence.file(context.source)))
     learned = _default_keys("day_first_by_default", name, options, orders)
@@ -101,20 +109,24 @@ def _contexts(name: str, options: Options, evidence: FormatEvidence) -> list[Par
     return [context(source, file) for source, file in evidence.files.items() if name in file.columns]
 
 
-def _default_keys(key: str, name: str, options: Options, shown: dict[str | None, set[object]]) -> dict[str, Any]:
+def _default_keys(key: str, name: str, options: Options, readings: ReadingsByHeader) -> dict[str, Any]:
     """The key with the value that all the sources under one header were read by, and that header if need be."""
-    known_header = options.get("learned_under", name)
-    known = [header for header in shown if header is None or loosely(header) == loosely(known_header)]
-    if not shown or (not known and options.get(key) is not None and len(shown) > 1):
+    known_header = loosely(options.get("learned_under", name))
+    known = [header for header in readings if header is None or loosely(header) == known_header]
+    if known:
+        return _agreed(key, set[object]().union(*(readings[header] for header in known)))
+    if len(readings) != 1:
         return {}
-    headers = known if known else [next(iter(shown))]
-    values = set[object]().union(*(shown[header] for header in headers))
+    [(header, values)] = readings.items()
+    learned = _agreed(key, values)
+    return {**learned, "learned_under": header} if learned else {}
+
+
+def _agreed(key: str, values: set[object]) -> dict[str, Any]:
     if len(values) > 1 or None in values:
         return {}
-    learned = {key: values.pop()}
-    if not known:
-        learned["learned_under"] = headers[0]
-    return learned
+    [value] = values
+    return {key: value}
 
 
 def _scale_keys(options: Options, numbers: NumberEvidence, scale: int, currency: str | None) -> dict[str, Any]:
@@ -122,7 +134,8 @@ def _scale_keys(options: Options, numbers: NumberEvidence, scale: int, currency:
     is_money = options.type == "money"
     are_enough = numbers.count >= _ENOUGH_VALUES
     is_even = scale > 0 and numbers.fewest_places == {scale}
-    if is_even and options.get("min_scale") is None and (are_enough if not is_money else scale >= _CENTS):
+    is_sure = scale >= _CENTS if is_money else are_enough
+    if is_even and is_sure and options.get("min_scale") is None:
         return {"scale": scale}
     may_gain_cents = currency not in CURRENCIES_WITHOUT_CENTS if is_money else not are_enough
     return {"min_scale": max(scale, _CENTS) if may_gain_cents else scale}

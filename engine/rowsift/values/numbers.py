@@ -13,7 +13,7 @@ import polars as pl
 from rowsift.batches import Cells
 from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts
-from rowsift.values.digits import MAX_SCALE, as_decimals, as_floats, is_wide, largest, places_of, plain_spelling
+from rowsift.values.digits import as_decimals, as_floats, is_wide, largest, places_of, plain_spelling
 from rowsift.values.evidence import Conventions, Evidence, Fault, Marked, Options, Parsed, Places
 from rowsift.values.number_spellings import (
     DASH_FOR_ZERO,
@@ -25,8 +25,6 @@ from rowsift.values.number_spellings import (
 )
 from rowsift.values.rulings import MIXED_CURRENCIES, MIXED_PERCENT, NO_DECIMAL_MARK, NOT_IN, STORED_OR_TYPED
 from rowsift.values.vocabulary import FAILED_FORMULAS
-
-__all__ = ["MAX_SCALE", "NumberScan"]  # TRANSITION
 
 _PROBE_ROWS = 200
 _NEARLY_ALL = 0.95
@@ -188,8 +186,7 @@ class NumberScan:
         if affix is None:
             return None
         negative = self._options.get("negative", "")
-        is_negative_side = negative != f"not {affix.side}" if negative.startswith("not ") else negative == affix.side
-        if negative and is_negative_side:
+        if negative and _is_negative_side(affix.side, negative):
             affix = affix._replace(is_negative=not affix.is_negative)
         return (*affix, template.index("#"), len(template) - 1)
 
@@ -312,6 +309,13 @@ class NumberScan:
         is_at_scale = self._has_even_places and self._most_places == scale and odd_places.eq_missing(scale).all()
         keeps_text = is_at_scale or self._options.get("scale") is None
         return as_decimals(text, scale, most_places=max(self._most_places, largest(odd_places)), keeps_text=keeps_text)
+
+
+def _is_negative_side(side: str, negative: str) -> bool:
+    """Whether an amount marked CR, DR or neither is negative, by the column's `negative`."""
+    if negative.startswith("not "):
+        return side != negative.removeprefix("not ")
+    return side == negative
 
 
 def _with_plain_text(odd: pl.DataFrame) -> pl.DataFrame:

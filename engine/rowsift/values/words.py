@@ -7,8 +7,6 @@ from rowsift.series import matches, only_where
 from rowsift.values.evidence import Finished, Options
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 
-__all__ = ["Finished", "scan_booleans", "scan_emails", "scan_json", "scan_text"]  # TRANSITION
-
 _TRUTH_BY_WORD = dict.fromkeys(TRUE_WORDS, True) | dict.fromkeys(FALSE_WORDS, False)
 
 _MAILBOX_PART = r'[^\s\x00-\x1f@.,;:<>()\[\]\\"]+'

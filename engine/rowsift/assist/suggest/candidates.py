@@ -177,12 +177,9 @@ class _Search:
     def _fractions(self, *, may_be_whole: bool) -> Trial | Lookalike:
         """Decimals, unless another type of number suits the values better."""
         decimals = self._try("decimal")
-        if decimals.misfits and decimals.text.filter(decimals.unread).str.contains(r"\d").any():
-            money = self._try("money")
-            if money.misfits < decimals.misfits and _is_money(money):
-                why = why_not_money(self._name, self._text)
-                return Lookalike(why) if why else money
-
+        money = self._as_money(decimals)
+        if money:
+            return money
         if decimals.faults["scale"] or matches(self._text, r".*[0-9][eE][-+]?[0-9]+").any():
             floats = self._try("float")
             if floats.failures <= decimals.failures:
@@ -193,6 +190,17 @@ class _Search:
             return decimals
         wholes = self._try("integer")
         return wholes if wholes.misfits == decimals.misfits and not wholes.faults else decimals
+
+    def _as_money(self, decimals: Trial) -> Trial | Lookalike | None:
+        """Money, if that reads values that are no plain numbers."""
+        if not decimals.misfits or not decimals.text.filter(decimals.unread).str.contains(r"\d").any():
+            return None
+        formatted = {"currency": self._sampled.currency} if self._sampled.currency else {}
+        money = self._try("money", **formatted)
+        if money.misfits >= decimals.misfits or not _is_money(money):
+            return None
+        why = why_not_money(self._name, self._text)
+        return Lookalike(why) if why else money
 
 
 def _is_slip_for(word: str, known: set[str]) -> bool:

@@ -71,17 +71,25 @@ def century_of(trial: Trial) -> Century | None:
 
     starts = _likely_starts(run, dates.long_years, hinted)
     if run.is_clear and len(starts) == 1:
-        moved = [year % 100 for year in years if full_year(year % 100, starts[0]) != year]
-        examples = [*moved, *sorted(doubtful)]
-        return Century((run.first_year(starts[0]),), examples[0]) if examples else None
-
-    # The default is as good as any if it leaves a run whole, or puts nothing in the future.
-    is_all_past = years[-1] <= date.today().year + 1 and "ahead" not in hinted
-    if not doubtful and (is_all_past or (run.is_clear and not run.is_split)):
+        return _evident(run, starts[0], years, doubtful)
+    if not doubtful and _default_will_do(run, years, hinted):
         return None
     if run.is_clear and run.is_split:
         return Century(tuple(map(run.first_year, run.possible_starts)), run.start)
     return _past_or_ahead([*sorted(doubtful), *(year % 100 for year in years)])
+
+
+def _evident(run: _Run, start: int, years: list[int], doubtful: frozenset[int]) -> Century | None:
+    """The century of a run with this start, unless the default reads it just the same."""
+    moved = [year % 100 for year in years if full_year(year % 100, start) != year]
+    examples = [*moved, *sorted(doubtful)]
+    return Century((run.first_year(start),), examples[0]) if examples else None
+
+
+def _default_will_do(run: _Run, years: list[int], hinted: frozenset[str]) -> bool:
+    """The default is as good as any if it leaves a run whole, or puts nothing in the future."""
+    is_all_past = years[-1] <= date.today().year + 1 and "ahead" not in hinted
+    return is_all_past or (run.is_clear and not run.is_split)
 
 
 def _run_of(years: list[int]) -> _Run:

@@ -17,7 +17,7 @@ from rowsift.values.vocabulary import TYPED_NULL_WORDS
 
 _MOST_SHAPES = 100
 _MOST_OF_A_SHAPE = 10
-_POWER_OR_LONG = "[0-9][eE]|[0-9]{16}"
+_PERCENT_POWER_OR_LONG = "%|[0-9][eE]|[0-9]{16}"
 _DIGITS_OF_A_QUANTITY = 15
 
 
@@ -91,19 +91,22 @@ def _is_odd(column: ColumnResult) -> pl.Series | None:
         has_any = found_in(coded.distinct if coded else text, ODD_TEXT)
         return matches(text, ODD_TEXT) if has_any else None
 
+    is_telling = _speaks_for_another_type(column)
     values = column.cells.values
-    evidence = column.scanned.scan.evidence
-    is_odd = None
-    if kind == "integer":
-        extremes = (values.min(), values.max())
-        if any(isinstance(value, int) and abs(value) >= 10**_DIGITS_OF_A_QUANTITY for value in extremes):
-            is_odd = text.str.len_bytes() > _DIGITS_OF_A_QUANTITY
-    elif kind == "decimal" and column.plan.column.get("percent") != "always":
-        is_odd = text.str.contains(f"%|{_POWER_OR_LONG}")
-    elif kind == "datetime" and evidence.dates.zoned:
-        is_odd = matches(text, SPAN)
-
     if values.null_count() == text.null_count():
-        return is_odd
+        return is_telling
     is_unread = text.is_not_null() & values.is_null()
-    return is_unread if is_odd is None else is_unread | is_odd
+    return is_unread if is_telling is None else is_unread | is_telling
+
+
+def _speaks_for_another_type(column: ColumnResult) -> pl.Series | None:
+    settings = column.plan.column
+    if settings.type == "integer":
+        extremes = (column.cells.values.min(), column.cells.values.max())
+        if any(isinstance(value, int) and abs(value) >= 10**_DIGITS_OF_A_QUANTITY for value in extremes):
+            return column.text.str.len_bytes() > _DIGITS_OF_A_QUANTITY
+    if settings.type == "decimal" and settings.get("percent") != "always":
+        return column.text.str.contains(_PERCENT_POWER_OR_LONG)
+    if column.scanned.scan.evidence.dates.zoned:
+        return matches(column.text, SPAN)
+    return None

@@ -60,22 +60,23 @@ def offers_for(name: str, text: pl.Series) -> Iterator[Offer]:
 
 
 def _phone_offers(values: Sequence[str]) -> Iterator[Offer]:
-    import phonenumbers
+    local = [value for value in values if read_phone(value, None) is None]
+    valid_by_region: Counter[str] = Counter()
+    for region in (*_regions_of_prefixes(values), *_USUAL_REGIONS):
+        valid_by_region[region] = sum(read_phone(value, region) is not None for value in local)
 
-    international = [read_phone(value, None) for value in values]
-    local = [value for value, number in zip(values, international, strict=True) if number is None]
-    named = Counter(
-        phonenumbers.region_code_for_number(phonenumbers.parse(number)) for number in international if number
-    )
-    regions = [region for region, _ in named.most_common() if region and region.isalpha()]
-    valid = Counter(
-        {region: sum(bool(read_phone(value, region)) for value in local) for region in (*regions, *_USUAL_REGIONS)}
-    )
-
-    for region, count in valid.most_common(_MOST_REGIONS):
+    for region, count in valid_by_region.most_common(_MOST_REGIONS):
         if count and count >= _MOST * len(local):
-            yield Offer(
-                f"Read as phone numbers, in {region} if they have no prefix", {"type": "phone", "region": region}
-            )
+            label = f"Read as phone numbers, in {region} if they have no prefix"
+            yield Offer(label, {"type": "phone", "region": region})
     if len(local) < len(values):
         yield Offer("Read as phone numbers, and reject those with no prefix", {"type": "phone"})
+
+
+def _regions_of_prefixes(values: Sequence[str]) -> list[str]:
+    """The countries of the numbers that have a prefix, the commonest first."""
+    import phonenumbers
+
+    international = filter(None, (read_phone(value, None) for value in values))
+    regions = Counter(phonenumbers.region_code_for_number(phonenumbers.parse(number)) for number in international)
+    return [region for region, _ in regions.most_common() if region and read_country(region)]

@@ -128,8 +128,8 @@ def question_about(column: Column, ambiguity: Ambiguity) -> Question:
 
 def open_question(column: Column, faults: Mapping[str, int], evidence: Evidence, tolerated: float) -> Question | None:
     """What the faults, counted by rule, leave to ask. Up to `tolerated` amounts may be in other currencies."""
-    if faults.get("currency", 0) > (tolerated if currency_of(evidence) else 0):
-        marks = [mark for mark, _ in currency_counts(evidence).most_common()]
+    marks = [mark for mark, _ in currency_counts(evidence).most_common()] if faults.get("currency") else []
+    if len(marks) > 1 and faults["currency"] > (tolerated if currency_of(evidence) else 0):
         text = f"Which currency is meant? It mixes {listed(marks)}."
         return question_about(column, Ambiguity(text, currency_answers(evidence), f'currency = "{marks[0]}"'))
     if faults.get("negative"):

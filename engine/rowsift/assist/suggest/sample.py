@@ -49,6 +49,8 @@ class SampledColumn:
     """Its text in each source, without the records that did not parse."""
     may_be_absent: bool
     may_hold_json: bool
+    currency: str | None = None
+    """The one in which a workbook formats its plain numbers."""
 
     @cached_property
     def text(self) -> pl.Series:
@@ -79,6 +81,10 @@ class _Top:
     info: SourceInfo
     columns: dict[str, pl.Series]
     is_broken: pl.Series
+
+    @cached_property
+    def currencies(self) -> dict[str | None, str]:
+        return dict(self.info.currencies)
 
     def texts(self, headers: Sequence[str | None], rows: int) -> Iterator[pl.Series]:
         """The trimmed text under each header in the first rows, leaving out broken ones. None gives empty cells."""
@@ -136,6 +142,7 @@ def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
     for name, headers in placements:
         pieces = tuple(map(next, texts))
         is_sparse = any(top.info.is_keyed and text.has_nulls() for top, text in zip(tops, pieces, strict=True))
-        columns.append(SampledColumn(name, pieces, None in headers or is_sparse, may_hold_json))
+        currency = tops[0].currencies.get(headers[0])
+        columns.append(SampledColumn(name, pieces, None in headers or is_sparse, may_hold_json, currency))
     files = tuple(FileEvidence(top.info.numbers, cache(top.untyped_evidence)) for top in tops)
     return Sample(tuple(columns), files, is_whole=all(len(top.is_broken) < rows for top in tops))

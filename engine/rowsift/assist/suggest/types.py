@@ -205,7 +205,7 @@ def _with_number_conventions(proposal: Proposal, trial: Trial) -> Proposal:
     if trial.evidence.numbers.percents:
         note = "Percentages: 5% is read as 0.05, and a number that lacks the sign is rejected."
         proposal = proposal.setting(note, percent="always")
-    currency = currency_of(trial.evidence) if trial.column.type == "money" else None
+    currency = trial.column.get("currency", currency_of(trial.evidence))
     if currency:
         proposal = proposal.setting(f"Amounts in any currency but {currency} are rejected.", currency=currency)
     marks = {settled.mark for settled in trial.conventions} - {None}
