@@ -1,0 +1,1 @@
+"""Finding, moving and dropping many columns at once."""

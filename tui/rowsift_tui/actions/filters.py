@@ -1,0 +1,1 @@
+"""Filtering without SQL."""

@@ -1,0 +1,1 @@
+"""Combining sources whose columns differ."""

@@ -1,0 +1,1 @@
+"""Bringing columns from another table."""

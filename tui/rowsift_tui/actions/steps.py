@@ -1,0 +1,1 @@
+"""Reshaping the table."""
