@@ -141,6 +141,7 @@ def test_xml_records(read, block_bytes, size):
     [
         "<rows><row><a>1</a><b>x</b></row></rows>",
         '<table>\n<row a="1" b="x"/>\n</table>',
+        '<set><d:diffgram xmlns:d="urn:schemas-microsoft-com:xml-diffgram-v1"><row a="1" b="x"/></d:diffgram></set>',
         '<dump><row><field name="a">1</field><field name="b">x</field></row></dump>',
         '<!DOCTYPE rows SYSTEM "absent.dtd"><rows><made by="us"/><all><row><a>1</a><b>x</b></row></all></rows>',
     ],

@@ -32,7 +32,7 @@ _SAMPLE_RECORDS = 20
 # Attributes and elements in these describe the document, and are no data.
 _SCHEMA_NAMESPACES = (
     "{http://www.w3.org/2001/XMLSchema",
-    "{urn:schemas-microsoft-com:xml-",
+    "{urn:schemas-microsoft-com:xml-msdata}",
     "{uuid:BDC6E3F0-6DA3-11d1-A2A3-00AA00C14882}",
 )
 _ERROR_NAMES = ("error", "errors", "fault", "exception", "errorresponse")

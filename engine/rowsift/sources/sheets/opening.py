@@ -145,6 +145,7 @@ class _Preview(Sequence[tuple[str, ...]]):
             if not _column_names(top):
                 return []
         except RowsiftError as error:
+            # A sheet that is damaged can still be listed.
             return [(error.cause,)]
         layout = top.layout
         records = [row.cells for row in top.rows if row.line >= layout.first_line and any(row.cells)]
