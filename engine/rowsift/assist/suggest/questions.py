@@ -66,8 +66,8 @@ AMBIGUITIES = {
     "decimal_mark": Ambiguity(
         "Does a point or a comma start the fraction?",
         {
-            "A decimal point": {"decimal_mark": "."},
-            "A decimal comma": {"decimal_mark": ","},
+            "A point": {"decimal_mark": "."},
+            "A comma": {"decimal_mark": ","},
         },
         'decimal_mark = "." or ","',
     ),
