@@ -1,8 +1,5 @@
-from dataclasses import replace
-
 import pytest
 
-from rowsift.assist.warnings.following import follow_rules
 from tests.support import open_session, write_csv
 
 LANGUAGES = ["English", "French", "German", "Spanish"]
@@ -20,9 +17,7 @@ def session():
 
 def warnings_after(session, column, key, value):
     """Change a rule, and return the value and the advice of each warning."""
-    before = session.evaluate()
-    changed = replace(before.document, profile=before.document.profile.with_setting(column, key, value))
-    session.change(follow_rules(before, session.evaluate(changed), before.document.profile), "Changed")
+    session.change(session.document.profile.with_setting(column, key, value), "Changed")
     result = session.evaluate()
     return {(reason.value, reason.suggestion) for row in range(400) for reason in result.reasons(row)}
 
@@ -45,3 +40,7 @@ def test_warnings_follow_the_column_that_decides_them(session):
 
 def test_a_suggested_pattern_goes_once_a_rule_outdates_it(session):
     assert warnings_after(session, "code", "case", "lower") == {("Englsh", "English"), ("French", "English")}
+
+
+def test_warnings_follow_a_transform(session):
+    assert ("Fre", "Eng") in warnings_after(session, "language", "transform", "substr(language, 1, 3)")

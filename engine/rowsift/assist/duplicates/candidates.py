@@ -51,11 +51,19 @@ def candidate_pairs(table: CodedTable, on_step: Callable[[], None]) -> Pairs:
     packed.sort()
 
     on_step()
-    starts = run_starts(packed >> _POINT_BITS)
-    points = np.add.reduceat(packed & _MOST_POINTS, starts).clip(max=_MOST_POINTS).astype(np.int16)
-    left, right = np.divmod(packed[starts] >> _POINT_BITS, table.rows)
-    del packed, starts
-    return _best_of_each_row(Pairs(left.astype(np.int32), right.astype(np.int32)), points, table.rows)
+    pairs, points = _points_by_pair(packed, table.rows)
+    del packed
+    return _best_of_each_row(pairs, points, table.rows)
+
+
+def _points_by_pair(packed: Ints, rows: int) -> tuple[Pairs, Ints]:
+    """Unpack sorted meetings into each distinct pair and its total points. To save memory, `packed` is overwritten."""
+    points = packed.astype(np.int16) & _MOST_POINTS
+    packed >>= _POINT_BITS
+    starts = run_starts(packed)
+    totals = np.add.reduceat(points, starts, dtype=np.int16).clip(max=_MOST_POINTS)
+    distinct = packed[starts]
+    return Pairs((distinct // rows).astype(np.int32), (distinct % rows).astype(np.int32)), totals
 
 
 def _rarest_shared_words(table: CodedTable) -> _Mentions:
@@ -109,12 +117,11 @@ def _best_of_each_row(pairs: Pairs, points: Ints, rows: int) -> Pairs:
     """The pairs that are among the best few of their left row, or among the best few of their right row."""
     per_row = np.clip(_PAIRS_WANTED // rows, _FEWEST_PER_ROW, _MOST_PER_ROW)
     # Find the points of each row's last good pair, by sorting every row's pairs best first.
-    both_rows = np.concatenate([pairs.left, pairs.right]).astype(np.int64)
-    ordered = np.sort(both_rows << _POINT_BITS | np.tile(_MOST_POINTS - points, 2))
-    del both_rows
-    starts = run_starts(ordered >> _POINT_BITS)
-    ends = np.append(starts[1:], len(ordered))
-    last_good = ordered[np.minimum(starts + per_row, ends) - 1]
-    least_points = np.zeros(rows, np.int16)
-    least_points[last_good >> _POINT_BITS] = _MOST_POINTS - (last_good & _MOST_POINTS)
+    ordered = np.concatenate([pairs.left, pairs.right], dtype=np.int64)
+    counts = np.bincount(ordered, minlength=rows)
+    ordered <<= _POINT_BITS
+    ordered |= np.tile(_MOST_POINTS - points, 2)
+    ordered.sort()
+    last_good = np.cumsum(counts) - counts + np.minimum(counts, per_row) - 1
+    least_points = (_MOST_POINTS - (ordered[last_good] & _MOST_POINTS)).astype(np.int16)
     return pairs.take((points >= least_points[pairs.left]) | (points >= least_points[pairs.right]))

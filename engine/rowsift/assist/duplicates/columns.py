@@ -22,7 +22,7 @@ _LONGEST_TEXT = 300
 # The digits that a phone number keeps with or without its country's prefix.
 _PHONE_DIGITS = 9
 _SHORTEST_CODE = 4
-_YEAR_IN_PUNCTUATION = r"^\(?([0-9]{4})[).,]+$"
+_GENERATIONS_IN_YEARS = 35
 
 # These are searched for in a header's lower-case words, joined by spaces.
 _NAME_HEADER = re.compile(
@@ -54,10 +54,12 @@ class Role(Enum):
     """Digits that may be mistyped, such as a postcode or an identity number."""
     FIGURE = auto()
     """An amount, a measurement or the date of some event. Two that are near are still two."""
+    YEAR = auto()
     TEXT = auto()
 
 
 ROLES_WITH_WORDS = (Role.NAME, Role.TEXT, Role.EMAIL)
+ROLES_WITHOUT_TYPOS = (Role.FIGURE, Role.YEAR)
 
 
 @dataclass(frozen=True)
@@ -68,18 +70,28 @@ class ComparedColumn:
 
 def compared_columns(table: pl.DataFrame, chosen: Sequence[str] | None) -> list[ComparedColumn]:
     """The `chosen` columns, or else all that say something about the thing rather than about its record."""
-    columns: list[ComparedColumn] = []
+    roles: dict[str, Role] = {}
+    may_be_names = []
     for name in table.columns if chosen is None else chosen:
         values = table.get_column(name).head(_STUDIED_ROWS).cast(pl.String).alias("").drop_nulls()
         role = _role_of(name, values)
-        is_named_already = any(column.role is Role.NAME for column in columns)
-        if role is Role.NAME and is_named_already and not _PART_OF_NAME_HEADER.search(header_words(name)):
+        if chosen is None and _is_bookkeeping(name, role, values):
+            continue
+        if role is Role.NAME and Role.NAME in roles.values() and not _PART_OF_NAME_HEADER.search(header_words(name)):
             # It names something else, such as a contact's company.
             role = Role.TEXT
-        column = ComparedColumn(name, role)
-        if chosen is not None or not _is_bookkeeping(column, values):
-            columns.append(column)
-    return columns
+        if role is Role.TEXT and _look_like_names(values):
+            may_be_names.append(name)
+        roles[name] = role
+    if may_be_names and Role.NAME not in roles.values():
+        roles[may_be_names[0]] = Role.NAME
+    return [ComparedColumn(name, role) for name, role in roles.items()]
+
+
+def _look_like_names(values: pl.Series) -> bool:
+    """Whether most values differ, and are several words with no digit."""
+    top = values.head(_PROBED_VALUES)
+    return 2 * min(top.n_unique(), int(matches(top, r"\D+ \D+").sum())) > len(top)
 
 
 def header_words(name: str) -> str:
@@ -100,8 +112,10 @@ def _role_of(name: str, values: pl.Series) -> Role:
         return Role.PHONE
     if "birth" in hints(name):
         return Role.BIRTH_DATE
+    if _YEAR_HEADER.search(header):
+        return Role.YEAR
     if _holds_figures(name, probe):
-        return Role.FIGURE
+        return Role.BIRTH_DATE if _span_generations(probe) and "moment" not in hints(name) else Role.FIGURE
     if matches(probe, r"[0-9\W]+|\w{1,4} ?[0-9]\w{2}").sum() > most:
         return Role.CODE
     return Role.NAME if _NAME_HEADER.search(header) else Role.TEXT
@@ -110,8 +124,6 @@ def _role_of(name: str, values: pl.Series) -> Role:
 def _holds_figures(name: str, probe: pl.Series) -> bool:
     if not hints(name).isdisjoint({"code", "key", "numbered"}):
         return False
-    if _YEAR_HEADER.search(header_words(name)):
-        return True
     most = _MOST * len(probe)
     kinds = [kind_of(value) for value in probe]
     if sum(kind.is_temporal or kind is CellKind.AMOUNT for kind in kinds) > most:
@@ -125,16 +137,23 @@ def _holds_figures(name: str, probe: pl.Series) -> bool:
     return has_fractions or not is_like_codes or not hints(name).isdisjoint({"measure", "money", "count", "moment"})
 
 
-def _is_bookkeeping(column: ComparedColumn, values: pl.Series) -> bool:
+def _span_generations(probe: pl.Series) -> bool:
+    """Whether these are dates that lie decades apart, as birth dates do."""
+    dates = [value for value in probe if kind_of(value) is CellKind.DATE]
+    years = [int(year) for value in dates for year in re.findall(r"\b[0-9]{4}\b", value)]
+    return len(years) > _MOST * len(probe) and max(years) - min(years) >= _GENERATIONS_IN_YEARS
+
+
+def _is_bookkeeping(name: str, role: Role, values: pl.Series) -> bool:
     """Whether the column is empty, or differs between two records of one thing, as a row's id does."""
-    header = header_words(column.name)
+    header = header_words(name)
     if values.is_empty() or _BOOKKEEPING_HEADER.search(header):
         return True
-    if column.role not in (Role.CODE, Role.TEXT, Role.FIGURE):
+    if role not in (Role.CODE, Role.TEXT, Role.FIGURE):
         return False
     if _ROW_ID_HEADER.search(header):
         return values.n_unique() >= _ALL_BUT_A_FEW * len(values)
-    are_codes = column.role is not Role.FIGURE and matches(values.head(_PROBED_VALUES), r"\S*[0-9]\S*").all()
+    are_codes = role is not Role.FIGURE and matches(values.head(_PROBED_VALUES), r"\S*[0-9]\S*").all()
     return are_codes and values.n_unique() == len(values)
 
 
@@ -146,10 +165,10 @@ def plain_words(text: pl.Series, role: Role) -> pl.Series:
     text = only_where(text, ~matches(text, PLACEHOLDERS))
     plain = without_accents(text.str.head(_LONGEST_TEXT))
     if role is Role.FIGURE:
-        words = plain.str.replace_all(r"\s+", "").str.replace(_YEAR_IN_PUNCTUATION, "${1}")
+        words = plain.str.replace_all(r"\s+", "")
     elif role is Role.PHONE:
         words = plain.str.replace_all(r"[^0-9]+", "").str.tail(_PHONE_DIGITS)
-    elif role in (Role.CODE, Role.BIRTH_DATE):
+    elif role in (Role.CODE, Role.BIRTH_DATE, Role.YEAR):
         words = plain.str.replace_all(r"[\W_]+", "")
     elif role is Role.EMAIL:
         words = plain.str.replace_all(r"[^\w@]+", "").str.replace_all("@+", " ").str.strip_chars()

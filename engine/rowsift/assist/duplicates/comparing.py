@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from rowsift.assist.duplicates.arrays import Floats, Ints, Mask, Pairs, spread_out
 from rowsift.assist.duplicates.coding import MISSING, CodedColumn, CodedTable, Words
-from rowsift.assist.duplicates.columns import ROLES_WITH_WORDS, Role
+from rowsift.assist.duplicates.columns import ROLES_WITH_WORDS, ROLES_WITHOUT_TYPOS, Role
 
 _PAIRS_AT_ONCE = 30_000
 # The shortest texts in which one and two edits may be typos.
@@ -112,7 +112,7 @@ def _compare_values(table: CodedTable, role: Role, cells: Pairs) -> Comparison:
     levels = np.where(cells.left == cells.right, Level.SAME, Level.DIFFERENT).astype(np.int8)
     levels[(cells.left == MISSING) | (cells.right == MISSING)] = Level.UNKNOWN
     bits = np.zeros(len(cells), np.float32)
-    if role is Role.FIGURE:
+    if role in ROLES_WITHOUT_TYPOS:
         return Comparison(levels, bits)
 
     unequal = np.flatnonzero(levels == Level.DIFFERENT)

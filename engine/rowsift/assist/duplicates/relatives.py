@@ -32,6 +32,7 @@ _NAME_ODDS = 0.2
 _NAME_ODDS_IF_BORN_TOGETHER = 0.6
 _PERSONAL_DETAIL_ODDS = 1.0
 _FIGURE_ODDS = 0.02
+_YEAR_ODDS = 0.1
 _OTHER_ODDS = 0.2
 # A row with one error is this many times as likely as another row to have a second.
 _ERRORS_TOGETHER = 2
@@ -137,6 +138,8 @@ def _most_error_odds(
     """How often duplicates may differ in a column other than a name, or None if the column decides nothing."""
     if column.role is Role.FIGURE:
         return _FIGURE_ODDS if are_events else None
+    if column.role is Role.YEAR:
+        return _FIGURE_ODDS if are_events else _YEAR_ODDS
     if column.role in (Role.BIRTH_DATE, Role.EMAIL):
         return _PERSONAL_DETAIL_ODDS
     if column.role is Role.NAME or not column.has_many_values:
@@ -158,7 +161,7 @@ def _are_events(
     if any(_EVENT_HEADER.search(header_words(name)) for name in cells.columns):
         return True
     roles = [column.role for column in table.columns]
-    if Role.NAME not in roles or roles.count(Role.FIGURE) >= max(_MANY_FIGURES, len(roles) / 2):
+    if roles.count(Role.FIGURE) >= max(_MANY_FIGURES, len(roles) / 2):
         return True
     likely = np.flatnonzero(probabilities > 0.5)
     studied = likely[:: len(likely) // _PAIRS_STUDIED + 1]
