@@ -86,6 +86,24 @@ def test_orders_and_measurements_are_no_duplicates(make):
     assert len(find_duplicates(pl.DataFrame(rows, header, orient="row")).members()) <= 2
 
 
+def test_a_customers_monthly_payments_are_no_duplicates():
+    people = make_table("people", 60, duplicated=0).cells.select("first_name", "surname", "email")
+    months = pl.DataFrame({"created": ["2026-01-01", "2026-02-01", "2026-03-01"], "amount": "9.99"})
+    assert grouped(people.join(months, how="cross")) == []
+
+
+def test_contacts_that_were_only_created_on_other_days_are_duplicates():
+    cells = table(CONTACTS + "6,Priya Raman,301 High Road,London,priya@example.net,1991-07-25\n")
+    assert grouped(cells.with_columns(created="2026-01-0" + pl.col("id"))) == [(2, 5)]
+
+
+def test_headers_are_not_needed():
+    labelled = make_table("people", 600, seed=7)
+    cells = labelled.cells.rename({name: f"c{position}" for position, name in enumerate(labelled.cells.columns)})
+    members = find_duplicates(cells).members()
+    assert pairwise_quality(labelled.labels, members.select("row", "group").rows()).f1 >= 0.87
+
+
 def test_a_lower_cut_only_grows_the_groups():
     found = find_duplicates(make_table("people", 400, noise=0.6).cells)
     strict = found.groups(0.99)

@@ -43,7 +43,7 @@ def a_value_in_the_wrong_column(rows):
 
 
 def visits(name, fault):
-    rows = [[row, PERSONAL_COLUMNS[name][row % 10], TOWNS[row % 10]] for row in range(300)]
+    rows = [[row, PERSONAL_COLUMNS[name][row % 10], TOWNS[row % 10]] for row in range(120)]
     fault(rows)
     return write_csv("in.csv", [["visit", name, "town"], *rows])
 

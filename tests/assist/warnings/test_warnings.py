@@ -187,7 +187,7 @@ def test_the_profile_is_the_same_on_the_screen_and_at_any_block_size(monkeypatch
     assert rowsift.parse_profile(text) == profile.shareable()
     monkeypatch.setattr(limits, "BLOCK_BYTES", 5000)
     assert profile_text(rowsift.suggest_profile("in.csv")) == text
-    assert profile_text(open_session("in.csv").document.profile) == text
+    assert profile_text(open_session("in.csv").evaluate().learned_profile()) == text
 
 
 def test_the_spelling_meant_is_in_the_usual_case():

@@ -22,6 +22,7 @@ _LONGEST_TEXT = 300
 # The digits that a phone number keeps with or without its country's prefix.
 _PHONE_DIGITS = 9
 _SHORTEST_CODE = 4
+_NUMBER_OR_POSTCODE = r"[0-9\W]+|\w{1,4} ?[0-9]\w{2}"
 _GENERATIONS_IN_YEARS = 35
 
 # These are searched for in a header's lower-case words, joined by spaces.
@@ -38,8 +39,14 @@ _PART_OF_NAME_HEADER = re.compile(
 )
 _YEAR_HEADER = re.compile(r"\b(?:year|jahr|année|annee|año|ano)\b")
 _PHONE_HEADER = re.compile(r"phone|telefon|\b(?:tel|mobile|cell|fax|handy)\b")
-_BOOKKEEPING_HEADER = re.compile(
-    r"\b(?:created|updated|modified|imported|added|entered|synced|source|notes?|comments?|remarks?)\b"
+_REMARKS_HEADER = re.compile(r"\b(?:source|notes?|comments?|remarks?)\b")
+_RECORD_HISTORY_HEADER = re.compile(
+    r"\b(?:created|updated|modified|imported|added|entered|synced|joined|registered|sign ?up"
+    r"|last (?:seen|login|contact\w*))\b"
+)
+_EVENT_HEADER = re.compile(
+    r"^(?:order|invoice|transaction|txn|payment|receipt|booking|visit|event|trip|shipment|ticket|sale)"
+    r" ?(?:id|no|nr|number|ref|date|time)?$"
 )
 _ROW_ID_HEADER = re.compile(r"(?:^|\b|record|row)(?:id|uuid|guid|key|index|row|line|no|nr|number|unnamed \d+)$")
 
@@ -70,22 +77,42 @@ class ComparedColumn:
 
 def compared_columns(table: pl.DataFrame, chosen: Sequence[str] | None) -> list[ComparedColumn]:
     """The `chosen` columns, or else all that say something about the thing rather than about its record."""
-    roles: dict[str, Role] = {}
-    may_be_names = []
+    # When a contact was created says nothing about who it is. When a payment was created tells it from the next.
+    may_be_events = names_events(table.columns) or any("money" in hints(name) for name in table.columns)
+    roles = {}
     for name in table.columns if chosen is None else chosen:
-        values = table.get_column(name).head(_STUDIED_ROWS).cast(pl.String).alias("").drop_nulls()
+        values = _studied_values(table, name)
         role = _role_of(name, values)
-        if chosen is None and _is_bookkeeping(name, role, values):
-            continue
-        if role is Role.NAME and Role.NAME in roles.values() and not _PART_OF_NAME_HEADER.search(header_words(name)):
-            # It names something else, such as a contact's company.
-            role = Role.TEXT
-        if role is Role.TEXT and _look_like_names(values):
-            may_be_names.append(name)
-        roles[name] = role
-    if may_be_names and Role.NAME not in roles.values():
-        roles[may_be_names[0]] = Role.NAME
+        dates_an_event = may_be_events and role is Role.FIGURE
+        is_record_history = _RECORD_HISTORY_HEADER.search(_header_words(name)) and not dates_an_event
+        if chosen is not None or not (is_record_history or _is_bookkeeping(name, role, values)):
+            roles[name] = role
+    _settle_name(roles, table)
     return [ComparedColumn(name, role) for name, role in roles.items()]
+
+
+def names_events(headers: Sequence[str]) -> bool:
+    """Whether a header, such as `order_id`, says that the rows are events."""
+    return any(_EVENT_HEADER.search(_header_words(header)) for header in headers)
+
+
+def _studied_values(table: pl.DataFrame, name: str) -> pl.Series:
+    return table.get_column(name).head(_STUDIED_ROWS).alias("").cast(pl.String).drop_nulls()
+
+
+def _settle_name(roles: dict[str, Role], table: pl.DataFrame) -> None:
+    """Leave the role of name to one column and its parts. If no header speaks of a name, go by the values."""
+    named = [name for name, role in roles.items() if role is Role.NAME]
+    for name in named[1:]:
+        if not _PART_OF_NAME_HEADER.search(_header_words(name)):
+            # It names something else, such as a contact's company.
+            roles[name] = Role.TEXT
+    if named:
+        return
+    for name, role in roles.items():
+        if role is Role.TEXT and _look_like_names(_studied_values(table, name)):
+            roles[name] = Role.NAME
+            return
 
 
 def _look_like_names(values: pl.Series) -> bool:
@@ -94,31 +121,31 @@ def _look_like_names(values: pl.Series) -> bool:
     return 2 * min(top.n_unique(), int(matches(top, r"\D+ \D+").sum())) > len(top)
 
 
-def header_words(name: str) -> str:
+def _header_words(name: str) -> str:
     return snake_case(name).replace("_", " ")
 
 
 def _role_of(name: str, values: pl.Series) -> Role:
-    header = header_words(name)
+    header = _header_words(name)
     probe = values.gather_every(len(values) // _PROBED_VALUES + 1)
     most = _MOST * len(probe)
     if probe.str.contains("@", literal=True).sum() > most:
         return Role.EMAIL
-    has_digits = probe.str.contains("[0-9]").sum() > most
-    if not has_digits:
-        is_name = _NAME_HEADER.search(header) and not _NAME_OF_SOMETHING_ELSE.search(header)
-        return Role.NAME if is_name else Role.TEXT
+    is_named = bool(_NAME_HEADER.search(header)) and not _NAME_OF_SOMETHING_ELSE.search(header)
+    role_of_words = Role.NAME if is_named else Role.TEXT
+    if probe.str.contains("[0-9]").sum() <= most:
+        return role_of_words
     if _PHONE_HEADER.search(header):
         return Role.PHONE
     if "birth" in hints(name):
         return Role.BIRTH_DATE
     if _YEAR_HEADER.search(header):
         return Role.YEAR
+    if "moment" not in hints(name) and _span_generations(probe):
+        return Role.BIRTH_DATE
     if _holds_figures(name, probe):
-        return Role.BIRTH_DATE if _span_generations(probe) and "moment" not in hints(name) else Role.FIGURE
-    if matches(probe, r"[0-9\W]+|\w{1,4} ?[0-9]\w{2}").sum() > most:
-        return Role.CODE
-    return Role.NAME if _NAME_HEADER.search(header) else Role.TEXT
+        return Role.FIGURE
+    return Role.CODE if matches(probe, _NUMBER_OR_POSTCODE).sum() > most else role_of_words
 
 
 def _holds_figures(name: str, probe: pl.Series) -> bool:
@@ -146,8 +173,8 @@ def _span_generations(probe: pl.Series) -> bool:
 
 def _is_bookkeeping(name: str, role: Role, values: pl.Series) -> bool:
     """Whether the column is empty, or differs between two records of one thing, as a row's id does."""
-    header = header_words(name)
-    if values.is_empty() or _BOOKKEEPING_HEADER.search(header):
+    header = _header_words(name)
+    if values.is_empty() or _REMARKS_HEADER.search(header):
         return True
     if role not in (Role.CODE, Role.TEXT, Role.FIGURE):
         return False

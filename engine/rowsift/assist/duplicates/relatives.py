@@ -6,7 +6,6 @@ amount. But duplicates have errors there too. So the pairs are counted: those th
 many duplicates there are, and so how many should differ by error. If far more pairs differ, most of them are relatives.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +13,9 @@ import polars as pl
 
 from rowsift.assist.duplicates.arrays import Floats, Mask, Pairs
 from rowsift.assist.duplicates.coding import CodedColumn, CodedTable
-from rowsift.assist.duplicates.columns import Role, header_words
+from rowsift.assist.duplicates.columns import Role, names_events
 from rowsift.assist.duplicates.comparing import Comparison, Level
 
-_EVENT_HEADER = re.compile(
-    r"^(?:order|invoice|transaction|txn|payment|receipt|booking|visit|event|trip|shipment|ticket|sale)"
-    r" ?(?:id|no|nr|number|ref|date|time)?$"
-)
 _NEARLY_ALWAYS = 0.85
 _FEWEST_PAIRS = 5
 _MOSTLY_VERBATIM = 0.7
@@ -158,7 +153,7 @@ def _are_events(
     A header may say so. Otherwise it shows in how the rows repeat each other. A system copies a customer's details to
     each order letter for letter, while duplicates were typed in twice.
     """
-    if any(_EVENT_HEADER.search(header_words(name)) for name in cells.columns):
+    if names_events(cells.columns):
         return True
     roles = [column.role for column in table.columns]
     if roles.count(Role.FIGURE) >= max(_MANY_FIGURES, len(roles) / 2):
@@ -171,4 +166,7 @@ def _are_events(
             text = cells.get_column(column.name).alias("")
             is_respelled = text.gather(pairs.left[studied]).ne_missing(text.gather(pairs.right[studied])).to_numpy()
             is_retyped |= is_respelled & (comparison.levels[studied] <= Level.SHORTER)
+        if column.role in (Role.NAME, Role.EMAIL, Role.PHONE):
+            is_filled = column.is_filled
+            is_retyped |= is_filled[pairs.left[studied]] != is_filled[pairs.right[studied]]
     return bool((~is_retyped).sum() >= _MOSTLY_VERBATIM * len(studied))
