@@ -162,6 +162,8 @@ class Block:
     fraction_read: float = 1.0
     skipped: tuple[SkippedLine, ...] = ()
     """Those of the skipped lines that are not blank."""
+    is_last: bool = False
+    """Whether it is known to end its source."""
 
     @property
     def height(self) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import rowsift
 from rowsift.errors import RowsiftError
 from rowsift.sources import open_sources, remember_export
 
@@ -122,9 +123,9 @@ def test_a_record_is_not_lost_as_the_header_of_a_second_file(headed):
     assert len(names_read("in", header_line=1)) == 2
 
 
-def test_evident_headers_that_share_no_name_get_a_note():
+def test_evident_headers_that_share_no_name_get_a_note_until_a_rule_joins_them():
     make_folder({"a.csv": "day,sum\n2026-01-02,5\n", "b.csv": "Datum,Betrag\n2026-01-03,6\n"})
-    (note,) = notes("in")
-    assert "b.csv shares no column with" in note
-    make_folder({"b.csv": "Day,Betrag\n2026-01-03,6\n"})
-    assert notes("in") == []
+    (note,) = rowsift.run("in").notes
+    assert note.startswith("No column of in/b.csv matches one of in/a.csv")
+    joined = rowsift.parse_profile('columns.day.from = ["Datum"]')
+    assert rowsift.run("in", joined).notes == ()

@@ -149,6 +149,7 @@ def top_of(blocks: Iterable[Block], rows: int) -> Iterator[Block]:
             cells=tuple(cells.head(rows) for cells in block.cells),
             lines=block.lines.head(rows),
             broken=block.broken.filter(pl.col("row") < rows),
+            is_last=block.is_last and block.height <= rows,
         )
         rows -= block.height
         if rows <= 0:

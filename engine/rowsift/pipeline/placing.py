@@ -100,6 +100,7 @@ def _joined(pieces: list[SourceBlock]) -> Block:
         cells=tuple(pl.concat([cells_or_nulls(block, name).alias("") for block in blocks]) for name in names),
         lines=pl.concat([block.lines for block in blocks]),
         broken=pl.concat(broken),
+        skipped=tuple(line for block in blocks for line in block.skipped),
         skipped_lines=sum(block.skipped_lines for block in blocks),
     )
 

@@ -91,7 +91,7 @@ class _Opener:
                     self._on_progress(Progress("Opening", done, total))
                 self._open(origin, is_listed=place.is_listing, depth=0)
                 done += 1
-        self._notes += check_shared_columns(self._sources, self._not_named_as_data, self._options)
+        check_shared_columns(self._sources, self._not_named_as_data, self._options)
         return with_notes(self._sources, self._notes)
 
     def _open(self, origin: Input, *, is_listed: bool, depth: int) -> None:

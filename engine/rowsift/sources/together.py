@@ -10,7 +10,7 @@ from rowsift.layout.cells import value_columns
 from rowsift.names import loosely
 from rowsift.sources.options import Options
 from rowsift.sources.rejects import RejectsSource
-from rowsift.wording import counted, listed, quoted
+from rowsift.wording import listed, quoted
 
 _ROWS_LOOKED_AT = 50
 
@@ -21,17 +21,17 @@ def first_names(source: Source) -> tuple[str, ...]:
     return next(source.blocks()).names if names is None else names
 
 
-def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source], options: Options) -> list[str]:
-    """Returns a note on sources that share no column with the first, and raises where that may hide a wrong reading.
+def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source], options: Options) -> None:
+    """Raises if a source shares no column with the first, and that may hide a wrong reading.
 
     `unnamed` are those that were found in a folder or zip file, with no extension that says they are data.
     """
     if len(sources) < 2:
-        return []
+        return
     names = [first_names(source) for source in sources]
     unlike = [number for number in range(1, len(names)) if _share_nothing(names[0], names[number])]
     if not unlike:
-        return []
+        return
     widths = Counter(map(len, names))
     for number in (*unlike, 0):
         if _is_expected(names[number], options):
@@ -45,7 +45,6 @@ def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source],
                 f"{_mismatch(source, other)}, which may be the cells of a record",
                 "Give the file a header, or set header_line: 0 if no file has one, or 1 if all do.",
             )
-    return [_note(sources[0], [sources[number] for number in unlike])]
 
 
 def with_notes(sources: list[Source], notes: Sequence[str]) -> list[Source]:
@@ -67,13 +66,6 @@ def _is_expected(names: Sequence[str], options: Options) -> bool:
     """Whether the profile knows one of these names, which shows that they are a header."""
     expected = {loosely(header) for headers in options.expected_columns for header in headers}
     return not expected.isdisjoint(map(loosely, names))
-
-
-def _note(first: Source, unlike: Sequence[Source]) -> str:
-    note = _mismatch(unlike[0], first) + "."
-    if len(unlike) > 1:
-        note += f" The same goes for {counted(len(unlike) - 1, 'more source')}."
-    return note
 
 
 def _mismatch(source: Source, other: Source) -> str:
