@@ -29,6 +29,10 @@ class Outcome:
     """The row and group of each grouped row."""
 
 
+def rowsift_command(source: Path) -> list[str | Path]:
+    return [ROWSIFT, "duplicates", source, "--as-text", "-o"]
+
+
 def run(command: list[str | Path], output: Path) -> Outcome:
     before = os.times()
     subprocess.run([*command, output], check=True, capture_output=True)
@@ -41,20 +45,24 @@ def run(command: list[str | Path], output: Path) -> Outcome:
 def compare(kind: str, rows: int, splink_python: str | None, folder: Path) -> None:
     source = folder / "table.csv"
     output = folder / "groups.csv"
-    commands: dict[str, list[str | Path]] = {"rowsift": [ROWSIFT, "duplicates", source, "--as-text", "-o"]}
+    commands = {"rowsift": rowsift_command(source)}
     if splink_python:
         commands["Splink"] = [splink_python, SPLINK_SCRIPT, kind, source]
 
-    with_duplicates = make_table(kind, rows)
-    without_duplicates = make_table(kind, rows, duplicated=0)
+    table = make_table(kind, rows)
+    table.cells.write_csv(source)
     for tool, command in commands.items():
-        with_duplicates.cells.write_csv(source)
         outcome = run(command, output)
-        quality = pairwise_quality(with_duplicates.labels, outcome.members)
-        without_duplicates.cells.write_csv(source)
-        wrongly_grouped = len(run(command, output).members) / rows
+        quality = pairwise_quality(table.labels, outcome.members)
         figures = f"{quality.precision:.3f} | {quality.recall:.3f} | {quality.f1:.3f} | {outcome.cpu_seconds:.1f}"
-        print(f"| {kind} | {tool} | {figures} | {wrongly_grouped:.1%} |", flush=True)
+        print(f"| {kind} | {tool} | {figures} |", flush=True)
+
+
+def share_wrongly_grouped(kind: str, rows: int, folder: Path) -> float:
+    """What rowsift groups in a table with no duplicates. Splink's training needs some, so it is left out."""
+    source = folder / "table.csv"
+    make_table(kind, rows, duplicated=0).cells.write_csv(source)
+    return len(run(rowsift_command(source), folder / "groups.csv").members) / rows
 
 
 def main() -> None:
@@ -62,11 +70,14 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=50_000)
     parser.add_argument("--splink", metavar="PYTHON")
     options = parser.parse_args()
-    print("| Table | Tool | Precision | Recall | F1 | CPU seconds | Grouped with no duplicates |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Table | Tool | Precision | Recall | F1 | CPU seconds |")
+    print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for kind in KINDS:
             compare(kind, options.rows, options.splink, Path(folder))
+        print("\nRows grouped where there are no duplicates:\n")
+        for kind in KINDS:
+            print(f"- {kind}: {share_wrongly_grouped(kind, options.rows, Path(folder)):.1%}", flush=True)
 
 
 if __name__ == "__main__":
