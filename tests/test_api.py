@@ -147,3 +147,17 @@ def test_a_transformed_or_looked_up_column_is_never_put_back():
     frame = pl.DataFrame({"id": [2, 3, 1], "n": [4, 5, 6]})
     cleaned = rowsift.clean(frame, rules, with_files={"names": Path("names.csv")})
     assert cleaned.clean.rows() == [(2, "40", "Bob"), (1, "60", "Zoë")]
+
+
+def test_clean_stops_for_a_file_that_is_far_from_the_baseline():
+    source = write("in.csv", TEXT)
+    rules = profile("baseline.rows = 100000")
+    with pytest.raises(rowsift.LimitError, match="100,000"):
+        rowsift.clean(source, rules)
+    assert rowsift.clean(source, rules, allow_drift=True).export("out.csv").counts.clean == 2
+
+
+def test_steps_are_suggested_only_when_asked_for():
+    source = write("in.csv", "Account,Jan,Feb,Mar,Apr\nRent,1,2,3,4\nPower,5,6,7,8\nWater,2,4,1,3\n")
+    assert not rowsift.suggest_profile(source).steps
+    assert rowsift.clean(source, rowsift.suggest_profile(source, reshape=True)).clean.height == 12

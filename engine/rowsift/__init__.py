@@ -9,18 +9,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rowsift.api import Cleaned, clean, query, run, suggest_profile
+    from rowsift.api import Cleaned, clean, diff, query, run, suggest_profile
+    from rowsift.compare import Comparison
     from rowsift.errors import RowsiftError
     from rowsift.pipeline.summary import LimitError, Summary
     from rowsift.profile import Profile, load_profile, parse_profile, save_profile
 
 __all__ = [
     "Cleaned",
+    "Comparison",
     "LimitError",
     "Profile",
     "RowsiftError",
     "Summary",
     "clean",
+    "diff",
     "load_profile",
     "parse_profile",
     "query",

@@ -1,7 +1,7 @@
 """The Python interface. Everything that can go wrong with a file or a profile raises RowsiftError."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import date, datetime
 from functools import cached_property
@@ -10,8 +10,10 @@ from typing import IO, Any, Protocol, TypedDict, Unpack
 
 import polars as pl
 
+from rowsift.compare import Comparison
 from rowsift.errors import UsageError
 from rowsift.jobs import suggest
+from rowsift.jobs.diff import diff_jobs
 from rowsift.jobs.query import ask
 from rowsift.jobs.replay import replay
 from rowsift.pipeline.export import Export
@@ -42,6 +44,7 @@ class CommonOptions(TypedDict, total=False):
 
     as_text: bool
     edits: str | Path | None
+    corrections: str | Path | None
     read: Mapping[str, Any] | None
     with_files: Mapping[str, str | Path]
     today: date | str
@@ -75,11 +78,15 @@ class AllOptions(CommonOptions, ExportOptions, total=False):
 class Cleaned:
     """A table in memory, with its rules applied."""
 
-    def __init__(self, session: Session, *, is_suggested: bool = False) -> None:
+    def __init__(self, session: Session, *, is_suggested: bool = False, allow_drift: bool = False) -> None:
         self._session = session
         self._is_suggested = is_suggested
+        self._allow_drift = allow_drift
         self._result = session.load()
         self._result.plan.drift.check()
+        has_drifted = any(problem.is_drift and problem.outcome == "stop" for problem in self._result.table_problems)
+        if has_drifted and not allow_drift:
+            raise LimitError(self.summary)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -103,7 +110,7 @@ class Cleaned:
     @cached_property
     def summary(self) -> Summary:
         """The counts and the problems."""
-        return self._session.export(Export())
+        return self._session.export(Export(allow_drift=self._allow_drift))
 
     def query(self, sql: str) -> pl.DataFrame:
         """Run a SELECT over the tables clean and rejected."""
@@ -112,15 +119,18 @@ class Cleaned:
     def export(self, output: str | Path | None = None, **options: Unpack[ExportOptions]) -> Summary:
         """Write the same bytes as `rowsift run`. A limit that is passed raises LimitError."""
         _refuse_unknown(options, ExportOptions)
-        return _within_limits(self._session.export(_export(output, options)))
+        export = _export(output, {"allow_drift": self._allow_drift, **options})
+        return _within_limits(self._session.export(export))
 
 
-def clean(sources: Sources, profile: AnyProfile = None, **options: Unpack[CommonOptions]) -> Cleaned:
-    """Load the sources into memory and apply a profile, by default the suggested one."""
+def clean(
+    sources: Sources, profile: AnyProfile = None, *, allow_drift: bool = False, **options: Unpack[CommonOptions]
+) -> Cleaned:
+    """Load the sources into memory and apply a profile, by default the suggested one. Drift raises LimitError."""
     _refuse_unknown(options, CommonOptions)
     run_options = _run_options(profile, options)
     session = run_options.session(_given_sources(sources, collect=True))
-    return Cleaned(session, is_suggested=run_options.suggests_profile)
+    return Cleaned(session, is_suggested=run_options.suggests_profile, allow_drift=allow_drift)
 
 
 def run(
@@ -141,9 +151,23 @@ def query(sources: Sources, sql: str, profile: AnyProfile = None, **options: Unp
     return answer
 
 
-def suggest_profile(sources: Sources, *, read: Mapping[str, Any] | None = None) -> Profile:
+def diff(
+    old: Sources,
+    new: Sources,
+    profile: AnyProfile = None,
+    *,
+    key: str | Sequence[str] = (),
+    **options: Unpack[CommonOptions],
+) -> Comparison:
+    """Compare two exports' cleaned values by a key, by default the profile's, as `rowsift diff` does."""
+    _refuse_unknown(options, CommonOptions)
+    old_job, new_job = _run_options(profile, options).jobs_to_compare(_given_sources(old), _given_sources(new))
+    return diff_jobs(old_job, new_job, [key] if isinstance(key, str) else key)
+
+
+def suggest_profile(sources: Sources, *, reshape: bool = False, read: Mapping[str, Any] | None = None) -> Profile:
     """The profile that `rowsift suggest` prints."""
-    return suggest.suggest_profile(_run_options(None, {"read": read}).job(_given_sources(sources)))
+    return suggest.suggest_profile(_run_options(None, {"read": read}).job(_given_sources(sources)), reshape=reshape)
 
 
 def _within_limits(summary: Summary) -> Summary:

@@ -39,6 +39,8 @@ class RunOptions:
     """Files by name. Each replaces the file of the lookup of that name, and is a table for queries."""
     today: date | None = None
     """What current_date means."""
+    corrections: str | Path | None = None
+    """A rejects file that someone has corrected."""
 
     @property
     def suggests_profile(self) -> bool:
@@ -57,8 +59,8 @@ class RunOptions:
     @property
     def files_read(self) -> tuple[str, ...]:
         """The files that the options name, besides the profile. No output may replace them."""
-        edits = [] if self.edits is None else [str(self.edits)]
-        return (*edits, *self.overrides.tables.values())
+        files = [os.path.expanduser(file) for file in (self.edits, self.corrections) if file is not None]  # noqa: PTH111
+        return (*files, *self.overrides.tables.values())
 
     def starting_profile(self) -> Profile:
         """Return the profile with the given read options laid over its own. One to be suggested has no columns yet."""
@@ -72,7 +74,15 @@ class RunOptions:
             profile = load_profile(self.profile)
         return replace(profile, read=FrozenMap({**profile.read, **self.given_read_options}))
 
-    def starting_edits(self) -> Edits:
+    def starting_edits(self, sources: Sequence[GivenSource] = ()) -> Edits:
+        """Return the hand edits, with the corrections among them. To place those, the sources are read once."""
+        if self.corrections is None:
+            return self._saved_edits()
+        if not sources or "-" in sources:
+            raise UsageError("--corrections needs the file that was rejected", "Name it as the source.")
+        return self.job(sources).edits
+
+    def _saved_edits(self) -> Edits:
         return Edits() if self.edits is None else load_edits(self.edits)
 
     def job(
@@ -80,20 +90,37 @@ class RunOptions:
     ) -> Job:
         """Open the sources for streaming."""
         profile = self.starting_profile()
-        edits = self.starting_edits()
+        edits = self._saved_edits()
         if export and export.output:
             self._refuse_unused_files(profile)
         inputs = open_inputs(self._with_files_read(sources, profile), profile, on_progress, self.given_read_options)
-        return Job(inputs, profile, export or Export(), edits, self.suggests_profile, self.files_read, self.overrides)
+        job = Job(inputs, profile, export or Export(), edits, self.suggests_profile, self.files_read, self.overrides)
+        if self.corrections is None:
+            return job
+        from rowsift.jobs.correcting import with_corrections
+
+        return with_corrections(job, os.fspath(self.corrections), on_progress)
+
+    def jobs_to_compare(
+        self, old: Sequence[GivenSource], new: Sequence[GivenSource], on_progress: OnProgress | None = None
+    ) -> tuple[Job, Job]:
+        """Open both sides of a comparison. The corrections are of the new one."""
+        return replace(self, corrections=None).job(old, None, on_progress), self.job(new, None, on_progress)
 
     def session(self, sources: Sequence[GivenSource]) -> "Session":
         """Return a session that will hold the sources in memory. Nothing is read until it is loaded."""
         from rowsift.session import Document, Session
 
         profile = self.starting_profile()
+        opened = self._with_files_read(sources, profile)
+        document = Document(profile, self._saved_edits())
+        if self.corrections is not None:
+            job = self.job(opened)
+            opened = list(job.inputs.sources)
+            document = Document(job.profile, job.edits)
         return Session(
-            self._with_files_read(sources, profile),
-            Document(profile, self.starting_edits()),
+            opened,
+            document,
             suggest=self.suggests_profile,
             overrides=self.overrides,
             typed_keys=self.given_read_options,

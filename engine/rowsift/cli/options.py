@@ -101,6 +101,12 @@ _rule_options = _together(
     click.option("--as-text", is_flag=True, help="Apply no rule: every cell stays the text it was."),
     click.option("--edits", type=PATH, metavar="PATH", help="Hand edits saved from the workbench."),
     click.option(
+        "--corrections",
+        type=PATH,
+        metavar="FILE",
+        help="A corrected rejects file, whose changes go to the original rows.",
+    ),
+    click.option(
         "--with",
         "with_files",
         metavar="NAME=PATH",

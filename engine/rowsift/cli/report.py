@@ -76,9 +76,12 @@ def _source_lines(summary: Summary) -> Iterator[str]:
 
 def _counts_line(summary: Summary) -> str:
     counts = summary.counts
+    details = []
+    if counts.records != counts.read:
+        details.append(f"made from {counted(counts.records, 'record')}")
     if counts.skipped_lines:
-        return f"{counts} ({counted(counts.skipped_lines, 'other line')} skipped)"
-    return str(counts)
+        details.append(f"{counted(counts.skipped_lines, 'other line')} skipped")
+    return f"{counts} ({', '.join(details)})" if details else str(counts)
 
 
 def _new_column_lines(summary: Summary) -> Iterator[str]:

@@ -8,8 +8,13 @@ from rowsift.jobs.replay import Job, replay
 from rowsift.profile import Profile
 
 
-def suggest_profile(job: Job, on_progress: OnProgress | None = None) -> Profile:
-    """Return the suggested rules, with what the whole of the sources showed them to be like."""
+def suggest_profile(job: Job, on_progress: OnProgress | None = None, *, reshape: bool = False) -> Profile:
+    """Return the suggested rules, with what the whole of the sources showed them to be like.
+
+    With `reshape`, they start with the likeliest steps, if the table needs any.
+    """
+    if reshape:
+        job = _with_likeliest_steps(job)
     replayed = replay(replace(job, suggest=True, measures=True), on_progress)
     last_pass = replayed.last_pass
     return with_what_was_learned(
@@ -20,3 +25,12 @@ def suggest_profile(job: Job, on_progress: OnProgress | None = None) -> Profile:
         last_pass.reconciliations,
         replayed.checks.balances,
     ).shareable()
+
+
+def _with_likeliest_steps(job: Job) -> Job:
+    from rowsift.assist.reshape import propose_reshapes
+
+    proposals = propose_reshapes(next(job.inputs.sources[0].blocks()))
+    if not proposals:
+        return job
+    return replace(job, profile=replace(job.profile, steps=tuple(proposals[0].steps)))

@@ -16,12 +16,13 @@ Example:
 
 @click.command(epilog=_EPILOG)
 @sources_argument
+@click.option("--reshape", is_flag=True, help="Include the likeliest steps, such as unpivot. A tidy table gets none.")
 @reading_options
-def suggest(sources: tuple[str, ...], **read: Any) -> None:
+def suggest(sources: tuple[str, ...], reshape: bool, **read: Any) -> None:
     """Print a commented profile for the sources."""
     from rowsift.profile.writing import profile_text
 
     with console.progress() as on_progress:
         job = RunOptions(read=read).job(sources, on_progress=on_progress)
-        profile = suggest_profile(job, on_progress)
+        profile = suggest_profile(job, on_progress, reshape=reshape)
     console.out(profile_text(profile))
