@@ -27,7 +27,7 @@ _NAME_ODDS = 0.2
 _NAME_ODDS_IF_BORN_TOGETHER = 0.6
 _PERSONAL_DETAIL_ODDS = 1.0
 _FIGURE_ODDS = 0.02
-_YEAR_ODDS = 0.1
+_YEAR_ODDS = 0.2
 _OTHER_ODDS = 0.2
 # A row with one error is this many times as likely as another row to have a second.
 _ERRORS_TOGETHER = 2
