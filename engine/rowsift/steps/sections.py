@@ -10,6 +10,8 @@ import polars as pl
 
 from rowsift.blocks import Block, SkippedLine
 from rowsift.errors import RowsiftError
+from rowsift.layout.model import Role
+from rowsift.layout.rejections import KINDS
 from rowsift.series import blank_to_null, filled, mask_of, nulls, only_where, row_numbers, with_rows
 from rowsift.settings import FLAG, PATTERN, VALUES, Setting
 from rowsift.steps.declaration import (
@@ -58,7 +60,9 @@ def _sections(block: Block, settings: Mapping[str, Any], carried: Carried) -> Re
     # In a column of its own, a heading may also stand beside its first record.
     starts = headings.fill_null(_trimmed(cells)) if has_own_column else headings
     opening = so_far.section if so_far.has_rows else _heading_above(block, starts, settings)
-    sections = _filled_down(starts, opening)
+    if settings.get("first_above"):
+        starts = starts.fill_null(_repeats_of_title(block))
+    sections = _ended_by_totals(block, starts, opening)
 
     from_rows = headings.is_null().arg_true()
     columns = {name: cells[from_rows] for name, cells in zip(block.names, block.cells, strict=True)}
@@ -86,6 +90,21 @@ def _filled_down(cells: pl.Series, above: str | None) -> pl.Series:
     # Filling positions and gathering is several times quicker than filling text.
     latest = only_where(row_numbers(len(cells)), cells.is_not_null()).forward_fill()
     return cells[latest] if above is None else cells[latest].fill_null(above)
+
+
+def _ended_by_totals(block: Block, starts: pl.Series, opening: str | None) -> pl.Series:
+    """Return each row's section. "Total costs" ends the section Costs, so "Net profit" below it has none."""
+    sections = _filled_down(starts, opening)
+    totals = block.broken.filter(pl.col("kind") == KINDS[Role.TOTAL])
+    names_its_section = totals["raw"].str.to_lowercase().str.contains(_as_whole_words(sections[totals["row"]]))
+    ends = totals["row"].filter(names_its_section)
+    if ends.is_empty():
+        return sections
+    return blank_to_null(_filled_down(starts.clone().scatter(ends, ""), opening))
+
+
+def _as_whole_words(texts: pl.Series) -> pl.Series:
+    return r"\b" + texts.str.to_lowercase().str.strip_chars(":").str.escape_regex() + r"\b"
 
 
 def _trimmed(cells: pl.Series) -> pl.Series:
@@ -189,6 +208,15 @@ def title_above_header(block: Block) -> str | None:
         return None
     above = [row for row in layout.first_rows if row.line == layout.table.first_line - 1 and row.size == 1]
     return above[0].texts[0] if above else None
+
+
+def _repeats_of_title(block: Block) -> pl.Series:
+    """Return the first heading at each row above which it comes again, where it was skipped as a repeated title."""
+    title = title_above_header(block)
+    padding = f' "{block.source.delimiter or ","}'
+    lines = [skipped.line for skipped in block.skipped if skipped.raw.strip(padding) == title]
+    rows = block.lines.search_sorted(pl.Series(lines, dtype=pl.Int64))
+    return nulls(block.height).scatter(rows.filter(rows < block.height), title)
 
 
 def _heading_above(block: Block, starts: pl.Series, settings: Mapping[str, Any]) -> str | None:

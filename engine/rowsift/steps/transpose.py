@@ -1,6 +1,11 @@
-"""Standing a table upright that lies on its side, with a record in each column."""
+"""Standing a table upright that lies on its side, with a field in each line and a record in each column.
+
+The table was found as if it were upright, so some of its fields may have been taken for a header, a title, a total or
+a second table. Those lines are taken back from the source's first rows, just as they were written.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +13,9 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
+from rowsift.layout.layout import Layout
+from rowsift.layout.rejections import KINDS
+from rowsift.layout.rows import Row
 from rowsift.names import distinct_names
 from rowsift.series import nulls
 from rowsift.steps.declaration import Carried, Reshaped, StepKind, block_from_rows, refuse_changes_to
@@ -15,6 +23,17 @@ from rowsift.wording import printable
 
 # Each line becomes a column, and no table may have more.
 MOST_LINES = 20_000
+
+
+@dataclass(frozen=True)
+class _Field:
+    """A line of the source, which becomes a column."""
+
+    line: int
+    cells: pl.Series
+    """Its name, then its value in each record."""
+    row: int | None = None
+    """Its position in the block, unless it stands in or above the header."""
 
 
 def refuse_too_long(source: str, lines: int) -> None:
@@ -28,47 +47,101 @@ def refuse_too_long(source: str, lines: int) -> None:
 def _transpose(block: Block, settings: Mapping[str, Any], carried: Carried) -> Reshaped:
     """The first column gives the new names. A broken line stays a row of its own, after the others."""
     refuse_too_long(block.source.path, block.height)
-    parsed_rows = (~block.is_broken).arg_true()
-    broken_rows = block.broken["row"]
-    record_headers = list(block.names[1:]) if len(parsed_rows) else []
-    record_count = len(record_headers)
+    fields = sorted([*_fields_of_header(block), *_fields_of_rows(block)], key=lambda field: field.line)
+    names = distinct_names(_name_of(field, number) for number, field in enumerate(fields, 1))
+    rows_by_name = {name: field.row for name, field in zip(names, fields, strict=True) if field.row is not None}
+    block = _without_faults_of(block, fields)
 
-    # Names that rowsift made up for a table with no header are not data.
-    header_column = [block.names[0]] if block.source.header_line else []
-    names = distinct_names([*header_column, *_new_names(block.cells[0][parsed_rows], len(header_column))])
-    line_names = names[len(header_column) :]
-
-    columns = {name: pl.Series(record_headers, dtype=pl.String) for name in header_column}
-    all_cells = pl.concat([cells.alias("") for cells in block.cells], rechunk=True)
-    for name, row in zip(line_names, parsed_rows, strict=True):
-        columns[name] = all_cells.gather_every(block.height, offset=block.height + row)
-    columns = {name: pl.concat([cells, nulls(len(broken_rows))]) for name, cells in columns.items()}
+    record_headers = block.names[1:] if rows_by_name else ()
+    broken_rows = block.broken["row"].to_list()
+    columns = {}
+    for name, field in zip(names, fields, strict=True):
+        cells = field.cells.slice(1, len(record_headers))
+        columns[name] = pl.concat([cells, nulls(len(broken_rows))]) if broken_rows else cells
 
     # A new row belongs to no one line, so it goes by the first.
-    first_row = parsed_rows.head(1).new_from_index(0, record_count) if record_count else parsed_rows.clear()
-    from_rows = pl.concat([first_row.alias(""), broken_rows.alias("")])
+    first_row = min(rows_by_name.values(), default=0)
+    from_rows = pl.Series([first_row] * len(record_headers) + broken_rows, dtype=pl.UInt32)
     part_names = pl.Series([*record_headers, *[None] * len(broken_rows)], dtype=pl.String)
-    rows_by_name = dict(zip(line_names, parsed_rows, strict=True))
     return Reshaped(
         block_from_rows(block, from_rows, columns),
         from_rows,
-        trace_changes=partial(_trace_changes, header_column, rows_by_name, part_names),
+        trace_changes=partial(_trace_changes, rows_by_name, part_names),
         name_parts=lambda rows: part_names[rows],
     )
 
 
-def _new_names(first_cells: pl.Series, columns_before: int) -> list[str]:
-    names = []
-    for number, cell in enumerate(first_cells, columns_before + 1):
-        name = (cell or "").strip()
-        names.append(name or f"column_{number}")
-    return names
+def _name_of(field: _Field, number: int) -> str:
+    name = field.cells[0]
+    return name.strip() if name and name.strip() else f"column_{number}"
 
 
-def _trace_changes(
-    header_column: list[str], rows_by_name: dict[str, int], part_names: pl.Series, changes: pl.DataFrame
-) -> pl.DataFrame:
-    refuse_changes_to(changes, header_column, "the header")
+def _layout_of(block: Block) -> Layout | None:
+    """Return how the block was cut from its source, unless an earlier step has changed its columns."""
+    layout = block.source.layout
+    return layout if layout is not None and layout.names == block.names else None
+
+
+def _fields_of_header(block: Block) -> list[_Field]:
+    """Return the lines of the header, and the lines of several cells that stand directly above it."""
+    layout = _layout_of(block)
+    if layout is None:
+        # Names that rowsift made up for a table with no header are not data.
+        has_header = block.source.header_line or block.source.layout is None
+        return [_Field(0, pl.Series(block.names, dtype=pl.String))] if has_header else []
+
+    above_records = {row.line: row for row in layout.first_rows if row.line < layout.first_line}
+    rows = [*layout.table.header, *layout.table.attributes]
+    line = layout.table.first_line - 1
+    while line in above_records and _is_a_field(above_records[line], layout):
+        rows.append(above_records[line])
+        line -= 1
+    lines_of_rows = set(block.lines)
+    return [_Field(row.line, _cells_of(row, layout)) for row in rows if row.line not in lines_of_rows]
+
+
+def _fields_of_rows(block: Block) -> list[_Field]:
+    """Return the block's records, and those of its rejects that parsed but looked like no record."""
+    layout = _layout_of(block)
+    written = {row.line: row for row in layout.first_rows} if layout else {}
+    faults = dict(block.broken.select("row", "kind").iter_rows())
+    all_cells = pl.concat([cells.alias("") for cells in block.cells], rechunk=True)
+    fields = []
+    for row, line in enumerate(block.lines):
+        cells = all_cells.gather_every(block.height, offset=row)
+        if row not in faults:
+            fields.append(_Field(line, cells, row))
+        elif layout and faults[row] in KINDS.values() and line in written and _is_a_field(written[line], layout):
+            # A reject has no cells but those that were edited by hand.
+            fields.append(_Field(line, cells.fill_null(_cells_of(written[line], layout)), row))
+    return fields
+
+
+def _is_a_field(row: Row, layout: Layout) -> bool:
+    """Whether the line has more than a title or a note has, and nothing outside the table's columns."""
+    cells_in_table = sum(bool(row.at(position)) for position in layout.positions)
+    return row.size > 1 and cells_in_table == row.size and row.width >= layout.shortest
+
+
+def _cells_of(row: Row, layout: Layout) -> pl.Series:
+    return pl.Series([row.at(position) or None for position in layout.positions], dtype=pl.String)
+
+
+def _without_faults_of(block: Block, fields: list[_Field]) -> Block:
+    """Return the block with none of these lines rejected or skipped."""
+    rows = [field.row for field in fields if field.row is not None]
+    lines = {field.line for field in fields}
+    skipped = tuple(skipped_line for skipped_line in block.skipped if skipped_line.line not in lines)
+    return replace(
+        block,
+        broken=block.broken.filter(~pl.col("row").is_in(rows)),
+        skipped=skipped,
+        skipped_lines=block.skipped_lines - (len(block.skipped) - len(skipped)),
+    )
+
+
+def _trace_changes(rows_by_name: dict[str, int], part_names: pl.Series, changes: pl.DataFrame) -> pl.DataFrame:
+    refuse_changes_to(changes, [name for name in changes["column"] if name not in rows_by_name], "the header")
     return changes.with_columns(
         row=changes["column"].replace_strict(rows_by_name, return_dtype=pl.UInt32),
         column=part_names[changes["row"]],

@@ -94,8 +94,9 @@ def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str
     to_keep = {find_column(block, name) for name in settings.get("keep", ())}
     to_drop = {find_column(block, name) for name in settings.get("drop", ())}
     to_unpivot = {find_column(block, name) for name in settings.get("columns", ())}
-    for name in sorted((to_keep & to_drop) | (to_keep & to_unpivot) | (to_drop & to_unpivot)):
-        raise RowsiftError(f"{quoted(name)} is in two of keep, columns and drop", "Leave it in one of them.")
+    named_twice = (to_keep & to_drop) | (to_keep & to_unpivot) | (to_drop & to_unpivot)
+    if named_twice:
+        raise RowsiftError(f"{quoted(min(named_twice))} is in two of keep, columns and drop", "Leave it in one of them.")
     remaining = [name for name in block.names if name not in to_drop]
     if not to_unpivot:
         to_unpivot = set(remaining) - to_keep
@@ -142,7 +143,7 @@ def _group_headers(headers: list[str], settings: Mapping[str, Any]) -> _Groups:
 
 def _names_of_parts(headers: list[str], settings: Mapping[str, Any]) -> tuple[str, ...]:
     """Return a name for each part of a header. A single name goes to the part that is a period or number."""
-    names_to: tuple[str, ...] = settings.get("names_to", _DEFAULT_NAMES_TO)
+    names_to: tuple[str, ...] = settings.get("names_to") or _DEFAULT_NAMES_TO
     refuse_repeated_names(names_to)
     if "names_pattern" in settings and "names_split" in settings:
         raise RowsiftError("names_split and names_pattern are both set", "Remove one of them.")

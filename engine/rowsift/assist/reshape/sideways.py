@@ -43,8 +43,8 @@ class Turned:
     @cached_property
     def rows(self) -> list[SampleColumn]:
         """Each row, as the column that it would become. The header is left out, as it is from `columns`."""
-        start = 1 if self.before.block.source.header_line else 0
-        return [column for column in self.after.columns[start:_COMPARED_COLUMNS] if column.values]
+        labels = set(self.labels)
+        return [column for column in self.after.columns[:_COMPARED_COLUMNS] if column.name in labels and column.values]
 
     def gain(self, measure: Callable[[SampleColumn], float]) -> float:
         """By how much the rows do better than the columns, on average."""
