@@ -96,7 +96,9 @@ def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str
     to_unpivot = {find_column(block, name) for name in settings.get("columns", ())}
     named_twice = (to_keep & to_drop) | (to_keep & to_unpivot) | (to_drop & to_unpivot)
     if named_twice:
-        raise RowsiftError(f"{quoted(min(named_twice))} is in two of keep, columns and drop", "Leave it in one of them.")
+        raise RowsiftError(
+            f"{quoted(min(named_twice))} is in two of keep, columns and drop", "Leave it in one of them."
+        )
     remaining = [name for name in block.names if name not in to_drop]
     if not to_unpivot:
         to_unpivot = set(remaining) - to_keep
@@ -181,11 +183,18 @@ def _makes_row(
     if keep_empty:
         makes_row = from_rows.is_not_null()
     else:
-        makes_row = any_of(len(from_rows), (cells.str.strip_chars_start() != "" for cells in values.values()))
-        makes_row = makes_row.fill_null(False)
+        makes_row = any_of(len(from_rows), map(_is_filled, values.values()))
     if block.broken.is_empty():
         return makes_row
     return (group_numbers == 0).zip_with(block.is_broken[from_rows], makes_row)
+
+
+def _is_filled(cells: pl.Series) -> pl.Series:
+    # Comparing is cheaper than trimming, and shows that no cell starts with any kind of space.
+    may_be_blank = (cells < "!") | (cells > "~")
+    if not may_be_blank.any():
+        return cells.is_not_null()
+    return (cells.str.strip_chars_start() != "").fill_null(False)
 
 
 def _trace_changes(

@@ -14,6 +14,7 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.steps import STEP_KINDS, Step
+from rowsift.steps.pieces import rows_of
 from rowsift.values.cells import CellKind, kind_of, read_amount
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 
@@ -185,10 +186,5 @@ def top_of(block: Block) -> Sample:
         names = block.names[:_FIRST_COLUMNS] + block.names[-_LAST_COLUMNS:]
         block = replace(block, names=names, cells=block.cells[:_FIRST_COLUMNS] + block.cells[-_LAST_COLUMNS:])
     if block.height > SAMPLE_ROWS:
-        block = replace(
-            block,
-            cells=tuple(cells.head(SAMPLE_ROWS) for cells in block.cells),
-            lines=block.lines.head(SAMPLE_ROWS),
-            broken=block.broken.filter(pl.col("row") < SAMPLE_ROWS),
-        )
+        block = rows_of(block, 0, SAMPLE_ROWS)
     return Sample(block, _FIRST_COLUMNS if is_wide else None)

@@ -1,0 +1,42 @@
+"""Cutting a block short before an unpivot, which makes as many rows of it as it has cells."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from rowsift.blocks import Block
+from rowsift.steps.declaration import Step
+
+# About as many rows as a block of a plain table has.
+MOST_ROWS_MADE = 300_000
+
+
+def in_pieces(block: Block, steps: Sequence[Step]) -> Iterator[Block]:
+    """Return the block in pieces that the steps will not turn into many more rows than a block should have."""
+    kinds = {step.do for step in steps}
+    size = max(1, MOST_ROWS_MADE // max(1, len(block.names)))
+    if "unpivot" not in kinds or "transpose" in kinds or block.height <= size:
+        yield block
+        return
+    for start in range(0, block.height, size):
+        yield rows_of(block, start, start + size)
+
+
+def rows_of(block: Block, start: int, stop: int) -> Block:
+    """Return some of a block's rows. A skipped line goes with the row below it, or else with the last."""
+    reaches_end = stop >= block.height
+    line_before = block.lines[start - 1] if start else 0
+    skipped = [line for line in block.skipped if line.line > line_before]
+    if not reaches_end:
+        last_line = block.lines[stop - 1]
+        skipped = [line for line in skipped if line.line <= last_line]
+    broken = block.broken.filter(pl.col("row").is_between(start, stop, closed="left"))
+    return replace(
+        block,
+        cells=tuple(cells[start:stop] for cells in block.cells),
+        lines=block.lines[start:stop],
+        broken=broken.with_columns(pl.col("row") - start),
+        skipped_lines=0 if start else block.skipped_lines,
+        skipped=tuple(skipped),
+    )
