@@ -96,8 +96,8 @@ def _ended_by_totals(block: Block, starts: pl.Series, opening: str | None) -> pl
     """Return each row's section. "Total costs" ends the section Costs, so "Net profit" below it has none."""
     sections = _filled_down(starts, opening)
     totals = block.broken.filter(pl.col("kind") == KINDS[Role.TOTAL])
-    names_its_section = totals["raw"].str.to_lowercase().str.contains(_as_whole_words(sections[totals["row"]]))
-    ends = totals["row"].filter(names_its_section)
+    names = pl.lit(_as_whole_words(sections[totals["row"]]))
+    ends = totals.filter(pl.col("raw").str.to_lowercase().str.contains(names))["row"]
     if ends.is_empty():
         return sections
     return blank_to_null(_filled_down(starts.clone().scatter(ends, ""), opening))

@@ -31,13 +31,20 @@ _MEASURES = _words(
     "carb carbohydrate sugar fibre fiber sodium cholesterol glucose pulse systolic diastolic bmi dose "
     "bedroom bathroom bed bath room floor seat door memory ram storage battery cpu core latency resolution "
     "attack defense defence hp import export yield production output usage consumption estimate "
+    "iron zinc calcium vitamin gravity tempo literacy basic allowance delay lead moisture "
     "preis menge anzahl umsatz kosten gewicht prix quantité poids precio cantidad ventas peso"
 )
 _FIELDS = _words(
     "id name surname code type category status date time day week month quarter year gender sex email phone mobile "
     "fax address city state country region zip postcode title description note comment colour color model brand "
-    "manufacturer founded born released capital currency language nationality occupation job manager director"
+    "manufacturer founded born released capital currency language nationality occupation job manager director "
+    "owner author reporter assignee reviewer approver sender recipient home away winner loser origin destination"
 )
+_NUMBERED_FIELDS = _words(
+    "id no nr code date time day week month quarter year zip postcode phone founded born released"
+)
+# Loudness and acidity, but not business or electricity.
+_QUALITY = re.compile(r"(?!business|fitness|wellness|electricity|security|university|charity)\w{4,}(?:ness|ity)")
 _CONTACT_DETAILS = _words("address addr street line phone telephone tel mobile fax email mail name surname")
 
 _CATEGORIES = {
@@ -87,12 +94,16 @@ BAND = re.compile(
 SUMMARY_HEADER = re.compile(r"(?i)\b(?:ytd|fy|full year|year|annual|all|overall)\b")
 """What a column of sums may be called besides Total."""
 
+LEDGER_HEADER = re.compile(r"(?i)account|budget|expense|cost cent|ledger")
+"""The name of a column whose rows are all amounts of money."""
+
 PEOPLE_OR_THINGS = re.compile(r"(?i)(?:[a-z]{2,}[^su\W]s|\(s\)|cast|starring|crew|staff|people|children|list)$")
 """How the name ends of a column that holds several of something: `Authors`, `Genre(s)`, `Cast`."""
 
 FREE_TEXT_HEADER = re.compile(
-    r"(?i)(?<![a-z])(?:address|street|location|place|birthplace|headquarters|venue|description|details?|notes?"
-    r"|comments?|remarks?|memo|narrative|summary|text|message|review|title|name|payee|path|file|url|link)(?![a-z])"
+    r"(?i)(?<![a-z])(?:address|street|location|place|birthplace|headquarters|venue|description|details?"
+    r"|notes?|comments?|remarks?|memo|narrative|summary|text|message|review|title|name|payee"
+    r"|path|file|url|link|(?:time)?zone)(?![a-z])"
 )
 """The name of a column whose commas and slashes are punctuation."""
 
@@ -128,7 +139,13 @@ def names_a_measure(header: str) -> bool:
     """Whether the header names something that is counted or measured: `Unit price`, `Flow (l/s)`."""
     brackets = _BRACKETS_AT_END.search(header)
     has_unit = brackets is not None and UNIT.fullmatch(brackets[1]) is not None
-    return has_unit or "%" in header or bool(_singular_words(header) & _MEASURES)
+    words = _singular_words(header)
+    return has_unit or "%" in header or bool(words & _MEASURES) or any(map(_QUALITY.fullmatch, words))
+
+
+def names_a_numbered_field(header: str) -> bool:
+    """Whether the header names a field that may be written in digits, but measures nothing: `Year`, `Store no`."""
+    return bool(_singular_words(header) & _NUMBERED_FIELDS)
 
 
 def names_a_field(header: str) -> bool:

@@ -12,7 +12,7 @@ from rowsift.names import distinct_names, loosely
 from rowsift.steps.sections import HEADING_MARKS, lone_cells, title_above_header
 from rowsift.values.header_words import category_of, period_of
 
-# A heading stands in one of the first few columns.
+# A heading stands in one of the first few columns, or in the last.
 _HEADING_COLUMNS = 3
 _EVERY_LONE_CELL = "."
 
@@ -74,7 +74,9 @@ evidence = _SCALES.evidence
 
 def propose_sections(sample: Sample) -> list[Reshape]:
     candidates = []
-    for column in sample.columns[:_HEADING_COLUMNS] if len(sample.columns) > 1 else ():
+    if len(sample.columns) < 2:
+        return []
+    for column in dict.fromkeys([*sample.columns[:_HEADING_COLUMNS], sample.columns[-1]]):
         cells = lone_cells(sample.block, column.name).to_list()
         candidates.append(Headed(sample, column, {row: cell for row, cell in enumerate(cells) if cell}))
     best = _SCALES.best([headed for headed in candidates if headed.lone_cells and headed.records])
@@ -93,7 +95,7 @@ def opens_the_table(it: Headed) -> bool:
 
 @evidence(3, "no record has anything in their column")
 def has_its_own_column(it: Headed) -> bool:
-    return not it.record_cells and it.column is not it.sample.columns[-1]
+    return not it.record_cells
 
 
 @evidence(3, "they are written differently from the records")
@@ -125,7 +127,7 @@ def is_like_the_records(it: Headed) -> bool:
 def has_sparse_records(it: Headed) -> bool:
     others = [column for column in it.sample.columns[:8] if column is not it.column]
     is_any_full = any(all(column.cells[row] for row in it.records) for column in others)
-    return not is_any_full or (len(others) == 1 and len(it.headings) < 3)
+    return not is_any_full
 
 
 def _look(cell: str) -> tuple[object, ...]:

@@ -52,8 +52,9 @@ class Packed:
 
     @cached_property
     def singles(self) -> set[str]:
-        """The cells that have no separator."""
-        return {cell for cell in self.column.filled if self.separator not in cell}
+        """The cells that have one item."""
+        cells = (cell.rstrip(self.separator) for cell in self.column.filled)
+        return {cell for cell in cells if self.separator not in cell}
 
     @cached_property
     def lengths(self) -> list[int]:
@@ -94,7 +95,7 @@ def _may_be_lists(it: Packed) -> bool:
 
 @evidence(3, "its cells have several items")
 def has_several_lists(it: Packed) -> bool:
-    return len(it.lists) > 1 or len(it.column.filled) < 8
+    return len(it.lists) > 1 or len(it.column.filled) < 8 or set(it.items) <= it.singles
 
 
 @evidence(2, "they are parted by a mark that text seldom has")
@@ -126,11 +127,10 @@ def has_single_items(it: Packed) -> bool:
 
 @evidence(2, "the items are full names, codes or addresses of one kind")
 def has_whole_items(it: Packed) -> bool:
-    is_full_names = share(it.items, lambda item: item.istitle() and " " in item and not _has_digit(item)) > 0.8
     shapes = [re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", item)) for item in it.items]
     is_codes = all(map(_has_digit, it.items)) and share_of_commonest(shapes) > 0.9
     is_emails = all("@" in item for item in it.items)
-    return is_full_names or is_emails or is_codes
+    return _has_full_names(it) or is_emails or is_codes
 
 
 @evidence(2, "the column's name is a plural")
@@ -141,13 +141,24 @@ def has_a_plural_name(it: Packed) -> bool:
 
 @evidence(-3, "the column's name is that of a name, a place or free text")
 def is_named_as_free_text(it: Packed) -> bool:
-    return it.separator in ",/\n" and FREE_TEXT_HEADER.search(it.column.name) is not None and not has_whole_items(it)
+    is_named_so = it.separator in ",/\n" and FREE_TEXT_HEADER.search(it.column.name) is not None
+    is_first_names = it.column.name.lower() == "name" and max(it.lengths) > 2 and " " not in "".join(it.items)
+    return is_named_so and not has_whole_items(it) and not is_first_names
+
+
+@evidence(-3, "what follows the comma only qualifies what precedes it, as in: Mug, large")
+def has_qualifiers(it: Packed) -> bool:
+    is_qualified = share(it.lists, lambda items: items[0][0].isupper() and items[-1][0].islower()) > 0.7
+    alone = {cell.lower() for cell in it.singles} | {items[0].lower() for items in it.lists}
+    comes_alone = any(items[-1].lower() in alone for items in it.lists)
+    return it.separator == "," and is_qualified and not comes_alone and not has_a_plural_name(it)
 
 
 @evidence(-3, "the cells always have the same parts, as a surname and a first name")
 def has_fixed_parts(it: Packed) -> bool:
     is_regular = share_of_commonest(it.lengths) > 0.85 and it.share_of_column > 0.85
-    return is_regular and not (has_a_plural_name(it) and has_wandering_items(it))
+    are_items_alike = has_wandering_items(it) or _has_full_names(it) or has_a_plural_name(it)
+    return is_regular and not are_items_alike and not (has_a_rare_separator(it) and not has_unlike_items(it))
 
 
 @evidence(-3, "the items narrow down, as a town and its country do")
@@ -191,6 +202,9 @@ def has_prose(it: Packed) -> bool:
     def is_sentence(cell: str) -> bool:
         return SENTENCE_WORD.search(cell) is not None or re.search(r"[a-z]{3}[.!?]$", cell) is not None
 
+    # A form's choices may be sentences, but they come again.
+    if has_a_rare_separator(it) and len(set(it.items) | it.singles) < 0.8 * (len(it.items) + len(it.singles)):
+        return False
     return share(it.cells, is_sentence) > 0.3 or share(it.items, lambda item: item.count(" ") > 4) > 0.25
 
 
@@ -204,7 +218,7 @@ def cuts_through_names(it: Packed) -> bool:
     def is_fragment(item: str) -> bool:
         return item.count("(") != item.count(")") or NAME_SUFFIX.fullmatch(item) is not None
 
-    return share(it.lists, lambda items: any(map(is_fragment, items))) > 0.4
+    return share(it.lists, lambda items: any(map(is_fragment, items))) > 0.3
 
 
 @evidence(-6, "the slash is part of a fraction, a reference or a unit")
@@ -225,6 +239,14 @@ def has_coordinates(it: Packed) -> bool:
 def has_a_stronger_separator(it: Packed) -> bool:
     stronger = _SEPARATORS[: _SEPARATORS.index(it.separator)]
     return share(it.cells, lambda cell: any(mark in cell for mark in stronger)) > 0.3
+
+
+def _has_full_names(it: Packed) -> bool:
+    return share(it.items, lambda item: item[0].isupper() and " " in item and _is_capitalised(item)) > 0.8
+
+
+def _is_capitalised(item: str) -> bool:
+    return item.split()[-1][0].isupper() and not _has_digit(item)
 
 
 def _has_digit(text: str) -> bool:

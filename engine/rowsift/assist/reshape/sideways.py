@@ -9,8 +9,8 @@ from statistics import fmean
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import SAMPLE_ROWS, Form, Sample, SampleColumn, form_of, is_made_up, share
 from rowsift.steps import Step
-from rowsift.values.header_words import names_a_field, names_a_measure, period_of
-from rowsift.values.vocabulary import TIME_COLUMN_NAME
+from rowsift.values.header_words import LEDGER_HEADER, names_a_field, names_a_measure, period_of
+from rowsift.values.vocabulary import BARE_TOTAL, TIME_COLUMN_NAME
 
 # So many columns show what the others are like.
 _COMPARED_COLUMNS = 30
@@ -94,7 +94,7 @@ def has_some_field_names(it: Turned) -> bool:
     return it.share_of_variables >= 0.4
 
 
-@evidence(2, "nearly every row is a different measure")
+@evidence(3, "nearly every row is a different measure")
 def has_only_field_names(it: Turned) -> bool:
     # A budget's lines all say "costs", but are one measure.
     last_words = {label.split()[-1].lower() for label in it.labels}
@@ -143,6 +143,12 @@ def has_a_proper_header(it: Turned) -> bool:
     first_words = {re.split(r"[\W\d_]", header)[0].lower() for header in it.headers}
     is_one_series = len(first_words) == 1 and len(it.headers) > 1
     return not is_one_series and _share_of_variables(it.headers) > 0.5
+
+
+@evidence(-3, "the rows are members of a category, such as accounts")
+def has_categories_in_rows(it: Turned) -> bool:
+    has_a_total = any(re.search(BARE_TOTAL, header) for header in it.headers)
+    return (has_a_total or LEDGER_HEADER.search(it.corner) is not None) and not has_uniform_rows(it)
 
 
 @evidence(-3, "it would leave a single record")

@@ -5,12 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 
 from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, is_made_up, share
 from rowsift.steps.header_parts import header_parts, is_period_or_number
 from rowsift.values.cells import kind_of, read_amount
-from rowsift.values.header_words import BAND, SUMMARY_HEADER, names_a_field, names_a_measure, period_of
+from rowsift.values.header_words import (
+    BAND,
+    SUMMARY_HEADER,
+    names_a_field,
+    names_a_measure,
+    names_a_numbered_field,
+    period_of,
+)
 from rowsift.values.hints import LABELS, hints
 from rowsift.values.vocabulary import TOTAL
 
@@ -77,7 +84,15 @@ class Spread:
 
     @cached_property
     def is_numbered(self) -> bool:
-        return self.period is None and share(self.labels, _is_number_or_band) > 0.7
+        return self.period is None and (bool(self.numbers) or share(self.labels, _is_number_or_band) > 0.7)
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The number in each label, if they differ in nothing else: 1 and 2 for visit1 and visit2."""
+        found = [re.findall("[0-9]{1,9}", label) for label in self.labels]
+        wordings = {re.sub("[0-9]+", "", label) for label in self.labels}
+        is_one_series = len(wordings) == 1 and all(len(numbers) == 1 for numbers in found)
+        return [int(numbers[0]) for numbers in found] if is_one_series else []
 
     @cached_property
     def is_questions(self) -> bool:
@@ -148,7 +163,7 @@ def find_spreads(sample: Sample) -> list[Spread]:
     named = [column for column in sample.columns if not is_made_up(column.name)]
     spreads = list(_with_stems(sample, named))
     in_words = [column for column in named if period_of(column.name) is None]
-    runs = [*_runs(in_words, _kind_of_figures), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
+    runs = [*_runs_of_figures(in_words), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
     for columns in [*_families(named), *runs]:
         spreads.append(Spread(sample, [Member(column, column.name) for column in columns]))
     spreads = [spread for spread in spreads if len(spread.labels) > 1 and spread.values and _spans_gap(spread)]
@@ -194,9 +209,18 @@ def _is_label_or_total(column: SampleColumn) -> bool:
 
 
 def _kind_of_figures(column: SampleColumn) -> Form | None:
-    """The form of a column of figures whose header may be a category."""
-    is_variable = names_a_measure(column.name) or names_a_field(column.name) or _is_label_or_total(column)
-    return column.form if column.form.is_figure and not is_variable else None
+    """The form of a column of figures that are no codes, years or totals."""
+    is_label = names_a_numbered_field(column.name) or _is_label_or_total(column)
+    return column.form if column.form.is_figure and not is_label else None
+
+
+def _runs_of_figures(columns: list[SampleColumn]) -> Iterator[list[SampleColumn]]:
+    """Each run of figures, also without its first or last columns, which may be measures such as Age and Average."""
+    for run in _runs(columns, _kind_of_figures):
+        others = [position for position, column in enumerate(run) if not names_a_measure(column.name)]
+        if others:
+            for start, stop in sorted(product({0, others[0]}, {len(run), others[-1] + 1})):
+                yield run[start:stop]
 
 
 def _kind_of_ratings(column: SampleColumn) -> Form | None:

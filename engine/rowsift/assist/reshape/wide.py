@@ -1,8 +1,9 @@
 """Whether a table is wide: whether some of its headers are values, as months and countries are."""
 
-import re
 from collections import Counter
 from itertools import pairwise
+from statistics import median
+from string import ascii_lowercase
 from typing import Any
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
@@ -10,8 +11,14 @@ from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, is_made_up
 from rowsift.assist.reshape.spreads import Spread, adds_up, find_spreads
 from rowsift.names import distinct_names, loosely
 from rowsift.steps.unpivot import VALUE_PART
-from rowsift.values.header_words import BAND, category_of, names_a_contact_detail, names_a_field, names_a_measure
-from rowsift.values.hints import hints
+from rowsift.values.header_words import (
+    BAND,
+    LEDGER_HEADER,
+    category_of,
+    names_a_contact_detail,
+    names_a_field,
+    names_a_measure,
+)
 
 _SCALES = Scales[Spread]()
 evidence = _SCALES.evidence
@@ -41,15 +48,16 @@ def has_questions(it: Spread) -> bool:
 
 @evidence(6, "the headers are numbers or ranges")
 def has_numbers(it: Spread) -> bool:
+    is_bare = not it.cut and share(it.labels, lambda label: label[0].isalpha()) < 0.5
     is_ranges = all(map(BAND.fullmatch, it.labels))
-    return it.is_numbered and (is_ranges or (not it.cut and len(it.labels) > 2))
+    return it.is_numbered and (is_ranges or (is_bare and len(it.labels) > 2))
 
 
 @evidence(6, "the same columns come again, with the next number")
 def has_numbered_names(it: Spread) -> bool:
-    if not it.cut or not all(label.isdecimal() for label in it.labels) or it.period is not None:
+    if not it.cut or not it.numbers or it.period is not None:
         return False
-    steps = [int(later) - int(earlier) for earlier, later in pairwise(it.labels)]
+    steps = [later - earlier for earlier, later in pairwise(it.numbers)]
     is_regular = share_of_commonest(steps) > 0.6 and (len(steps) > 1 or steps == [1])
     return is_regular and len(it.members) > 2
 
@@ -91,6 +99,18 @@ def is_a_matrix(it: Spread) -> bool:
 def has_a_blank_corner(it: Spread) -> bool:
     corner = it.sample.columns[0]
     return it.is_categories and is_made_up(corner.name) and not corner.form.is_figure and len(it.kept) == 1
+
+
+@evidence(2, "they hold one kind of figure, under headers that name no measure")
+def has_figures_under_names(it: Spread) -> bool:
+    is_a_run = it.is_categories and it.has_figures and not it.cut and len(it.labels) > 2
+    return is_a_run and share(it.labels, names_a_measure) <= 0.2
+
+
+@evidence(4, "the headers differ only in their last letter")
+def has_lettered_names(it: Spread) -> bool:
+    letters = "".join(label[-1] for label in it.labels).lower()
+    return it.is_categories and len({label[:-1] for label in it.labels}) == 1 and ascii_lowercase.startswith(letters)
 
 
 @evidence(2, "they hold figures of one size")
@@ -156,7 +176,7 @@ def has_two_categories(it: Spread) -> bool:
 
 @evidence(-7, "the headers name different things")
 def names_variables(it: Spread) -> bool:
-    if not it.is_categories or has_sentences(it):
+    if not it.is_categories or has_sentences(it) or has_lettered_names(it):
         return False
     limit = 0.6 if has_ratings(it) or has_shared_answers(it) else 0.3
     return share(it.labels, lambda label: names_a_measure(label) or names_a_field(label)) > limit
@@ -164,9 +184,8 @@ def names_variables(it: Spread) -> bool:
 
 @evidence(-2, "the headers are abbreviations, as those of statistics are")
 def has_abbreviations(it: Spread) -> bool:
-    is_lettered = all(len(label) == 1 for label in it.labels) and it.labels == sorted(it.labels) and it.labels[0] == "A"
     is_short = share(it.labels, lambda label: len(label) <= 2 or (len(label) == 3 and label.isupper())) > 0.6
-    return it.is_categories and is_short and not is_lettered and _category(it) is None
+    return it.is_categories and is_short and not has_lettered_names(it) and _category(it) is None
 
 
 @evidence(-2, "the columns are flags")
@@ -175,15 +194,33 @@ def has_flags(it: Spread) -> bool:
     return it.is_categories and (is_true_or_false or set(it.values) <= {"0", "1"})
 
 
-@evidence(-3, "the figures differ in size, or in their decimals")
-def has_unlike_figures(it: Spread) -> bool:
-    if not it.is_categories or not it.has_figures:
-        return False
-    for columns in it.by_stem.values():
+@evidence(-2, "the figures differ widely in size")
+def has_unlike_sizes(it: Spread) -> bool:
+    return _may_be_variables(it) and _range_of_sizes(it) > _UNLIKE_SIZES
+
+
+@evidence(-2, "some columns have decimals and others have none")
+def has_unlike_decimals(it: Spread) -> bool:
+    for columns in it.by_stem.values() if _may_be_variables(it) else ():
         with_decimals = [share(column.fractions, bool) for column in columns]
-        if with_decimals and min(with_decimals) == 0 and max(with_decimals) > 0.7:
+        if share(with_decimals, lambda part: part == 0) > 0.2 and share(with_decimals, lambda part: part > 0.7) > 0.2:
             return True
-    return _range_of_sizes(it) > _UNLIKE_SIZES
+    return False
+
+
+@evidence(-1, "the first or last of them is a measure of its own")
+def ends_in_a_measure(it: Spread) -> bool:
+    return it.is_categories and (names_a_measure(it.labels[0]) or names_a_measure(it.labels[-1]))
+
+
+@evidence(-3, "other columns hold the same kind of figures")
+def leaves_out_its_like(it: Spread) -> bool:
+    if not it.is_numbered or not it.cut or not it.has_figures:
+        return False
+    sizes = [column.size for column in it.columns if column.size is not None]
+    unnamed = [column for column in it.kept if _is_a_measure(column) and not names_a_measure(column.name)]
+    alike = [column for column in unnamed if sizes and abs((column.size or 0) - median(sizes)) < 0.3]
+    return len(alike) > 1
 
 
 @evidence(-1, "most of the table is other columns")
@@ -211,6 +248,11 @@ def has_unlike_rows(it: Spread) -> bool:
 @evidence(-4, "no column would say whose the values are")
 def keeps_nothing(it: Spread) -> bool:
     return not it.kept and it.period is None
+
+
+def _may_be_variables(it: Spread) -> bool:
+    """Whether the columns may be different measures, as Height and Weight or x1 and x2 are, and years are not."""
+    return it.has_figures and (it.is_categories or (it.is_numbered and bool(it.cut)))
 
 
 def _is_measured(it: Spread) -> bool:
@@ -283,9 +325,7 @@ def _name_of_labels(it: Spread) -> str:
 def _name_of_values(it: Spread) -> str:
     if it.is_questions or has_sentences(it):
         return "answer"
-    is_about_money = any(
-        re.search("(?i)account|budget", column.name) or "money" in hints(column.name) for column in it.kept[:1]
-    )
+    is_about_money = any(LEDGER_HEADER.search(column.name) for column in it.kept)
     if it.has_figures and (is_about_money or any(column.form is Form.MONEY for column in it.columns)):
         return "amount"
     return "percent" if all(column.form is Form.PERCENT for column in it.columns) else "value"
