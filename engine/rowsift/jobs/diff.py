@@ -15,7 +15,12 @@ from rowsift.settings import FrozenMap
 
 
 def diff_jobs(old: Job, new: Job, key: Sequence[str] = (), on_progress: OnProgress | None = None) -> Comparison:
-    """Clean both jobs' sources, side by side, and compare them. The output's columns of both are held in memory."""
+    """Clean both jobs' sources, and compare them."""
+    return compare(*cleaned_sides(old, new, on_progress), key)
+
+
+def cleaned_sides(old: Job, new: Job, on_progress: OnProgress | None = None) -> tuple[Side, Side]:
+    """Clean both jobs' sources at once, by the new one's profile. The output's columns are held in memory."""
     profile = _suggested_for_both(old, new, on_progress) if new.suggest else new.profile
     # These guard a load. A comparison is how someone finds out why they fail.
     profile = replace(profile, baseline=None, limits=FrozenMap(), table_checks=())
@@ -23,7 +28,7 @@ def diff_jobs(old: Job, new: Job, key: Sequence[str] = (), on_progress: OnProgre
     try:
         old_side = pool.submit(_cleaned, old, profile, None)
         new_side = _cleaned(new, profile, on_progress)
-        return compare(old_side.result(), new_side, key)
+        return old_side.result(), new_side
     finally:
         pool.shutdown(wait=False)
 
