@@ -161,8 +161,8 @@ def _is_number_or_band(label: str) -> bool:
 def find_spreads(sample: Sample) -> list[Spread]:
     """Return every set of columns that is worth weighing. Where two score alike, the earlier is better."""
     named = [column for column in sample.columns if not is_made_up(column.name)]
-    spreads = list(_with_stems(sample, named))
-    in_words = [column for column in named if period_of(column.name) is None]
+    in_words = [column for column in named if not period_of(column.name) and not _is_number_or_band(column.name)]
+    spreads = list(_with_stems(sample, in_words))
     runs = [*_runs_of_figures(in_words), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
     for columns in [*_families(named), *runs]:
         spreads.append(Spread(sample, [Member(column, column.name) for column in columns]))
@@ -250,9 +250,8 @@ def _runs_of_answers(columns: list[SampleColumn]) -> list[list[SampleColumn]]:
 
 def _with_stems(sample: Sample, columns: list[SampleColumn]) -> Iterator[Spread]:
     """The sets of headers that have two parts, one of which they share with others."""
-    plain = [column for column in columns if period_of(column.name) is None and not _is_number_or_band(column.name)]
     for cut in _CUTS:
-        all_parts = zip(plain, header_parts([column.name for column in plain], cut, 2), strict=True)
+        all_parts = zip(columns, header_parts([column.name for column in columns], cut, 2), strict=True)
         pairs = {column: parts for column, parts in all_parts if len(parts) == 2 and all(parts)}
         for is_label_first in (False, True):
             members = [_member(column, pair, is_label_first) for column, pair in pairs.items()]

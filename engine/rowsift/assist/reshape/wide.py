@@ -104,7 +104,8 @@ def has_a_blank_corner(it: Spread) -> bool:
 @evidence(2, "they hold one kind of figure, under headers that name no measure")
 def has_figures_under_names(it: Spread) -> bool:
     is_a_run = it.is_categories and it.has_figures and not it.cut and len(it.labels) > 2
-    return is_a_run and share(it.labels, names_a_measure) <= 0.2
+    is_in_code = share(it.labels, lambda label: "_" in label or "." in label) > 0.5
+    return is_a_run and share(it.labels, names_a_measure) <= 0.2 and not is_in_code
 
 
 @evidence(4, "the headers differ only in their last letter")
@@ -182,10 +183,12 @@ def names_variables(it: Spread) -> bool:
     return share(it.labels, lambda label: names_a_measure(label) or names_a_field(label)) > limit
 
 
-@evidence(-2, "the headers are abbreviations, as those of statistics are")
+@evidence(-3, "the headers are abbreviations, as those of statistics are")
 def has_abbreviations(it: Spread) -> bool:
     is_short = share(it.labels, lambda label: len(label) <= 2 or (len(label) == 3 and label.isupper())) > 0.6
-    return it.is_categories and is_short and not has_lettered_names(it) and _category(it) is None
+    # The codes of states and currencies are all of one length.
+    is_codes = {len(label) for label in it.labels} in ({2}, {3}) and all(map(str.isupper, it.labels))
+    return it.is_categories and is_short and not is_codes and not has_lettered_names(it) and _category(it) is None
 
 
 @evidence(-2, "the columns are flags")
@@ -208,7 +211,7 @@ def has_unlike_decimals(it: Spread) -> bool:
     return False
 
 
-@evidence(-1, "the first or last of them is a measure of its own")
+@evidence(-2, "the first or last of them is a measure of its own")
 def ends_in_a_measure(it: Spread) -> bool:
     return it.is_categories and (names_a_measure(it.labels[0]) or names_a_measure(it.labels[-1]))
 
