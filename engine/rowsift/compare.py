@@ -86,6 +86,14 @@ class Side:
             if column.kept and (column.is_computed or column.transform or any(column.headers))
         ]
 
+    def require(self, key: Sequence[str]) -> None:
+        for name in key:
+            if name not in self.columns:
+                raise RowsiftError(f"{self.name} has no column {quoted(name)}", "Name another with --key.")
+
+    def titles_not_in(self, other: "Side") -> tuple[str, ...]:
+        return tuple(self.plan.titles[name] for name in self.columns if name not in other.columns)
+
     def values(self, column: str) -> pl.Series:
         return pl.concat([extract.cells[column].values.alias("") for extract in self._extracts], rechunk=True)
 
@@ -170,10 +178,8 @@ def key_columns(plan: Plan, given: Sequence[str] = ()) -> tuple[str, ...]:
 def compare(old: Side, new: Side, key: Sequence[str] = ()) -> Comparison:
     """Compare two tables by a key, by default the profile's. Raises if it repeats among one table's clean rows."""
     key = key_columns(new.plan, key)
-    for side in (old, new):
-        for name in key:
-            if name not in side.columns:
-                raise RowsiftError(f"{side.name} has no column {quoted(name)}", "Name another with --key.")
+    old.require(key)
+    new.require(key)
     old_key, new_key = map(positional, zip(*(_comparable(old, new, name) for name in key), strict=True))
     matches = _Matches(_KeyedRows(old, old_key, key), _KeyedRows(new, new_key, key))
 
@@ -192,8 +198,8 @@ def compare(old: Side, new: Side, key: Sequence[str] = ()) -> Comparison:
         rows=entries.select("old_row", "new_row", "column"),
         counts=ChangeCounts(len(matches.added), len(matches.removed), changed, len(matches.pairs) - changed, rejected),
         without_key=len(matches.without_key),
-        only_in_old=tuple(old.plan.titles[name] for name in old.columns if name not in new.columns),
-        only_in_new=tuple(new.plan.titles[name] for name in new.columns if name not in old.columns),
+        only_in_old=old.titles_not_in(new),
+        only_in_new=new.titles_not_in(old),
     )
 
 
