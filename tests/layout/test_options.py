@@ -73,6 +73,11 @@ def test_a_profile_finds_its_header_wherever_it_has_moved(replay, options):
     assert table.lines == [3, 4]
 
 
+@pytest.mark.parametrize("columns", ["a", "a 1 2"])
+def test_a_row_with_the_expected_names_is_the_header_even_if_it_looks_like_a_record(replay, columns):
+    assert replay("a,1,2,3\nx,5,6,7\ny,1,2,9\nz,4,4,4\n", columns).lines == [2, 3, 4]
+
+
 def test_a_profile_for_a_table_with_no_header_keeps_its_first_record(replay):
     assert replay("Ann,Oslo\nBo,Rome\n", "column_1 column_2").lines == [1, 2]
 
@@ -93,9 +98,9 @@ def test_padding_is_learned_once_and_never_guessed_under_a_profile(read, replay)
 
 
 def test_a_new_cell_with_no_name_shifts_nothing_under_a_profile(replay):
-    text = "day,amount\n" + "2026-03-01,card,5.00\n" * 5
-    assert set(replay(text, "day amount").broken.values()) == {"too long"}
-    assert not replay(text, "day amount column_3").broken
+    text = "day,net\n" + "2026-03-01,1.00,5.00\n" * 5
+    assert set(replay(text, "day net").broken.values()) == {"too long"}
+    assert not replay(text, "day net column_3").broken
 
 
 def test_fit_is_the_share_of_the_columns_that_the_best_table_has():

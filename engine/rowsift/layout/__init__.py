@@ -8,5 +8,6 @@ Read the modules in this order:
 - `totals` weighs whether a row adds up others.
 - `tables` groups the first rows into tables and chooses one. `headers` names its columns, `widths` lines the names up
   with the records, and `layout` puts it all together for the readers.
-- `skipping` and `body` judge every row below the header, and `outline` explains the result to the user.
+- `body` judges every row below the header, with the help of `mending`, `skipping`, `wrapping` and `suspects`.
+- `rejections` and `outline` explain the result to the user.
 """

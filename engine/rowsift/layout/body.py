@@ -157,7 +157,11 @@ class Body:
         if wrapped:
             rows = rows.filter(~_at_lines(rows["line"], wrapped))
         settled = Settled(rows, verdicts, list(self._other_tables), skipped, self._blank_count)
+        self._forget(stop, end)
+        return settled
 
+    def _forget(self, stop: int, end_line: float) -> None:
+        """Drops what was given back, but for the rows that a later total may add up."""
         forgotten = max(0, stop - GROUP_ROWS)
         self._rows = self._rows.slice(forgotten)
         self._given = stop - forgotten
@@ -165,10 +169,9 @@ class Body:
         oldest = self._rows["line"][0] if self._rows.height else 0
         self._misfits = {line: cells for line, cells in self._misfits.items() if line >= oldest}
         self._verdicts = {line: verdict for line, verdict in self._verdicts.items() if line >= oldest}
-        self._skipped = [row for row in self._skipped if row.line > end]
-        self._other_tables = [table for table in self._other_tables if table.stop > end]
+        self._skipped = [row for row in self._skipped if row.line > end_line]
+        self._other_tables = [table for table in self._other_tables if table.stop > end_line]
         self._blank_count = 0
-        return settled
 
     def _judge(self, stop: int, is_last: bool) -> None:
         """Weighs the suspects among the rows up to `stop`, in order."""

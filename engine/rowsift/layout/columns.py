@@ -108,6 +108,11 @@ class Records:
     def positions_of(self, *kinds: Kind) -> list[int]:
         return [position for position, column in enumerate(self.columns) if column.kind in kinds]
 
+    def has_other_kinds_than(self, other: "Records") -> bool:
+        """Whether a column that both fill holds one kind of cell here and another there."""
+        pairs = ({ours.kind, theirs.kind} for ours, theirs in zip(self.columns, other.columns, strict=False))
+        return any(len(kinds - {Kind.MISSING}) > 1 for kinds in pairs)
+
     @cached_property
     def typical(self) -> list[Row]:
         """The rows that are surely records: well filled, with no total's label, and not a sparser first or last row."""

@@ -8,8 +8,8 @@ import re
 from itertools import dropwhile
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value, is_year
-from rowsift.layout.features import NEIGHBOURS, RowFeatures
-from rowsift.layout.headers import is_tags
+from rowsift.layout.features import NEIGHBOURS, RowFeatures, is_sparse
+from rowsift.layout.headers import is_no_units, is_tags
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import JUDGED_COLUMNS, Row
 from rowsift.names import loosely
@@ -20,7 +20,6 @@ evidence = ROLES.evidence
 
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _ACCOUNT_CODE = re.compile(r"[A-Z*]{2,}\d[\d *]+")
-_MADE_UP_NAME = re.compile(r"(?i)(?:column|field|unnamed:|spalte|colonne)[ _]?\d+")
 _FIVE_WORDS = re.compile(r"(?:\S+ +){4}")
 
 
@@ -45,13 +44,13 @@ def has_several_cells(it: RowFeatures) -> bool:
 
 
 @evidence(Role.TITLE, weight=3, because="it is a comment, or starts with a key and a colon")
-@evidence(Role.HEADER, weight=-3, because="it is a comment, or starts with a key and a colon")
+@evidence(Role.HEADER, weight=-7, because="it is a comment, or starts with a key and a colon")
 def is_remark(it: RowFeatures) -> bool:
     return it.row.is_remark
 
 
 @evidence(Role.TITLE, weight=2, because="it is in a list of keys and values")
-@evidence(Role.HEADER, Role.UNITS, weight=-12, because="it is in a list of keys and values")
+@evidence(Role.HEADER, weight=-12, because="it is in a list of keys and values")
 def is_in_a_key_list(it: RowFeatures) -> bool:
     return it.is_in_key_list
 
@@ -129,14 +128,11 @@ def has_usual_names_above_values(it: RowFeatures) -> bool:
     return it.may_head_a_table and it.row.size > 1 and it.row.is_names and it.to_below.is_heading
 
 
-@evidence(Role.HEADER, weight=1, because="its words are none of those that the columns below keep repeating")
-def labels_categories(it: RowFeatures) -> bool:
-    return it.to_below.novel > 0 and not it.to_below.recurring
-
-
 @evidence(Role.HEADER, weight=12, because="it has the names that the profile expects")
 def has_expected_names(it: RowFeatures) -> bool:
-    return it.expected_share > 0.5 and len(it.passage.expected_columns) > 1
+    # One word can also be a value, so a single name counts only at the top.
+    is_telling = len(it.passage.expected_columns) > 1 or it.index == it.passage.first_of_several
+    return it.expected_share > 0.5 and is_telling
 
 
 @evidence(Role.HEADER, weight=-7, because="the profile was made for a table with no header")
@@ -152,9 +148,9 @@ def is_like_the_records(it: RowFeatures) -> bool:
     return not it.row.is_labels and 2 * sum(map(is_value, it.row.texts)) >= it.row.size
 
 
-@evidence(Role.HEADER, weight=-2, because="it names at most half of the columns")
-def names_few_columns(it: RowFeatures) -> bool:
-    return 2 * it.row.size <= it.below.size and not it.row.is_names and not it.row.start
+@evidence(Role.HEADER, weight=-6, because="several of its words come again in their columns")
+def has_recurring_words(it: RowFeatures) -> bool:
+    return it.to_below.recurring > 1 and not it.to_below.unlike
 
 
 @evidence(Role.HEADER, weight=-4, because="the row directly above has as many words")
@@ -201,11 +197,6 @@ def names_an_account(it: RowFeatures) -> bool:
     return len(numbers) == 1 or is_code_and_currency
 
 
-@evidence(Role.HEADER, weight=-6, because="a program made its names up, and a title follows")
-def has_made_up_names(it: RowFeatures) -> bool:
-    return it.next is not None and it.next.is_labels and all(map(_MADE_UP_NAME.fullmatch, it.row.texts))
-
-
 # The header of a further table
 
 
@@ -214,7 +205,7 @@ def follows_a_blank(it: RowFeatures) -> bool:
     return it.is_apart
 
 
-@evidence(Role.HEADER, weight=4, because="the rows below it have other columns than those above")
+@evidence(Role.HEADER, weight=5, because="the rows below it have other columns than those above")
 def parts_unlike_rows(it: RowFeatures) -> bool:
     above = it.above
     below = it.below
@@ -224,9 +215,8 @@ def parts_unlike_rows(it: RowFeatures) -> bool:
         return False
     if above.width != below.width:
         return it.row.width != above.width
-    kinds = [(upper.kind, lower.kind) for upper, lower in zip(above.columns, below.columns, strict=False)]
-    has_other_kinds = any(upper is not lower and Kind.MISSING not in (upper, lower) for upper, lower in kinds)
-    return has_other_kinds or min(it.row.size, below.size) > max(row.size for row in above.rows)
+    is_fuller = min(it.row.size, below.size) > max(row.size for row in above.rows)
+    return is_fuller or above.has_other_kinds_than(below)
 
 
 @evidence(Role.HEADER, weight=3, because="it has words where the rows above have numbers or dates")
@@ -251,6 +241,15 @@ def mixes_capitals(it: RowFeatures) -> bool:
     return has_both and len(it.above) > 1
 
 
+@evidence(Role.HEADER, weight=-4, because="it holds numbers or dates, as the row directly above does")
+def goes_on_with_values(it: RowFeatures) -> bool:
+    previous = it.previous
+    if previous is None or it.row.after_blank or previous.width != it.row.width:
+        return False
+    has_values = not it.row.is_labels or len(it.row.numbers) == 1
+    return has_values and not previous.is_labels and previous.size >= it.row.size
+
+
 @evidence(Role.HEADER, weight=-12, because="it is in a list of notes")
 def is_in_a_list_of_notes(it: RowFeatures) -> bool:
     return len(it.above) > 1 and not it.row.after_blank and it.is_under_notes_heading
@@ -258,7 +257,7 @@ def is_in_a_list_of_notes(it: RowFeatures) -> bool:
 
 @evidence(Role.HEADER, weight=-3, because="the records have stray words among their numbers too")
 def is_among_dirty_records(it: RowFeatures) -> bool:
-    return it.passage.table is not None and it.passage.table.has_stray_words
+    return not it.is_apart and it.above.has_stray_words
 
 
 # Rows that belong to the header
@@ -272,9 +271,20 @@ def spans_the_names_below(it: RowFeatures) -> bool:
         return False
     if not (names.to_below.is_heading or names.row.is_names or names.row.has_repeats):
         return False
-    if row.start > names.row.start or row.start == names.row.start > 0:
-        return row.size > 1 or names.row.size == 1 or names.row.has_repeats
-    return row.is_labels and 1 < row.size < names.row.size and names.row.has_repeats and not names.to_below.recurring
+    return _has_blank_corner_above(row, names.row) or (
+        _is_over_repeats(row, names.row) and not names.to_below.recurring
+    )
+
+
+def _has_blank_corner_above(groups: Row, names: Row) -> bool:
+    """As `,Sales,,Costs,` has. A single cell above different names is more likely a centred title."""
+    is_title = groups.size == 1 and names.size > 1 and not names.has_repeats
+    return groups.start >= max(1, names.start) and not is_title
+
+
+def _is_over_repeats(groups: Row, names: Row) -> bool:
+    """As `Sales,,Costs,` is over `Q1,Q2,Q1,Q2`."""
+    return groups.is_labels and 1 < groups.size < names.size and names.has_repeats
 
 
 @evidence(Role.UNITS, weight=-12, because="it holds values like those of the records, or is not shaped like the header")
@@ -287,7 +297,7 @@ def cannot_continue_the_header(it: RowFeatures) -> bool:
 
 @evidence(Role.UNITS, weight=5, because="it holds units")
 def holds_units(it: RowFeatures) -> bool:
-    units = sum(UNIT.fullmatch(text) is not None for text in it.row.texts)
+    units = sum(UNIT.fullmatch(it.row.at(position)) is not None for position in it.below.positions_of(*VALUE_KINDS))
     return it.to_below.is_heading and units > 0 and (it.to_below.unlike > 1 or 2 * units >= it.row.size)
 
 
@@ -297,6 +307,11 @@ def holds_tags(it: RowFeatures) -> bool:
     counts_all_columns = row.is_counting and len(row.numbers) == row.size
     is_first_of_many = it.next is not None and it.next.at(0) == "2"
     return is_tags(row) or (counts_all_columns and Kind.TEXT is it.below.kind_at(0) and not is_first_of_many)
+
+
+@evidence(Role.UNITS, weight=8, because="it has only dashes, for columns with no unit")
+def holds_only_dashes(it: RowFeatures) -> bool:
+    return is_no_units(it.row)
 
 
 @evidence(Role.UNITS, weight=2, because="it names columns that the row above does not")
@@ -361,19 +376,18 @@ def describes_a_series(it: RowFeatures) -> bool:
     return has_no_data and is_between_names_and_series(it)
 
 
-@evidence(Role.HEADER, weight=-8, because="it stands between a row as full and a time series")
+@evidence(Role.HEADER, weight=-11, because="it stands between a row as full and a time series")
 def is_between_names_and_series(it: RowFeatures) -> bool:
-    if it.series_start is None or names_the_dates(it):
+    if it.series_start is None or _names_the_dates(it):
         return False
     if it.row.after_blank and it.series_start - it.index <= 2:
         return False
-    above = it.passage.rows[max(0, it.index - NEIGHBOURS) : it.index]
+    above = it.before(NEIGHBOURS)
     return any(row.width == it.row.width and row.reach >= it.row.reach and row.size >= it.row.size - 1 for row in above)
 
 
-@evidence(Role.ATTRIBUTE, weight=-12, because="it is the header of the series")
-@evidence(Role.HEADER, weight=4, because="a name such as `Date` stands directly above the dates")
-def names_the_dates(it: RowFeatures) -> bool:
+def _names_the_dates(it: RowFeatures) -> bool:
+    """Whether a name such as `Date` stands directly above the series."""
     is_directly_above = it.series_start == it.index + 1
     return is_directly_above and it.names_every_column and TIME_COLUMN_NAME.fullmatch(it.row.at(0)) is not None
 
@@ -394,11 +408,12 @@ def is_filled_like_a_record(it: RowFeatures) -> bool:
 
 @evidence(Role.NOTE, weight=-4, because="many records are as sparse")
 def is_like_sparse_records(it: RowFeatures) -> bool:
-    rows = it.passage.rows[: it.index] if it.passage.table is None else it.passage.table.rows
-    # Titles are sparse too, so the count starts at the first full row.
-    records = list(dropwhile(lambda row: row.size == 1, rows))[-2 * NEIGHBOURS :]
-    alike = sum(row.size == it.row.size and not row.is_worded_as_note for row in records)
-    return it.is_sparse and alike >= max(2, len(records) / 5)
+    table = it.passage.table
+    if table is None or not it.is_sparse:
+        return False
+    # The sparse rows at the end are the very ones in question.
+    records = list(dropwhile(lambda row: is_sparse(row, table), reversed(table.rows)))
+    return sum(row.size == it.row.size for row in records) >= max(2, len(records) / 5)
 
 
 @evidence(Role.NOTE, weight=4, because="a blank row or a total parts it from the records")
@@ -411,9 +426,10 @@ def is_worded_as_a_note(it: RowFeatures) -> bool:
     return it.row.is_worded_as_note
 
 
-@evidence(Role.NOTE, weight=4, because="it is a sentence below a table of figures")
+@evidence(Role.NOTE, weight=4, because="it is a sentence, or the start of one, below a table of figures")
 def is_a_sentence(it: RowFeatures) -> bool:
-    is_prose = it.row.size == 1 and _FIVE_WORDS.match(it.row.texts[0]) is not None
+    rows = [it.row] if it.next is None or it.next.after_blank or it.next.is_worded_as_note else [it.row, it.next]
+    is_prose = any(row.size == 1 and _FIVE_WORDS.match(row.texts[0]) for row in rows)
     return is_prose and bool(it.above.positions_of(*VALUE_KINDS))
 
 

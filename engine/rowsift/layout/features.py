@@ -83,25 +83,25 @@ class RowFeatures:
         if self.previous is None or self.index < self.passage.first_of_several + _TOP_ROWS:
             return True
         follows_a_break = row.after_blank or self.previous.size == 1 or self.previous.width != row.width
-        if not row.is_labels:
-            recent = self.passage.rows[max(0, self.index - NEIGHBOURS) : self.index]
-            return follows_a_break and all(other.kinds != row.kinds for other in recent)
-        if follows_a_break:
-            return True
-        before = self.passage.rows[max(0, self.index - 3) : self.index]
-        stands_out = any(not other.is_labels or other.after_blank or other.size < row.size for other in before)
-        return stands_out or self.shares_names or self.expected_share > 0
+        if row.is_labels:
+            return follows_a_break or self._stands_out or self.shares_names or self.expected_share > 0
+        return follows_a_break and all(other.kinds != row.kinds for other in self.before(NEIGHBOURS))
+
+    @property
+    def _stands_out(self) -> bool:
+        """Whether one of the last few rows has values, a blank row above it, or fewer cells."""
+        return any(not other.is_labels or other.after_blank or other.size < self.row.size for other in self.before(3))
+
+    def before(self, count: int) -> Sequence[Row]:
+        """Up to so many of the rows before it."""
+        return self.passage.rows[max(0, self.index - count) : self.index]
 
     @cached_property
     def is_apart(self) -> bool:
         """Whether a blank row comes before it, in a passage that does not have one before every row."""
-        before = self.passage.rows[max(0, self.index - 2) : self.index]
-        is_double_spaced = bool(before) and all(row.after_blank for row in before if row.line > 1)
-        return self.row.after_blank and not (is_double_spaced and self.index > 1 and self.previous_is_full)
-
-    @property
-    def previous_is_full(self) -> bool:
-        return self.previous is not None and self.previous.size == self.row.size
+        before = self.before(2)
+        is_double_spaced = len(before) == 2 and all(row.after_blank or row.line == 1 for row in before)
+        return self.row.after_blank and not (is_double_spaced and before[-1].size == self.row.size)
 
     @cached_property
     def expected_share(self) -> float:
@@ -119,9 +119,7 @@ class RowFeatures:
         if may_head_the_bulk or (self.series_start is not None and rows[bulk].size == 2):
             return False
         nearby = rows[max(0, self.index - NEIGHBOURS // 2) : min(bulk, self.index + NEIGHBOURS // 2)]
-        values = [row.texts[1] for row in nearby if row.is_key_and_value]
-        words = sum(broad_kind(value) is Kind.TEXT for value in values)
-        return words > 1 and words < len(values) < 6 * words
+        return _has_mixed_values(nearby)
 
     # The rows below
 
@@ -180,7 +178,7 @@ class RowFeatures:
         """The records that it would follow if it were one."""
         if self.passage.table is not None:
             return self.passage.table
-        nearest_first = self.passage.rows[max(0, self.index - NEIGHBOURS) : self.index][::-1]
+        nearest_first = self.before(NEIGHBOURS)[::-1]
         return _nearest_records(nearest_first, self.row, upwards=True)
 
     @cached_property
@@ -209,7 +207,7 @@ class RowFeatures:
     @cached_property
     def is_under_notes_heading(self) -> bool:
         """Whether it is in a list under a heading such as `Notes`, whose numbered lines can look like records."""
-        for row in self.passage.rows[max(0, self.index - 3 * NEIGHBOURS) : self.index + 1][::-1]:
+        for row in [self.row, *reversed(self.before(3 * NEIGHBOURS))]:
             if row.size > 2 or is_value(row.texts[-1]):
                 return False
             if row.size == 1 and NOTES_HEADING.fullmatch(row.texts[0]):
@@ -217,24 +215,39 @@ class RowFeatures:
         return False
 
 
+def _has_mixed_values(rows: Sequence[Row]) -> bool:
+    """Whether the values beside these rows' keys are partly words and partly not, as no column's are."""
+    values = [row.texts[1] for row in rows if row.is_key_and_value]
+    words = sum(broad_kind(value) is Kind.TEXT for value in values)
+    return 1 < words < len(values) < 6 * words
+
+
 def is_sparse(row: Row, table: Records) -> bool:
+    """Whether the row fills at most half as many cells as the records, or is a note that delimiters cut up."""
     is_cut_prose = row.width != table.width and row.is_worded_as_note
     return table.size > 1 and (2 * row.size <= table.size or is_cut_prose)
 
 
 def _nearest_records(neighbours: Sequence[Row], row: Row, *, upwards: bool = False) -> Records:
-    """The first run of records among a row's neighbours. Headings, units and the next table are left out."""
+    """The first run of records among a row's neighbours, without the units before it or the next table after it."""
     run: list[Row] = []
     for neighbour in neighbours:
-        if neighbour.size == 1 and row.width > 1 and broad_kind(neighbour.texts[0]) is Kind.TEXT:
+        if _is_heading_or_repeat(neighbour, row):
             continue
-        is_heading = bool(run) and neighbour.is_labels
-        if is_heading and (_is_gap_between(run[-1], neighbour, upwards) or not run[-1].is_labels):
+        may_open_table = bool(run) and neighbour.is_labels
+        if may_open_table and (_is_gap_between(run[-1], neighbour, upwards) or not run[-1].is_labels):
             break
         run.append(neighbour)
     with_values = [record for record in run if not record.is_labels]
     is_mostly_words = len(run) - len(with_values) > max(3, len(with_values))
     return Records(run if is_mostly_words or not with_values else with_values)
+
+
+def _is_heading_or_repeat(neighbour: Row, row: Row) -> bool:
+    """Whether the neighbour is a lone word, or has all the row's words again, and so tells nothing of the columns."""
+    if neighbour.size == 1:
+        return row.width > 1 and broad_kind(neighbour.texts[0]) is Kind.TEXT
+    return row.is_labels and row.size > 1 and neighbour.texts[: row.size] == row.texts
 
 
 def _is_gap_between(nearer: Row, further: Row, upwards: bool) -> bool:

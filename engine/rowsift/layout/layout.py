@@ -1,18 +1,18 @@
 """Where the table of a file or sheet starts, and which columns it has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from rowsift.blocks import are_reject_columns
 from rowsift.errors import RowsiftError
-from rowsift.layout.cells import VALUE_KINDS, cell_at, distinct_names, signature
+from rowsift.layout.cells import VALUE_KINDS, signature
 from rowsift.layout.columns import Records
 from rowsift.layout.features import ExpectedColumns
 from rowsift.layout.model import Role, Verdict
-from rowsift.layout.rows import Row, filled_rows, usual_width
+from rowsift.layout.rows import Row, filled_rows
 from rowsift.layout.tables import Table, judge_rows, main_table, tables_in
-from rowsift.layout.widths import align, leaves_off_empty_cells, used_positions
+from rowsift.layout.widths import Shape, shape_of
 from rowsift.wording import counted
 
 # A row that is no record by fewer points than this is in doubt.
@@ -113,50 +113,29 @@ def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) ->
     if not rows:
         raise RowsiftError(f"{path} is empty", "Check that the export finished.")
     is_rejects = are_reject_columns(first_rows[0].cells)
-    if is_rejects:
-        table = Table(rows[:1], [], rows[1:])
-        choice = _Choice(table, [table], {rows[0].line: Verdict(Role.HEADER)}, is_set=True)
-    else:
-        choice = _choose(rows, options, path)
+    choice = _as_rejects(rows) if is_rejects else _choose(rows, options, path)
     table = choice.table
-
-    alignment = align(table.labels, table.rows, options.expected_columns)
-    fitting = [row for row in table.rows if row.reach <= alignment.width or alignment.spills]
-    positions = used_positions(alignment.labels, fitting, alignment.width)
-    records = Records([replace(row, cells=row.cells[: alignment.width]) for row in fitting[:50]])
-    needed = positions[-1] + 1
-    may_guess_padding = options.pad_short_rows is None and not options.expected_columns
-    guesses_padding = may_guess_padding and leaves_off_empty_cells(fitting, needed)
-    pads = guesses_padding or options.pad_short_rows
-
-    learned: dict[str, object] = {}
-    notes = _notes(choice, rows, options) + alignment.notes
-    if guesses_padding:
-        learned["pad_short_rows"] = True
-        notes.append("Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that.")
-    if not choice.is_set and table is not choice.tables[0]:
-        learned["table_number"] = choice.tables.index(table) + 1
-
+    shape = shape_of(table, options.expected_columns, options.pad_short_rows)
     first_line = _first_line(table, first_rows)
-    head = {row.line: _head_verdict(row, choice, records) for row in rows if row.line < first_line}
+    head = {row.line: _head_verdict(row, choice, shape.records) for row in rows if row.line < first_line}
     return Layout(
         header_line=table.header[0].line if table.header else 0,
         first_line=first_line,
-        names=distinct_names({place - positions[0]: cell_at(alignment.labels, place) for place in positions}),
-        positions=tuple(positions),
-        width=alignment.width,
-        shortest=1 if pads else _shortest(fitting, needed, alignment.width),
-        spills=alignment.spills,
-        is_strict=options.pad_short_rows is False,
-        records=records,
-        finds_footer=not options.keep_footer and not is_rejects and len(positions) > 1,
+        names=shape.names,
+        positions=shape.positions,
+        width=shape.width,
+        shortest=shape.shortest,
+        spills=shape.spills,
+        is_strict=shape.is_strict,
+        records=shape.records,
+        finds_footer=not options.keep_footer and not is_rejects and len(shape.positions) > 1,
         table=table,
         tables=tuple(choice.tables),
         first_rows=first_rows,
         head=head,
-        doubts=tuple(_doubt(line, table) for line, verdict in head.items() if verdict.role is Role.DOUBTFUL),
-        notes=tuple(notes),
-        learned=tuple(learned.items()),
+        doubts=_doubts(head, table),
+        notes=(*_notes(choice, rows, options), *shape.notes),
+        learned=_learned(choice, shape),
     )
 
 
@@ -169,6 +148,12 @@ class _Choice:
     verdicts: dict[int, Verdict]
     is_set: bool = False
     """Whether the user said where the header is, which leaves no doubt about the lines above."""
+
+
+def _as_rejects(rows: list[Row]) -> _Choice:
+    """A rejects file has its header on top, and a record on every other line."""
+    table = Table(rows[:1], [], rows[1:])
+    return _Choice(table, [table], {rows[0].line: Verdict(Role.HEADER)}, is_set=True)
 
 
 def _choose(rows: list[Row], options: LayoutOptions, path: str) -> _Choice:
@@ -236,11 +221,13 @@ def _first_line(table: Table, first_rows: Sequence[Row]) -> int:
     return next((row.line for row in first_rows if row.line > last), last + 1)
 
 
-def _shortest(rows: Sequence[Row], needed: int, width: int) -> int:
-    """How few cells a complete record has. Some exporters end only some lines with a delimiter."""
-    complete = [row.width for row in rows if row.reach == needed]
-    usual = usual_width(rows)
-    return min([width, *complete, usual if usual >= needed else width])
+def _learned(choice: _Choice, shape: Shape) -> tuple[tuple[str, object], ...]:
+    learned: dict[str, object] = {}
+    if shape.is_padded_by_guess:
+        learned["pad_short_rows"] = True
+    if choice.table is not choice.tables[0]:
+        learned["table_number"] = choice.tables.index(choice.table) + 1
+    return tuple(learned.items())
 
 
 def _head_verdict(row: Row, choice: _Choice, records: Records) -> Verdict:
@@ -273,6 +260,10 @@ def _could_be_a_record(row: Row, records: Records) -> bool:
     # A word and a number are as likely to be a key and its value.
     is_telling = records.size > 2 or comparison.alike > 1
     return is_alike and is_telling and len(records.gaps_in(uncommented)) <= records.size // 4
+
+
+def _doubts(head: dict[int, Verdict], table: Table) -> tuple[Doubt, ...]:
+    return tuple(_doubt(line, table) for line, verdict in head.items() if verdict.role is Role.DOUBTFUL)
 
 
 def _doubt(line: int, table: Table) -> Doubt:

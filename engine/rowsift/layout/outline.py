@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from rowsift.layout.body import Body
-from rowsift.layout.cells import is_rule
+from rowsift.layout.cells import cell_at, is_rule
 from rowsift.layout.layout import Layout
 from rowsift.layout.mending import Mender
 from rowsift.layout.model import Role, Verdict
 from rowsift.layout.rows import Row
+from rowsift.layout.skipping import Misfits
 
 _SHOWN_LINES = 200
 _PREVIEW_ROWS = 3
@@ -78,6 +79,19 @@ def _plain_verdict(row: Row, layout: Layout) -> Verdict:
 def _body_verdicts(layout: Layout) -> dict[int, Verdict]:
     """The rows below the header that are no records, found just as they are when the source is read."""
     rows = [row for row in layout.first_rows if row.line >= layout.first_line]
+    body = Body(layout)
+    body.add(*_as_frame(rows, layout))
+    settled = body.finish()
+
+    verdicts = {row.line: Verdict(row.role) for row in settled.skipped} | settled.verdicts
+    for table in settled.other_tables:
+        verdict = Verdict(Role.OTHER_TABLE, (f"line {table.header_line} is the header of a further table",))
+        verdicts |= {row.line: verdict for row in rows if table.start <= row.line < table.stop and row.size}
+    return verdicts
+
+
+def _as_frame(rows: Sequence[Row], layout: Layout) -> tuple[pl.DataFrame, Misfits]:
+    """The rows as a reader would hand them over."""
     mender = Mender(layout, ",")
     fitting: list[Sequence[str]] = []
     misfits = {}
@@ -87,16 +101,8 @@ def _body_verdicts(layout: Layout) -> dict[int, Verdict]:
         if cells is None:
             misfits[row.line] = row.cells
     columns = [
-        pl.Series(str(position), [cells[position] if position < len(cells) else "" for cells in fitting], pl.String)
+        pl.Series(str(position), [cell_at(cells, position) or None for cells in fitting], pl.String)
         for position in range(layout.width)
     ]
-    frame = pl.DataFrame(columns).select(pl.all().replace("", None))
-    body = Body(layout)
-    body.add(frame.with_columns(pl.Series("line", [row.line for row in rows], pl.Int64)), misfits)
-    settled = body.finish()
-
-    verdicts = {row.line: Verdict(row.role) for row in settled.skipped} | settled.verdicts
-    for table in settled.other_tables:
-        verdict = Verdict(Role.OTHER_TABLE, (f"line {table.header_line} is the header of a further table",))
-        verdicts |= {row.line: verdict for row in rows if table.start <= row.line < table.stop and row.size}
-    return verdicts
+    lines = pl.Series("line", [row.line for row in rows], pl.Int64)
+    return pl.DataFrame([*columns, lines]), misfits

@@ -9,6 +9,7 @@ import polars as pl
 from rowsift.layout.cells import PADDING, RULE_CHARACTERS, SIGNATURE_SEPARATOR, is_rule, is_value, signature
 from rowsift.layout.layout import Layout
 from rowsift.layout.model import Role
+from rowsift.layout.rows import Row
 from rowsift.values.vocabulary import PAGE_NUMBER
 
 # The cells of each line that has too few or too many for a record. A line that could not be split has none.
@@ -30,21 +31,12 @@ class Skipper:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        above = [
-            row
-            for row in layout.first_rows
-            if row.line in layout.head and (layout.head[row.line].role is Role.TITLE or row.line >= layout.header_line)
-        ]
-        # In a single column, a record may well be the same word as the header.
-        can_repeat = bool(layout.header_line) and len(layout.positions) > 1
-        names = layout.table.loose_names
-        repeatable = [row for row in above if row.line >= layout.header_line or row.loose_texts != names]
-        self._repeats = {signature(row.cells).lower() for row in repeatable if can_repeat}
-
-        position = layout.positions[0]
-        first_cells = {row.at(position)[:20] for row in repeatable if can_repeat and row.at(position)}
+        repeatable = _repeatable_rows(layout)
+        self._repeats = {signature(row.cells).lower() for row in repeatable}
+        first_cells = {row.at(layout.positions[0]) for row in repeatable} - {""}
+        # A title's page number changes, so only what comes before any digit is looked for.
         first_words = {re.split(r"\d", cell)[0] or cell for cell in first_cells}
-        starts = [r"[\s\ufeff#]", f"{RULE_CHARACTERS}{{2}}", *map(pl.escape_regex, sorted(first_words))]
+        starts = [r"[\s\ufeff#]", RULE_CHARACTERS + "{2}", *(pl.escape_regex(words[:20]) for words in first_words)]
         self._suspect_start = f"^(?:{'|'.join(starts)})"
 
     def among(self, frame: pl.DataFrame, misfits: Misfits) -> tuple[pl.Series, list[Skipped]]:
@@ -54,12 +46,11 @@ class Skipper:
         suspects = frame.filter(is_suspect)
         if misfits:
             suspects = suspects.filter(~pl.col("line").is_in(pl.Series(list(misfits), dtype=pl.Int64).implode()))
-        skipped = [
-            Skipped(line, role, cells)
-            for line, cells in misfits.items()
-            for role in [self._role(cells, is_misfit=True)]
-            if role is not None
-        ]
+        skipped = []
+        for line, misfit in misfits.items():
+            role = self._role(misfit, is_misfit=True)
+            if role is not None:
+                skipped.append(Skipped(line, role, misfit))
         if suspects.is_empty():
             return suspects["line"], skipped
 
@@ -95,3 +86,15 @@ class Skipper:
             return is_misfit or first.startswith(("# ", "##"))
         has_typed_columns = bool(self._layout.value_positions)
         return is_misfit and has_typed_columns and not any(map(is_value, others)) and len(cells) < self._layout.width
+
+
+def _repeatable_rows(layout: Layout) -> list[Row]:
+    """The header and titles, which come again on each page, or where files were joined end to end."""
+    # In a single column, a record may well be the same word as the header.
+    if not layout.header_line or len(layout.positions) == 1:
+        return []
+    head = [row for row in layout.first_rows if row.line in layout.head]
+    titles = [row for row in head if layout.head[row.line].role is Role.TITLE]
+    # The same names in another order are the header of another table.
+    titles = [row for row in titles if row.loose_texts != layout.table.loose_names]
+    return titles + [row for row in head if row.line >= layout.header_line]

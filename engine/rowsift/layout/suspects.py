@@ -1,10 +1,10 @@
 """Quick tests on whole columns that pick the few rows worth weighing one by one.
 
 Each takes a frame with a column for each cell, then `line` and `after_blank`, and gives the indexes of its suspects.
-They may let too many rows through, but never too few.
+They let through many rows that turn out to be records.
 """
 
-from collections import Counter
+from functools import cached_property
 
 import polars as pl
 
@@ -21,24 +21,38 @@ _LIKE_A_PERIOD = r"^\D*(?:19|20)\d\d(?:\D*$|[-/ ][QHM]?\d)"
 
 
 class Suspects:
+    """Finds the suspects in frames of one table's rows."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._records = layout.records
         self._numbers = layout.records.positions_of(Kind.NUMBER)
-        # The cells that say which record it is: its words and dates, and the first, which may be a number.
-        usual = layout.records.usual_positions
-        self.key_positions = [place for place in usual if place not in self._numbers or place == layout.positions[0]]
         self._probes = (self._numbers or layout.value_positions)[:_PROBED_COLUMNS]
-        records = layout.records.rows
-        # Words that the first records have among their numbers, such as `absent`, start no header.
-        probed = Counter(row.at(position) for row in records for position in self._probes[:1])
-        self._stray_words = [text for text, count in probed.items() if count > 1 and broad_kind(text) is Kind.TEXT]
-        labels = {row.total_label for row in layout.table.rows}
-        self._has_labels = any(label and not is_category(label, layout.records) for label in labels)
 
-        names = [label for label in layout.table.labels[:JUDGED_COLUMNS] if label]
+    @cached_property
+    def key_positions(self) -> list[int]:
+        """The cells that say which record it is: its words and dates, and the first, which may be a number."""
+        first = self._layout.positions[0]
+        return [place for place in self._records.usual_positions if place not in self._numbers or place == first]
+
+    @cached_property
+    def _stray_words(self) -> list[str]:
+        """Words that the first records have among their numbers, such as `absent`. They start no header."""
+        texts = self._records.columns[self._probes[0]].texts
+        return [text for text, count in texts.items() if count > 1 and broad_kind(text) is Kind.TEXT]
+
+    @cached_property
+    def _has_labels(self) -> bool:
+        """Whether the first rows have totals. If not, only rows with gaps or before a break are searched."""
+        labels = {row.total_label for row in self._layout.table.rows}
+        return any(label and not is_category(label, self._records) for label in labels)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The header's names in the spellings that a later header may have."""
+        names = filter(None, self._layout.table.labels[:JUDGED_COLUMNS])
         spellings = {spell(name) for name in names for spell in (str, str.lower, str.upper, str.title)}
-        self._names = sorted(spellings | {f"\ufeff{name}" for name in spellings})
+        return sorted(spellings | {f"\ufeff{name}" for name in spellings})
 
     def headers(self, rows: pl.DataFrame) -> pl.Series:
         """Rows that may be the header of a further table."""

@@ -14,7 +14,7 @@ from rowsift.layout.rows import Row
 from rowsift.names import loosely
 
 # So many records tell what a table's columns hold.
-_DESCRIBED_RECORDS = 50
+DESCRIBED_RECORDS = 50
 # A table with more records is no summary of another.
 _SUMMARY_RECORDS = 15
 # A table with no more records than this may be skipped like a title.
@@ -44,7 +44,7 @@ class Table:
 
     @cached_property
     def records(self) -> Records:
-        return Records(self.rows[:_DESCRIBED_RECORDS])
+        return Records(self.rows[:DESCRIBED_RECORDS])
 
     def fit(self, expected: ExpectedColumns) -> float:
         """The share of a profile's columns that it has."""
@@ -68,12 +68,17 @@ class Table:
             return False
         if count > _SUMMARY_RECORDS and not self.is_metadata:
             return False
-        is_wider = later.records.size > self.records.size
-        is_far_longer = len(later.rows) > 4 * count and later.records.size >= self.records.size
-        is_dated_only_later = later.is_dated and not self.is_dated
-        is_one_record = count <= 1 and (len(later.rows) > count or is_wider)
-        is_list_above_table = self.records.size <= 2 and is_wider and self.is_metadata
-        return is_one_record or is_list_above_table or is_far_longer or (is_dated_only_later and is_wider)
+        if later.records.size > self.records.size:
+            is_key_list = self.records.size <= 2 and self.is_metadata
+            if count <= 1 or is_key_list or (later.is_dated and not self.is_dated):
+                return True
+        return self._is_far_shorter_than(later)
+
+    def _is_far_shorter_than(self, later: "Table") -> bool:
+        count = len(self.rows)
+        if count <= 1:
+            return len(later.rows) > count
+        return len(later.rows) > 4 * count and later.records.size >= self.records.size
 
     @property
     def is_dated(self) -> bool:

@@ -233,6 +233,11 @@ def adds_up_in_many_digits(it: TotalFeatures) -> bool:
     return it.adds_up and it.sums.digits > _TELLING_DIGITS
 
 
+@evidence(Role.TOTAL, weight=1, because="several columns of several records add up")
+def adds_up_in_several_columns(it: TotalFeatures) -> bool:
+    return it.has_gaps and it.sums.equal > 1 and it.sums.terms > 2
+
+
 @evidence(Role.TOTAL, weight=5, because="its label repeats a heading above, as `Total assets` does `Assets`")
 def closes_a_section(it: TotalFeatures) -> bool:
     if not it.label or it.previous is None:
@@ -261,10 +266,14 @@ def is_next_to_a_total(it: TotalFeatures) -> bool:
     return it.has_gaps and (it.follows_a_total or precedes_a_total)
 
 
-@evidence(Role.TOTAL, weight=8, because="it has no name, and stands between two totals, as a line for tax does")
-def is_between_totals(it: TotalFeatures) -> bool:
-    is_nameless = it.row.start > min(it.table.usual_positions, default=0)
-    return is_nameless and it.follows_a_total and any(row.total_label for row in it.following[:2])
+@evidence(Role.TOTAL, weight=8, because="it closes the table with no name, and with a label where figures belong")
+def is_a_labelled_figure(it: TotalFeatures) -> bool:
+    first_usual = min(it.table.usual_positions, default=0)
+    if any(row.start <= first_usual and not _is_no_record(row) for row in [it.row, *it.following]):
+        return False
+    is_label_and_figure = it.row.is_key_and_value and len(it.row.numbers) == 1
+    is_among_figures = any(broad_kind(row.at(it.row.start)) is Kind.NUMBER for row in it.table.typical[:1])
+    return is_label_and_figure and is_among_figures and it.row.start > first_usual
 
 
 @evidence(Role.TOTAL, weight=-2, because="its figures are too small for a total")
@@ -305,7 +314,13 @@ def is_a_statistic(it: TotalFeatures) -> bool:
     if not STATISTIC.fullmatch(it.row.texts[0]):
         return False
     is_among_values = it.table.kind_at(it.row.start) in VALUE_KINDS
-    return is_among_values or it.row.after_blank or it.follows_a_total
+    precedes_another = any(STATISTIC.fullmatch(row.texts[0]) for row in it.following[:1])
+    is_after_records = it.row.after_blank or it.follows_a_total or precedes_another
+    return is_among_values or (is_after_records and all(map(_is_no_record, it.following)))
+
+
+def _is_no_record(row: Row) -> bool:
+    return has_summary_label(row) or row.is_labels or row.after_blank
 
 
 def _precedes_a_balance(it: TotalFeatures) -> bool:

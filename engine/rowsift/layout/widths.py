@@ -2,62 +2,135 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, cell_at, filled, is_value, reach
+from rowsift.layout.cells import VALUE_KINDS, Kind, cell_at, distinct_names, filled, is_value, reach
 from rowsift.layout.columns import Records
-from rowsift.layout.features import ExpectedColumns
-from rowsift.layout.rows import Row, usual_width
+from rowsift.layout.features import NEIGHBOURS, ExpectedColumns
+from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
+from rowsift.layout.tables import DESCRIBED_RECORDS, Table
+from rowsift.values.hints import hints
 from rowsift.values.vocabulary import COLUMN_NAME, ROW_NUMBER_NAME
 
+_KINDS_BY_HINT = {"money": Kind.NUMBER, "count": Kind.NUMBER, "date": Kind.DATE}
 _SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}")
 _SPLIT_THOUSANDS = re.compile(r"-?\d{1,3},\d{3}(\.\d+)?")
+_PADDED = "Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that."
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A table's columns, and how many cells its records may have. `Layout` explains the fields that it takes over."""
+
+    names: tuple[str, ...]
+    positions: tuple[int, ...]
+    width: int
+    shortest: int
+    spills: bool
+    is_strict: bool
+    records: Records
+    is_padded_by_guess: bool
+    notes: list[str]
 
 
 @dataclass
-class Alignment:
+class _Alignment:
     """A label for each cell of a record."""
 
     labels: list[str]
     width: int
     spills: bool = False
-    """Whether cells past the last column are more of its text."""
+    is_strict: bool = False
     notes: list[str] = field(default_factory=list)
 
 
-def align(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> Alignment:
+def shape_of(table: Table, expected: ExpectedColumns, pad_short_rows: bool | None) -> Shape:
+    """The shape of the table. Under a profile, which gives `expected`, padding is never guessed."""
+    alignment = _align(table.labels, table.rows, expected)
+    width = alignment.width
+    fitting = [row for row in table.rows if row.reach <= width or alignment.spills]
+    positions = _used_positions(alignment.labels, fitting, width)
+    needed = positions[-1] + 1
+    guesses_padding = pad_short_rows is None and not expected and _leaves_off_empty_cells(fitting, needed)
+    return Shape(
+        names=distinct_names({place - positions[0]: cell_at(alignment.labels, place) for place in positions}),
+        positions=tuple(positions),
+        width=width,
+        shortest=1 if guesses_padding or pad_short_rows else _shortest(fitting, needed, width),
+        spills=alignment.spills,
+        is_strict=alignment.is_strict or pad_short_rows is False,
+        records=Records([replace(row, cells=row.cells[:width]) for row in fitting[:DESCRIBED_RECORDS]]),
+        is_padded_by_guess=guesses_padding,
+        notes=[*alignment.notes, _PADDED] if guesses_padding else alignment.notes,
+    )
+
+
+def _shortest(rows: Sequence[Row], needed: int, width: int) -> int:
+    """How few cells a complete record has. Some exporters end only some lines with a delimiter."""
+    complete = [row.width for row in rows if row.reach == needed]
+    usual = usual_width(rows)
+    return min([width, *complete, usual if usual >= needed else width])
+
+
+def _align(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
     """Lines the labels up with these records. A record that is wider than the result is too long."""
     usual = usual_width(rows)
     if not labels:
-        return Alignment([], usual)
+        return _Alignment([], usual)
     if not rows:
-        return Alignment(labels, len(labels))
+        return _Alignment(labels, len(labels))
     names = filled(labels)
     if len(names) == usual < reach(labels) and not any(row.width == len(labels) for row in rows):
-        return Alignment(names, usual, notes=["Left out the header's empty names, which no record has a cell for."])
+        return _Alignment(names, usual, notes=["Left out the header's empty names, which no record has a cell for."])
     if usual <= len(labels):
         has_closing_delimiter = usual >= reach(labels) and not any(row.width == len(labels) for row in rows)
         width = usual if has_closing_delimiter else len(labels)
-        return Alignment(labels, width, _spills(labels, rows))
+        return _Alignment(labels, width, _spills(labels, rows))
     return _align_wider_records(labels, rows, expected)
 
 
-def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> Alignment:
+def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
     usual = usual_width(rows)
     wider = [row for row in rows if row.width == usual]
+    if _names_slip(labels, Records(wider[:NEIGHBOURS])) and not _starts_with_row_names(labels, wider):
+        return _Alignment(labels, len(labels), is_strict=True)
     if 2 * sum(row.reach <= len(labels) for row in wider) > len(wider):
         ends_in_delimiter = 3 * len(wider) >= 2 * len(rows)
-        return Alignment(labels, usual if ends_in_delimiter else len(labels))
+        return _Alignment(labels, usual if ends_in_delimiter else len(labels))
     if len(wider) < 0.9 * len(rows):
-        return Alignment(labels, len(labels), _spills(labels, rows))
+        return _Alignment(labels, len(labels), _spills(labels, rows))
 
     if _starts_with_row_names(labels, wider):
-        return Alignment(["", *labels], usual, notes=["The header is one name short. The first column has none."])
+        return _Alignment(["", *labels], usual, notes=["The header is one name short. The first column has none."])
+    if _has_unnamed_last_columns(wider, expected):
+        return _Alignment(labels, usual, notes=["The records have more cells than the header has names."])
+    return _Alignment(labels, len(labels))
+
+
+def _has_unnamed_last_columns(rows: Sequence[Row], expected: ExpectedColumns) -> bool:
+    """Whether the extra cells of these equally wide rows are at their end, and no halves of split cells."""
     # Under a profile, a cell that was not there before could be anywhere in the record.
-    is_expected = not expected or any(f"column_{usual}" in headers for headers in expected)
-    if is_expected and len(wider) >= 3 and not _has_split_numbers(wider):
-        return Alignment(labels, usual, notes=["The records have more cells than the header has names."])
-    return Alignment(labels, len(labels))
+    is_expected = not expected or any(f"column_{rows[0].width}" in headers for headers in expected)
+    return is_expected and len(rows) >= 3 and not _has_split_numbers(rows) and not _has_split_text(rows)
+
+
+def _names_slip(labels: list[str], records: Records) -> bool:
+    """Whether names such as `Price` or `Date` stand one column too early, as when the header lacks a delimiter."""
+    in_place = 0
+    one_early = 0
+    for position, label in enumerate(labels[:JUDGED_COLUMNS]):
+        for hint in hints(label) & _KINDS_BY_HINT.keys():
+            is_here = records.kind_at(position) in (_KINDS_BY_HINT[hint], Kind.MISSING)
+            is_next = records.kind_at(position + 1) is _KINDS_BY_HINT[hint]
+            one_early += is_next and not is_here
+            in_place += one_early > 0 and is_here and not is_next
+    return one_early > in_place
+
+
+def _has_split_text(rows: Sequence[Row]) -> bool:
+    """Whether one cell of every row starts with a space and the others do not, as in `7,Lee, Ann,Rome`."""
+    spaced = {tuple(cell.startswith(" ") for cell in row.cells) for row in rows}
+    return all(sum(pattern) == 1 for pattern in spaced)
 
 
 def _starts_with_row_names(labels: list[str], rows: Sequence[Row]) -> bool:
@@ -93,27 +166,32 @@ def _spills(labels: list[str], rows: Sequence[Row]) -> bool:
     records = Records(rows)
     if len(longer) < 2 or not last or not labels[last]:
         return False
-    if records.kind_at(last) is not Kind.TEXT or not all(lines_up(row, records, last) for row in longer):
+    if records.kind_at(last) is not Kind.TEXT or not all(_lines_up(row, records, last) for row in longer):
         return False
-    is_pinned = records.kind_at(last - 1) in VALUE_KINDS or records.columns[last - 1].is_categories
-    is_the_habit = len(longer) >= 0.9 * len(rows) and bool(records.positions_of(*VALUE_KINDS))
-    return is_pinned or is_the_habit
+    if records.kind_at(last - 1) in VALUE_KINDS:
+        return True
+    # Nothing pins the last column down, so it takes a habit, and no sign of a name such as `Lee, Ann` before it.
+    has_split_text = any(cell.startswith(" ") for row in longer for cell in row.cells[: last + 1])
+    return len(longer) >= 0.9 * len(rows) and bool(records.positions_of(*VALUE_KINDS)) and not has_split_text
 
 
-def lines_up(row: Row, records: Records, count: int) -> bool:
+def _lines_up(row: Row, records: Records, count: int) -> bool:
     """Whether none of the row's first `count` cells is of the wrong kind for its column."""
     return not records.compare(Row(row.line, row.cells[:count])).unlike
 
 
-def used_positions(labels: list[str], rows: Sequence[Row], width: int) -> range:
+def _used_positions(labels: list[str], rows: Sequence[Row], width: int) -> range:
     """From the first column in use to the last, which leaves out empty margins."""
     all_cells = [labels, *(row.cells for row in rows)]
     used = [position for position in range(width) if any(cell_at(cells, position) for cells in all_cells)]
     return range(used[0], used[-1] + 1) if used else range(width)
 
 
-def leaves_off_empty_cells(rows: Sequence[Row], needed: int) -> bool:
+def _leaves_off_empty_cells(rows: Sequence[Row], needed: int) -> bool:
     """Whether short records are this exporter's habit: many are short and none ends in an empty cell, or all alike."""
+    # Very short lines at the end are a trailer, such as a count of the records.
+    while rows and 2 * rows[-1].width <= needed:
+        rows = rows[:-1]
     widths = [row.width for row in rows if row.size > 1]
     short = sum(width < needed for width in widths)
     are_many = len(rows) > 2 and short >= max(2, len(rows) / 4)

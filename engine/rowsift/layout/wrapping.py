@@ -42,9 +42,7 @@ class Joiner:
             self._run_length = 0
         record = self._record
         positions = [position for position in range(row.width) if row.at(position)]
-        is_dated = any(record.at(position) for position in self._date_positions)
-        extends_its_text = is_dated and all(record.at(position) for position in positions)
-        if not extends_its_text or row.after_blank or row.size > 2 or self._run_length >= MOST_WRAPPED_LINES:
+        if not self._may_continue(row, positions):
             return False
         # At the end of a table that has had no such line, lone words are as likely to be a note.
         if is_last and (not self._last_joined_line or row.is_worded_as_note):
@@ -59,6 +57,12 @@ class Joiner:
         self._last_joined_line = row.line
         self._run_length += 1
         return True
+
+    def _may_continue(self, row: Row, positions: list[int]) -> bool:
+        """Whether the row's one or two cells are directly under text of a dated record."""
+        is_dated = any(self._record.at(position) for position in self._date_positions)
+        is_under_text = len(positions) <= 2 and all(self._record.at(position) for position in positions)
+        return is_dated and is_under_text and not row.after_blank and self._run_length < MOST_WRAPPED_LINES
 
     def written_into(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with the cells that were joined since the last call."""

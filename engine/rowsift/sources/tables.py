@@ -51,7 +51,7 @@ def table_blocks(
         body.add(frame, {line: fault.cells for line, fault in faults.items()})
         settled = body.finish() if grid.last else body.settle()
         if settled is not None:
-            yield builder.block(settled, info(), grid.fraction)
+            yield builder.block(settled, info(), grid)
 
 
 class _BlockBuilder:
@@ -104,7 +104,8 @@ class _BlockBuilder:
                     faults.setdefault(line, stray_cell(cells, position, self._spell(cells)))
         return faults
 
-    def block(self, settled: Settled, info: SourceInfo, fraction: float) -> Block:
+    def block(self, settled: Settled, info: SourceInfo, grid: Grid) -> Block:
+        """The block of the rows that were settled once `grid` was read."""
         rows = settled.rows.drop("after_blank")
         self._reject_non_records(rows, settled)
         for row in settled.skipped:
@@ -132,7 +133,8 @@ class _BlockBuilder:
             lines=lines,
             broken=broken_frame(broken, faults),
             skipped_lines=self._skipped_count + settled.blank_count + len(settled.skipped),
-            fraction_read=fraction,
+            fraction_read=grid.fraction,
+            is_last=grid.last,
             skipped=tuple(self._skipped),
         )
         self._skipped = []
