@@ -11,7 +11,8 @@ import json
 
 CATEGORIES = ["books", "toys", "electronics", "garden", "grocery"]
 STATUSES = ["paid", "refunded", "pending"]
-EMAIL, ZIP = r"^[^@\s]+@[^@\s]+\.[^@\s]+$", r"^\d{5}$"
+EMAIL = r"^[^@\s]+@[^@\s]+\.[^@\s]+$"
+ZIP = r"^\d{5}$"
 
 
 def duckdb(job):
@@ -113,7 +114,8 @@ def polars(job):
         "zip": column("zip").str.contains(ZIP),
     }
     flags = {f"_{name}": check.fill_null(False) for name, check in checks.items()}
-    frame, ok = _tidied(job).with_columns(**flags).collect(), pl.all_horizontal(*flags)
+    frame = _tidied(job).with_columns(**flags).collect()
+    ok = pl.all_horizontal(*flags)
     failed = [pl.when(~column(flag)).then(pl.lit(flag[1:])) for flag in flags]
     rejects = frame.filter(~ok).with_columns(reason=pl.concat_str(failed, separator=";", ignore_nulls=True))
     return _deliver(job, frame.filter(ok).drop(*flags), rejects.drop(*flags))
@@ -157,5 +159,7 @@ if __name__ == "__main__":
     parser.add_argument("--moment", default="%Y-%m-%dT%H:%M:%S")
     parser.add_argument("--into")
     job = parser.parse_args()
-    if counts := {one.__name__: one for one in (duckdb, polars, dataframely, json_loop)}[job.peer](job):
+    peers = {peer.__name__: peer for peer in (duckdb, polars, dataframely, json_loop)}
+    counts = peers[job.peer](job)
+    if counts:
         print(json.dumps(dict(zip(("clean", "rejected"), counts, strict=True))))

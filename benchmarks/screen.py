@@ -12,49 +12,71 @@ import tempfile
 import termios
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from benchmarks import workloads
-from benchmarks.measuring import ROWSIFT, peer, peers_environment, row, side_by_side, table
+from benchmarks.measuring import ROWSIFT, orders_peer, peers_environment, print_row, print_table_head, side_by_side
 
 _ESCAPE_CODE = re.compile(rb"\x1b\[[0-9;?]*[a-zA-Z]")
-_PATIENCE = 60
+_PATIENCE_SECONDS = 60
+_READ_BYTES = 1 << 16
 _CURSOR = "▸"
-# A column, the rule to pick from its list, and the keys that lead to the one that is timed.
+_ENTER = "\r"
+_ESCAPE = "\x1b"
+_CLEAR_LINE = "\x15"
+_TYPICAL_RULE_CHANGE = "Rule change, median of 8 kinds"
+
+
+@dataclass(frozen=True)
+class RuleChange:
+    column: str
+    rule: str
+    typed_before: str
+    timed_key: str
+
+
 _RULE_CHANGES = (
-    ("quantity", "min", "", "2"),
-    ("unit_price", "max", "40", "0"),
-    ("category", "allowed", "toys, book", "s"),
-    ("category", "map", "boks = book", "s"),
-    ("zip", "pattern", "[0-8]....", "?"),
-    ("email", "max_length", "2", "0"),
-    ("status", "nulls", "paye", "d"),
-    ("zip", "replace", "0 = ", "x"),
+    RuleChange("quantity", "min", "", "2"),
+    RuleChange("unit_price", "max", "40", "0"),
+    RuleChange("category", "allowed", "toys, book", "s"),
+    RuleChange("category", "map", "boks = book", "s"),
+    RuleChange("zip", "pattern", "[0-8]....", "?"),
+    RuleChange("email", "max_length", "2", "0"),
+    RuleChange("status", "nulls", "paye", "d"),
+    RuleChange("zip", "replace", "0 = ", "x"),
 )
 
 
 class Terminal:
     def __init__(self, descriptor):
-        self._descriptor, self.started = descriptor, time.perf_counter()
+        self._descriptor = descriptor
+        self.started = time.perf_counter()
 
-    def until(self, pattern, since):
-        """Milliseconds from `since` until the pattern is painted."""
+    def milliseconds_until(self, pattern, since):
+        """Wait until the pattern is painted."""
         painted = b""
-        while not re.search(pattern.encode(), _ESCAPE_CODE.sub(b"", painted[-60_000:])):
-            if not select.select([self._descriptor], [], [], _PATIENCE)[0]:
+        while not re.search(pattern.encode(), _ESCAPE_CODE.sub(b"", painted[-_READ_BYTES:])):
+            if not self._has_output(_PATIENCE_SECONDS):
                 raise RuntimeError(f"{pattern} was never painted")
-            painted += os.read(self._descriptor, 1 << 16)
+            painted += os.read(self._descriptor, _READ_BYTES)
         return (time.perf_counter() - since) * 1000
 
-    def settle(self, quiet=0.4):
-        while select.select([self._descriptor], [], [], quiet)[0]:
-            os.read(self._descriptor, 1 << 16)
+    def settle(self, quiet_seconds):
+        """Wait until nothing has been painted for a while."""
+        while self._has_output(quiet_seconds):
+            os.read(self._descriptor, _READ_BYTES)
 
-    def press(self, keys, pattern=None, quiet=0.4):
+    def press(self, keys, pattern=None, quiet_seconds=0.4):
+        """Send keys, and return how many milliseconds it took until the pattern was painted."""
         pressed = time.perf_counter()
         os.write(self._descriptor, keys.encode())
-        waited = pattern and self.until(pattern, pressed)
-        self.settle(quiet)
+        waited = self.milliseconds_until(pattern, pressed) if pattern else None
+        self.settle(quiet_seconds)
         return waited
+
+    def _has_output(self, seconds):
+        readable, _, _ = select.select([self._descriptor], [], [], seconds)
+        return bool(readable)
 
 
 @contextmanager
@@ -62,9 +84,9 @@ def terminal(*command):
     ours, theirs = pty.openpty()
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("HHHH", 35, 120, 0, 0))
     with tempfile.TemporaryDirectory() as home:
-        env = os.environ | {"TERM": "xterm-256color", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
+        environment = os.environ | {"TERM": "xterm-256color", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
         screen = Terminal(ours)
-        with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as process:
+        with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
             try:
                 yield screen
             finally:
@@ -74,57 +96,69 @@ def terminal(*command):
 
 
 def first_rows(options):
-    table("Launch to first rows, in milliseconds", "Rows", "With a profile", "With none", "dataframe-textual", "Ratios")
+    headings = ("Rows", "With a profile", "With none", "dataframe-textual", "Ratios")
+    print_table_head("Launch to first rows, in milliseconds", *headings)
     for rows in (options.rows // 10_000, options.rows // 10, options.rows):
-        source, profile, _ = workloads.orders("orders", rows, options.seed)
-        # dataframe-textual cannot open this file unless -I turns its type inference off.
-        commands = [(ROWSIFT, source, "-p", profile), (ROWSIFT, source), (peers_environment() / "dv", source, "-I")]
-        times = [[] for _ in commands]
+        orders = workloads.orders("orders", rows, options.seed)
+        commands = [
+            (ROWSIFT, orders.source, "-p", orders.profile),
+            (ROWSIFT, orders.source),
+            # dataframe-textual cannot open this file unless -I turns its type inference off.
+            (peers_environment() / "dv", orders.source, "-I"),
+        ]
+        times = {command: [] for command in commands}
         for _ in range(options.repeats * 2 - 1):
-            for its_times, command in zip(times, commands, strict=True):
+            for command in commands:
                 with terminal(*command) as screen:
-                    its_times.append(screen.until("@example|refunded", screen.started))
-        *ours, theirs = medians = list(map(statistics.median, times))
-        row(f"{rows:,}", *(f"{one:.0f}" for one in medians), ", ".join(f"{theirs / one:.2f}x" for one in ours))
+                    times[command].append(screen.milliseconds_until("@example|refunded", screen.started))
+        medians = [statistics.median(times[command]) for command in commands]
+        ratios = ", ".join(f"{medians[-1] / ours:.2f}x" for ours in medians[:-1])
+        print_row(f"{rows:,}", *(f"{median:.0f}" for median in medians), ratios)
 
 
-def _key_times(source, profile, quiet):
-    with terminal(ROWSIFT, source, "-p", profile) as screen:
-        times = {"Launch to exact counts": screen.until("rows = ", screen.started)}
-        screen.settle(quiet)
+def _time_cell_edit(screen, value):
+    screen.press(f"e{_CLEAR_LINE}{value}")
+    return screen.press(_ENTER, r"[\d,]+ rejected")
+
+
+def _time_rule_change(screen, change, quiet_seconds):
+    for keys in (f"c{change.column}{_ENTER}", "r", f"{change.rule}{_ENTER}", _CLEAR_LINE + change.typed_before):
+        screen.press(keys, quiet_seconds=quiet_seconds)
+    waited = screen.press(change.timed_key, r"rows = [\d,]+ clean", quiet_seconds)
+    screen.press(_ESCAPE, quiet_seconds=quiet_seconds)
+    screen.press(_ESCAPE)
+    return waited
+
+
+def _time_keys(orders, quiet_seconds):
+    with terminal(ROWSIFT, orders.source, "-p", orders.profile) as screen:
+        launch = screen.milliseconds_until("rows = ", screen.started)
+        screen.settle(quiet_seconds)
         screen.press("2")
-        each = {
+        presses = {
             "Scroll": [screen.press("j", _CURSOR) for _ in range(5)],
             "Jump to the end and back": [screen.press(key, _CURSOR) for key in "GgGgG"],
             "Drop a row": [screen.press("d", rf"\+ {count} dropped") for count in range(1, 6)],
             "Undo": [screen.press("u", rf"\+ {count} dropped") for count in reversed(range(5))],
         }
-        screen.press("gcquantity\r")
-        each["Edit a cell"] = [screen.press("e\x150") or screen.press("\r", r"[\d,]+ rejected") for _ in range(5)]
-        changes = []
-        for column, rule, lead, key in _RULE_CHANGES:
-            for keys in (f"c{column}\r", "r", f"{rule}\r", "\x15" + lead):
-                screen.press(keys, quiet=quiet)
-            changes.append(screen.press(key, r"rows = [\d,]+ clean", quiet))
-            screen.press("\x1b", quiet=quiet)
-            screen.press("\x1b")
-        each["Rule change, median of 8 kinds"] = changes
-    return times | {name: statistics.median(its) for name, its in each.items()} | {"Rule change, slowest": max(changes)}
+        screen.press(f"gcquantity{_ENTER}")
+        presses["Edit a cell"] = [_time_cell_edit(screen, 0) for _ in range(5)]
+        presses[_TYPICAL_RULE_CHANGE] = [_time_rule_change(screen, change, quiet_seconds) for change in _RULE_CHANGES]
+    medians = {name: statistics.median(times) for name, times in presses.items()}
+    return {"Launch to exact counts": launch, **medians, "Rule change, slowest": max(presses[_TYPICAL_RULE_CHANGE])}
 
 
 def keys(options):
     sizes = (options.rows // 10_000, options.rows // 10, options.rows)
-    table("Key to painted result, in milliseconds", "Action", *(f"{rows:,} rows" for rows in sizes))
-    inputs = [workloads.orders("orders", rows, options.seed)[:2] for rows in sizes]
-    times = [_key_times(*one, quiet=0.4 + rows / 4e6) for one, rows in zip(inputs, sizes, strict=True)]
-    for name in times[0]:
-        row(name, *(f"{one[name]:,.0f}" for one in times))
-    script = [
-        side_by_side({"polars": peer("polars", source)}, options.repeats)["polars"].seconds * 1000
-        for source, _ in inputs
-    ]
-    row("Rerunning the Polars script", *(f"{one:,.0f}" for one in script))
-    row(
-        "Its ratio to a rule change",
-        *(f"{rerun / one['Rule change, median of 8 kinds']:.0f}x" for rerun, one in zip(script, times, strict=True)),
-    )
+    print_table_head("Key to painted result, in milliseconds", "Action", *(f"{rows:,} rows" for rows in sizes))
+    columns = []
+    for rows in sizes:
+        orders = workloads.orders("orders", rows, options.seed)
+        times = _time_keys(orders, quiet_seconds=0.4 + rows / 4e6)
+        script = side_by_side({"polars": orders_peer("polars", orders.source)}, options.repeats)["polars"]
+        column = {name: f"{waited:,.0f}" for name, waited in times.items()}
+        column["Rerunning the Polars script"] = f"{script.seconds * 1000:,.0f}"
+        column["Its ratio to a rule change"] = f"{script.seconds * 1000 / times[_TYPICAL_RULE_CHANGE]:.0f}x"
+        columns.append(column)
+    for name in columns[0]:
+        print_row(name, *(column[name] for column in columns))

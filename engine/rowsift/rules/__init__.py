@@ -50,7 +50,7 @@ _SHAPING = (
     Rule(
         "derive",
         TEXT,
-        "Compute the column by a SQL expression, which also sees _source, _format and _line",
+        "Compute the column by a SQL expression, which also sees _source, _format, _line, _sheet and _layout",
         "quantity * unit_price",
         "shape",
         problem="could not be computed",
