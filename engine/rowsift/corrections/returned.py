@@ -10,7 +10,7 @@ import polars as pl
 from rowsift.blocks import Block, Source
 from rowsift.errors import RowsiftError
 from rowsift.sources import open_sources
-from rowsift.sources.rejects import RejectsSource, _unguarded_columns
+from rowsift.sources.rejects import RejectsSource, unguarded_columns
 from rowsift.values.cells import read_amount
 from rowsift.wording import printable
 
@@ -61,7 +61,7 @@ def _source_with_lines(path: str) -> Source:
 def _opened(path: str, options: dict[str, Any]) -> list[Source]:
     """The tables in a file, each with all of its columns. A rejects file usually opens without its first four."""
     sources = open_sources([path], {"keep_footer": True, **options})
-    return [source._source if isinstance(source, RejectsSource) else source for source in sources]
+    return [source.whole if isinstance(source, RejectsSource) else source for source in sources]
 
 
 def _rows_of(block: Block) -> Iterator[ReturnedRow]:
@@ -69,7 +69,7 @@ def _rows_of(block: Block) -> Iterator[ReturnedRow]:
     if len(block.broken):
         first = block.broken.row(0, named=True)
         raise RowsiftError(f"{path} line {block.lines[first['row']]} {first['reason']}", "Mend that line.")
-    columns = {name: cells.to_list() for name, cells in _unguarded_columns(block).items()}
+    columns = {name: cells.to_list() for name, cells in unguarded_columns(block).items()}
     for position, own_line in enumerate(block.lines):
         cells = {name: column[position] for name, column in columns.items()}
         place = f"{path} line {own_line}"

@@ -39,7 +39,8 @@ class RejectsSource:
     """A source less its first four columns. A row that has only raw text gets its cells from that."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self.whole = source
+        """The same file with its first four columns."""
         self.files = source.files
         self._names: tuple[str, ...] = ()
         self._spellings_seen: set[Spelling] = set()
@@ -47,17 +48,17 @@ class RejectsSource:
     @property
     def info(self) -> SourceInfo:
         # The cells are spelled as in the file they first came from, whatever this one's format.
-        return replace(self._source.info, numbers="unknown", cell_names=(), learned=())
+        return replace(self.whole.info, numbers="unknown", cell_names=(), learned=())
 
     @property
     def stores_numbers(self) -> bool:
         """Whether a correction may have been stored as a number, and so with a point."""
-        return self._source.info.numbers == "typed"
+        return self.whole.info.numbers == "typed"
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         names: dict[str, None] = {}
-        for block in self._source.blocks():
-            columns = _unguarded_columns(block)
+        for block in self.whole.blocks():
+            columns = unguarded_columns(block)
             raws = columns.get("_raw", nulls(block.height))
             reasons = columns.get("_reasons", nulls(block.height))
             columns = {
@@ -77,7 +78,7 @@ class RejectsSource:
     def reasons(self) -> pl.DataFrame:
         """Each source, a reason for which some of its rows were rejected, and whether those were broken lines."""
         frames = []
-        for block in self._source.blocks():
+        for block in self.whole.blocks():
             source, _, reason, raw = block.cells[: len(REJECT_COLUMNS)]
             frames.append(pl.DataFrame({"source": source, "reason": reason, "is_broken": raw.is_not_null()}).unique())
         return pl.concat(frames)
@@ -89,7 +90,7 @@ class RejectsSource:
         if record is None:
             record = _parsed(raw, self._names, [Spelling()])
         if record is None:
-            record = self._source.parse_record(raw)
+            record = self.whole.parse_record(raw)
         return {name: cell for name, cell in record.items() if name not in REJECT_COLUMNS}
 
     def raw_record(self, names: tuple[str, ...], cells: tuple[str | None, ...]) -> str:
@@ -129,7 +130,7 @@ class RejectsSource:
         return Fault("still broken", f"still does not parse into {counted(count, 'cell')}{spelling.words}", raw)
 
 
-def _unguarded_columns(block: Block) -> dict[str, pl.Series]:
+def unguarded_columns(block: Block) -> dict[str, pl.Series]:
     """A block's columns by name, without the apostrophes that keep a spreadsheet from running text in a CSV file."""
     if "delimiter" not in block.source.declaration.options:
         return dict(zip(block.names, block.cells, strict=True))
