@@ -36,6 +36,7 @@ from rowsift.series import filled
 FOOTER_ROWS = 60
 # After so many rows of one pattern had the same outcome, the next are not weighed again.
 _HABIT = 20
+_MOST_HEADER_ROWS = 3
 _CONTINUES = Verdict(Role.CONTINUATION, ("it has only more text for the dated record above",))
 
 
@@ -252,13 +253,16 @@ class Body:
         may_be_names = row.size > 1 and (row.is_labels or Kind.NUMBER not in row.kinds)
         if not is_known and not (may_be_names and index):
             return False
-        pattern = (row.kinds, row.after_blank, len(row.loose_texts & self._layout.table.loose_names))
+        records = self._layout.records
+        has_names = len(row.loose_texts & self._layout.table.loose_names) > 1
+        pattern = (row.after_blank, has_names, row.width == records.width, min(3, records.compare(row).unlike))
         if not is_known and self._header_habits.is_always(pattern, False):
             return False
 
         footer = self._footer(index)
         following = self._between(index, index + NEIGHBOURS)
-        role = self._roles(footer + following)[len(footer)].role
+        heads = range(len(footer), len(footer) + _MOST_HEADER_ROWS)
+        role = self._roles(footer + following, heads)[len(footer)].role
         is_header = is_known or role in (Role.GROUPS, Role.HEADER)
         self._header_habits.add(pattern, is_header)
         if is_header:
@@ -282,9 +286,9 @@ class Body:
                 break
         return rows[::-1]
 
-    def _roles(self, rows: list[Row]) -> list[Verdict]:
-        table = self._layout.table
-        return best_roles(Passage(rows, table=self._layout.records, names=table.loose_names)) if rows else []
+    def _roles(self, rows: list[Row], heads: range = range(0)) -> list[Verdict]:
+        passage = Passage(rows, table=self._layout.records, names=self._layout.table.loose_names, heads=heads)
+        return best_roles(passage) if rows else []
 
     def _mark_notes(self, footer: list[Row]) -> None:
         for row, verdict in zip(footer, self._roles(footer), strict=True):

@@ -156,6 +156,15 @@ class Records:
             if not row.at(position) or (is_dashes(row.at(position)) and position in self.name_positions)
         ]
 
+    def has_most_cells_of(self, row: Row) -> bool:
+        """Whether most of the row's cells are words or codes such as the records have, in whichever column."""
+        shapes = {column.code_shape for column in self.columns if column.kind is Kind.TEXT} - {""}
+        texts = row.texts[:JUDGED_COLUMNS]
+        known = sum(
+            _code_shape(text) in shapes or any(text in column.texts for column in self.columns) for text in texts
+        )
+        return 2 * known > len(texts)
+
     def compare(self, row: Row) -> Comparison:
         unlike = alike = recurring = common = novel = 0
         numbers_are_names = self._are_numbers_names(row)

@@ -173,6 +173,12 @@ def is_a_shifted_record(it: RowFeatures) -> bool:
     return (is_other_width and has_values) or kinds.issuperset(VALUE_KINDS)
 
 
+@evidence(Role.HEADER, weight=-16, because="it holds the words and codes of a record, though not in their columns")
+def is_a_shifted_record_of_words(it: RowFeatures) -> bool:
+    is_other_width = it.row.size > 1 and it.row.width != it.below.width
+    return is_other_width and not it.row.is_names and it.below.has_most_cells_of(it.row)
+
+
 @evidence(Role.TITLE, weight=3, because="it is not as wide as the records below, and starts as none of them does")
 def is_figures_of_another_width(it: RowFeatures) -> bool:
     if it.index > it.passage.first_of_several or it.row.is_labels or not it.below:

@@ -40,6 +40,8 @@ class Passage:
     """The table in which the passage starts, or None at the top of a source."""
     names: frozenset[str] = frozenset()
     """The names of that table's columns, loosely spelled."""
+    heads: range | None = None
+    """The indexes of the only rows that may belong to a header, if that is known."""
 
     @cached_property
     def usual_size(self) -> int:
@@ -80,6 +82,8 @@ class RowFeatures:
     def may_head_a_table(self) -> bool:
         """Whether it is near the top or breaks the pattern of the rows before. Only such rows are weighed as heads."""
         row = self.row
+        if self.passage.heads is not None:
+            return self.index in self.passage.heads
         if self.previous is None or self.index < self.passage.first_of_several + _TOP_ROWS:
             return True
         follows_a_break = row.after_blank or self.previous.size == 1 or self.previous.width != row.width

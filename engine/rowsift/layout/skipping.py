@@ -15,6 +15,7 @@ from rowsift.values.vocabulary import PAGE_NUMBER
 # The cells of each line that has too few or too many for a record. A line that could not be split has none.
 Misfits = Mapping[int, Sequence[str]]
 
+_LONGEST_START = 40
 _COMMENT = re.compile(r"#(?:[\s#]|[^\W\d]|$)")
 _LIKE_A_RULE = f"^{SIGNATURE_SEPARATOR}*{RULE_CHARACTERS}{{2}}"
 
@@ -34,9 +35,7 @@ class Skipper:
         repeatable = _repeatable_rows(layout)
         self._repeats = {signature(row.cells).lower() for row in repeatable}
         first_cells = {row.at(layout.positions[0]) for row in repeatable} - {""}
-        # A title's page number changes, so only what comes before any digit is looked for.
-        first_words = {re.split(r"\d", cell)[0] or cell for cell in first_cells}
-        starts = [r"[\s\ufeff#]", RULE_CHARACTERS + "{2}", *(pl.escape_regex(words[:20]) for words in first_words)]
+        starts = [r"[\s\ufeff#]", RULE_CHARACTERS + "{2}", *map(_pattern_of_repeats, sorted(first_cells))]
         self._suspect_start = f"^(?:{'|'.join(starts)})"
 
     def among(self, frame: pl.DataFrame, misfits: Misfits) -> tuple[pl.Series, list[Skipped]]:
@@ -98,3 +97,11 @@ def _repeatable_rows(layout: Layout) -> list[Row]:
     # The same names in another order are the header of another table.
     titles = [row for row in titles if row.loose_texts != layout.table.loose_names]
     return titles + [row for row in head if row.line >= layout.header_line]
+
+
+def _pattern_of_repeats(cell: str) -> str:
+    """A pattern for this cell of a header or title when it comes again, perhaps with another page number."""
+    before_page, *after_page = re.split(PAGE_NUMBER, cell, maxsplit=1)
+    if after_page:
+        return pl.escape_regex(before_page) if before_page else r"\w+\W*\d"
+    return pl.escape_regex(cell[:_LONGEST_START]) + (r"\s*$" if len(cell) <= _LONGEST_START else "")

@@ -44,8 +44,10 @@ class Suspects:
     @cached_property
     def _has_labels(self) -> bool:
         """Whether the first rows have totals. If not, only rows with gaps or before a break are searched."""
-        labels = {row.total_label for row in self._layout.table.rows}
-        return any(label and not is_category(label, self._records) for label in labels)
+        cells = pl.Series([text for row in self._layout.table.rows for text in row.texts], dtype=pl.String)
+        worded = cells.filter(cells.str.contains(TOTAL_WORD)).unique()
+        labels = worded.filter(worded.str.contains(TOTAL))
+        return any(not is_category(label, self._records) for label in labels)
 
     @cached_property
     def _names(self) -> list[str]:
