@@ -11,6 +11,7 @@ from rowsift.session import View
 from rowsift.session.listing import Listing
 from rowsift.session.page import Cell, Places, Row
 from rowsift.session.result import ColumnInfo
+from rowsift.session.view import Sort
 from rowsift_widgets.text import bar, fit, shortened
 
 _BAR_WIDTH = 16
@@ -34,12 +35,6 @@ class Heading:
     is_numeric: bool = False
     quality: Quality | None = None
     is_excluded: bool = False
-
-
-@dataclass(frozen=True)
-class Sort:
-    column: str
-    descending: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,31 @@
-"""Exporting just the rows of a view, in its order.
+"""Exporting what is on the screen: a listing, or just the rows of a view, in its order.
 
 Clean rows go typed, as in a whole export. Rejected rows go as a rejects file, which loads again. Any other mix goes as
 the text on the screen, after each row's status and reasons, because a typed column could not hold what did not parse.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 
 from rowsift.batches import Batch, Cells, Field, Layout
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
-from rowsift.names import distinct_names
+from rowsift.names import distinct_names, sql_name
 from rowsift.pipeline.export import refuse_overwriting
 from rowsift.pipeline.findings import joined_reasons
 from rowsift.pipeline.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
+from rowsift.session.filters import Filter
+from rowsift.session.listing import Listing
 from rowsift.session.page import shown_text
-from rowsift.session.view import View
-from rowsift.sinks import Destination, write_batches
+from rowsift.session.result import Result
+from rowsift.session.view import Sort, View, where_clause
+from rowsift.sinks import Destination, write_batches, write_frame
 from rowsift.sources import check_unchanged, remember_export
+from rowsift.wording import quoted
 
 _SORTED_BATCH_ROWS = 200_000
 
@@ -29,17 +34,49 @@ def export_rows(
     view: View, destination: Destination, on_progress: OnProgress | None = None, also_read: Sequence[str] = ()
 ) -> list[str]:
     """Write the view's rows, whole or not at all. It replaces no source, nor any of `also_read`. Returns its notes."""
-    result = view.result
+    with _exporting(view.result, destination, also_read):
+        layout, batches = row_batches(view)
+        return write_batches(layout, batches, destination, on_progress)
+
+
+def export_listing(
+    result: Result,
+    listing: Listing,
+    destination: Destination,
+    on_progress: OnProgress | None = None,
+    also_read: Sequence[str] = (),
+) -> list[str]:
+    """The same for a listing that was worked out from `result`."""
+    with _exporting(result, destination, also_read):
+        return write_frame(listing.frame, destination, on_progress)
+
+
+@contextmanager
+def _exporting(result: Result, destination: Destination, also_read: Sequence[str]) -> Iterator[None]:
     if not result.is_complete:
         raise RowsiftError("The table is still loading", "Export it once it has loaded.")
     check_unchanged(result.inputs.sources)
-    files_read = [*result.inputs.files, *result.plan.overrides.tables.values(), *also_read]
-    refuse_overwriting([destination], files_read, result.plan.profile)
-    layout, batches = row_batches(view)
-    notes = write_batches(layout, batches, destination, on_progress)
+    refuse_replacing_inputs(result, destination, also_read)
+    yield
     if destination.path:
         remember_export(destination.path, result.inputs.files)
-    return notes
+
+
+def refuse_replacing_inputs(result: Result, destination: Destination, also_read: Sequence[str]) -> None:
+    files_read = [*result.inputs.files, *result.plan.overrides.tables.values(), *also_read]
+    refuse_overwriting([destination], files_read, result.plan.profile)
+
+
+def query_for_rows(result: Result, filters: Sequence[Filter], sort: Sort | None) -> str:
+    """The query that gives the clean rows which pass the filters, in this order. Raises if there is none."""
+    sql = f"SELECT * FROM clean{where_clause(result, filters)}"
+    if sort is None or sort.column not in result.plan.positions:
+        return sql
+    if sort.column not in result.plan.titles:
+        raise RowsiftError(f"a query cannot sort by {quoted(sort.column)}, which is excluded", "Include the column.")
+    direction = " DESC" if sort.descending else ""
+    # The row number keeps equal values in the source's order.
+    return f"{sql} ORDER BY {sql_name(result.plan.titles[sort.column])}{direction}, row_number() OVER ()"
 
 
 def row_batches(view: View) -> tuple[Layout, Iterator[Batch]]:

@@ -2,18 +2,26 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 import polars as pl
 
+from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.rows import BlockResult
 from rowsift.series import mask_of
-from rowsift.session.filters import Condition, Filter, ValueFilter
+from rowsift.session.filters import Condition, Filter, ValueFilter, as_sql
 from rowsift.session.page import Places, Row, rows_of, shown_text
 from rowsift.session.result import Result
+
+
+@dataclass(frozen=True)
+class Sort:
+    column: str
+    descending: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -234,3 +242,19 @@ def row_at_line(result: Result, line: int, source: int = 0) -> int | None:
         if found is None or lines[0] <= line:
             found = block.start + max(lines.search_sorted(line, side="right") - 1, 0)
     return found
+
+
+def where_clause(result: Result, filters: Sequence[Filter]) -> str:
+    """What follows FROM clean in a query, for the rows that pass the filters. Raises if no query picks the same rows.
+
+    A query has another dialect than a filter, and sees neither excluded columns nor how a value was spelled. So the
+    clause is tried before it is trusted.
+    """
+    if not filters:
+        return ""
+    clause = f" WHERE {as_sql(result, filters)}"
+    expected = len(View.of(result, "clean").filtered(filters))
+    with suppress(RowsiftError):
+        if result.query(f"SELECT count(*) FROM clean{clause}").item() == expected:
+            return clause
+    raise RowsiftError("a query would not pick the same rows as these filters", "Make the filters a rule first.")

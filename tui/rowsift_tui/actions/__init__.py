@@ -10,6 +10,7 @@ from rowsift_tui.actions import (  # noqa: F401
     details,
     drift,
     duplicates,
+    export_shown,
     exporting,
     filters,
     fixes,

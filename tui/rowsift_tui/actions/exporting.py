@@ -1,8 +1,9 @@
-"""The export dialog."""
+"""The dialog that exports the whole table, and what it shares with the one that exports what is shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from rowsift.errors import CancelledError, RowsiftError, TableExistsError
 from rowsift.pipeline.export import Export, replay_command, resolve_targets, source_stem
@@ -20,9 +21,12 @@ from rowsift_tui.dialogs.forms import Field, FormDialog, Values
 from rowsift_tui.dialogs.lists import Choice, choose, confirm_replacing
 from rowsift_tui.dialogs.pages import PageDialog
 from rowsift_tui.dialogs.progress import with_progress
+from rowsift_tui.preferences import prefer_format_of, preferred_extension
 from rowsift_tui.screens.captions import unapplied_edits
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.text import Line
+
+T = TypeVar("T")
 
 # What follows "://user:" is hidden from its first character, before the @ that would mark its end has been typed.
 # Digits and then a slash, with no @ after them, are a port.
@@ -47,8 +51,7 @@ async def export_rows(controller: Controller) -> None:
     if missing:
         await controller.update_view(problem=missing[0])
         raise RowsiftError(str(missing[0]), "f in the problem list matches it with a header.")
-    unsaved = await controller.work(lambda: _Unsaved.of(controller.workbench))
-    dialog = ExportDialog(controller, unsaved)
+    dialog = ExportDialog(controller)
     summary = await dialog.ask()
     if summary:
         await _report(controller, summary, dialog.fields)
@@ -84,36 +87,69 @@ class _Unsaved:
         return [name for name, is_unsaved in (("the profile", self.profile), ("the edits", self.edits)) if is_unsaved]
 
 
-class ExportDialog(FormDialog[Summary]):
-    keys_heading = "In the export dialog"
+class RepeatableDialog(FormDialog[T]):
+    """A form that exports, and shows the command that does the same."""
 
-    def __init__(self, controller: Controller, unsaved: _Unsaved) -> None:
-        counts = controller.panes.result.counts
+    keys_heading = "In an export dialog"
+
+    def __init__(
+        self,
+        controller: Controller,
+        title: str,
+        fields: Sequence[Field],
+        submit: Callable[[Values], Awaitable[T | None]],
+        preview: Callable[[Values], Awaitable[Sequence[Line]]],
+        intro: Sequence[Line] = (),
+    ) -> None:
         super().__init__(
-            controller,
-            f"Export {counts.clean:,} clean and {counts.rejected:,} rejected",
-            _fields(controller.workbench, controller.panes.result),
-            self._export,
-            preview=self._show_command,
-            verb="export",
-            position=Position.CENTRE,
+            controller, title, fields, submit, preview=preview, verb="export", position=Position.CENTRE, intro=intro
         )
-        self._unsaved = unsaved
+        self._unsaved = _Unsaved(profile=False, edits=False)
+
+    async def start(self) -> None:
+        await self._find_unsaved()
+        await super().start()
+
+    async def _find_unsaved(self) -> None:
+        self._unsaved = await self.controller.work(lambda: _Unsaved.of(self.controller.workbench))
 
     def worded(self, error: RowsiftError) -> str:
         return _with_labels_for_flags(super().worded(error), self.fields)
 
-    async def _show_command(self, values: Values) -> Sequence[Line]:
+    def command_lines(self, command: str) -> list[Line]:
         if self._unsaved.names:
             lead = (f"Once you save {' and '.join(self._unsaved.names)} (ctrl+s), this repeats it:", "warn")
         else:
             lead = ("This repeats it:", "muted")
+        return [[lead], [(command, "accent")]]
+
+    @key("ctrl+s", "Save profile and edits", "For the command shown", hint="save first")
+    async def action_save(self) -> None:
+        controller = self.controller
+        is_profile_saved = not self._unsaved.profile or await saving.ask_to_save_profile(controller)
+        if is_profile_saved and self._unsaved.edits:
+            await saving.ask_to_save_edits(controller)
+        await self._find_unsaved()
+        self.update_preview()
+
+
+class ExportDialog(RepeatableDialog[Summary]):
+    def __init__(self, controller: Controller) -> None:
+        result = controller.panes.result
+        options = controller.options
+        intro = []
+        if options.filters or options.sort or controller.panes.selected:
+            intro = [
+                [("Every row goes, in the source's order. For just the rows shown, press esc and then X.", "warn")]
+            ]
+        title = f"Export {result.counts.clean:,} clean and {result.counts.rejected:,} rejected"
+        fields = _fields(controller.workbench, result)
+        super().__init__(controller, title, fields, self._export, self._show_command, intro)
+
+    async def _show_command(self, values: Values) -> Sequence[Line]:
         export = _export_from(values)
-        return [
-            [(_warning(self.controller.panes.result, export), "bad")],
-            [lead],
-            [(_replay_command(self.controller, export), "accent")],
-        ]
+        warning = [(_warning(self.controller.panes.result, export), "bad")]
+        return [warning, *self.command_lines(_replay_command(self.controller, export))]
 
     async def _export(self, values: Values) -> Summary | None:
         controller = self.controller
@@ -130,36 +166,30 @@ class ExportDialog(FormDialog[Summary]):
         except CancelledError:
             raise RowsiftError("The export was cancelled", "Nothing was written.") from None
         controller.workbench.last_typed["export"] = values
+        prefer_format_of("export", Destination(values["output"].strip()))
         return summary
 
-    @key("ctrl+s", "Save profile and edits", "For the command shown", hint="save first")
-    async def action_save(self) -> None:
-        controller = self.controller
-        is_profile_saved = not self._unsaved.profile or await saving.ask_to_save_profile(controller)
-        if is_profile_saved and self._unsaved.edits:
-            await saving.ask_to_save_edits(controller)
-        self._unsaved = await controller.work(lambda: _Unsaved.of(controller.workbench))
-        self.update_preview()
+
+def destination_field(text: str) -> Field:
+    extensions = " ".join(known.extensions[0] for known in FORMATS if known.extensions)
+    return Field("output", "To", text, help=f"{extensions}, or a postgresql:// URL", mask=masked)
+
+
+def table_field(default: str) -> Field:
+    return Field("table", "Table", help="For SQLite and PostgreSQL", placeholder=default)
 
 
 def _fields(workbench: Workbench, result: Result) -> list[Field]:
     """The fields as they were last used. Each key is that of a flag of rowsift run."""
-    extensions = " ".join(known.extensions[0] for known in FORMATS if known.extensions)
     fields = [
-        Field(
-            "output",
-            "To",
-            saving.default_name(workbench, ".clean.jsonl"),
-            help=f"{extensions}, or a postgresql:// URL",
-            mask=masked,
-        ),
+        destination_field(saving.default_name(workbench, f".clean{preferred_extension('export', '.jsonl')}")),
         Field(
             "rejects",
             "Rejects",
             help="Each with its line and reasons. In .xlsx, failing cells are highlighted",
             placeholder="beside the output",
         ),
-        Field("table", "Table", help="For SQLite and PostgreSQL", placeholder=source_stem(workbench.sources[0])),
+        table_field(source_stem(workbench.sources[0])),
         Field(
             "if_exists",
             "If table exists",
@@ -200,18 +230,24 @@ def _fields(workbench: Workbench, result: Result) -> list[Field]:
     return fields
 
 
-def _check_targets(given: Values) -> None:
-    targets = [given[name] for name in ("output", "rejects", "log", "workbook") if name in given]
-    if "output" not in given or "-" in targets:
+def check_target(target: str) -> None:
+    """Raise unless this is a file's name or a whole URL."""
+    if target in ("", "-"):
         raise RowsiftError("The workbench exports to a file or a database", "Type a name such as clean.jsonl.")
-    if _PASSWORD_BEFORE_HOST.search(given["output"]) and "@" not in given["output"]:
+    if _PASSWORD_BEFORE_HOST.search(target) and "@" not in target:
         # Until its @ is typed, the engine would take a password for a port, and show it.
         raise RowsiftError("The URL is not complete", "Write it as postgresql://user@host:port/database.")
+    if "://" not in target:
+        checked_path(target)
+
+
+def _check_targets(given: Values) -> None:
+    check_target(given.get("output", ""))
+    for name in ("rejects", "log", "workbook"):
+        if name in given:
+            check_target(given[name])
     if "reports" in given:
-        targets.append(f"{given['reports']}/report")
-    for target in targets:
-        if "://" not in target:
-            checked_path(target)
+        check_target(f"{given['reports']}/report")
 
 
 def _export_from(values: Values) -> Export:
@@ -240,15 +276,19 @@ def _warning(result: Result, export: Export) -> str:
     return unapplied_edits(result)
 
 
+def shown_sources(controller: Controller) -> list[str]:
+    """The sources as a command names them, with no password in them."""
+    sources = list(controller.workbench.sources)
+    if any("://" in name for name in sources):
+        return [source.info.path for source in controller.panes.result.inputs.sources]
+    return [f"./{name}" if name.startswith("-") and name != "-" else name for name in sources]
+
+
 def _replay_command(controller: Controller, export: Export) -> str:
     workbench = controller.workbench
-    sources = list(workbench.sources)
-    if any("://" in name for name in sources):
-        # These have no password in them.
-        sources = [source.info.path for source in controller.panes.result.inputs.sources]
     profile = str(workbench.profile.path) if workbench.is_profile_on_disk else saving.profile_name(workbench)
     edits = saving.edits_name(workbench) if workbench.document.edits else None
-    return replay_command(sources, profile, export, edits)
+    return replay_command(shown_sources(controller), profile, export, edits)
 
 
 def _with_labels_for_flags(text: str, fields: Sequence[Field]) -> str:
@@ -260,9 +300,7 @@ def _with_labels_for_flags(text: str, fields: Sequence[Field]) -> str:
 async def _agreed(controller: Controller, export: Export) -> Export | None:
     """Ask, once, before anything is written over. Returns the export as the user then wants it, or None."""
     result = controller.panes.result
-    inputs = list(result.inputs.files)
-    if controller.workbench.edits_path:
-        inputs.append(controller.workbench.edits_path)
+    inputs = [*result.inputs.files, *controller.workbench.files_also_read]
     targets = resolve_targets(export, result.document.profile, result.inputs.sources[0].info.path, inputs)
     files = [target.shown for target in targets.all if _is_existing_file(target)]
     output = targets.output

@@ -7,7 +7,7 @@ from rowsift.errors import RowsiftError
 from rowsift.session import View
 from rowsift.session.filters import Condition
 from rowsift.session.page import Places
-from rowsift.session.view import row_at_line
+from rowsift.session.view import Sort, row_at_line
 from rowsift.wording import quoted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
@@ -15,7 +15,6 @@ from rowsift_tui.dialogs.forms import Field, prompt
 from rowsift_tui.dialogs.lists import Item, PickDialog
 from rowsift_tui.screens.main_screen import Pane
 from rowsift_tui.state.view_model import ViewModel
-from rowsift_widgets.sheets import Sort
 from rowsift_widgets.text import aligned, shortened
 
 _SOURCE_AND_LINE = re.compile(r"(?:(?P<source>[0-9]{1,15}):)?(?P<line>[0-9]{1,15})")

@@ -6,9 +6,9 @@ from functools import cached_property
 from rowsift.pipeline.findings import Cause
 from rowsift.session import Result, View
 from rowsift.session.filters import Filter, usable
+from rowsift.session.view import Sort
 from rowsift_tui.state.problems import ProblemEntry, problem_entries
 from rowsift_widgets.moves import within
-from rowsift_widgets.sheets import Sort
 
 _ROWS_ON_A_SCREEN = 15
 

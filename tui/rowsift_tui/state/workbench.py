@@ -31,6 +31,8 @@ class Start:
     overrides: Overrides = field(default_factory=Overrides)
     typed_keys: tuple[str, ...] = ()
     """The read options that the command line gave."""
+    also_read: tuple[str, ...] = ()
+    """The files that the command line named besides the sources."""
 
     @classmethod
     def from_options(cls, options: RunOptions) -> "Start":
@@ -41,6 +43,7 @@ class Start:
             suggest=options.suggests_profile,
             overrides=options.overrides,
             typed_keys=tuple(options.given_read_options),
+            also_read=options.files_read,
             profile_on_disk=given if given.path else None,
             edits_path=str(options.edits) if options.edits else None,
         )
@@ -51,7 +54,12 @@ class Workbench:
         self.sources = tuple(sources)
         self.start = start
         self.session = Session(
-            sources, start.document, suggest=start.suggest, overrides=start.overrides, typed_keys=start.typed_keys
+            sources,
+            start.document,
+            suggest=start.suggest,
+            overrides=start.overrides,
+            typed_keys=start.typed_keys,
+            also_read=start.also_read,
         )
         self.worker = Worker()
         """The only thread that may call the session."""
@@ -86,6 +94,12 @@ class Workbench:
         if self.session.needs_opening:
             return list(self.sources)
         return [*self.sources, *self.session.table.inputs.files]
+
+    @property
+    def files_also_read(self) -> list[str]:
+        """The files besides the sources and the profile that no export may replace."""
+        edits = [self.edits_path] if self.edits_path else []
+        return [*self.session.also_read, *edits]
 
     @property
     def is_profile_on_disk(self) -> bool:
