@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from rowsift.session.view import Sort
 from rowsift_tui.actions.fixes import fix_problem
 from rowsift_tui.commands import CommandFunction, Group, Where, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.screens.main_screen import Pane
 from rowsift_widgets.grid import Grid
 from rowsift_widgets.moves import Move
-from rowsift_widgets.sheets import Sort
 
 
 async def _choose_problem(controller: Controller, position: int) -> None:

@@ -47,12 +47,14 @@ def source_line(workbench: Workbench, result: Result | None) -> Line:
         return [(listed(names, 3) if names else "rowsift", "strong accent")]
     infos = [source.info for source in result.inputs.sources]
     names = ["standard input" if info.path == "-" else PurePath(info.path).name for info in infos]
+    counts = result.counts
+    records = "" if counts.records == counts.read else f" · {counted(counts.records, 'record')} before reshaping"
     if len(infos) == 1:
-        return [(names[0], "strong accent"), (f" · {infos[0].description}", "muted")]
+        return [(names[0], "strong accent"), (f"{records} · {infos[0].description}", "muted")]
     line = []
     for number, name in enumerate(names, 1):
         line += [(f"{number}:", "muted"), (f"{name}  ", "strong accent")]
-    return line
+    return [*line, (records.strip(), "muted")]
 
 
 def profile_line(workbench: Workbench, result: Result | None) -> Line:
@@ -82,7 +84,9 @@ def source_facts(result: Result) -> str:
 
 
 def source_notes(result: Result) -> list[str]:
-    return [note for source in result.inputs.sources for note in source.info.notes]
+    """How the sources were read, and how they fit the profile."""
+    notes = [note for source in result.inputs.sources for note in source.info.notes]
+    return [*notes, *result.plan.notes]
 
 
 def problem_lines(entries: Sequence[ProblemEntry], width: int) -> Sequence[Line]:
