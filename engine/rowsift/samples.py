@@ -22,6 +22,11 @@ SAMPLES = (
     Sample("shop", "Shop orders for SQLite, with revenue reports", ("orders.csv",), "shop.toml"),
     Sample("users", "Users for an existing PostgreSQL table", ("users.csv",), "users.toml"),
     Sample("events", "Nested, gzipped events, counted by type", ("events.json.gz",), "events.toml"),
+    Sample("customers", "Orders that look up their customers", ("orders.csv",), "orders.toml"),
+    Sample("banks", "Three banks in one ledger", ("london.csv", "boston.csv", "berlin.csv"), "ledger.toml"),
+    Sample("statement", "A statement that does not add up", ("april.csv",), "statement.toml"),
+    Sample("prices", "A price list, to be compared with last month's", ("february.csv",), "prices.toml"),
+    Sample("corrections", "Deliveries whose rejects came back corrected", ("deliveries.csv",), "deliveries.toml"),
 )
 
 

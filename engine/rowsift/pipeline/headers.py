@@ -141,33 +141,35 @@ def _in_source_order(placements: list[Placement], headers: Sequence[Header]) -> 
 
 def _claim_headers(columns: Sequence[Column], header: Header) -> dict[str, str]:
     """Return each column's header in one source. An exact spelling wins over a loose one."""
-    claims = {}
-    exact_names = set(header.names)
-    for column in columns:
-        exact_spellings = [spelling for spelling in column.spellings if spelling in exact_names]
-        if exact_spellings:
-            claims[column.name] = exact_spellings[0]
-
+    claims = _exact_claims(columns, set(header.names))
+    taken = set(claims.values())
     names_by_loose_form = defaultdict(list)
     for name in header.names:
         names_by_loose_form[loosely(name)].append(name)
-    taken = set(claims.values())
     loose_column_names = Counter(loosely(column.name) for column in columns)
+
     for column in columns:
-        if column.name in claims:
+        forms = [form for form in map(loosely, column.spellings) if form in names_by_loose_form]
+        if column.name in claims or not forms:
             continue
-        alike = next(
-            (names_by_loose_form[key] for key in map(loosely, column.spellings) if key in names_by_loose_form), []
-        )
+        alike = names_by_loose_form[forms[0]]
+        free = [name for name in alike if name not in taken]
         # Two columns may be read from one header, but id and _id are never both.
         has_twin = loose_column_names[loosely(column.name)] > 1
-        candidates = [name for name in alike if name not in taken]
-        if not candidates and not has_twin:
-            candidates = alike
-        if candidates:
-            claims[column.name] = _only_candidate(column, header, candidates)
-            if has_twin:
-                taken.add(claims[column.name])
+        if not has_twin:
+            claims[column.name] = _only_candidate(column, header, free or alike)
+        elif free:
+            claims[column.name] = _only_candidate(column, header, free)
+            taken.add(claims[column.name])
+    return claims
+
+
+def _exact_claims(columns: Sequence[Column], names: set[str]) -> dict[str, str]:
+    claims = {}
+    for column in columns:
+        exact_spellings = [spelling for spelling in column.spellings if spelling in names]
+        if exact_spellings:
+            claims[column.name] = exact_spellings[0]
     return claims
 
 

@@ -29,7 +29,8 @@ from rowsift.pipeline.findings import TableProblem
 from rowsift.pipeline.headers import Header, widened
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.placing import PlacedBlock, is_rejects_file
-from rowsift.pipeline.plan import Overrides, Plan, make_plan
+from rowsift.pipeline.plan import Overrides, Plan
+from rowsift.pipeline.planning import make_plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.running_totals import BalanceFinder, RunningTotals
 from rowsift.pipeline.table_checks import TableChecks

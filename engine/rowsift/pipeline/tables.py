@@ -10,7 +10,7 @@ from rowsift.blocks import REJECT_COLUMNS
 from rowsift.names import WithTopLevel, is_nested
 from rowsift.pipeline.headers import Header
 from rowsift.pipeline.outputs import clean_batch, rejects_batch, rejects_layout
-from rowsift.pipeline.plan import Plan
+from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.queries import Background, columns_used, run_query
 
@@ -53,13 +53,7 @@ class Tables:
         needed = [
             column for column in plan.columns if column.can_affect_rows or plan.titles.get(column.name) in used_titles
         ]
-        names: set[str] = set()
-        for column in needed:
-            if column.headers:
-                names.update(name for name in (*column.headers, *column.column.spellings) if name)
-        # A JSON key may come late in another of its spellings.
-        may_be_respelled = any(column.is_named for column in needed) and any(h.is_keyed for h in plan.headers)
-        return WithTopLevel(names) if may_be_respelled else names
+        return _headers_of(needed, plan)
 
     def add(self, plan: Plan, result: BlockResult) -> None:
         self._clean.append(self._frame("clean", list(plan.titles.values()), clean_batch(result).values))
@@ -89,6 +83,17 @@ class Tables:
     ) -> pl.DataFrame:
         tables = {**(other_tables or {}), "clean": self.clean, "rejected": self.rejected}
         return run_query(sql, tables, stop, Background(self._with_offsets, self._excluded, self._today))
+
+
+def _headers_of(columns: list[ColumnPlan], plan: Plan) -> Collection[str]:
+    """Return every header from which these columns may be read."""
+    names: set[str] = set()
+    for column in columns:
+        if column.headers:
+            names.update(filter(None, column.headers), column.column.spellings)
+    # A JSON key may come late in another of its spellings.
+    may_be_respelled = any(column.is_named for column in columns) and any(header.is_keyed for header in plan.headers)
+    return WithTopLevel(names) if may_be_respelled else names
 
 
 def _can_skip_columns(plan: Plan) -> bool:
