@@ -33,38 +33,61 @@ def _document_with(session: Session, edits: Edits) -> Document:
 
 def set_cells(session: Session, rows: Rows, column: str, values: str | pl.Series | None) -> Document:
     """Set one value in all the rows, or one in each. A value is text as a source would hold it: the rules apply."""
-    result = session.evaluate()
-    if not result.plan.column(column).is_read:
+    if not session.evaluate().plan.column(column).is_read:
         raise RowsiftError(f"{quoted(column)} is computed", "Edit the cells it comes from, or its rule.")
     changes = pl.DataFrame({"row": pl.Series(rows, dtype=pl.UInt32)})
     changes = changes.with_columns(value=pl.lit(values).cast(pl.String)).unique("row", keep="last").sort("row")
     if changes.is_empty():
         return session.document
+    source_changes = _source_changes(session, column, changes, may_add_column=False)
+    return _document_with(session, _with_cells_set(session, current_edits(session), column, changes, source_changes))
 
-    source_changes = []
+
+def taken_cell_edits(session: Session, edits: Edits, column: str, changes: pl.DataFrame) -> Edits:
+    """Return the edits with each `row` given the `value` that it takes from its duplicate, `other_row`.
+
+    Each edit names that duplicate, so that restoring it takes the value back. A source that lacks the column gains it.
+    """
+    changes = changes.sort("row")
+    donors = _identified_pairs(session, changes).select(*IDENTITY, "other").unique(IDENTITY, maintain_order=True)
+    source_changes = _source_changes(session, column, changes, may_add_column=True)
+    source_changes = source_changes.join(donors, on=IDENTITY, how="left", maintain_order="left")
+    return _with_cells_set(session, edits, column, changes, source_changes)
+
+
+def _with_cells_set(
+    session: Session, edits: Edits, column: str, changes: pl.DataFrame, source_changes: pl.DataFrame
+) -> Edits:
+    # What was accepted was the old value, and whatever was computed from it.
+    edits = edits.unaccepting(session.identify(changes["row"]), session.evaluate().plan.following(column))
+    for (header,), records in source_changes.partition_by("column", as_dict=True).items():
+        edits = edits.adding(records, "set", header, records["value"])
+    return edits
+
+
+def _source_changes(session: Session, name: str, changes: pl.DataFrame, *, may_add_column: bool) -> pl.DataFrame:
+    """Turn each `row` and `value`, in order, into the record that must change, its header as `column`, and `value`."""
+    result = session.evaluate()
+    pieces = []
     offset = 0
     for block, positions in result.split_by_block(changes["row"]):
-        block_values = changes["value"].slice(offset, len(positions))
-        source_changes.append(_changes_to_source(block, result.plan.positions[column], positions, block_values))
+        column = block.columns[result.plan.positions[name]].plan
+        headers = [header for header in column.spellings_in(block.source) if header is not None]
+        if not headers and may_add_column:
+            headers = [next(header for header in column.headers if header is not None)]
+        if not headers:
+            raise RowsiftError(f"This row's source has no column {quoted(name)}", "Give the column a default.")
+        pieces.append(_changes_to_records(block, headers, positions, changes["value"].slice(offset, len(positions))))
         offset += len(positions)
-    numbered = pl.concat(source_changes)
-    records = numbered.join(session.table.identify(numbered["number"]), on="number", maintain_order="left")
-
-    # What was accepted was the old value, and whatever was computed from it.
-    edits = current_edits(session).unaccepting(session.identify(changes["row"]), result.plan.following(column))
-    for (header,), group in records.partition_by("column", as_dict=True).items():
-        edits = edits.adding(group.select(IDENTITY), "set", header, group["value"])
-    return _document_with(session, edits)
+    numbered = pl.concat(pieces)
+    return numbered.join(session.table.identify(numbered["number"]), on="number", maintain_order="left")
 
 
-def _changes_to_source(block: BlockResult, column_position: int, rows: pl.Series, values: pl.Series) -> pl.DataFrame:
+def _changes_to_records(block: BlockResult, headers: list[str], rows: pl.Series, values: pl.Series) -> pl.DataFrame:
     """Return the `number` of each record whose cell must change, with the `column` and the new `value`."""
     if block.block.is_broken[rows].any():
         raise RowsiftError("A line that did not parse has no cells", "Repair the line first.")
-    column = block.columns[column_position].plan
-    header, *stand_ins = column.spellings_in(block.source) or [None]
-    if header is None:
-        raise RowsiftError(f"This row's source has no column {quoted(column.name)}", "Give the column a default.")
+    header, *stand_ins = headers
     cells = pl.DataFrame({"row": rows}).with_columns(column=pl.lit(header), value=values)
     # An emptied cell must be emptied under its other spellings too, or one of them would show through.
     emptied = cells.filter(pl.col("value").fill_null("") == "")
@@ -93,8 +116,36 @@ def drop(session: Session, rows: Rows) -> Document:
 
 
 def restore(session: Session, rows: Rows) -> Document:
-    """Undo a drop, a merge or an acceptance. A row that a rule drops stays dropped."""
-    return _document_with(session, current_edits(session).removing(session.identify(rows), "drop", "merge", "accept"))
+    """Undo a drop, a merge or an acceptance. A row that a rule drops stays dropped.
+
+    A row that was merged gets its values back: the row that it went into loses what it took from it.
+    """
+    records = session.identify(rows)
+    edits = current_edits(session)
+    restored = edits.removing(records, "drop", "merge", "accept")
+    unmerged = _merges(edits).join(_merges(restored), on=IDENTITY, how="anti")
+    return _document_with(session, _without_cells_taken_from(restored, unmerged))
+
+
+def _merges(edits: Edits) -> pl.DataFrame:
+    return edits.frame.filter(pl.col("action") == "merge")
+
+
+def _without_cells_taken_from(edits: Edits, donors: pl.DataFrame) -> Edits:
+    """Return the edits without the values that came from these records, however often they were handed on."""
+    frame = edits.frame.with_row_index()
+    taken = frame.filter((pl.col("action") == "set") & pl.col("other").is_not_null())
+    outdated = taken.join(donors.select(other=pl.struct(*IDENTITY)), on="other", how="semi")
+    if outdated.is_empty():
+        return edits
+    while len(outdated):
+        frame = frame.join(outdated, on="index", how="anti", maintain_order="left")
+        taken = taken.join(outdated, on="index", how="anti")
+        takers = outdated.select(other=pl.struct(*IDENTITY), its_column="column", its_value="value")
+        # Another source may have another header for the column, or another spelling of the value.
+        is_handed_on = (pl.col("column") == pl.col("its_column")) | (pl.col("value") == pl.col("its_value"))
+        outdated = taken.join(takers, on="other").filter(is_handed_on)
+    return replace(edits, frame=frame.drop("index"))
 
 
 def accept(session: Session, rows: Rows) -> tuple[Document, int]:
@@ -123,6 +174,16 @@ def accept(session: Session, rows: Rows) -> tuple[Document, int]:
 def pair_edits(session: Session, edits: Edits, action: str, rows: Rows, other_rows: Rows) -> Edits:
     """Return the edits with each row merged into ("merge") or told apart from ("distinct") the other of its pair."""
     pairs = pl.DataFrame({"row": pl.Series(rows, dtype=pl.UInt32), "other_row": pl.Series(other_rows, dtype=pl.UInt32)})
-    others = session.identify(pairs["other_row"]).select(other_row="row", other=pl.struct(*IDENTITY))
-    records = pairs.join(session.identify(pairs["row"]), on="row", maintain_order="left")
-    return edits.adding(records.join(others, on="other_row", maintain_order="left"), action)
+    records = _identified_pairs(session, pairs)
+    if action == "distinct":
+        return edits.adding(records, action, value=records["other_part"])
+    # A row that stays may once have been merged into a record that this file lacks. If that came back, the merges
+    # could go round in a circle, and leave no row at all.
+    return edits.removing(session.identify(other_rows), "merge").adding(records, action)
+
+
+def _identified_pairs(session: Session, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Return the pairs with the identity of each `row`, and that of its `other_row` as `other` and `other_part`."""
+    identified = session.identify(pl.concat([pairs["row"], pairs["other_row"]]))
+    others = identified.select(other_row="row", other=pl.struct(*IDENTITY), other_part="part")
+    return pairs.join(identified, on="row", maintain_order="left").join(others, on="other_row", maintain_order="left")

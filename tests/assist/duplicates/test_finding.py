@@ -2,12 +2,13 @@ import polars as pl
 import pytest
 
 from benchmarks.duplicate_tables import KINDS, make_table, pairwise_quality
-from rowsift.assist.duplicates import Merge, default_merge, find_duplicates
+from rowsift.assist.duplicates import find_duplicates
 from rowsift.assist.duplicates.candidates import candidate_pairs
 from rowsift.assist.duplicates.coding import encode
 from rowsift.assist.duplicates.columns import compared_columns
 from rowsift.errors import RowsiftError
 from tests.assist import tables
+from tests.support import SAMPLES
 
 CONTACTS = """\
 id,name,street,city,email,born
@@ -140,6 +141,10 @@ def test_the_progress_callback_can_cancel():
         find_duplicates(table(CONTACTS), on_progress=cancel_halfway)
 
 
-def test_the_most_complete_row_stays_and_takes_what_it_lacks():
-    cells = table("name,phone,city,zip,fax\nA Lee,111,,,\nAnn Lee,,York,Y1,\nLee,222,,,\nANN LEE,222,,,\n")
-    assert default_merge(cells, [0, 1, 2, 3]) == Merge(kept=1, absorbed=(0, 2, 3), taken={"phone": 2})
+def test_namesakes_with_nothing_else_in_common_are_not_grouped():
+    cells = pl.read_csv(SAMPLES / "contacts" / "contacts.csv", infer_schema=False)
+    smiths = (cells["name"] == "James Smith").arg_true().to_list()
+    rows = find_duplicates(cells).members()["row"]
+    assert len(smiths) == 2
+    assert len(rows) == 43
+    assert not rows.is_in(smiths).any()

@@ -5,7 +5,6 @@ A search goes through these modules in turn: `columns`, `coding`, `candidates`, 
 """
 
 from rowsift.assist.duplicates.finder import DEFAULT_CUT, LOWEST_CUT, Duplicates, Group, find_duplicates
-from rowsift.assist.duplicates.merging import Merge, default_merge
 from rowsift.assist.duplicates.rows import SearchedRows, rows_to_search
 
 __all__ = [
@@ -13,9 +12,7 @@ __all__ = [
     "LOWEST_CUT",
     "Duplicates",
     "Group",
-    "Merge",
     "SearchedRows",
-    "default_merge",
     "find_duplicates",
     "rows_to_search",
 ]

@@ -32,8 +32,9 @@ _OTHER_ODDS = 0.2
 # A row with one error is this many times as likely as another row to have a second.
 _ERRORS_TOGETHER = 2
 _BENEFIT_OF_THE_DOUBT = 0.25
-# Rows with nothing alike in their names may be one thing that was renamed, but are not grouped unasked.
-_MOST_SHARE_WITH_OTHER_NAME = 0.4
+# Rows with nothing alike in their names, or nothing but their names, may be one thing, but are not grouped unasked.
+_MOST_SHARE_IN_DOUBT = 0.4
+_DIFFERENCES_OF_NAMESAKES = 3
 _CROWD_RATIO = 3
 
 
@@ -68,7 +69,8 @@ def shares_of_duplicates(
 
     shares = (expected + _BENEFIT_OF_THE_DOUBT) / (observed[patterns] + _BENEFIT_OF_THE_DOUBT)
     shares[patterns == 0] = 1
-    shares = np.minimum(shares, np.where(_has_other_name(table, comparisons), _MOST_SHARE_WITH_OTHER_NAME, 1))
+    is_in_doubt = _has_other_name(table, comparisons) | _are_namesakes(table, comparisons)
+    shares = np.minimum(shares, np.where(is_in_doubt, _MOST_SHARE_IN_DOUBT, 1))
     discounted: Floats = shares * _discounts_for_crowds(table, pairs, comparisons, probabilities * shares)
     return discounted
 
@@ -105,6 +107,26 @@ def _has_other_name(table: CodedTable, comparisons: list[Comparison]) -> Mask:
             differs |= comparison.levels == Level.DIFFERENT
             is_alike |= comparison.levels < Level.DIFFERENT
     return differs & ~is_alike
+
+
+def _are_namesakes(table: CodedTable, comparisons: list[Comparison]) -> Mask:
+    """The pairs that differ in their birth date and in more, and agree in nothing telling but their names."""
+    born_apart = np.zeros(len(comparisons[0].levels), bool)
+    is_alike = np.zeros(len(born_apart), bool)
+    differences = np.zeros(len(born_apart), np.int8)
+    for column, comparison in zip(table.columns, comparisons, strict=True):
+        if column.role is Role.NAME:
+            continue
+        differs = comparison.levels == Level.DIFFERENT
+        differences += differs
+        if column.role is Role.BIRTH_DATE:
+            born_apart |= differs
+        if column.role is Role.EMAIL:
+            # Addresses are made from names, so those of namesakes are nearly the same.
+            is_alike |= comparison.levels == Level.SAME
+        elif column.has_many_values:
+            is_alike |= comparison.levels <= Level.SHORTER
+    return born_apart & ~is_alike & (differences >= _DIFFERENCES_OF_NAMESAKES)
 
 
 def _contradictions_in_names(table: CodedTable, comparisons: list[Comparison]) -> list[_Contradiction]:

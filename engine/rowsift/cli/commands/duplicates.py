@@ -43,6 +43,7 @@ def duplicates(
     """List the rows that are probably the same thing. With no -o, print a table, or CSV into a pipe."""
     from rowsift.assist.duplicates import find_duplicates, rows_to_search
     from rowsift.cli.printing import print_frame
+    from rowsift.session.duplicate_groups import pairs_told_apart, undecided
 
     export = Export(**output)
     destination = None
@@ -58,12 +59,13 @@ def duplicates(
             refuse_overwriting([destination], [*files, *edits], result.document.profile)
         rows = rows_to_search(result)
         unsearched = result.counts.read - result.counts.dropped - rows.cells.height
+        apart = pairs_told_apart(result)
         # The search needs the memory that the rest of the result holds.
         del result
         chosen = None if columns is None else _columns_named(columns, rows.cells.columns)
         found = find_duplicates(rows.cells, chosen, on_progress)
 
-    members = found.members(min_score)
+    members = undecided(found.members(min_score), rows, apart)
     listing = _listing(members, rows)
     notes = write_frame(listing, destination) if destination else print_frame(listing, verbatim=export.verbatim)
     with console.reporting(has_written=True):

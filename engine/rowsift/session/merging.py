@@ -1,0 +1,325 @@
+"""Merging duplicate rows: which row stays, what it takes from the others, and the hand edits that say so.
+
+A value moves as a hand edit, which is text that the rules then read. They may read it otherwise in its new row, as when
+the two rows' sources differ in their day order. So every merge is tried out first, and one that goes wrong is not made.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+import polars as pl
+
+from rowsift.blocks import OnProgress, Progress
+from rowsift.errors import RowsiftError
+from rowsift.pipeline.columns import ColumnResult
+from rowsift.pipeline.rows import BlockResult
+from rowsift.series import only_where
+from rowsift.session import hand_edits
+from rowsift.session.history import Document
+from rowsift.session.page import Places, shown_text
+from rowsift.session.result import Result
+from rowsift.session.session import Session
+from rowsift.values import NUMBER_TYPES
+from rowsift.wording import printable, quoted
+
+# Every pair of them takes an edit.
+_MOST_TOLD_APART = 100
+_TAKEN_CELLS = pl.Schema({"row": pl.UInt32, "other_row": pl.UInt32, "value": pl.String})
+
+
+@dataclass(frozen=True)
+class Member:
+    """A row of a group of duplicates."""
+
+    id: int
+    source: int
+    line: int
+    is_clean: bool
+    is_dropped: bool
+    values: tuple[str | None, ...]
+    """The cleaned text of each of the plan's columns. A default is no value of the row's own, and is left out."""
+    as_read: tuple[str | None, ...]
+    """The same cells before any rule."""
+    failing: frozenset[int]
+    """The positions of the cells that reject it."""
+
+
+def read_members(result: Result, rows: Iterable[int]) -> dict[int, Member]:
+    """Return some rows of a result, by their ids."""
+    ids = pl.Series(list(rows), dtype=pl.UInt32).unique().sort()
+    members = {}
+    for block, positions in result.split_by_block(ids):
+        for member in _members_in(result, block, positions):
+            members[member.id] = member
+    return members
+
+
+def _members_in(result: Result, block: BlockResult, rows: pl.Series) -> Iterator[Member]:
+    columns = range(len(block.columns))
+    values = zip(*(_own_values(block, column, rows).to_list() for column in columns), strict=True)
+    as_read = zip(*(column.given.text_at(rows).to_list() for column in block.columns), strict=True)
+    failing: defaultdict[int, set[int]] = defaultdict(set)
+    for finding in block.findings:
+        if finding.cause.outcome == "reject":
+            for row in rows.filter(finding.mask[rows]):
+                failing[row].update(result.plan.positions[name] for name in finding.cause.cells)
+    states = zip(rows, block.block.lines[rows], block.clean[rows], block.dropped[rows], strict=True)
+    for (row, line, is_clean, is_dropped), its_values, its_text in zip(states, values, as_read, strict=True):
+        its_failing = frozenset(failing.get(row, ()))
+        yield Member(block.start + row, block.source, line, is_clean, is_dropped, its_values, its_text, its_failing)
+
+
+def _own_values(block: BlockResult, position: int, rows: pl.Series) -> pl.Series:
+    values = shown_text(block, position, raw=False, rows=rows)
+    column = block.columns[position]
+    before = column.given
+    for stage in column.stages:
+        if stage.rule == "default":
+            return only_where(values, before.values[rows].is_not_null())
+        before = stage.cells
+    return values
+
+
+# What a merge keeps
+
+
+@dataclass
+class Choices:
+    """Where the user has overruled the default merges."""
+
+    staying: set[int] = field(default_factory=set)
+    """The ids of rows that are to stay."""
+    cells: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """For a column's position, the ids of the rows whose value is to survive."""
+
+    def keep_row(self, row: int, group: Sequence[int]) -> None:
+        self.staying.difference_update(group)
+        self.staying.add(row)
+
+    def keep_cell(self, row: int, column: int, group: Sequence[int]) -> None:
+        self.cells[column].difference_update(group)
+        self.cells[column].add(row)
+
+
+@dataclass(frozen=True)
+class Merge:
+    """How one group becomes one row."""
+
+    members: tuple[Member, ...]
+    survivor: Member
+    donors: Mapping[int, Member]
+    """For the position of each column that a source holds, the row whose value survives."""
+
+    @property
+    def taken(self) -> dict[int, Member]:
+        """The `donors` of the cells in which the survivor changes."""
+        own = self.survivor.values
+        return {column: donor for column, donor in self.donors.items() if donor.values[column] != own[column]}
+
+
+def editable_columns(result: Result) -> list[int]:
+    """Return the positions of the columns whose values can be chosen. The others are computed from these."""
+    return [position for position, column in enumerate(result.plan.columns) if column.is_read]
+
+
+def plan_merge(members: Sequence[Member], columns: Sequence[int], choices: Choices) -> Merge:
+    """Unless the user chose otherwise, the most complete clean row stays, and its blanks are filled from the others."""
+
+    def rank(member: Member) -> tuple[bool, bool, int, int]:
+        blanks = sum(member.values[column] is None for column in columns)
+        return member.id not in choices.staying, not member.is_clean, blanks, member.id
+
+    ranked = sorted(members, key=rank)
+    donors = {column: _donor(ranked, column, choices) for column in columns}
+    return Merge(tuple(members), ranked[0], donors)
+
+
+def _donor(ranked: Sequence[Member], column: int, choices: Choices) -> Member:
+    """Return the row whose value survives: the chosen one, the first if its value is sound, or the commonest."""
+    chosen = choices.cells.get(column, ())
+    for member in ranked:
+        if member.id in chosen:
+            return member
+    survivor = ranked[0]
+    filled = [member for member in ranked if member.values[column] is not None]
+    sound = [member for member in filled if column not in member.failing]
+    offers = sound if sound else filled
+    if not offers or offers[0] is survivor:
+        return survivor
+    counts = Counter(member.values[column] for member in offers)
+    return max(offers, key=lambda member: counts[member.values[column]])
+
+
+# Making merges
+
+
+@dataclass(frozen=True)
+class Merged:
+    """What came of some merges."""
+
+    document: Document
+    result: Result
+    """The document, evaluated."""
+    made: list[Merge]
+    refusals: list[RowsiftError]
+    """For each merge that was not made, why."""
+
+
+@dataclass
+class _Attempt:
+    merge: Merge
+    spellings: dict[int, list[str | None]]
+    """For each cell that is taken, the texts that are still to be tried."""
+    refusal: RowsiftError | None = None
+
+
+def merge_rows(session: Session, merges: Sequence[Merge], on_progress: OnProgress | None = None) -> Merged:
+    """Return the document with those of the merges made that prove to do what they show, and nothing else."""
+    before = session.evaluate()
+    attempts = [_first_attempt(before, merge) for merge in merges]
+    while True:
+        if on_progress:
+            on_progress(Progress("Merging", 0, None))
+        standing = [attempt for attempt in attempts if attempt.refusal is None]
+        document = _document_after(session, standing)
+        after = session.evaluate(document, aside=True)
+        if _all_went_well(before, after, standing):
+            refusals = [attempt.refusal for attempt in attempts if attempt.refusal]
+            return Merged(document, after, [attempt.merge for attempt in standing], refusals)
+
+
+def _first_attempt(result: Result, merge: Merge) -> _Attempt:
+    attempt = _Attempt(merge, {})
+    block, _ = result.locate(merge.survivor.id)
+    profile = result.plan.profile
+    may_gain_columns = not profile.layouts and not profile.steps_in_force
+    for position, donor in merge.taken.items():
+        column = block.columns[position]
+        if column.plan.header_in(block.source) is None and not may_gain_columns:
+            problem = f"The source of {_place(result, merge)} has no column {quoted(column.plan.name)}"
+            attempt.refusal = RowsiftError(problem, "Let another row stay.")
+        attempt.spellings[position] = _spellings(donor, position, column, merge.survivor.source)
+    return attempt
+
+
+def _spellings(donor: Member, position: int, column: ColumnResult, source: int) -> list[str | None]:
+    """Return the texts that may give a donor's value in the column of a source, the likeliest first."""
+    cleaned = donor.values[position]
+    if cleaned is None:
+        return [None]
+    if column.plan.column.type in NUMBER_TYPES and column.conventions.mark == ",":
+        cleaned = cleaned.replace(".", ",")
+    as_read = donor.as_read[position]
+    # Another source's own text could mean something else here, and sway how the rest of the column is read.
+    return [as_read, cleaned] if donor.source == source else [cleaned, as_read]
+
+
+def _document_after(session: Session, attempts: Sequence[_Attempt]) -> Document:
+    if not attempts:
+        return session.document
+    absorbed = []
+    survivors = []
+    taken_cells = defaultdict(list)
+    for attempt in attempts:
+        survivor = attempt.merge.survivor
+        others = [member.id for member in attempt.merge.members if member is not survivor]
+        absorbed += others
+        survivors += [survivor.id] * len(others)
+        for position, spellings in attempt.spellings.items():
+            taken_cells[position].append((survivor.id, attempt.merge.donors[position].id, spellings[0]))
+
+    edits = hand_edits.pair_edits(session, hand_edits.current_edits(session), "merge", absorbed, survivors)
+    columns = session.evaluate().plan.columns
+    for position, cells in taken_cells.items():
+        changes = pl.DataFrame(cells, _TAKEN_CELLS, orient="row")
+        edits = hand_edits.taken_cell_edits(session, edits, columns[position].name, changes)
+    return replace(session.document, edits=edits)
+
+
+def _all_went_well(before: Result, after: Result, attempts: Sequence[_Attempt]) -> bool:
+    """Check what the attempts did. Each that went wrong gets its next spelling, or else a refusal."""
+    if after.counts.read != before.counts.read:
+        raise RowsiftError("Taking those values would make the steps give other rows", "Let another row stay.")
+    survivors = read_members(after, (attempt.merge.survivor.id for attempt in attempts))
+    verdicts = [_went_well(after, attempt, survivors[attempt.merge.survivor.id]) for attempt in attempts]
+    if not all(verdicts):
+        return False
+    meddling = _attempts_that_change_other_rows(before, after, attempts)
+    for attempt in meddling:
+        problem = f"Changing {_place(before, attempt.merge)} would change rows outside its group too"
+        attempt.refusal = RowsiftError(problem, "Let another row stay, or keep this one's own values.")
+    return not meddling
+
+
+def _went_well(after: Result, attempt: _Attempt, survivor: Member) -> bool:
+    merge = attempt.merge
+    misread = [column for column in attempt.spellings if survivor.values[column] != merge.donors[column].values[column]]
+    for column in misread:
+        del attempt.spellings[column][0]
+        if not attempt.spellings[column]:
+            value = quoted(merge.donors[column].values[column] or "")
+            name = printable(after.plan.columns[column].name)
+            problem = f"The {name} {value} would be read as something else on {_place(after, merge)}"
+            attempt.refusal = RowsiftError(problem, "Let another row stay, or choose another value.")
+    if misread:
+        return False
+
+    was_any_clean = any(member.is_clean for member in merge.members)
+    if survivor.is_dropped or (was_any_clean and not survivor.is_clean):
+        causes = [reason for reason in after.reasons(survivor.id) if reason.cause.outcome in ("reject", "drop")]
+        fate = "dropped" if survivor.is_dropped else "rejected"
+        problem = f"Merged, {_place(after, merge)} would be {fate} ({causes[0].sentence})"
+        attempt.refusal = RowsiftError(problem, "Choose another value, or correct this one first.")
+        return False
+    return True
+
+
+def _attempts_that_change_other_rows(before: Result, after: Result, attempts: Sequence[_Attempt]) -> list[_Attempt]:
+    """A cell can be filled down, or be shared by the rows that a step has made. The nearest change is blamed."""
+    takers = {attempt.merge.survivor.id: attempt for attempt in attempts if attempt.spellings}
+    if not takers:
+        return []
+    grouped = pl.Series([member.id for attempt in attempts for member in attempt.merge.members], dtype=pl.UInt32)
+    changed = _changed_rows(before, after)
+    outsiders = changed.filter(~changed.is_in(grouped.implode())).to_frame("row")
+    suspects = pl.DataFrame({"taker": sorted(takers)}, {"taker": pl.UInt32})
+    blamed = outsiders.join_asof(suspects, left_on="row", right_on="taker", strategy="nearest")
+    return [takers[row] for row in blamed["taker"].unique()]
+
+
+def _changed_rows(before: Result, after: Result) -> pl.Series:
+    """Return the ids of the rows in which a value differs, in order."""
+    changed = [pl.Series(dtype=pl.UInt32)]
+    for old_block, new_block in zip(before.blocks, after.blocks, strict=True):
+        for old, new in zip(old_block.columns, new_block.columns, strict=True):
+            if old.cells is not new.cells:
+                changed.append(old.cells.text.ne_missing(new.cells.text).arg_true().alias("") + old_block.start)
+    return pl.concat(changed).unique().sort()
+
+
+def _place(result: Result, merge: Merge) -> str:
+    return Places(result).of(merge.survivor.id)
+
+
+# Rows that only look alike
+
+
+def tell_apart(session: Session, group: Sequence[int]) -> Document:
+    """Record that no two of these rows are the same thing."""
+    if len(group) > _MOST_TOLD_APART:
+        raise RowsiftError(f"This group has over {_MOST_TOLD_APART} rows", "Raise the cut, or compare more columns.")
+    rows, other_rows = zip(*combinations(group, 2), strict=True)
+    return _with_distinct(session, rows, other_rows)
+
+
+def take_out(session: Session, row: int, group: Sequence[int]) -> Document:
+    """Record that one row is not the same thing as the rest of its group."""
+    other_rows = [other for other in group if other != row]
+    return _with_distinct(session, [row] * len(other_rows), other_rows)
+
+
+def _with_distinct(session: Session, rows: Sequence[int], other_rows: Sequence[int]) -> Document:
+    edits = hand_edits.pair_edits(session, hand_edits.current_edits(session), "distinct", rows, other_rows)
+    return replace(session.document, edits=edits)
