@@ -1,0 +1,51 @@
+"""Taking back a corrected rejects file."""
+
+import shutil
+from pathlib import Path
+
+import openpyxl
+
+import rowsift
+from tests.support import SAMPLES
+from tests.tui.driving import workbench
+
+SOURCE = "corrections/deliveries.csv"
+PROFILE = "corrections/deliveries.toml"
+
+
+def deliveries():
+    shutil.copytree(SAMPLES / "corrections", "corrections")
+    return workbench(SOURCE, profile=PROFILE)
+
+
+async def test_corrections_are_shown_first_and_are_one_step_of_undo():
+    async with deliveries() as user:
+        await user.command("corrections")
+        await user.press(text="corrections/returned.csv", then="enter")
+        screen = await user.screen()
+        assert "+3 clean, -3 rejected" in screen
+        assert ["3", "Boxes", "a", "few", "3", "clean"] in [line.strip("│▸ ").split() for line in screen.splitlines()]
+        assert user.counts == (2, 4, 0)
+        await user.press("enter u")
+        assert user.counts == (2, 4, 0)
+        await user.press("R x enter")
+
+    rowsift.run(SOURCE, PROFILE, "run.jsonl", corrections="corrections/returned.csv")
+    [exported] = Path().rglob("deliveries.clean.jsonl")
+    assert exported.read_bytes() == Path("run.jsonl").read_bytes()
+
+
+async def test_a_workbook_is_taken_back_and_a_file_that_is_no_rejects_file_is_not():
+    async with deliveries() as user:
+        rowsift.run(SOURCE, PROFILE, "run.csv", rejects="sent.xlsx")
+        book = openpyxl.load_workbook("sent.xlsx")
+        [cell] = [cell for row in book.active.iter_rows() for cell in row if cell.value == "heavy"]
+        cell.value = 18.4
+        book.save("back.xlsx")
+
+        await user.command("corrections")
+        await user.press(text="run.csv", then="enter")
+        assert "_line" in user.message
+        await user.command("corrections")
+        await user.press(text="back.xlsx", then="enter enter")
+        assert user.counts == (3, 3, 0)
