@@ -15,7 +15,8 @@ PASSWORD = "open-sesame"
 
 def server_programs():
     """The folder that holds initdb and pg_ctl. Debian keeps it off the PATH."""
-    if initdb := shutil.which("initdb"):
+    initdb = shutil.which("initdb")
+    if initdb:
         return Path(initdb).resolve().parent
     installed = Path("/usr/lib/postgresql").glob("*/bin/initdb")
     return max((path.parent for path in installed), key=lambda folder: float(folder.parent.name), default=None)
@@ -40,7 +41,8 @@ def running_server():
     programs = server_programs()
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # The server refuses to be root.
     with tempfile.TemporaryDirectory(prefix="rowsift-postgres-") as name:
-        folder, port = Path(name), free_port()
+        folder = Path(name)
+        port = free_port()
 
         def run(program, *arguments):
             command = [programs / program, "-D", folder / "data", *arguments]

@@ -26,7 +26,8 @@ def samples():
 
 @each_page
 def test_the_generated_parts_are_current(page):
-    assert regenerated(text := page.read_text("utf-8")) == text, "run make docs"
+    text = page.read_text("utf-8")
+    assert regenerated(text) == text, "run make docs"
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

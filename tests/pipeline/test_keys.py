@@ -26,12 +26,16 @@ def test_a_repeat_names_the_line_and_source_of_the_row_that_stays():
 
 
 def going_down_the_rows(rows):
-    seen, kept = (set(), set()), []
-    for number, (a, b, ok) in enumerate(rows):
-        if ok and not any(key is not None and key in keys for key, keys in zip((a, b), seen, strict=True)):
+    """Return the numbers of the rows that a plain loop keeps. An empty key never collides."""
+    seen_a = set()
+    seen_b = set()
+    kept = []
+    for number, (a, b, is_otherwise_clean) in enumerate(rows):
+        repeats = a in seen_a - {None} or b in seen_b - {None}
+        if is_otherwise_clean and not repeats:
             kept.append(number)
-            seen[0].add(a)
-            seen[1].add(b)
+            seen_a.add(a)
+            seen_b.add(b)
     return kept
 
 
@@ -69,7 +73,8 @@ def test_keys_that_rise_and_then_scatter(kind, monkeypatch):
 
 
 def test_the_key_table_grows_and_is_not_fooled_by_equal_hashes(monkeypatch):
-    table, keys = KeyTable(), pl.int_range(200_000, eager=True).shuffle(seed=1)
+    table = KeyTable()
+    keys = pl.int_range(200_000, eager=True).shuffle(seed=1)
     monkeypatch.setattr(pl.Series, "hash", lambda series: (series // 2).cast(pl.UInt64) * 0x9E3779B97F4A7C15)
     for start in range(0, 100_000, 20_000):
         table.add(pl.DataFrame({"key": keys.slice(start, 20_000), "place": -keys.slice(start, 20_000)}))

@@ -21,7 +21,9 @@ RECORDS = """{"k":"x","day":"03/04/2026","n":{"day":"13/01/2026"}}
     ],
 )
 def test_the_columns_that_a_query_skips_change_nothing(rules):
-    source, rules, sql = write("in.jsonl", RECORDS), rules and profile(rules), "SELECT day FROM clean"
+    source = write("in.jsonl", RECORDS)
+    rules = None if rules is None else profile(rules)
+    sql = "SELECT day FROM clean"
     assert rowsift.query(source, sql, rules).rows() == rowsift.clean(source, rules).query(sql).rows()
 
 
@@ -31,12 +33,14 @@ def test_a_key_that_comes_late_rejects_the_same_rows(late, monkeypatch):
     monkeypatch.setattr(limits, "BULK_BYTES", 1000)
     early = '{"k":"x","n":{"a":1}}\n' * 9
     lines = ['{"k":"y",' + late.format(value) + "}\n" for value in (*range(200), '"many"')]
-    source, sql = write("in.jsonl", early + "".join(lines)), "SELECT k, count(*) FROM clean GROUP BY k ORDER BY k"
+    source = write("in.jsonl", early + "".join(lines))
+    sql = "SELECT k, count(*) FROM clean GROUP BY k ORDER BY k"
     assert rowsift.query(source, sql).rows() == rowsift.clean(source).query(sql).rows() == [("x", 9), ("y", 200)]
 
 
 def test_times_finer_than_a_microsecond_keep_their_digits():
-    source, rules = write("in.csv", "k,t\na,23:59:59.9999999\nb,8:00\n"), 'columns.t.type = "time"\n'
+    source = write("in.csv", "k,t\na,23:59:59.9999999\nb,8:00\n")
+    rules = 'columns.t.type = "time"\n'
     answer = rowsift.query(source, "SELECT t FROM clean ORDER BY t", profile(rules))
     assert answer["t"].to_physical().to_list() == [8 * 3600 * 10**9, 86_399_999_999_900]
     for cutting in ("epoch(t)", "strftime(t, '%f')"):

@@ -43,7 +43,8 @@ def test_fill_down_crosses_blocks(small_blocks):
 
 @pytest.mark.parametrize("output", ["out.jsonl", "out.json", "out.csv"])
 def test_working_once_per_distinct_value_changes_nothing(output, monkeypatch):
-    usual, rare = [" Books", "toys", "", 'say "{hi}"'], ["boks", "\\\t", "N/A", "x" * 99]
+    usual = [" Books", "toys", "", 'say "{hi}"']
+    rare = ["boks", "\\\t", "N/A", "x" * 99]
     rows = [(rare[n // 50 % 4] if n % 50 == 49 else usual[n % 4],) * 3 for n in range(1000)]
     write_csv("in.csv", [("a", "b", "c"), *rows])
     rules = profile("""

@@ -29,6 +29,7 @@ def session():
 
 
 def statuses(session):
+    """Return each row's status as a letter: c for clean, r for rejected, d for dropped."""
     result = session.evaluate()
     return "".join(result.details(row).status[0] for row in range(result.counts.read))
 
