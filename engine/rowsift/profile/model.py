@@ -254,7 +254,8 @@ class Profile:
     def without_column(self, name: str) -> "Profile":
         if any(name in key.columns for key in self.keys):
             raise RowsiftError(f"{quoted(name)} is part of a key", "Delete the key first.")
-        return replace(self, columns=tuple(column for column in self.columns if column.name != name))
+        columns = tuple(column for column in self.columns if column.name != name)
+        return replace(self, columns=columns, order=tuple(other for other in self.order if other != name))
 
     def in_layout(self, layout: SourceLayout) -> "Profile":
         """Return the rules as they hold for the sources of one layout."""
