@@ -164,7 +164,9 @@ def find_spreads(sample: Sample) -> list[Spread]:
     in_words = [column for column in named if not period_of(column.name) and not _is_number_or_band(column.name)]
     spreads = list(_with_stems(sample, in_words))
     runs = [*_runs_of_figures(in_words), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
-    for columns in [*_families(named), *runs]:
+    row_labels = set(sample.columns[0].filled)
+    matrix = [column for column in sample.columns[1:] if column.name in row_labels]
+    for columns in [*_families(named), matrix, *runs]:
         spreads.append(Spread(sample, [Member(column, column.name) for column in columns]))
     spreads = [spread for spread in spreads if len(spread.labels) > 1 and spread.values and _spans_gap(spread)]
     return sorted(spreads, key=lambda spread: -len(spread.members))

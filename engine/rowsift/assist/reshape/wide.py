@@ -24,6 +24,7 @@ _SCALES = Scales[Spread]()
 evidence = _SCALES.evidence
 
 # Usual figures that are within this many powers of ten of each other are of one size.
+_CLOSE_SIZES = 0.6
 _SIMILAR_SIZES = 1.0
 _UNLIKE_SIZES = 2.0
 
@@ -72,6 +73,15 @@ def has_contact_details(it: Spread) -> bool:
     return it.is_numbered and share(it.by_stem, names_a_contact_detail) > 0.5 and len(it.labels) < 4
 
 
+@evidence(-4, "they are a few of many variables, or the inputs of a model")
+def is_among_variables(it: Spread) -> bool:
+    if not it.is_numbered or not it.cut:
+        return False
+    is_model_input = [stem.lower() for stem in it.by_stem] == ["x"]
+    other_measures = sum(map(_is_a_measure, it.kept))
+    return is_model_input or (other_measures > 2 and len(it.kept) >= len(it.members))
+
+
 @evidence(-3, "two periods are a small part of the table")
 def is_a_pair_among_many(it: Spread) -> bool:
     return len(it.members) == 2 and len(it.kept) > 4
@@ -92,7 +102,9 @@ def has_a_total(it: Spread) -> bool:
 
 @evidence(4, "the headers are the same as the rows' labels")
 def is_a_matrix(it: Spread) -> bool:
-    return any(share(it.labels, set(column.filled).__contains__) > 0.6 for column in it.kept[:2])
+    row_labels = set(it.sample.columns[0].filled)
+    leaves_some_out = any(column.name in row_labels for column in it.kept)
+    return share(it.labels, row_labels.__contains__) > 0.6 and not leaves_some_out
 
 
 @evidence(2, "the corner above the rows' labels is blank")
@@ -104,8 +116,10 @@ def has_a_blank_corner(it: Spread) -> bool:
 @evidence(2, "they hold one kind of figure, under headers that name no measure")
 def has_figures_under_names(it: Spread) -> bool:
     is_a_run = it.is_categories and it.has_figures and not it.cut and len(it.labels) > 2
-    is_in_code = share(it.labels, lambda label: "_" in label or "." in label) > 0.5
-    return is_a_run and share(it.labels, names_a_measure) <= 0.2 and not is_in_code
+    if not is_a_run or share(it.labels, names_a_measure) > 0.2:
+        return False
+    # Headers in small letters are more often the names of variables, so there the figures must be very alike.
+    return has_proper_names(it) or (_range_of_sizes(it) <= _CLOSE_SIZES and has_only_labels_beside(it))
 
 
 @evidence(4, "the headers differ only in their last letter")
@@ -177,7 +191,7 @@ def has_two_categories(it: Spread) -> bool:
 
 @evidence(-7, "the headers name different things")
 def names_variables(it: Spread) -> bool:
-    if not it.is_categories or has_sentences(it) or has_lettered_names(it):
+    if not it.is_categories or has_sentences(it) or has_lettered_names(it) or is_a_matrix(it):
         return False
     limit = 0.6 if has_ratings(it) or has_shared_answers(it) else 0.3
     return share(it.labels, lambda label: names_a_measure(label) or names_a_field(label)) > limit
@@ -195,6 +209,12 @@ def has_abbreviations(it: Spread) -> bool:
 def has_flags(it: Spread) -> bool:
     is_true_or_false = share(it.columns, lambda column: column.form is Form.YES_OR_NO) > 0.5
     return it.is_categories and (is_true_or_false or set(it.values) <= {"0", "1"})
+
+
+@evidence(-3, "some columns are flags and others are figures")
+def has_flags_among_figures(it: Spread) -> bool:
+    flags = share(it.columns, lambda column: len(column.values) > 9 and set(column.values) == {"0", "1"})
+    return it.is_categories and 0 < flags < 1
 
 
 @evidence(-2, "the figures differ widely in size")
