@@ -39,4 +39,5 @@ def rows_of(block: Block, start: int, stop: int) -> Block:
         broken=broken.with_columns(pl.col("row") - start),
         skipped_lines=0 if start else block.skipped_lines,
         skipped=tuple(skipped),
+        is_last=block.is_last and reaches_end,
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from rowsift.blocks import Block, SkippedLine
+from rowsift.blocks import BROKEN_SCHEMA, Block, SkippedLine
 from rowsift.errors import RowsiftError
 from rowsift.layout.model import Role
 from rowsift.layout.rejections import KINDS
@@ -54,6 +54,7 @@ def _sections(block: Block, settings: Mapping[str, Any], carried: Carried) -> Re
         headings = only_where(lone, lone.str.contains(settings["pattern"]).fill_null(False))
     else:
         headings = _without_sparse_records(block, lone, cells, latest_records, so_far.first_heading)
+        block, headings = _with_last_rejected(block, headings)
 
     into = settings["into"]
     has_own_column = into == heading_column
@@ -185,6 +186,20 @@ def _without_sparse_records(
                 'Set pattern to what only the headings have, or to "." if every such row is a heading.',
             )
     return only_where(lone, ~mask_of(block.height, pl.Series(sparse_rows, dtype=pl.UInt32)))
+
+
+def _with_last_rejected(block: Block, headings: pl.Series) -> tuple[Block, pl.Series]:
+    """Return the block and its headings, with a lone cell in the source's last row rejected: nothing is under it."""
+    row = block.height - 1
+    if not block.is_last or row < 0 or headings[row] is None:
+        return block, headings
+    is_earlier = row_numbers(block.height) < row
+    if not block.is_broken[row]:
+        reason = "has a single cell and no rows under it; set the step's pattern to say whether it is a heading"
+        fault = pl.DataFrame([(row, "empty section", reason, headings[row])], BROKEN_SCHEMA, orient="row")
+        cells = tuple(only_where(cells, is_earlier) for cells in block.cells)
+        block = replace(block, cells=cells, broken=pl.concat([block.broken, fault]))
+    return block, only_where(headings, is_earlier)
 
 
 def _shape(cell: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from rowsift.names import snake_case
 from rowsift.values.cells import CellKind, kind_of
 from rowsift.values.date_spellings import month_named
-from rowsift.values.vocabulary import COLUMN_NAME, UNIT, WEEKDAYS
+from rowsift.values.vocabulary import COLUMN_NAME, CURRENCY_CODES, UNIT, WEEKDAYS
 
 
 def _words(text: str) -> frozenset[str]:
@@ -32,6 +32,8 @@ _MEASURES = _words(
     "bedroom bathroom bed bath room floor seat door memory ram storage battery cpu core latency resolution "
     "attack defense defence hp import export yield production output usage consumption estimate "
     "iron zinc calcium vitamin gravity tempo literacy basic allowance delay lead moisture "
+    "opening closing receipt issued inflow outflow haemoglobin hemoglobin hb wbc rbc platelet creatinine "
+    "soll haben saldo betrag solde débit crédit montant importe debe haber bedrag "
     "preis menge anzahl umsatz kosten gewicht prix quantité poids precio cantidad ventas peso"
 )
 _FIELDS = _words(
@@ -90,6 +92,9 @@ BAND = re.compile(
     r"|\W?\d[\d,.]*[k%]? ?(?:\+|plus|(?:and|or|&) \w+)\D{0,8})"
 )
 """A range of numbers that names a group: `18-24`, `65+`, `Under $10k`."""
+
+ODD_BAND = re.compile(r"(?i)current|not (?:yet )?due|older|none|other|unknown|not stated|don.t know.*|refused")
+"""A group that stands among ranges, but is named in words."""
 
 SUMMARY_HEADER = re.compile(r"(?i)\b(?:ytd|fy|full year|year|annual|all|overall)\b")
 """What a column of sums may be called besides Total."""
@@ -160,6 +165,8 @@ def names_a_contact_detail(header: str) -> bool:
 
 def category_of(header: str) -> str | None:
     """The well-known category that the header is a member of, or None: `North` gives region."""
+    if header in CURRENCY_CODES:
+        return "currency"
     for word in sorted(_singular_words(header)):
         is_whole_header = len(word) > 2 or word == header.lower()
         if word in _CATEGORY_OF_WORD and is_whole_header:

@@ -171,7 +171,7 @@ def is_a_hierarchy(it: Packed) -> bool:
         return True
     ends = [Counter(items[end] for items in it.lists) for end in (0, -1)]
     fewer, more = sorted(map(len, ends))
-    return fewer * 3 <= more * 2
+    return len(it.lists) > 3 and fewer * 3 <= more * 2 and not has_a_plural_name(it)
 
 
 @evidence(-3, "the cells are a few fixed labels, whose parts never come alone")

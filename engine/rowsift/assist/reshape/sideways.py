@@ -6,45 +6,49 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+import polars as pl
+
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import SAMPLE_ROWS, Form, Sample, SampleColumn, form_of, is_made_up, share
 from rowsift.steps import Step
 from rowsift.values.header_words import LEDGER_HEADER, names_a_field, names_a_measure, period_of
 from rowsift.values.vocabulary import BARE_TOTAL, TIME_COLUMN_NAME
 
-# So many columns show what the others are like.
-_COMPARED_COLUMNS = 30
+# So many rows and columns show what the others are like.
+_COMPARED = 30
 
 
 @dataclass(eq=False)
 class Turned:
-    """A table as it is, and as it would be after transposing."""
+    """A table after transposing. It is looked at from there, where no line has been taken for a title or a total."""
 
-    before: Sample
-    after: Sample
+    header: SampleColumn | None
+    """The line that was read as the header."""
+    lines: list[SampleColumn]
+    """The other lines, each as the column that it would become."""
 
     @property
     def corner(self) -> str:
-        return self.before.columns[0].name
-
-    @cached_property
-    def headers(self) -> list[str]:
-        return [column.name for column in self.before.columns[1:] if not is_made_up(column.name)]
+        return self.header.name if self.header else ""
 
     @property
-    def labels(self) -> list[str]:
-        """The first column, which would become the header."""
-        return self.before.columns[0].filled
+    def headers(self) -> list[str]:
+        return self.header.filled[:_COMPARED] if self.header else []
 
     @cached_property
-    def columns(self) -> list[SampleColumn]:
-        return [column for column in self.before.columns[1:_COMPARED_COLUMNS] if column.values]
+    def labels(self) -> list[str]:
+        """The first column, which would become the header."""
+        return [line.name for line in self.lines if not is_made_up(line.name)]
 
     @cached_property
     def rows(self) -> list[SampleColumn]:
-        """Each row, as the column that it would become. The header is left out, as it is from `columns`."""
-        labels = set(self.labels)
-        return [column for column in self.after.columns[:_COMPARED_COLUMNS] if column.name in labels and column.values]
+        return [line for line in self.lines if line.values]
+
+    @cached_property
+    def columns(self) -> list[SampleColumn]:
+        """The columns as they are now, but for the first."""
+        all_cells = zip(*(row.cells[:_COMPARED] for row in self.rows), strict=True)
+        return [SampleColumn("", pl.Series(cells)) for cells in all_cells if any(cells)]
 
     def gain(self, measure: Callable[[SampleColumn], float]) -> float:
         """By how much the rows do better than the columns, on average."""
@@ -64,17 +68,20 @@ evidence = _SCALES.evidence
 
 
 def propose_transpose(sample: Sample) -> list[Reshape]:
-    labels = sample.columns[0]
-    has_labels = share(labels.forms, lambda form: not form.is_figure and form is not Form.MOMENT) > 0.6
-    if len(sample.columns) < 2 or sample.height >= SAMPLE_ROWS or not has_labels or labels.distinct_share < 0.75:
+    first = sample.columns[0]
+    has_values = share(first.forms, lambda form: form.is_figure or form is Form.MOMENT) > 0.4
+    has_repeats = bool(first.filled) and first.distinct_share < 0.75
+    if len(sample.columns) < 2 or sample.height >= SAMPLE_ROWS or has_values or has_repeats:
         return []
-    turned = Turned(sample, sample.after(Step("transpose")))
+    lines = sample.after(Step("transpose")).columns[:_COMPARED]
+    has_header = lines and not all(is_made_up(column.name) for column in sample.columns)
+    turned = Turned(lines[0], lines[1:]) if has_header else Turned(None, lines)
     best = _SCALES.best([turned]) if turned.rows and turned.columns else None
     return [] if best is None else [best.as_reshape("transpose", {})]
 
 
 def _share_of_variables(names: Sequence[str]) -> float:
-    return share(names[:_COMPARED_COLUMNS], lambda name: names_a_field(name) or names_a_measure(name))
+    return share(names[:_COMPARED], lambda name: names_a_field(name) or names_a_measure(name))
 
 
 @evidence(4, "each row holds one kind of value, while the columns mix them")
@@ -106,6 +113,11 @@ def has_a_row_of_periods(it: Turned) -> bool:
     is_time = TIME_COLUMN_NAME.fullmatch(it.corner) is not None or it.corner.lower() in ("quarter", "week")
     is_of_periods = share(it.headers, lambda header: period_of(header) or header.isdecimal()) > 0.8
     return is_time and is_of_periods and share(it.labels, period_of) < 0.5
+
+
+@evidence(1, "it has many columns and hardly any rows")
+def is_flat(it: Turned) -> bool:
+    return len(it.rows) < 3 < len(it.columns)
 
 
 @evidence(1, "the header holds dates, numbers or codes")

@@ -12,6 +12,7 @@ from rowsift.steps.header_parts import header_parts, is_period_or_number
 from rowsift.values.cells import kind_of, read_amount
 from rowsift.values.header_words import (
     BAND,
+    ODD_BAND,
     SUMMARY_HEADER,
     names_a_field,
     names_a_measure,
@@ -190,7 +191,16 @@ def _families(columns: list[SampleColumn]) -> list[list[SampleColumn]]:
             families["number"].append(column)
         if _QUESTION.fullmatch(column.name):
             families["question"].append(column)
-    return list(families.values())
+    return [*families.values(), _with_odd_bands(families["number"], columns)]
+
+
+def _with_odd_bands(bands: list[SampleColumn], columns: list[SampleColumn]) -> list[SampleColumn]:
+    """The bands with their neighbours that are named in words, as Current is before 1-30, and Unknown after 65+."""
+    if not bands or not all(BAND.fullmatch(column.name) for column in bands):
+        return []
+    start = max(0, columns.index(bands[0]) - 1)
+    neighbourhood = columns[start : columns.index(bands[-1]) + 2]
+    return [column for column in neighbourhood if column in bands or ODD_BAND.fullmatch(column.name)]
 
 
 def _runs(columns: list[SampleColumn], kind: Callable[[SampleColumn], Hashable]) -> Iterator[list[SampleColumn]]:

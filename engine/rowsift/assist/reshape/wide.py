@@ -60,7 +60,9 @@ def has_numbered_names(it: Spread) -> bool:
         return False
     steps = [later - earlier for earlier, later in pairwise(it.numbers)]
     is_regular = share_of_commonest(steps) > 0.6 and (len(steps) > 1 or steps == [1])
-    return is_regular and len(it.members) > 2
+    # Day 0, Day 3 and Day 14 are a series, but p50, p90 and p99 are statistics.
+    is_rising = len(steps) > 1 and min(steps) > 0 and all(len(stem) > 2 for stem in it.by_stem)
+    return (is_regular or is_rising) and len(it.members) > 2
 
 
 @evidence(2, "there are several of them")
@@ -219,7 +221,9 @@ def has_flags_among_figures(it: Spread) -> bool:
 
 @evidence(-2, "the figures differ widely in size")
 def has_unlike_sizes(it: Spread) -> bool:
-    return _may_be_variables(it) and _range_of_sizes(it) > _UNLIKE_SIZES
+    # Some crops, countries and products are simply far larger than others.
+    is_plain_names = has_proper_names(it) and not any(map(names_a_measure, it.labels)) and not has_unlike_decimals(it)
+    return _may_be_variables(it) and _range_of_sizes(it) > _UNLIKE_SIZES and not is_plain_names
 
 
 @evidence(-2, "some columns have decimals and others have none")
