@@ -14,6 +14,7 @@ TRANSPOSE = '{ do = "transpose" }'
         pytest.param("name,Ann,Ann,,Bo\nage,31,45,3,4\ncity,Lyon,Graz,Rome,Oslo\n", id="repeated and blank headers"),
         pytest.param("team,A,,B\nname,Ann,Bo,Cy\nage,31,45,22\ncm,170,180,165\n", id="a line like a title"),
         pytest.param("name,Ann,Bo,Cy\nunit,kg,kg,lb\nage,31,45,22\ncm,170,180,165\n", id="a line like units"),
+        pytest.param("plan,A,B\nfax,,\nfee,$0,$12\nsize,2 GB,1 TB\nhelp,No,Yes\n", id="an empty line"),
         pytest.param("age,31,45,22\ncm,170,180,165\nkg,60,70,80\n", id="no line like a header"),
         pytest.param("age,31,45,22\nname,Ann,Bo,Cy\ncm,170,180,165\n", id="a later line like a header"),
         pytest.param("id,a,b,c\nnet,31,45,22\ntax,1,2,3\nTotal,32,47,25\n", id="a line like a total"),

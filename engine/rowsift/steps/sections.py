@@ -57,34 +57,41 @@ def _sections(block: Block, settings: Mapping[str, Any], carried: Carried) -> Re
         block, headings = _with_last_rejected(block, headings)
 
     into = settings["into"]
-    has_own_column = into == heading_column
-    # In a column of its own, a heading may also stand beside its first record.
-    starts = headings.fill_null(_trimmed(cells)) if has_own_column else headings
-    opening = so_far.section if so_far.has_rows else _heading_above(block, starts, settings)
-    if settings.get("first_above"):
-        starts = starts.fill_null(_repeats_of_title(block))
-    sections = _ended_by_totals(block, starts, opening)
-
-    from_rows = headings.is_null().arg_true()
-    columns = {name: cells[from_rows] for name, cells in zip(block.names, block.cells, strict=True)}
-    section_of_records = only_where(sections, ~block.is_broken)[from_rows]
-    if has_own_column:
-        columns[into] = section_of_records
+    starts = headings
+    if into == heading_column:
+        # In a column of its own, a heading may also stand beside its first record.
+        starts = headings.fill_null(_trimmed(cells))
     else:
         refuse_repeated_names([into, *block.names])
-        columns = {into: section_of_records, **columns}
+    sections = _section_of_each_row(block, starts, settings, so_far)
 
+    from_rows = headings.is_null().arg_true()
+    records = _records_with(block, from_rows, into, sections)
     if len(block.broken) < block.height or headings.count():
-        first_heading = so_far.first_heading
-        if first_heading is None and headings.count():
-            first_heading = cells.fill_null(headings).filter(headings.is_not_null())[0]
+        as_written = cells.fill_null(headings).filter(headings.is_not_null())
+        first_heading = so_far.first_heading if so_far.first_heading else next(iter(as_written), None)
         so_far = _SoFar(sections[-1], first_heading, latest_records[-1], has_rows=True)
     return Reshaped(
-        _with_headings_skipped(block_from_rows(block, from_rows, columns), block.lines, headings),
+        _with_headings_skipped(records, block.lines, headings),
         from_rows,
         trace_changes=partial(_trace_changes, into, from_rows),
         carried=so_far,
     )
+
+
+def _section_of_each_row(block: Block, starts: pl.Series, settings: Mapping[str, Any], so_far: _SoFar) -> pl.Series:
+    """`starts` has a heading at each row where a section starts."""
+    opening = so_far.section if so_far.has_rows else _heading_above(block, starts, settings)
+    if settings.get("first_above"):
+        starts = starts.fill_null(_repeats_of_title(block))
+    return _ended_by_totals(block, starts, opening)
+
+
+def _records_with(block: Block, rows: pl.Series, name: str, sections: pl.Series) -> Block:
+    """Return these rows with their sections in the column of that name, which comes first if it is new."""
+    columns = {header: cells[rows] for header, cells in zip(block.names, block.cells, strict=True)}
+    new_column = {name: only_where(sections, ~block.is_broken)[rows]}
+    return block_from_rows(block, rows, columns | new_column if name in columns else new_column | columns)
 
 
 def _filled_down(cells: pl.Series, above: str | None) -> pl.Series:
@@ -173,12 +180,11 @@ def _without_sparse_records(
     rows = lone.is_not_null().arg_true()
     sparse_rows = []
     for row, text, cell, record in zip(rows, lone[rows], cells[rows], latest_records[rows], strict=True):
-        shape = _shape(cell if cell else text)
-        is_like_the_record = record is not None and shape == _shape(record)
-        if shape and is_like_the_record and (first_heading is None or shape != _shape(first_heading)):
+        as_written = cell if cell else text
+        if _goes_on_with(as_written, record, first_heading):
             sparse_rows.append(row)
         elif first_heading is None:
-            first_heading = cell if cell else text
+            first_heading = as_written
         elif record is not None and _has_mark(first_heading) and not _has_mark(text) and not _has_mark(record):
             raise RowsiftError(
                 f"{printable(block.source.path)} line {block.lines[row]}: {quoted(text)} has a row to itself, "
@@ -200,6 +206,13 @@ def _with_last_rejected(block: Block, headings: pl.Series) -> tuple[Block, pl.Se
         cells = tuple(only_where(cells, is_earlier) for cells in block.cells)
         block = replace(block, cells=cells, broken=pl.concat([block.broken, fault]))
     return block, only_where(headings, is_earlier)
+
+
+def _goes_on_with(cell: str, record: str | None, first_heading: str | None) -> bool:
+    """Whether the cell is in one series with the record's, and the headings are not."""
+    shape = _shape(cell)
+    is_like_the_record = bool(shape) and record is not None and shape == _shape(record)
+    return is_like_the_record and (first_heading is None or shape != _shape(first_heading))
 
 
 def _shape(cell: str) -> str:

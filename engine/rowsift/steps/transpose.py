@@ -7,6 +7,7 @@ a second table. Those lines are taken back from the source's first rows, just as
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile, takewhile
 from typing import Any
 
 import polars as pl
@@ -90,12 +91,11 @@ def _fields_of_header(block: Block) -> list[_Field]:
         has_header = block.source.header_line or block.source.layout is None
         return [_Field(0, pl.Series(block.names, dtype=pl.String))] if has_header else []
 
-    above_records = {row.line: row for row in layout.first_rows if row.line < layout.first_line}
-    rows = [*layout.table.header, *layout.table.attributes]
-    line = layout.table.first_line - 1
-    while line in above_records and _is_a_field(above_records[line], layout):
-        rows.append(above_records[line])
-        line -= 1
+    above = [row for row in layout.first_rows if row.line < layout.table.first_line]
+    up_to_a_blank = list(takewhile(lambda row: row.size, reversed(above)))
+    # A single cell is a title at the top, but further down it is a field that no record fills.
+    below_titles = dropwhile(lambda row: not _is_a_field(row, layout), reversed(up_to_a_blank))
+    rows = [*below_titles, *layout.table.header, *layout.table.attributes]
     lines_of_rows = set(block.lines)
     return [_Field(row.line, _cells_of(row, layout)) for row in rows if row.line not in lines_of_rows]
 

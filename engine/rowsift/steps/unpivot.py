@@ -91,9 +91,9 @@ def _text(values: Sequence[str | None]) -> pl.Series:
 
 def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str], list[str]]:
     """Return the headers that stay as columns, and those that become rows."""
-    to_keep = {find_column(block, name) for name in settings.get("keep", ())}
-    to_drop = {find_column(block, name) for name in settings.get("drop", ())}
-    to_unpivot = {find_column(block, name) for name in settings.get("columns", ())}
+    to_keep = _find_columns(block, settings.get("keep", ()))
+    to_drop = _find_columns(block, settings.get("drop", ()))
+    to_unpivot = _find_columns(block, settings.get("columns", ()))
     named_twice = (to_keep & to_drop) | (to_keep & to_unpivot) | (to_drop & to_unpivot)
     if named_twice:
         raise RowsiftError(
@@ -109,6 +109,10 @@ def _choose_columns(block: Block, settings: Mapping[str, Any]) -> tuple[list[str
         )
     kept = [name for name in remaining if name not in to_unpivot]
     return kept, [name for name in block.names if name in to_unpivot]
+
+
+def _find_columns(block: Block, names: Sequence[str]) -> set[str]:
+    return {find_column(block, name) for name in names}
 
 
 def _refuse_totals(block: Block, headers: set[str]) -> None:

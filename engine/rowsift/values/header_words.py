@@ -31,7 +31,7 @@ _MEASURES = _words(
     "carb carbohydrate sugar fibre fiber sodium cholesterol glucose pulse systolic diastolic bmi dose "
     "bedroom bathroom bed bath room floor seat door memory ram storage battery cpu core latency resolution "
     "attack defense defence hp import export yield production output usage consumption estimate "
-    "iron zinc calcium vitamin gravity tempo literacy basic allowance delay lead moisture "
+    "iron zinc calcium vitamin gravity tempo literacy allowance delay lead moisture "
     "opening closing receipt issued inflow outflow haemoglobin hemoglobin hb wbc rbc platelet creatinine "
     "soll haben saldo betrag solde débit crédit montant importe debe haber bedrag "
     "preis menge anzahl umsatz kosten gewicht prix quantité poids precio cantidad ventas peso"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, form_of, share, share_of_commonest
@@ -14,7 +15,9 @@ from rowsift.values.vocabulary import UNIT
 
 _SEPARATORS = ("|", ";", "\n", ",", "/")
 # So many cells with a separator show whether they are lists.
-_WEIGHED_CELLS = 40
+_WEIGHED_CELLS = 30
+# Weighing more columns with separators than this would take too long.
+_WEIGHED_COLUMNS = 12
 _PATH_OR_DATA = re.compile(r"://|^www\.|^[/~.\[{<]|/$|/\S+\.[a-z]{2,4}$|\w=\S")
 _STREET = re.compile(r"^\d+[a-zA-Z]?,? +[^\W\d]{2,}.* [^\W\d]|[^\W\d]{4,}\.? \d+[a-z]?$")
 _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b")
@@ -74,13 +77,18 @@ evidence = _SCALES.evidence
 
 def propose_splits(sample: Sample) -> list[Reshape]:
     proposals = []
-    for column in sample.columns:
-        text = "".join(column.filled)
-        candidates = [Packed(column, separator) for separator in _SEPARATORS if separator in text]
-        best = _SCALES.best([packed for packed in candidates if _may_be_lists(packed)])
+    for candidates in islice(filter(None, map(_ways_to_split, sample.columns)), _WEIGHED_COLUMNS):
+        best = _SCALES.best(candidates)
         if best is not None:
-            proposals.append(best.as_reshape("split_rows", {"column": column.name, "on": best.candidate.separator}))
+            settings = {"column": best.candidate.column.name, "on": best.candidate.separator}
+            proposals.append(best.as_reshape("split_rows", settings))
     return proposals
+
+
+def _ways_to_split(column: SampleColumn) -> list[Packed]:
+    text = "".join(column.filled)
+    candidates = [Packed(column, separator) for separator in _SEPARATORS if separator in text]
+    return list(filter(_may_be_lists, candidates))
 
 
 def _may_be_lists(it: Packed) -> bool:

@@ -28,6 +28,8 @@ _LAST_COLUMNS = 20
 _TYPED_VALUES = 30
 
 _DIGITS_TO_ONES = str.maketrans("023456789", "111111111")
+# 1111 is no year that a date may have.
+_YEAR_OF_A_DATE = re.compile(r"(?<![1.,])1111(?=[-/.]1+[-/.]1)|(?<=[-/. ])1111\b")
 _MADE_UP_NAME = re.compile(r"column_\d+|Unnamed: \d+")
 _QUANTITY = re.compile(r"[~<>+-]?\W?1[1.,]* ?(?:[^\W\d]|[°\"'])\D{0,8}(?:\(.*\))?")
 
@@ -66,12 +68,20 @@ def is_made_up(name: str) -> bool:
     return _MADE_UP_NAME.fullmatch(name) is not None
 
 
+def figure_in(cell: str) -> float:
+    """Return roughly the number in the cell, or 0 if it has none."""
+    amount = read_amount(cell)
+    figure = float(amount.value) if amount else 0.0
+    return figure if math.isfinite(figure) else 0.0
+
+
 def form_of(cell: str) -> Form:
     # Cells that differ only in their digits have one form, so most are answered from the cache.
-    return _form_of_shape(re.sub(r"(?<![1.,])1111(?=[-/.]1+[-/.]1)|(?<=1[-/. ])1111\b", "2011", _shape(cell)))
+    return _form_of_shape(_YEAR_OF_A_DATE.sub("2011", _shape(cell)))
 
 
 def _shape(cell: str) -> str:
+    """The cell with each digit a 1."""
     return cell.translate(_DIGITS_TO_ONES)
 
 
@@ -143,8 +153,8 @@ class SampleColumn:
     @cached_property
     def sizes(self) -> list[float]:
         """The logarithms of its first few figures, leaving out zeros: 2 for 100."""
-        amounts = filter(None, map(read_amount, self.values[:6]))
-        return [math.log10(abs(amount.value)) for amount in amounts if 0 < abs(amount.value) < 10**30]
+        figures = map(figure_in, self.values[:6])
+        return [math.log10(abs(figure)) for figure in figures if figure]
 
     @cached_property
     def size(self) -> float | None:
@@ -153,8 +163,8 @@ class SampleColumn:
     @cached_property
     def fractions(self) -> list[bool]:
         """For each of its figures, whether it is written with decimals."""
-        amounts = filter(None, (read_amount(_shape(value)) for value in self.values))
-        return [amount.value % 1 != 0 for amount in amounts if abs(amount.value) < 10**20 and not amount.is_percent]
+        shapes = [_shape(value) for value in self.values if "%" not in value]
+        return [not figure.is_integer() for figure in map(figure_in, shapes) if figure]
 
 
 @dataclass(eq=False)

@@ -68,16 +68,19 @@ evidence = _SCALES.evidence
 
 
 def propose_transpose(sample: Sample) -> list[Reshape]:
-    first = sample.columns[0]
-    has_values = share(first.forms, lambda form: form.is_figure or form is Form.MOMENT) > 0.4
-    has_repeats = bool(first.filled) and first.distinct_share < 0.75
-    if len(sample.columns) < 2 or sample.height >= SAMPLE_ROWS or has_values or has_repeats:
+    if len(sample.columns) < 2 or sample.height >= SAMPLE_ROWS or not _may_be_names(sample.columns[0]):
         return []
     lines = sample.after(Step("transpose")).columns[:_COMPARED]
     has_header = lines and not all(is_made_up(column.name) for column in sample.columns)
     turned = Turned(lines[0], lines[1:]) if has_header else Turned(None, lines)
     best = _SCALES.best([turned]) if turned.rows and turned.columns else None
     return [] if best is None else [best.as_reshape("transpose", {})]
+
+
+def _may_be_names(column: SampleColumn) -> bool:
+    has_values = share(column.forms, lambda form: form.is_figure or form is Form.MOMENT) > 0.4
+    has_repeats = bool(column.filled) and column.distinct_share < 0.75
+    return not has_values and not has_repeats
 
 
 def _share_of_variables(names: Sequence[str]) -> float:
@@ -91,7 +94,7 @@ def has_uniform_rows(it: Turned) -> bool:
     return (are_columns_mixed and are_rows_uniform and it.gain_in_uniformity > 0) or it.gain_in_uniformity > 0.15
 
 
-@evidence(3, "no column has a usual kind of value")
+@evidence(4, "no column has a usual kind of value")
 def has_very_mixed_columns(it: Turned) -> bool:
     return it.gain_in_uniformity > 0.2
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
 
-from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, is_made_up, share
+from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, figure_in, is_made_up, share
 from rowsift.steps.header_parts import header_parts, is_period_or_number
-from rowsift.values.cells import kind_of, read_amount
+from rowsift.values.cells import kind_of
 from rowsift.values.header_words import (
     BAND,
     ODD_BAND,
@@ -144,15 +144,10 @@ def adds_up(total: SampleColumn, terms: list[SampleColumn]) -> bool:
     rows = [row for row, cell in enumerate(total.cells) if cell][:_SUMMED_ROWS]
 
     def is_sum(row: int) -> bool:
-        expected = _figure(total.cells[row])
-        return abs(sum(_figure(term.cells[row]) for term in terms) - expected) <= abs(expected) / 200
+        expected = figure_in(total.cells[row])
+        return abs(sum(figure_in(term.cells[row]) for term in terms) - expected) <= abs(expected) / 200
 
     return len(terms) > 1 and share(rows, is_sum) > 0.6
-
-
-def _figure(cell: str) -> float:
-    amount = read_amount(cell)
-    return float(amount.value) if amount else 0
 
 
 def _is_number_or_band(label: str) -> bool:
@@ -160,17 +155,21 @@ def _is_number_or_band(label: str) -> bool:
 
 
 def find_spreads(sample: Sample) -> list[Spread]:
-    """Return every set of columns that is worth weighing. Where two score alike, the earlier is better."""
+    """Return every set of columns that is worth weighing, the largest first."""
+    usable = [spread for spread in _all_spreads(sample) if len(spread.labels) > 1 and spread.values]
+    return sorted(filter(_spans_gap, usable), key=lambda spread: -len(spread.members))
+
+
+def _all_spreads(sample: Sample) -> Iterator[Spread]:
     named = [column for column in sample.columns if not is_made_up(column.name)]
     in_words = [column for column in named if not period_of(column.name) and not _is_number_or_band(column.name)]
-    spreads = list(_with_stems(sample, in_words))
-    runs = [*_runs_of_figures(in_words), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
+    yield from _with_stems(sample, in_words)
+
     row_labels = set(sample.columns[0].filled)
     matrix = [column for column in sample.columns[1:] if column.name in row_labels]
+    runs = [*_runs_of_figures(in_words), *_runs(in_words, _kind_of_ratings), *_runs_of_answers(in_words)]
     for columns in [*_families(named), matrix, *runs]:
-        spreads.append(Spread(sample, [Member(column, column.name) for column in columns]))
-    spreads = [spread for spread in spreads if len(spread.labels) > 1 and spread.values and _spans_gap(spread)]
-    return sorted(spreads, key=lambda spread: -len(spread.members))
+        yield Spread(sample, [Member(column, column.name) for column in columns])
 
 
 def _spans_gap(spread: Spread) -> bool:

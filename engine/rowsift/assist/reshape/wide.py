@@ -244,9 +244,9 @@ def ends_in_a_measure(it: Spread) -> bool:
 def leaves_out_its_like(it: Spread) -> bool:
     if not it.is_numbered or not it.cut or not it.has_figures:
         return False
-    sizes = [column.size for column in it.columns if column.size is not None]
+    usual_size = median(column.size or 0 for column in it.columns)
     unnamed = [column for column in it.kept if _is_a_measure(column) and not names_a_measure(column.name)]
-    alike = [column for column in unnamed if sizes and abs((column.size or 0) - median(sizes)) < 0.3]
+    alike = [column for column in unnamed if abs((column.size or 0) - usual_size) < 0.3]
     return len(alike) > 1
 
 
