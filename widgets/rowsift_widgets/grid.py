@@ -414,7 +414,8 @@ def _pinned_spans(cells: Sequence[PinnedCell], widths: Sequence[int], reason_ton
     spans = []
     for position, (cell, width) in enumerate(zip(cells, widths, strict=True)):
         is_line = position == 0
-        spans.append((cell.fitted(width, right=is_line) + " ", "muted" if is_line else reason_tone))
+        usual_tone = "muted" if is_line else reason_tone
+        spans.append((cell.fitted(width, right=is_line) + " ", usual_tone if cell.tone is None else cell.tone))
     return spans
 
 

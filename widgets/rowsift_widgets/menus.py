@@ -1,6 +1,6 @@
 """Textual's option lists, with toned lines and marks that need no colour."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from textual.strip import Strip
 from textual.widgets import OptionList, SelectionList
@@ -13,6 +13,8 @@ from rowsift_widgets.text import Line, Span, width_of, wrapped
 
 _CURSOR = ("▸ ", "accent")
 _NO_CURSOR = ("  ", "")
+_TICKED = ("[x] ", "good strong")
+_UNTICKED = ("[ ] ", "muted")
 
 
 class Menu(OptionList, can_focus=False):
@@ -22,6 +24,8 @@ class Menu(OptionList, can_focus=False):
         super().__init__(id=id)
         self.empty_message = ""
         """Shown while there are no lines."""
+        self.is_ticked: Callable[[int], bool] | None = None
+        """If it is set, each line has a box. Boxes are drawn as they come into sight, so a tick rebuilds nothing."""
         self._shown: Sequence[Line] = ()
 
     @property
@@ -31,7 +35,8 @@ class Menu(OptionList, can_focus=False):
     def show(self, lines: Sequence[Line], cursor: int = 0) -> None:
         if lines != self._shown:
             self._shown = lines
-            self.set_options(Option(LinesVisual(self, [[_NO_CURSOR, *line]])) for line in lines)
+            margin = [_NO_CURSOR, _UNTICKED] if self.is_ticked else [_NO_CURSOR]
+            self.set_options(Option(LinesVisual(self, [[*margin, *line]])) for line in lines)
         self.highlighted = cursor
         self.refresh()
 
@@ -46,9 +51,13 @@ class Menu(OptionList, can_focus=False):
         if not self.option_count:
             return self._empty_message_row(y)
         strip = super().render_line(y)
-        if self.scroll_offset.y + y != self.highlighted:
+        position = self.scroll_offset.y + y
+        marks = [_CURSOR if position == self.highlighted else _NO_CURSOR]
+        if self.is_ticked and position < self.option_count and self.is_ticked(position):
+            marks.append(_TICKED)
+        if marks == [_NO_CURSOR]:
             return strip
-        return Strip.join([_marks(self, [_CURSOR], strip), strip.crop(width_of([_CURSOR]))])
+        return Strip.join([_marks(self, marks, strip), strip.crop(width_of(marks))])
 
     def _empty_message_row(self, y: int) -> Strip:
         rows = wrapped([(self.empty_message, "muted")], self.size.width - 2)
@@ -101,10 +110,10 @@ class TickMenu(SelectionList[int], can_focus=False):
         return Strip.join([_marks(self, [box], strip), strip])
 
     def _box(self, position: int) -> Span:
-        is_round = position in self._round_boxes
-        if position in self.selected:
-            return ("(•) " if is_round else "[x] ", "good strong")
-        return ("( ) " if is_round else "[ ] ", "muted")
+        box, tone = _TICKED if position in self.selected else _UNTICKED
+        if position in self._round_boxes:
+            box = "(•) " if position in self.selected else "( ) "
+        return (box, tone)
 
 
 def _marks(menu: OptionList, marks: Line, row: Strip) -> Strip:

@@ -45,6 +45,8 @@ class PinnedCell:
     column: str = ""
     """The name of the column that the text is about."""
     prefix: str = ""
+    tone: str | None = None
+    """By default, that of its column."""
 
     def __str__(self) -> str:
         if self.column:
@@ -180,10 +182,10 @@ class ListingSheet:
 
     def _cells(self, column: _ListingColumn, start: int, stop: int) -> list[Cell]:
         if column.is_bar:
-            return [_bar_cell(fraction) for fraction in self._listing.fractions(column.position, start, stop)]
+            return [bar_cell(fraction) for fraction in self._listing.fractions(column.position, start, stop)]
         return [Cell(text) for text in self._listing.texts(column.position, start, stop)]
 
 
-def _bar_cell(fraction: float) -> Cell:
+def bar_cell(fraction: float) -> Cell:
     mark = "bar" if fraction >= 0 else "negative bar"
     return Cell(bar(abs(fraction), _BAR_WIDTH).rstrip(), mark)

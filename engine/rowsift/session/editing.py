@@ -1,15 +1,16 @@
 """What a person does to rows and columns by hand. Each gives the next document, for `Session.change`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.names import means_column, references, rename_column
-from rowsift.names import loosely, snake_case
+from rowsift.names import loosely, snake_case, sql_name
 from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.model import Lookup, SourceLayout
 from rowsift.rules import RULES
+from rowsift.session import transforms
 from rowsift.session.result import Result
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
@@ -45,6 +46,60 @@ def retype(profile: Profile, column: str, type_name: str) -> Profile:
 def read_from(profile: Profile, column: str, header: str) -> Profile:
     """Let a column be read from another header, as when a source has renamed it."""
     return profile.with_setting(column, "from", [*profile.column(column).get("from", ()), header])
+
+
+def arrange_columns(result: Result, order: Sequence[str], kept: Collection[str]) -> Profile:
+    """Put all of the columns in this order, and exclude those that are not `kept`."""
+    profile = result.document.profile
+    for column in result.columns:
+        if column.kept != (column.name in kept):
+            # A column that the profile does not name may be left out by extra_columns, and naming it brings it back.
+            profile = profile.with_setting(column.name, "exclude", True if column.kept else None)
+    # A later file must have every column that `order` names, so it names no more than it must.
+    positions = [result.plan.positions[name] for name in order]
+    moved = max((count for count in range(1, len(order)) if positions[count - 1] > positions[count]), default=0)
+    return replace(profile, order=tuple(dict.fromkeys([*order[:moved], *profile.order])))
+
+
+def are_in_different_sources(result: Result, column: str, other: str) -> bool:
+    """Whether two columns are read from the sources, and no source has both."""
+    first = result.plan.column(column)
+    second = result.plan.column(other)
+    if result.plan.profile.layouts or not (first.is_read and second.is_read):
+        return False
+    return all(None in headers for headers in zip(first.headers, second.headers, strict=True))
+
+
+def join_sources(result: Result, column: str, into: str) -> Profile:
+    """Make two columns that are in different sources one, with the name and the rules of `into`."""
+    profile = result.document.profile
+    headers = [*profile.column(into).get("from", ()), *profile.column(column).spellings]
+    joined = profile.column(into).with_setting("from", list(dict.fromkeys(headers))).switched("from", on=True)
+    placements = zip(result.plan.column(column).headers, result.plan.column(into).headers, strict=True)
+    if (None, None) in placements:
+        joined = joined.with_setting("may_be_absent", True)
+    profile = profile.with_column(joined)
+    profile = replace(
+        profile,
+        columns=tuple(kept for kept in profile.columns if kept.name != column),
+        questions=tuple(question for question in profile.questions if question.column != column),
+        notes=profile.notes.with_item(column, None),
+        baseline=None,
+    )
+    return _Renaming(column, into, tuple(result.plan.positions)).in_profile(profile)
+
+
+def fill_from(result: Result, column: str, into: str) -> Profile:
+    """Let the empty cells of `into` take the text of `column`, which is then excluded."""
+    formula = transforms.on_text(result, f"coalesce({sql_name(into)}, {sql_name(column)})")
+    return transforms.with_transform(result, into, formula).with_setting(column, "exclude", True)
+
+
+def count_disagreements(result: Result, column: str, other: str) -> int:
+    """In how many rows both columns have text, and it differs."""
+    first = result.plan.positions[column]
+    second = result.plan.positions[other]
+    return sum(int((block.columns[first].text != block.columns[second].text).sum()) for block in result.blocks)
 
 
 def rename(result: Result, column: str, name: str) -> Profile:

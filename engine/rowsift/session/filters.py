@@ -1,5 +1,6 @@
 """Filters that narrow what is shown. They stack: a row is shown if it passes all of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,8 +12,15 @@ from rowsift.names import sql_name, sql_text
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile import Check
 from rowsift.series import among
-from rowsift.session.result import Result
+from rowsift.session.result import ColumnInfo, Result
 from rowsift.wording import listed, printable, quoted
+
+TEXT_TESTS = {
+    "contains": "contains({}, {})",
+    "does not contain": "NOT contains({}, {})",
+    "starts with": "starts_with({}, {})",
+    "ends with": "ends_with({}, {})",
+}
 
 _MOST_VALUES_NAMED = 4
 
@@ -22,10 +30,12 @@ class Condition:
     """Passes the rows for which a SQL condition is true."""
 
     sql: str
+    words: str = ""
+    """What it says, if it was chosen and not typed."""
 
     @property
     def description(self) -> str:
-        return printable(self.sql.strip())
+        return printable(self.words if self.words else self.sql.strip())
 
     def passing(self, result: Result, block: BlockResult) -> pl.Series:
         evaluated, _ = result.evaluate(result.parse(self.sql), block)
@@ -35,9 +45,7 @@ class Condition:
 
     def as_sql(self, result: Result) -> str:
         """The same as a condition that is never unknown, which a check would pass and a filter would not."""
-        *tokens, _ = tokenize(self.sql)
-        without_last_comment = self.sql[tokens[0].start : tokens[-1].end]
-        return f"({without_last_comment}) IS TRUE"
+        return f"({without_comments(self.sql)}) IS TRUE"
 
 
 @dataclass(frozen=True)
@@ -65,8 +73,15 @@ class ValueFilter:
 
     def as_sql(self, result: Result) -> str:
         """The same as a condition that is never unknown. It compares typed values, so 5 also stands for 5.0."""
+        return self._sql_for(self._literals(result))
+
+    def as_sql_on_text(self) -> str:
+        """The same, where the column's name stands for its tidied text."""
+        return self._sql_for([sql_text(value) for value in self.values if value is not None])
+
+    def _sql_for(self, spelled_values: Sequence[str]) -> str:
         name = sql_name(self.column)
-        literals = ", ".join(self._literals(result))
+        literals = ", ".join(spelled_values)
         has_empty = None in self.values
         if not literals:
             is_among = f"{name} IS NULL" if has_empty else "FALSE"
@@ -97,12 +112,50 @@ class ValueFilter:
             text = block.columns[position].cells.text_at(self._has_value(result, block).arg_true())
             cleaned.update(dict.fromkeys(text.drop_nulls().unique(maintain_order=True)))
         dtype = result.blocks[0].columns[position].cells.values.dtype
-        if dtype.is_numeric() or dtype == pl.Boolean:
-            return list(cleaned)
-        return [sql_text(value) for value in cleaned]
+        return [sql_literal(value, dtype) for value in cleaned]
 
 
 Filter = Condition | ValueFilter
+
+
+def sql_literal(cleaned: str, dtype: pl.DataType) -> str:
+    """A cleaned value as SQL spells it beside a column of its type."""
+    return cleaned if dtype.is_numeric() or dtype == pl.Boolean else sql_text(cleaned)
+
+
+def sql_number(typed: str) -> str:
+    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", typed.strip()):
+        raise RowsiftError(f"{quoted(typed)} is not a plain number", "Type one such as 1200 or 1.19.")
+    return typed.strip()
+
+
+def without_comments(sql: str) -> str:
+    """The SQL without the comments at its ends, so that more can follow it."""
+    *tokens, _ = tokenize(sql)
+    return sql[tokens[0].start : tokens[-1].end] if tokens else ""
+
+
+def holding_text(column: str, test: str, text: str) -> Condition | None:
+    """The filter for one of TEXT_TESTS, in any case. With no text, there is none."""
+    if not text:
+        return None
+    cell = f"lower(coalesce(CAST({sql_name(column)} AS TEXT), ''))"
+    sql = TEXT_TESTS[test].format(cell, f"lower({sql_text(text)})")
+    return Condition(sql, f"{column} {test} {quoted(text, 30)}")
+
+
+def in_range(column: ColumnInfo, low: str, high: str) -> Condition | None:
+    """The filter for numbers or days from `low` to `high`, both included. An end that is empty is open."""
+    # A day as the upper end takes in all of its hours.
+    value = f"CAST({sql_name(column.name)} AS DATE)" if column.type == "datetime" else sql_name(column.name)
+    as_literal = sql_number if column.is_numeric else sql_text
+    tests = []
+    words = []
+    for end, operator, word in ((low, ">=", "from"), (high, "<=", "up to")):
+        if end:
+            tests.append(f"{value} {operator} {as_literal(end)}")
+            words.append(f"{word} {end}")
+    return Condition(" AND ".join(tests), f"{column.name} is {' '.join(words)}") if tests else None
 
 
 def stacked(filters: Sequence[Filter], new: Filter) -> tuple[Filter, ...]:
@@ -147,6 +200,9 @@ def as_sql(result: Result, filters: Sequence[Filter]) -> str:
     return " AND ".join(row_filter.as_sql(result) for row_filter in filters)
 
 
-def as_check(result: Result, filters: Sequence[Filter], on_fail: str = "drop") -> Check:
-    """The row check that passes the same rows as the filters, here and in later files."""
-    return Check(as_sql(result, filters), f"not among the rows where {describe(filters)}", on_fail)
+def as_check(result: Result, filters: Sequence[Filter], on_fail: str = "drop", *, keep: bool = True) -> Check:
+    """The row check that passes the same rows as the filters or, unless `keep`, the others."""
+    condition = as_sql(result, filters)
+    if keep:
+        return Check(condition, f"not among the rows where {describe(filters)}", on_fail)
+    return Check(f"NOT ({condition})", describe(filters), on_fail)

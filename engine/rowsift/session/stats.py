@@ -9,8 +9,11 @@ from itertools import pairwise
 import polars as pl
 
 from rowsift.batches import Cells
+from rowsift.errors import RowsiftError
+from rowsift.names import distinct_names
 from rowsift.pipeline.findings import Cause
 from rowsift.series import any_of
+from rowsift.session.listing import Listing
 from rowsift.session.result import Result
 from rowsift.session.view import View
 
@@ -42,6 +45,16 @@ class ColumnSummary:
     histogram: tuple[Bin, ...]
     """For text, the bins are lengths."""
 
+    @property
+    def histogram_title(self) -> str:
+        return "Lengths, from" if "shortest" in dict(self.facts) else "Values, from"
+
+    def as_listing(self) -> Listing:
+        """The facts and then the bins, with no thousands separators."""
+        rows = [(name, figure.replace(",", "")) for name, figure in self.facts]
+        rows += [(f"{self.histogram_title} {edge}", str(count)) for edge, count in self.histogram]
+        return Listing(pl.DataFrame(rows, schema=["fact", "figure"], orient="row"))
+
 
 # Values
 
@@ -55,6 +68,26 @@ def tidied_value(result: Result, row: int, column: int) -> str | None:
     block, row_in_block = result.locate(row)
     value: str | None = block.columns[column].text[row_in_block]
     return value
+
+
+def spellings_of_cell(result: Result, row: int, column: int) -> tuple[str | None, ...]:
+    """Every tidied text in a column that is cleaned to the same value as this row's, such as 5 and 5.0."""
+    block, row_in_block = result.locate(row)
+    if block.block.is_broken[row_in_block]:
+        raise RowsiftError("A line that did not parse has no cells", "e repairs it.")
+    value = block.columns[column].cells.values.slice(row_in_block, 1)
+    if value.has_nulls():
+        return (tidied_value(result, row, column),)
+    parts = [block.columns[column] for block in result.blocks]
+    spellings = pl.concat([part.text.filter(part.cells.values == value).alias("") for part in parts])
+    return tuple(spellings.unique(maintain_order=True))
+
+
+def value_count_listing(view: View, column: int) -> Listing:
+    """Every value of a column in the view's rows with its count, the commonest first."""
+    counts = tidied_text(view.with_cells(), column).value_counts(name="count")
+    names = distinct_names([view.result.columns[column].title, "count"])
+    return Listing(_commonest(counts, len(counts)).rename(dict(zip(counts.columns, names, strict=True))))
 
 
 def value_counts(view: View, column: int, limit: int = 5000) -> ValueCounts:

@@ -7,7 +7,7 @@ from rowsift.errors import RowsiftError
 from rowsift.session import View, editing, hand_edits
 from rowsift.session.filters import ValueFilter
 from rowsift.session.page import Places
-from rowsift.session.result import Reason, RowDetails
+from rowsift.session.result import ColumnInfo, Reason, RowDetails
 from rowsift.session.stats import tidied_value
 from rowsift.wording import counted, listed, quoted
 from rowsift_tui.commands import Group, Where, command
@@ -20,22 +20,21 @@ from rowsift_widgets.text import Line, revealed
 @command(
     "Edit this cell",
     keys="e",
-    help="Or repair a line that did not parse",
+    help="Or this column in every selected row, or a line that did not parse",
     also="change value, correct, overwrite, type over",
     hint="edit",
     group=Group.ROWS,
     where=Where.ROWS,
 )
 async def edit_cell(controller: Controller) -> None:
+    if controller.panes.selected:
+        await _edit_selected(controller)
+        return
     details = await _details_at_cursor(controller)
     if details.is_broken:
         await _repair_line(controller, details)
         return
-    column = controller.panes.column
-    if not column.is_read:
-        raise RowsiftError(
-            f"{quoted(column.name)} is not read from the source", "Edit what it comes from, or its rule."
-        )
+    column = _editable_column(controller)
     _, edited, _ = details.cells[controller.panes.column_position]
     old_text = "" if edited is None else edited
     place = Places(controller.panes.result).of(details.id)
@@ -58,6 +57,31 @@ async def edit_cell(controller: Controller) -> None:
         placeholder="empty",
     )
     await prompt(controller, f"Edit {place}", field, submit, intro=[reason_spans(reasons)] if reasons else ())
+
+
+async def _edit_selected(controller: Controller) -> None:
+    column = _editable_column(controller)
+    ids = list(controller.panes.selected)
+    rows = counted(len(ids), "selected row")
+
+    async def submit(text: str) -> bool:
+        value = text if text else None
+        label = f"Set {column.name} in {rows} to {quoted(text, 30)}"
+        await controller.change(label, lambda session: hand_edits.set_cells(session, ids, column.name, value))
+        controller.panes.clear_selection()
+        return True
+
+    help = "Each of them gets this value, in this file only. The rules still apply."
+    await prompt(controller, f"Edit {rows}", Field("value", column.name, help=help, placeholder="empty"), submit)
+
+
+def _editable_column(controller: Controller) -> ColumnInfo:
+    column = controller.panes.column
+    if not column.is_read:
+        raise RowsiftError(
+            f"{quoted(column.name)} is not read from the source", "Edit what it comes from, or its rule."
+        )
+    return column
 
 
 @command(

@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from rowsift.session import editing
+from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.forms import Field, prompt
+from rowsift_tui.dialogs.lists import confirm
+from rowsift_tui.screens.captions import effect
 
 
 def _declare_type_command(key: str, type_name: str, also: str) -> None:
@@ -32,20 +35,45 @@ _declare_type_command("@", "date", also="day")
 @command(
     "Rename this column",
     keys="^",
-    help="Rules that name it follow",
-    also="header, heading, title",
+    help="Rules that name it follow. Another column's name combines the two",
+    also="header, heading, title, combine columns, coalesce",
     group=Group.RULES,
 )
 async def rename_column(controller: Controller) -> None:
     result = controller.panes.result
     old = controller.panes.column.name
 
-    async def submit(new: str) -> bool:
+    async def submit(new: str) -> bool | None:
+        if new != old and new in result.plan.positions:
+            return await _offer_to_combine(controller, old, new)
         await controller.change(f"Renamed {old} to {new}", lambda _: editing.rename(result, old, new))
         return True
 
     field = Field("name", "Name", old, help="The source's own header is remembered, so later files still match.")
     await prompt(controller, f"Rename {old}", field, submit, verb="rename")
+
+
+async def _offer_to_combine(controller: Controller, column: str, into: str) -> bool | None:
+    """Returns True if the two columns were made one."""
+    result = controller.panes.result
+    if editing.are_in_different_sources(result, column, into):
+        combine = editing.join_sources
+        how = f"No source has both, so they become one column, with the rules of {into}"
+    else:
+        combine = editing.fill_from
+        how = f"Where {into} is empty it takes {column}, which is then left out"
+        disagreements = await controller.work(lambda: editing.count_disagreements(result, column, into))
+        if disagreements:
+            how += f". In {counted(disagreements, 'row')} they differ, and {into} wins"
+    combined = combine(result, column, into)
+    after = await controller.preview(combined)
+    question = f"There is already a column called {into}. {how}."
+    if not await confirm(controller, "Combine the columns?", question, "Combine them", effect(result, after)):
+        await controller.update_view()
+        return None
+    await controller.change(f"Combined {column} with {into}", lambda _: combined)
+    controller.panes.reveal([into])
+    return True
 
 
 @command(

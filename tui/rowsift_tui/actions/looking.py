@@ -1,11 +1,12 @@
-"""Find, filter, sort and go to. None of them changes the export."""
+"""Find, sort and go to. None of them changes the export."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rowsift.errors import RowsiftError
 from rowsift.session import View
-from rowsift.session.filters import Condition
+from rowsift.session.filters import Filter, describe
 from rowsift.session.page import Places
 from rowsift.session.view import Sort, row_at_line
 from rowsift.wording import quoted
@@ -113,40 +114,15 @@ def _not_found(model: ViewModel, text: str) -> RowsiftError:
     return RowsiftError(f"No cell holds {quoted(text)}", "Try less of it.")
 
 
-@command(
-    "Filter",
-    keys="&",
-    help="By a SQL condition. The export is not affected",
-    also="where, autofilter, show only, text filter",
-    group=Group.LOOKING,
-)
-async def filter_by_condition(controller: Controller) -> None:
-    result = controller.panes.result
-    filters = controller.options.filters
-    typed_before = [existing.sql for existing in filters if isinstance(existing, Condition)]
-    others = tuple(existing for existing in filters if not isinstance(existing, Condition))
-
-    async def submit(text: str) -> bool:
-        if not text.strip():
-            await controller.update_view(filters=others)
-            return True
-        condition = Condition(text.strip())
-        # Trying it first keeps the dialog open on a mistake.
-        await controller.work(lambda: View.of(result, "kept").filtered([condition]))
-        await controller.update_view(filters=(*others, condition))
-        controller.say("The filter changes the view, not the export. esc clears it.", "muted")
-        return True
-
-    field = Field(
-        "condition",
-        "Where",
-        typed_before[0] if typed_before else "",
-        help="A SQL condition. Put names that have spaces in double quotes, and text in single ones.",
-        placeholder=f'such as "{controller.panes.column.name}" IS NOT NULL',
-        is_selected=False,
-        formula_columns=list(result.plan.positions),
-    )
-    await prompt(controller, "Filter", field, submit, verb="filter")
+async def show_filtered(controller: Controller, filters: Sequence[Filter], *, stay_in_pane: bool = False) -> None:
+    """Show all the rows that pass these filters, and say so."""
+    panes = controller.panes
+    await controller.update_view(filters=tuple(filters), only_problem_rows=False)
+    if not stay_in_pane:
+        panes.focus = Pane.CLEAN if len(panes.model.clean) else Pane.REJECTED
+    if filters:
+        ending = ". esc shows all, V lists filters."
+        controller.say(f"Showing the rows where {describe(filters)}", "muted", ending=ending)
 
 
 @command(
@@ -177,7 +153,7 @@ async def _toggle_sort(controller: Controller, sort: Sort) -> None:
         controller.say("Rows are in source order.", "muted")
     else:
         await controller.update_view(sort=sort)
-        controller.say("Sorting changes the view, not the export.", "muted")
+        controller.say("Sorting changes the view, not the export. X exports the rows as shown.", "muted")
 
 
 @command(

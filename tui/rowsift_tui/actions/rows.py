@@ -42,7 +42,7 @@ async def take_chosen_rows(controller: Controller) -> ChosenRows:
 @command(
     "Select this row",
     keys="s space",
-    help="To drop or accept several. Leaving the pane clears it",
+    help="To edit, drop, accept or export several. Leaving the pane clears it",
     also="mark, star, flag",
     group=Group.ROWS,
     where=Where.ROWS,
@@ -70,7 +70,7 @@ async def select_all_rows(controller: Controller) -> None:
 def _say_selected(controller: Controller) -> None:
     count = len(controller.panes.selected)
     if count:
-        controller.say(f"{counted(count, 'row')} selected: d drops or restores, a accepts, esc clears.")
+        controller.say(f"{counted(count, 'row')} selected: e edits, d drops or restores, a accepts, X exports.")
 
 
 @command(

@@ -12,6 +12,7 @@ from rowsift.names import sql_name
 from rowsift.profile.parsing import check_report
 from rowsift.session.listing import Listing
 from rowsift.wording import counted, listed
+from rowsift_tui.actions.export_shown import Exportable, export_shown, query_command
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Dialog, Position, key
@@ -23,6 +24,7 @@ from rowsift_widgets.grid import Grid
 from rowsift_widgets.inputs import TextBox
 from rowsift_widgets.moves import Move
 from rowsift_widgets.sheets import ListingSheet
+from rowsift_widgets.text import Line
 
 _ABOUT_TYPING = "Typing replaces it, and → lets you change it."
 
@@ -31,7 +33,7 @@ _ABOUT_TYPING = "Typing replaces it, and → lets you change it."
     "SQL",
     keys="Q",
     help="Query the tables clean and rejected, and save reports",
-    also="query, select, report, aggregate",
+    also="query, select, report",
     group=Group.LOOKING,
 )
 async def open_sql(controller: Controller) -> None:
@@ -57,6 +59,7 @@ class SqlDialog(Dialog[None]):
         self.hint_words = {"accept": "run"}
         self.box = TextBox(sql, placeholder="SELECT …")
         self.grid = Grid()
+        self._last_answer: dict[str, Listing] = {}
         self.grid.show(None, empty_message=f"enter runs the query. {_ABOUT_TYPING}")
         columns = listed(list(controller.panes.result.plan.titles.values()), 30)
         self._tables_line = [(f"Tables: clean, rejected. Columns: {columns}", "muted")]
@@ -95,6 +98,7 @@ class SqlDialog(Dialog[None]):
             raise
         finally:
             stop.set()
+        self._last_answer = {sql: listing}
         sheet = ListingSheet(listing, bars=True)
         self.grid.show(sheet, empty_message="No row matches. Change the query and press enter.")
         self.show_status([(counted(len(listing), "row"), "good"), (f" from this query. {_ABOUT_TYPING}", "muted")])
@@ -126,18 +130,31 @@ class SqlDialog(Dialog[None]):
     @key("ctrl+s", "Save as report", "In the profile, for rowsift run --reports", hint="save as report")
     async def action_save_report(self) -> None:
         controller = self.controller
-        result = controller.panes.result
         sql = self.box.text
         # A query that fails here would fail every replay.
-        stop = Event()
-        with controller.queue.interruptible(stop.set, "escape", "ctrl+c"):
-            await controller.work(lambda: result.query(sql, stop))
+        await self._whole_answer(sql)
+        saved = await ask_to_save_report(controller, sql)
+        if saved:
+            self.show_status(saved)
 
-        field = Field("name", "Name", help="It is kept in the profile, and rowsift run --reports writes it as CSV.")
-        submit = partial(_save_report, controller, sql)
-        name = await prompt(controller, "Save as report", field, submit, verb="save", position=Position.CENTRE)
-        if name:
-            self.show_status([(f"The profile now holds the report {name}.", "good")])
+    @key("ctrl+x", "Export", "The answer to this query", hint="export")
+    async def action_export(self) -> None:
+        sql = self.box.text
+        listing = await self._whole_answer(sql)
+        what = f"the {counted(len(listing), 'row')} that this query gives"
+        exportable = Exportable(listing, what, query_command(self.controller, sql))
+        written = await export_shown(self.controller, "answer", exportable)
+        if written:
+            self.show_status(written)
+
+    async def _whole_answer(self, sql: str) -> Listing:
+        """Run a query while other keys wait, unless it has just been run."""
+        if sql in self._last_answer:
+            return self._last_answer[sql]
+        result = self.controller.panes.result
+        stop = Event()
+        with self.controller.queue.interruptible(stop.set, "escape", "ctrl+c"):
+            return await self.controller.work(lambda: Listing(result.query(sql, stop)))
 
     @key("ctrl+o", "Open a report", "One that the profile holds", hint="reports")
     async def action_open_report(self) -> None:
@@ -149,6 +166,14 @@ class SqlDialog(Dialog[None]):
         if sql:
             self.box.fill(sql)
             await self.action_accept()
+
+
+async def ask_to_save_report(controller: Controller, sql: str) -> Line:
+    """Keep a query in the profile. Returns a line that says so, which is empty if the user backs out."""
+    field = Field("name", "Name", help="It is kept in the profile, and rowsift run --reports writes it as CSV.")
+    submit = partial(_save_report, controller, sql)
+    name = await prompt(controller, "Save as report", field, submit, verb="save", position=Position.CENTRE)
+    return [(f"The profile now holds the report {name}.", "good")] if name else []
 
 
 async def _save_report(controller: Controller, sql: str, name: str) -> str | None:

@@ -1,1 +1,122 @@
 """Changing a column in place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rowsift.names import sql_name
+from rowsift.profile import Profile
+from rowsift.session import Session, transforms
+from rowsift.session.filters import Condition, Filter, describe
+from rowsift.session.transforms import CHANGES, Blank, Change
+from rowsift.wording import counted
+from rowsift_tui.commands import Group, command
+from rowsift_tui.controller import Controller
+from rowsift_tui.dialogs.forms import Field, FormDialog, Values
+from rowsift_tui.dialogs.lists import Item, PickDialog
+from rowsift_tui.screens.captions import effect, shown_value
+from rowsift_widgets.text import Line, aligned
+
+_FORMULA = Change("By a formula", "round(price * 1.19, 2)", "{0}", (Blank("Formula", str),))
+_EXAMPLES = 3
+
+
+@command(
+    "Change this column",
+    keys="t",
+    help="In place, in all rows or some: replace, multiply, round, upper case, or a formula",
+    also="transform, edit cells, update, substitute, multiply, divide, round, upper case, lower case, proper case, "
+    "add prefix, add suffix, extract text, left, right, conditional, paste special",
+    group=Group.RULES,
+)
+async def change_column(controller: Controller) -> None:
+    column = controller.panes.column
+    changes = [change for change in CHANGES if column.is_numeric or not change.is_arithmetic] + [_FORMULA]
+    lines = aligned(([(change.title, "strong"), (change.example, "muted")] for change in changes), widest=40)
+    items = [Item(change, line, change.title) for change, line in zip(changes, lines, strict=True)]
+    change = await PickDialog(controller, f"Change {column.title}", items, search="Type what you want to do").ask()
+    if change:
+        await TransformDialog(controller, column.name, change).ask()
+        await controller.update_view()
+
+
+class TransformDialog(FormDialog[bool]):
+    def __init__(self, controller: Controller, column: str, change: Change) -> None:
+        self._before = controller.panes.result
+        self._filters = controller.panes.model.filters
+        self._column = column
+        self._change = change
+        fields = [self._field_for(position, blank) for position, blank in enumerate(change.blanks)]
+        fields += self._fields_for_rows()
+        super().__init__(controller, f"Change {column}: {change.title}", fields, self._apply, preview=self._show_effect)
+        self.add_class("examples")
+
+    def _field_for(self, position: int, blank: Blank) -> Field:
+        names = list(self._before.plan.positions)
+        if self._change is _FORMULA:
+            text = sql_name(self._column)
+            return Field("0", blank.label, text, is_selected=False, is_required=True, formula_columns=names)
+        others = [name for name in names if name != self._column]
+        if blank.is_column and others:
+            return Field(str(position), blank.label, others[0], choices={name: name for name in others})
+        placeholder = "nothing" if blank.may_be_empty else ""
+        return Field(str(position), blank.label, placeholder=placeholder)
+
+    def _fields_for_rows(self) -> list[Field]:
+        if self._filters:
+            choices = {"filtered": f"where {describe(self._filters)}", "all": "all of them"}
+            return [Field("rows", "In the rows", "filtered", choices=choices)]
+        placeholder = "every row. Or type a condition, or filter the rows first"
+        return [
+            Field("condition", "Only where", placeholder=placeholder, formula_columns=[*self._before.plan.positions])
+        ]
+
+    def _only(self, values: Values) -> Sequence[Filter]:
+        if values.get("rows") == "filtered":
+            return self._filters
+        condition = values.get("condition", "").strip()
+        return [Condition(condition)] if condition else []
+
+    def _unfilled(self, values: Values) -> Blank | None:
+        # A space is an answer, as in keeping what is before one.
+        for position, blank in enumerate(self._change.blanks):
+            if not values[str(position)] and not blank.may_be_empty:
+                return blank
+        return None
+
+    def _changed_profile(self, values: Values) -> Profile:
+        answers = [values[str(position)] for position in range(len(self._change.blanks))]
+        formula = self._change.sql(self._column, answers)
+        if self._change is _FORMULA:
+            text_formula = transforms.on_values_or_text(self._before, formula)
+        elif self._change.is_arithmetic:
+            text_formula = transforms.on_values(self._before, formula)
+        else:
+            text_formula = transforms.on_text(self._before, formula)
+        return transforms.with_transform(self._before, self._column, text_formula, self._only(values))
+
+    async def _show_effect(self, values: Values) -> Sequence[Line]:
+        controller = self.controller
+        if self._unfilled(values):
+            await controller.update_view()
+            return [[(f"For example, {self._change.example}. It is kept as a rule, for later files too.", "muted")]]
+        after = await controller.preview(await controller.work(lambda: self._changed_profile(values)))
+        changed = await controller.work(lambda: transforms.changed_cells(self._before, after, self._column, _EXAMPLES))
+        rows = [
+            [(shown_value(old, 34), "muted"), ("→", "muted"), (shown_value(new, 34), "changed")]
+            for old, new in changed.examples
+        ]
+        summary = f"Changes {counted(changed.count, 'cell')}. {effect(self._before, after)}"
+        return [[(summary, "strong")], *aligned(rows, widest=36)]
+
+    async def _apply(self, values: Values) -> bool | None:
+        if self._unfilled(values):
+            return None
+
+        def checked(session: Session) -> Profile:
+            profile = self._changed_profile(values)
+            if self._change.is_arithmetic or self._change is _FORMULA:
+                transforms.check_read_back(session.evaluate(replace(session.document, profile=profile)), self._column)
+            return profile
+
+        await self.controller.change(f"Changed {self._column} ({self._change.title})", checked)
+        return True

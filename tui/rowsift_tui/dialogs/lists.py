@@ -16,6 +16,7 @@ from rowsift_widgets.moves import Move
 from rowsift_widgets.text import Line, aligned, text_of
 
 T = TypeVar("T")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class _SearchInput(LineInput):
         return key != "space" and super().check_consume_key(key, character)
 
 
-class PickDialog(MovingDialog[T]):
-    """Answers with the value of one item. With `search`, which is the placeholder, typing narrows the list."""
+class ListDialog(MovingDialog[Answer], Generic[T, Answer]):
+    """A list of items. With `search`, which is the placeholder, typing narrows the list."""
 
     def __init__(
         self,
@@ -117,9 +118,79 @@ class PickDialog(MovingDialog[T]):
     def move(self, move: Move) -> None:
         self.menu.move(move)
 
+
+class PickDialog(ListDialog[T, T]):
+    """Answers with the value of one item."""
+
     async def action_accept(self) -> None:
         if self._shown_items:
             self.answer.give(self.current)
+
+
+class SearchTickDialog(ListDialog[T, list[T]]):
+    """A long list to search and tick in. It answers with the ticked values, in the order in which they were ticked.
+
+    If no box was touched, Enter answers with just the value under the cursor, so that one is chosen as in any list.
+    """
+
+    keys_heading = "In a list with boxes"
+
+    def __init__(
+        self,
+        controller: Controller,
+        title: str,
+        items: Sequence[Item[T]] = (),
+        *,
+        ticked: Iterable[T] = (),
+        verb: str = "choose",
+        position: Position = Position.CENTRE,
+    ) -> None:
+        super().__init__(controller, title, verb=verb, search="Type to search", position=position)
+        self.ticked = dict.fromkeys(ticked)
+        """An ordered set."""
+        self._has_touched_boxes = False
+        self.menu.is_ticked = lambda position: self._shown_items[position].value in self.ticked
+        cursor = next((position for position, item in enumerate(items) if item.value in self.ticked), 0)
+        self.show_items(items, cursor)
+
+    @property
+    def chosen(self) -> list[T]:
+        if self._has_touched_boxes and self.ticked:
+            return list(self.ticked)
+        return [self._shown_items[self.menu.cursor].value] if self._shown_items else []
+
+    def ticks_changed(self) -> None:
+        """For a subclass to fill in."""
+
+    def _toggle(self, items: Sequence[Item[T]]) -> None:
+        """Tick these or, if they all are ticked, untick them."""
+        values = [item.value for item in items]
+        if all(value in self.ticked for value in values):
+            for value in values:
+                del self.ticked[value]
+        else:
+            self.ticked.update(dict.fromkeys(values))
+        self._has_touched_boxes = True
+        self.menu.refresh()
+        # What is typed next starts a new search.
+        self.search.select_all()
+        self.ticks_changed()
+
+    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
+        message.prevent_default()
+        self.in_turn(self.action_tick)
+
+    @key("space", "Tick or untick", "With no box touched, enter takes just the line under the cursor", hint="tick")
+    async def action_tick(self) -> None:
+        self._toggle(self._shown_items[self.menu.cursor : self.menu.cursor + 1])
+
+    @key("ctrl+a", "Tick all or none", "Of those that the search finds", hint="all")
+    async def action_tick_all(self) -> None:
+        self._toggle(self._shown_items)
+
+    async def action_accept(self) -> None:
+        if self.chosen:
+            self.answer.give(self.chosen)
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class TableDialog(MovingDialog[int]):
         self,
         controller: Controller,
         title: str,
-        sheet: Sheet,
+        sheet: Sheet | None,
         *,
         verb: str = "",
         empty_message: str = "There are no rows.",

@@ -13,6 +13,7 @@ from rowsift.profile.edits import Edits, load_edits
 from rowsift.run_options import RunOptions
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
+from rowsift.session.pivot import Pivot
 from rowsift_tui.state.worker import Worker
 
 _CLOSING_SECONDS = 3
@@ -73,6 +74,7 @@ class Workbench:
         self.offers_made: set[str] = set()
         self.last_typed: dict[str, dict[str, str]] = {}
         """By dialog, what its fields held when it was last used."""
+        self.last_pivot: Pivot | None = None
         self._autosaved: Document | None = None
         self._is_discarded = False
         self._is_closed = False
