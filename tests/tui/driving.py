@@ -115,8 +115,8 @@ def _text_in(screenshot, height):
 @asynccontextmanager
 async def workbench(*sources, size=WIDE, wait=True, **options):
     """A user with these sources open. The options are those of `RunOptions`."""
-    start = Start.from_options(RunOptions(**options))
-    app = RowsiftApp(Workbench([str(source) for source in sources], start))
+    sources = [str(source) for source in sources]
+    app = RowsiftApp(Workbench(sources, Start.from_options(RunOptions(**options), sources)))
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
         if wait:

@@ -10,7 +10,7 @@ from rowsift_tui.terminal import has_piped_input, leave_with_terminal, piped_inp
 
 
 def launch(sources: Sequence[str], options: RunOptions) -> None:
-    start = Start.from_options(options)
+    start = Start.from_options(options, sources)
     if not sources and has_piped_input():
         sources = ["-"]
     with piped_input_set_aside(is_source="-" in sources):

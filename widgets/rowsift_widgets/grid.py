@@ -23,6 +23,9 @@ _MARKS = {
     "failed": ("!", "bad"),
     "warned": ("?", "warn"),
     "changed": ("~", "changed"),
+    "chosen": ("●", "good"),
+    "chosen failed": ("●", "bad"),
+    "differs": ("≠", "warn"),
     "bar": (" ", "accent"),
     "negative bar": (" ", "bad"),
 }
@@ -375,6 +378,8 @@ class Grid(Widget):
         window = self._window_with(sheet, self.cursor_column)
         offset = position - window.span.start
         row = window.rows[offset]
+        if row.banner is not None:
+            return clipped([(" ", ""), *row.banner], max(self._painted_size.width - 1, 0))
         is_current = position == self.cursor_row
         has_cursor = is_current and self.is_active
 

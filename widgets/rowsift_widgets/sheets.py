@@ -12,7 +12,7 @@ from rowsift.session.listing import Listing
 from rowsift.session.page import Cell, Places, Row
 from rowsift.session.result import ColumnInfo
 from rowsift.session.view import Sort
-from rowsift_widgets.text import bar, fit, shortened
+from rowsift_widgets.text import Line, bar, fit, shortened
 
 _BAR_WIDTH = 16
 _SHORT_NAME = 12
@@ -71,6 +71,8 @@ class SheetRow:
     cells: tuple[Cell, ...]
     broken: str | None = None
     """The text of a line that did not parse, which is shown in place of cells."""
+    banner: Line | None = None
+    """A line that is shown across the row, in place of its cells."""
 
 
 class Sheet(Protocol):

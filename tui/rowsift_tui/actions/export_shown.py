@@ -10,7 +10,7 @@ from functools import partial
 from rowsift.blocks import OnProgress
 from rowsift.errors import CancelledError, RowsiftError, TableExistsError
 from rowsift.pipeline.export import Export, source_stem
-from rowsift.session import View, exporting
+from rowsift.session import Result, View, exporting
 from rowsift.session.filters import describe
 from rowsift.session.listing import Listing
 from rowsift.sinks import Destination
@@ -41,6 +41,8 @@ class Exportable:
     """What follows "No command repeats it: "."""
     label: str = ""
     """Its name among several to choose from."""
+    also_read: Sequence[str] = ()
+    """Other files that it came from, which it may not replace."""
 
 
 def query_command(controller: Controller, sql: str) -> list[str]:
@@ -98,13 +100,13 @@ class ExportShownDialog(RepeatableDialog[str]):
         chosen = self._chosen(values)
         destination = self._destination(values)
         result = controller.panes.result
-        also_read = controller.workbench.files_also_read
+        also_read = [*controller.workbench.files_also_read, *chosen.also_read]
         exporting.refuse_replacing_inputs(result, destination, also_read)
         is_replacing_file = destination.path and not destination.format.is_database and destination.path.exists()
         if is_replacing_file and not await confirm_replacing(controller, [destination.shown]):
             return None
 
-        notes = await _written(controller, _writer(controller, chosen.rows), destination)
+        notes = await _written(controller, _writer(result, chosen.rows, also_read), destination)
         if notes is None:
             return None
         prefer_format_of("shown", destination)
@@ -114,11 +116,10 @@ class ExportShownDialog(RepeatableDialog[str]):
 _Writer = Callable[[Destination, OnProgress], list[str]]
 
 
-def _writer(controller: Controller, rows: View | Listing) -> _Writer:
-    also_read = controller.workbench.files_also_read
+def _writer(result: Result, rows: View | Listing, also_read: Sequence[str]) -> _Writer:
     if isinstance(rows, View):
         return partial(exporting.export_rows, rows, also_read=also_read)
-    return partial(exporting.export_listing, controller.panes.result, rows, also_read=also_read)
+    return partial(exporting.export_listing, result, rows, also_read=also_read)
 
 
 async def _written(controller: Controller, write: _Writer, destination: Destination) -> list[str] | None:

@@ -178,11 +178,27 @@ class SearchTickDialog(ListDialog[T, list[T]]):
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
         message.prevent_default()
-        self.in_turn(self.action_tick)
+        self.in_turn(self._tick)
 
     @key("space", "Tick or untick", "With no box touched, enter takes just the line under the cursor", hint="tick")
-    async def action_tick(self) -> None:
+    async def action_space(self) -> None:
+        if self._is_between_words():
+            self.search.insert_text_at_cursor(" ")
+        else:
+            await self._tick()
+
+    def _is_between_words(self) -> bool:
+        """Whether a space belongs to what is being typed, as it does after "New" if there is a "New York"."""
+        last_word = self.search.text.casefold().rpartition(" ")[2]
+        is_typing = bool(last_word) and self.search.selection.is_empty
+        return is_typing and any(f"{last_word} " in item.name.casefold() for item in self._shown_items)
+
+    async def _tick(self) -> None:
         self._toggle(self._shown_items[self.menu.cursor : self.menu.cursor + 1])
+
+    def move(self, move: Move) -> None:
+        super().move(move)
+        self.search.select_all()
 
     @key("ctrl+a", "Tick all or none", "Of those that the search finds", hint="all")
     async def action_tick_all(self) -> None:

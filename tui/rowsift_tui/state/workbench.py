@@ -34,17 +34,20 @@ class Start:
     """The read options that the command line gave."""
     also_read: tuple[str, ...] = ()
     """The files that the command line named besides the sources."""
+    has_corrections: bool = False
+    """Whether the edits include a file's corrections, and so are not saved yet."""
 
     @classmethod
-    def from_options(cls, options: RunOptions) -> "Start":
+    def from_options(cls, options: RunOptions, sources: Sequence[str] = ()) -> "Start":
         given = replace(options, read={}).starting_profile()
         with_read_options = RunOptions(given, read=options.read).starting_profile()
         return cls(
-            Document(with_read_options, options.starting_edits()),
+            Document(with_read_options, options.starting_edits(sources)),
             suggest=options.suggests_profile,
             overrides=options.overrides,
             typed_keys=tuple(options.given_read_options),
             also_read=options.files_read,
+            has_corrections=options.corrections is not None,
             profile_on_disk=given if given.path else None,
             edits_path=str(options.edits) if options.edits else None,
         )
@@ -68,7 +71,7 @@ class Workbench:
         """The thread that reads results and writes the autosave, so that neither delays a change."""
         self.autosave = Autosave(sources)
         self.profile_on_disk = start.profile_on_disk
-        self.edits_on_disk: Edits = start.document.edits
+        self.edits_on_disk = Edits() if start.has_corrections else start.document.edits
         self.edits_path = start.edits_path
         self.progress = Progress("Opening", 0, None)
         self.offers_made: set[str] = set()
