@@ -10,21 +10,21 @@ from rowsift.names import loosely
 from rowsift.pipeline.findings import TableProblem
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.records import (
-    FOUND,
     RAW_KEY,
     RecordIndex,
     SourceBlock,
     cells_of_records,
-    find_records,
     fingerprints,
-    record_texts,
+    search_for,
 )
 from rowsift.profile.edits import Edits
-from rowsift.profile.edits.model import IDENTITY, SCHEMA
+from rowsift.profile.edits.model import IDENTITY, MATCHED_BY, SCHEMA
 from rowsift.wording import counted, printable
 
 # An edit with the number of its record. For a merge, `value` says where the other record is.
-LOCATED = pl.Schema({"number": pl.UInt32} | dict.fromkeys(("action", "column", "value", "part", "seen"), pl.String))
+LOCATED = pl.Schema(
+    {"number": pl.UInt32()} | {name: SCHEMA[name] for name in ("action", "column", "value", "part", "seen")}
+)
 # Edits that have lost their record are compared with the rows one by one, so only this many are.
 _MOST_COMPARED = 2_000
 _NOT_A_LETTER_OR_DIGIT = r"[^\p{L}\p{N}]"
@@ -43,26 +43,23 @@ def locate_edits(edits: Edits, inputs: Inputs, index: RecordIndex) -> LocatedEdi
     """Find each edit's record. This reads the sources once, and again if some record is not there as it was."""
     if not edits:
         return LocatedEdits(edits, LOCATED.to_frame())
-    found = index.find(_identities(edits)["record"])
-    renamed = _renamed_records(edits, found, inputs, index)
+    placed = index.places(edits.frame)
+    others = index.places(edits.frame["other"].drop_nulls().struct.unnest())
+    is_lost = pl.col("number").is_null()
+    lost_records = pl.concat([frame.filter(is_lost).select(IDENTITY) for frame in (placed, others)])
+    renamed = _renamed_records(edits, lost_records, inputs, index)
     if not renamed.is_empty():
         edits = with_records_renamed(edits, renamed, _respelled_headers(edits, inputs))
-        found = index.find(renamed["new_record"])
+        placed = index.places(edits.frame)
 
-    placed = edits.frame.join(found, on=IDENTITY).filter(pl.col("action") != "distinct")
-    placed = _with_merge_targets(placed, found, inputs)
-    frame = placed.select(*LOCATED).sort("number", "action", "column", "value", "part")
-    lost = edits.frame.filter(~pl.col("action").is_in(["merge", "distinct"])).join(found, on=IDENTITY, how="anti")
+    # An edit that pairs two records lapses with either, and both are then rows like any other.
+    lost = placed.filter(is_lost & pl.col("other").is_null())
+    placed = _with_merge_targets(placed.filter(~is_lost & (pl.col("action") != "distinct")), index, inputs)
+    frame = placed.select(*LOCATED).sort("number", maintain_order=True)
     return LocatedEdits(edits, frame, _changed_record_problems(lost, frame["number"], inputs, index))
 
 
-def _identities(edits: Edits) -> pl.DataFrame:
-    """Return every record that the edits name, as their own or as the other of a pair."""
-    others = edits.frame["other"].drop_nulls().struct.unnest()
-    return pl.concat([edits.frame.select(IDENTITY), others])
-
-
-def _with_merge_targets(placed: pl.DataFrame, found: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+def _with_merge_targets(placed: pl.DataFrame, index: RecordIndex, inputs: Inputs) -> pl.DataFrame:
     """Say where each merged row went. A merge whose other record is not there does not apply."""
     is_merge = pl.col("action") == "merge"
     merges = placed.filter(is_merge)
@@ -72,36 +69,35 @@ def _with_merge_targets(placed: pl.DataFrame, found: pl.DataFrame, inputs: Input
     if len(inputs.sources) > 1:
         paths = {position: source.info.path for position, source in enumerate(inputs.sources)}
         place += " of " + pl.col("source").replace_strict(paths)
-    targets = found.select(other=pl.struct(*IDENTITY), place=place)
-    merges = merges.join(targets, on="other").with_columns(value="place").drop("place")
+    targets = index.places(merges["other"].struct.unnest())
+    merges = merges.with_columns(targets.select(value=place)).drop_nulls("value")
     return pl.concat([placed.filter(~is_merge), merges])
 
 
 # Following a record into a source that has more columns
 
 
-def _renamed_records(edits: Edits, found: pl.DataFrame, inputs: Inputs, index: RecordIndex) -> pl.DataFrame:
-    """Return the old and the new identity of each record whose name has changed only because of the headers."""
-    identities = _identities(edits)
-    lost = identities.join(found, on=IDENTITY, how="anti")
+def _renamed_records(edits: Edits, lost: pl.DataFrame, inputs: Inputs, index: RecordIndex) -> pl.DataFrame:
+    """Return the `old` and the `new` name of each record that is lost only because the headers have changed."""
     if lost.is_empty():
         return lost
     old_headers = _old_headers(edits)
     if all(name in old_headers for header in inputs.headers for name in header.names):
         return lost.clear()
 
-    as_they_were = find_records(lost["record"], _with_old_headers(index.read_blocks(), old_headers))
+    as_they_were = search_for(lost, _with_old_headers(index.read_blocks(), old_headers))
     if not edits.headers:
         # A column that was there but empty looks new too, so of several matches none is certain.
-        as_they_were = as_they_were.filter(pl.col("record").is_unique())
+        as_they_were = as_they_were.filter(pl.col("digest").is_unique())
     # All of a record's twins are followed together, since a new column may now tell them apart.
-    matches = identities.unique().join(as_they_were, on=IDENTITY).sort("number")
-    as_they_are = identify_records(matches["number"], index).select("number", *_new_identity())
-    return matches.join(as_they_are, on="number").select(*IDENTITY, "new_record", "new_occurrence")
+    matches = as_they_were.join(edits.named_records(), on=MATCHED_BY, how="semi")
+    return renaming(matches, index.identify(matches["number"]), on=["number"])
 
 
-def _new_identity() -> list[pl.Expr]:
-    return [pl.col(name).alias(f"new_{name}") for name in IDENTITY]
+def renaming(old: pl.DataFrame, new: pl.DataFrame, on: list[str]) -> pl.DataFrame:
+    """Pair what records were matched by, as `old`, with the IDENTITY that they have now, as `new`."""
+    old = old.select(*on, old=pl.struct(MATCHED_BY))
+    return old.join(new.select(*on, new=pl.struct(IDENTITY)), on=on).drop(on)
 
 
 def _old_headers(edits: Edits) -> set[str]:
@@ -141,31 +137,19 @@ def _with_old_headers(blocks: Iterable[SourceBlock], old_headers: set[str]) -> I
 
 
 def identify_records(numbers: pl.Series, index: RecordIndex) -> pl.DataFrame:
-    """Return the records with these numbers, as FOUND."""
-    if numbers.is_empty():
-        return FOUND.to_frame()
-    numbers = numbers.cast(pl.UInt32).unique().sort()
-    texts = []
-    for source_block in index.read_blocks():
-        first_record = source_block.first_record
-        stop_record = first_record + source_block.block.height
-        if first_record <= numbers[-1] and stop_record > numbers[0]:
-            rows = numbers.filter(numbers.is_between(first_record, stop_record, closed="left")) - first_record
-            texts.append(record_texts(source_block.block, rows).alias(""))
-    return index.find(pl.concat(texts)).filter(pl.col("number").is_in(numbers.implode()))
+    return index.identify(numbers)  # TRANSITION
 
 
 def with_records_renamed(edits: Edits, renamed: pl.DataFrame, headers: Mapping[str, str]) -> Edits:
     """Return the edits with new names for some records, and for the headers under which they set cells.
 
-    `renamed` has the IDENTITY columns, and the same again as new_record and new_occurrence.
+    `renamed` comes from `renaming`.
     """
-    renamed = renamed.select(old=pl.struct(*IDENTITY), new=pl.struct(record="new_record", occurrence="new_occurrence"))
-    frame = edits.frame.with_columns(own=pl.struct(*IDENTITY))
+    frame = edits.frame.with_columns(own=pl.struct(IDENTITY))
     for field in ("other", "own"):
-        frame = frame.drop("new", strict=False).join(
-            renamed, left_on=field, right_on="old", how="left", maintain_order="left"
-        )
+        old = pl.struct(pl.col(field).struct.field(name) for name in MATCHED_BY)
+        frame = frame.drop("new", strict=False).with_columns(old=old)
+        frame = frame.join(renamed, on="old", how="left", maintain_order="left")
         frame = frame.with_columns(pl.coalesce("new", field).alias(field))
     sets_a_renamed_record = (pl.col("action") == "set") & pl.col("new").is_not_null()
     column = pl.when(sets_a_renamed_record).then(pl.col("column").replace(dict(headers))).otherwise("column")

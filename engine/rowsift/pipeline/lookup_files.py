@@ -11,7 +11,7 @@ from rowsift.blocks import Block, Source
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.pipeline.inputs import Inputs
-from rowsift.pipeline.placing import cells_or_nulls
+from rowsift.pipeline.records import cells_or_nulls
 from rowsift.profile import Column, Lookup, Profile
 from rowsift.profile.keys import DROPPABLE_LINES
 from rowsift.profile.store import lookup_path

@@ -54,6 +54,12 @@ class Memo:
             return None
         return self._parent.recall(slot, inputs, settings)
 
+    def latest(self, slot: Hashable) -> Any:
+        """Return the result that a slot gave last, whatever it was for, or None."""
+        if slot in self._slots:
+            return self._slots[slot][0].result
+        return self._parent.latest(slot) if self._parent else None
+
     def get(self, slot: Hashable, inputs: tuple[object, ...], settings: object, compute: Callable[[], T]) -> T:
         """Return the remembered result, or else compute it."""
         remembered: T | None = self.recall(slot, inputs, settings)

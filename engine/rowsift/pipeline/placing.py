@@ -14,9 +14,9 @@ from rowsift.blocks import Block, Source
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import Waiver
 from rowsift.pipeline.memo import Memo, SameFrame
-from rowsift.pipeline.records import SourceBlock
+from rowsift.pipeline.records import SourceBlock, cells_or_nulls
 from rowsift.profile.parsing import located
-from rowsift.series import mask_of, nulls, row_numbers, with_rows
+from rowsift.series import among, mask_of, nulls, row_numbers, with_rows
 from rowsift.steps import STEP_KINDS, Reshaped, Step
 from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.steps.transpose import refuse_too_long
@@ -50,6 +50,12 @@ class Lineage:
                 parts = (names + "/" + parts).fill_null(names).fill_null(parts)
             positions = stage.from_rows[positions]
         return pl.DataFrame({"row": rows, "position": positions, "part": parts})
+
+    def rows_made_from(self, positions: pl.Series) -> pl.Series:
+        """Return the rows that the steps have made from the records at these positions."""
+        for stage in self.stages:
+            positions = among(stage.from_rows, positions).arg_true()
+        return positions
 
     @cached_property
     def all_origins(self) -> pl.DataFrame:
@@ -105,18 +111,13 @@ def _joined(pieces: list[SourceBlock]) -> Block:
     )
 
 
-def cells_or_nulls(block: Block, header: str | None) -> pl.Series:
-    cells = block.under(header)
-    return nulls(block.height) if cells is None else cells
-
-
 @dataclass(frozen=True, eq=False)
 class EditedBlock:
     """A block's rows as the rules get them, and what was decided about them by hand."""
 
     lineage: Lineage
-    original: Block
-    """The same rows before their cells were edited."""
+    unedited: Lineage
+    """The same steps on the records as they were read."""
     dropped: pl.Series | None = None
     """A mask of the rows that were dropped by hand."""
     merged: pl.DataFrame | None = None
@@ -128,6 +129,11 @@ class EditedBlock:
     @property
     def block(self) -> Block:
         return self.lineage.block
+
+    @cached_property
+    def original(self) -> Block:
+        """The same rows before their cells were edited."""
+        return _before_edits(self.lineage, self.unedited)
 
     @property
     def records(self) -> int:
@@ -186,9 +192,7 @@ class Placer:
     def _edits_of(self, source_block: SourceBlock) -> pl.DataFrame:
         if self._edits.is_empty():
             return self._edits
-        limits = [source_block.first_record, source_block.first_record + source_block.block.height]
-        first, stop = self._edits["number"].search_sorted(pl.Series(limits, dtype=pl.UInt32))
-        return self._edits.slice(first, stop - first)
+        return self._edits[source_block.span_in(self._edits["number"])]
 
 
 def is_rejects_file(source: Source) -> bool:
@@ -203,23 +207,46 @@ def _edit_and_reshape(
         "reshaped", (source_block,), (steps, carried), partial(apply_steps, steps, source_block.block, carried)
     )
     if edits.is_empty():
-        return EditedBlock(unedited, unedited.block)
+        return EditedBlock(unedited, unedited)
 
     edits = edits.with_columns(row=pl.col("number") - source_block.first_record)
-    block, cell_edits_applied = _with_cells_edited(source_block.block, source, edits, memo)
-    lineage = unedited if block is source_block.block else apply_steps(steps, block, carried)
+    cell_edits = edits.filter(pl.col("action").is_in(["set", "repair"]))
+
+    def edit_cells() -> tuple[Lineage, int]:
+        block, applied = _with_cells_edited(source_block.block, source, cell_edits, memo)
+        if block is source_block.block:
+            return unedited, applied
+        earlier = memo.latest("edited")
+        earlier_block = earlier.block if earlier else unedited.block
+        return _sharing_columns(apply_steps(steps, block, carried), earlier_block), applied
+
+    lineage, cell_edits_applied = memo.get("cells edited", (unedited,), SameFrame(cell_edits), edit_cells)
     decisions = _decisions_by_row(edits, lineage, steps)
     dropped = decisions.filter(pl.col("action") == "drop")["row"]
     merged = decisions.filter(pl.col("action") == "merge")
     accepted = decisions.filter(pl.col("action") == "accept").partition_by("column", "value", as_dict=True)
     return EditedBlock(
         lineage,
-        original=_before_edits(lineage, unedited),
+        unedited,
         dropped=mask_of(lineage.block.height, dropped) if len(dropped) else None,
         merged=merged if len(merged) else None,
         accepted={(column, rule): rows for (column, rule), rows in accepted.items()},
         edits_applied=cell_edits_applied + decisions["edit"].n_unique(),
     )
+
+
+def _sharing_columns(lineage: Lineage, earlier: Block) -> Lineage:
+    """Steps make every column anew. Put back those that equal an earlier block's, whose results are remembered."""
+    if not lineage.stages or not lineage.block.lines.equals(earlier.lines):
+        return lineage
+    block = lineage.block
+    columns = []
+    for name, cells in zip(block.names, block.cells, strict=True):
+        earlier_cells = cells_or_nulls(earlier, name)
+        columns.append(earlier_cells if cells.equals(earlier_cells) else cells)
+    broken = earlier.broken if block.broken.equals(earlier.broken) else block.broken
+    shared = replace(block, cells=tuple(columns), lines=earlier.lines, broken=broken)
+    return replace(lineage, stages=(*lineage.stages[:-1], replace(lineage.stages[-1], block=shared)))
 
 
 def _with_cells_edited(block: Block, source: Source, edits: pl.DataFrame, memo: Memo) -> tuple[Block, int]:
@@ -259,7 +286,7 @@ def _decisions_by_row(edits: pl.DataFrame, lineage: Lineage, steps: Sequence[Ste
     decisions = edits.filter(pl.col("action").is_in(["drop", "merge", "accept"])).with_row_index("edit")
     if not lineage.stages or decisions.is_empty():
         return decisions.filter(pl.col("part").is_null())
-    origins = lineage.all_origins.rename({"part": "row_part"})
+    origins = lineage.origins(lineage.rows_made_from(decisions["row"])).rename({"part": "row_part"})
     decisions = decisions.rename({"row": "position"}).join(origins, on="position")
     is_meant = pl.col("part").eq_missing(pl.col("row_part"))
     if not needs_whole_sources(steps):

@@ -1,6 +1,7 @@
 """Naming records by their content, and finding them again."""
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from weakref import WeakKeyDictionary
@@ -8,18 +9,27 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from rowsift.blocks import Block
-from rowsift.series import among, positional
+from rowsift.profile.edits.model import MATCHED_BY, digests_of
+from rowsift.series import among, nulls, only_where, positional, row_numbers
 
 # A broken record is named by its raw text, under this key.
 RAW_KEY = "_raw"
 # `number` counts the records of all sources from 0.
 FOUND = pl.Schema(
-    {"number": pl.UInt32, "source": pl.Int32, "line": pl.Int64, "record": pl.String, "occurrence": pl.Int64}
+    {"number": pl.UInt32, "source": pl.Int32, "line": pl.Int64, "digest": pl.String, "occurrence": pl.Int64}
 )
 # With so few candidates, comparing whole records is quicker than comparing one more column.
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
+_NEEDS_ESCAPING = r'["\\\x00-\x1f]'
+# Up to this many records at once are always named by their whole text.
+_MOST_NAMED_WHOLE = 5_000
+# A column tells records apart by itself if this share of its cells differ.
+_SHARE_DISTINCT_IN_A_KEY = 0.99
+
+# Takes a header, and gives the cells that the records being sought have under it, or None if that is not known.
+_CellsSought = Callable[[str], pl.Series | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,11 @@ class SourceBlock:
     first_record: int
     """The number of its first record."""
     block: Block
+
+    def span_in(self, numbers: pl.Series) -> slice:
+        """Return where its own records are among some ascending record numbers."""
+        limits = pl.Series([self.first_record, self.first_record + self.block.height], dtype=pl.UInt32)
+        return slice(*numbers.search_sorted(limits))
 
 
 @dataclass(frozen=True)
@@ -59,22 +74,37 @@ def _short_hashes(cells: pl.Series) -> pl.Series:
     return cells.alias("").hash().cast(pl.UInt32, wrap_numerical=True)
 
 
-def record_texts(block: Block, rows: pl.Series) -> pl.Series:
+def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Series:
     """Return each record as a JSON object of its non-empty cells, sorted by name, or of its raw text if broken."""
-    columns = sorted(zip(block.names, block.cells, strict=True), key=lambda column: column[0])
-    picked = [(RAW_KEY, block.raw_texts(rows)), *((name, cells[rows]) for name, cells in columns)]
-    members = [_json_member(str(position), name) for position, (name, cells) in enumerate(picked) if cells.count()]
-    if not members:
+    picked = [(RAW_KEY, block.raw_texts(rows))]
+    picked += [(name, block.cells[block.names.index(name)][rows]) for name in sorted(names)]
+    picked = [(name, cells) for name, cells in picked if cells.count()]
+    if not picked:
         return pl.repeat("{}", len(rows), eager=True)
-    frame = positional(cells for _, cells in picked)
-    return frame.select("{" + pl.concat_str(members, separator=",", ignore_nulls=True) + "}").to_series()
+    members = [
+        pl.concat_str(pl.lit(f'{json.dumps(name, ensure_ascii=False)}:"'), pl.nth(position), pl.lit('"'))
+        for position, (name, _) in enumerate(picked)
+    ]
+    joined = pl.concat_str(members, separator=",", ignore_nulls=True)
+    escaped = positional(_escaped(cells) for _, cells in picked)
+    return escaped.select(pl.concat_str(pl.lit("{"), joined, pl.lit("}"))).to_series()
 
 
-def _json_member(column: str, name: str) -> pl.Expr:
-    """Spell a cell as `"name":"text"`, or null if it is empty."""
-    json_object = pl.struct(column).struct.rename_fields([name]).struct.json_encode()
-    without_braces = json_object.str.slice(1).str.head(-1)
-    return pl.when(pl.col(column).is_not_null()).then(without_braces)
+def _escaped(cells: pl.Series) -> pl.Series:
+    """Spell each cell as it stands between the quotes of a JSON string."""
+    if not cells.str.contains(_NEEDS_ESCAPING).any():
+        return cells
+    json_objects = cells.to_frame("").to_struct().struct.json_encode()
+    return only_where(json_objects.str.strip_prefix('{"":"').str.strip_suffix('"}'), cells.is_not_null())
+
+
+def _names_when_abridged(block: Block) -> list[str]:
+    """Return the columns that an abridged record keeps: enough to recognise it by if another cell changes."""
+    if not block.names:
+        return []
+    prints = fingerprints(block)
+    has_key = prints.hashes.n_unique() >= _SHARE_DISTINCT_IN_A_KEY * block.height
+    return prints.telling_names[:1] if has_key else prints.telling_names
 
 
 def cells_of_records(records: pl.Series, name: str) -> pl.Series:
@@ -82,15 +112,31 @@ def cells_of_records(records: pl.Series, name: str) -> pl.Series:
     return records.str.json_decode(pl.Struct({name: pl.String})).struct.unnest().to_series()
 
 
-def find_records(records: pl.Series, blocks: Iterable[SourceBlock]) -> pl.DataFrame:
-    """Return every place where one of the records is FOUND, in order."""
-    if records.is_empty():
-        return FOUND.to_frame()
-    records = records.unique()
+def find_records(records: pl.Series, blocks: Iterable[SourceBlock]) -> pl.DataFrame:  # TRANSITION
+    named = records.unique().to_frame("record").with_columns(abridged=False)
+    named = named.with_columns(digests_of(named["record"]))
+    return search_for(named, blocks).join(named, on="digest", maintain_order="left")
+
+
+def search_for(records: pl.DataFrame, blocks: Iterable[SourceBlock]) -> pl.DataFrame:
+    """Return every place where one of the records, given by IDENTITY, is FOUND, in order."""
+
+    def cells_sought(name: str) -> pl.Series | None:
+        cells = cells_of_records(records["record"], name)
+        may_be_left_out = cells.is_null() & records["abridged"]
+        return None if may_be_left_out.any() else cells
+
+    candidates = _find_candidates(cells_sought, blocks)
+    return candidates.filter(among(candidates["digest"], records["digest"]))
+
+
+def _find_candidates(cells_sought: _CellsSought, blocks: Iterable[SourceBlock]) -> pl.DataFrame:
+    """Return as FOUND the records that are sought, and perhaps others. Only of the former are all twins there."""
 
     @cache
-    def hashes_sought(name: str) -> pl.Series:
-        return _short_hashes(cells_of_records(records, name)).unique()
+    def hashes_sought(name: str) -> pl.Series | None:
+        cells = cells_sought(name)
+        return None if cells is None else _short_hashes(cells)
 
     candidates = [FOUND.to_frame().drop("occurrence")]
     for source_block in blocks:
@@ -99,39 +145,107 @@ def find_records(records: pl.Series, blocks: Iterable[SourceBlock]) -> pl.DataFr
         if len(rows):
             places = pl.DataFrame({"number": rows + source_block.first_record})
             source = pl.lit(source_block.source, pl.Int32)
-            candidates.append(
-                places.with_columns(source=source, line=block.lines[rows], record=record_texts(block, rows))
-            )
-    found = pl.concat(candidates).filter(pl.col("record").is_in(records.implode()))
-    return found.with_columns(occurrence=pl.col("number").cum_count().over("record")).cast(FOUND)
+            digests = digests_of(_record_texts(block, rows, block.names))
+            candidates.append(places.with_columns(source=source, line=block.lines[rows], digest=digests))
+    found = pl.concat(candidates, rechunk=True)
+    return found.with_columns(occurrence=_occurrences(found["digest"]))
 
 
-def _candidate_rows(block: Block, hashes_sought: Callable[[str], pl.Series]) -> pl.Series:
+def _occurrences(digests: pl.Series) -> pl.Series:
+    """Count each digest from 1: a, b, a gives 1, 1, 2. Grouping is slow, so it is kept for those that repeat."""
+    later_rows = (~digests.is_first_distinct()).arg_true()
+    later = digests[later_rows].to_frame("digest")
+    counts = later.select(pl.int_range(pl.len()).over("digest") + 2).to_series()
+    return pl.ones(len(digests), pl.Int64, eager=True).scatter(later_rows, counts)
+
+
+def _candidate_rows(block: Block, hashes_sought: Callable[[str], pl.Series | None]) -> pl.Series:
     """Return the rows that may be among those sought. A broken record's cells are null, and match by that."""
     if not block.names:
         return block.broken["row"]
     prints = fingerprints(block)
     first_name, *other_names = prints.telling_names
-    rows = among(prints.hashes, hashes_sought(first_name)).arg_true()
+    sought = hashes_sought(first_name)
+    rows = row_numbers(block.height) if sought is None else among(prints.hashes, sought).arg_true()
     for name in other_names:
-        if len(rows) > _FEW_CANDIDATES:
+        are_few = len(rows) <= _FEW_CANDIDATES or (sought is not None and len(rows) <= len(sought))
+        if are_few:
+            break
+        sought = hashes_sought(name)
+        if sought is not None:
             cells = block.cells[block.names.index(name)][rows]
-            rows = rows.filter(among(_short_hashes(cells), hashes_sought(name)))
+            rows = rows.filter(among(_short_hashes(cells), sought))
     return rows
 
 
 class RecordIndex:
-    """Finds records in some sources, and remembers where."""
+    """Names and finds records in some sources, and remembers where they are."""
 
     def __init__(self, read_blocks: Callable[[], Iterable[SourceBlock]]) -> None:
         self.read_blocks = read_blocks
         self._found = FOUND.to_frame()
-        self._sought = pl.Series(dtype=pl.String)
+        self._sought_in_vain = pl.Series("digest", dtype=pl.String)
+        self._longest_answer = FOUND.to_frame()
 
-    def find(self, records: pl.Series) -> pl.DataFrame:
-        """Return where these records are FOUND, along with any that were sought before."""
-        new_records = records.filter(~records.is_in(self._sought.implode())).unique().alias("")
-        if len(new_records):
-            self._found = pl.concat([self._found, find_records(new_records, self.read_blocks())], rechunk=True)
-            self._sought = pl.concat([self._sought, new_records], rechunk=True)
-        return self._found
+    def places(self, records: pl.DataFrame) -> pl.DataFrame:
+        """Return the frame with the number, source and line of the record that each row names, or with nulls."""
+        # An edit or an undo changes only the end of the list, however long that is.
+        known = self._longest_answer.head(len(records))
+        if not known.select(MATCHED_BY).equals(records.select(MATCHED_BY).head(len(known))):
+            known = known.clear()
+        answer = pl.concat([known, self._look_up(records.slice(len(known)))])
+        if 2 * len(answer) > len(self._longest_answer):
+            self._longest_answer = answer
+        return records.hstack(answer.drop(MATCHED_BY))
+
+    def _look_up(self, records: pl.DataFrame) -> pl.DataFrame:
+        answer = self._recall(records)
+        unplaced = records.filter(answer["number"].is_null())
+        unsought = unplaced.filter(~among(unplaced["digest"], self._sought_in_vain))
+        if unsought.is_empty():
+            return answer
+        self._remember(search_for(unsought, self.read_blocks()))
+        answer = self._recall(records)
+        self._sought_in_vain = pl.concat([self._sought_in_vain, answer["digest"].filter(answer["number"].is_null())])
+        return answer
+
+    def _recall(self, records: pl.DataFrame) -> pl.DataFrame:
+        found = self._found
+        if len(records) < _FEW_CANDIDATES:
+            found = found.filter(among(found["digest"], records["digest"]))
+        return records.select(MATCHED_BY).join(found, on=MATCHED_BY, how="left", maintain_order="left").select(*FOUND)
+
+    def identify(self, numbers: pl.Series, *, may_abridge: bool = False) -> pl.DataFrame:
+        """Return the number, source, line and IDENTITY of the records with these numbers, in order."""
+        numbers = numbers.cast(pl.UInt32).sort().unique(maintain_order=True)
+        is_abridged = may_abridge and len(numbers) > _MOST_NAMED_WHOLE
+        chosen = list(_split_by_block(numbers, self.read_blocks()))
+        texts = [pl.Series(dtype=pl.String)]
+        for block, rows in chosen:
+            names = _names_when_abridged(block) if is_abridged else block.names
+            texts.append(_record_texts(block, rows, names).alias(""))
+
+        def cells_sought(name: str) -> pl.Series:
+            return pl.concat([cells_or_nulls(block, name)[rows].alias("") for block, rows in chosen])
+
+        candidates = _find_candidates(cells_sought, self.read_blocks()) if chosen else FOUND.to_frame()
+        found = candidates[candidates["number"].search_sorted(numbers)]
+        self._remember(found)
+        return found.with_columns(record=pl.concat(texts), abridged=is_abridged)
+
+    def _remember(self, found: pl.DataFrame) -> None:
+        known = self._found["number"].filter(among(self._found["number"], found["number"]))
+        self._found = pl.concat([self._found, found.filter(~among(found["number"], known))])
+
+
+def _split_by_block(numbers: pl.Series, blocks: Iterable[SourceBlock]) -> Iterator[tuple[Block, pl.Series]]:
+    """Return each block that holds some of these ascending record numbers, with their rows in it."""
+    for source_block in blocks:
+        span = source_block.span_in(numbers)
+        if span.stop > span.start:
+            yield source_block.block, numbers[span] - source_block.first_record
+
+
+def cells_or_nulls(block: Block, header: str | None) -> pl.Series:
+    cells = block.under(header)
+    return nulls(block.height) if cells is None else cells

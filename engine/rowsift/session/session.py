@@ -19,6 +19,7 @@ from rowsift.pipeline.runner import Draft, KeptWork, Runner
 from rowsift.pipeline.summary import Summary
 from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
+from rowsift.profile.edits.model import IDENTITY
 from rowsift.session.history import Document, History
 from rowsift.session.result import Result
 from rowsift.session.table import Table
@@ -290,8 +291,11 @@ class Session:
             columns.insert(comes_later.index(True) if any(comes_later) else len(columns), newcomer)
         return replace(profile, columns=tuple(columns))
 
-    def identify(self, rows: Sequence[int] | pl.Series) -> pl.DataFrame:
-        """Return how an edit names each of these rows: its `row` id, record, occurrence and part."""
+    def identify(self, rows: Sequence[int] | pl.Series, *, may_abridge: bool = False) -> pl.DataFrame:
+        """Return how an edit names each of these rows: its `row` id, its record's IDENTITY and its `part`.
+
+        With `may_abridge`, thousands of rows get short names. Those can be compared only by MATCHED_BY.
+        """
         ids = pl.Series(rows, dtype=pl.UInt32).unique().sort()
         origins = [pl.DataFrame(schema={"row": pl.UInt32, "number": pl.UInt32, "part": pl.String})]
         for block, positions in self.evaluate().split_by_block(ids):
@@ -304,8 +308,9 @@ class Session:
                 )
             )
         numbered = pl.concat(origins)
-        identified = numbered.join(self.table.identify(numbered["number"]), on="number", maintain_order="left")
-        return identified.select("row", "record", "occurrence", "part")
+        records = self.table.identify(numbered["number"], may_abridge=may_abridge)
+        records = records.select(IDENTITY)[records["number"].search_sorted(numbered["number"])]
+        return numbered.select("row", "part").hstack(records)
 
     def export(self, export: Export, on_progress: OnProgress | None = None) -> Summary:
         """Write the current document's result, after loading whatever is left."""

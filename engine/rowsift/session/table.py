@@ -8,12 +8,12 @@ import polars as pl
 
 from rowsift.blocks import Block, Progress
 from rowsift.pipeline.inputs import Inputs
-from rowsift.pipeline.locating import LOCATED, LocatedEdits, identify_records, locate_edits, with_records_renamed
+from rowsift.pipeline.locating import LOCATED, LocatedEdits, locate_edits, renaming, with_records_renamed
 from rowsift.pipeline.memo import Memo
 from rowsift.pipeline.placing import PlacedBlock, Placer, as_whole_sources, needs_whole_sources
 from rowsift.pipeline.records import RecordIndex, SourceBlock, fingerprints
 from rowsift.profile.edits import Edits
-from rowsift.profile.edits.model import IDENTITY
+from rowsift.profile.edits.model import IDENTITY, MATCHED_BY
 from rowsift.session.memory import refuse_if_too_large
 from rowsift.steps import Step
 from rowsift.threads import ahead
@@ -72,9 +72,9 @@ class Table:
             by_source[source_block.source].append(source_block.block)
         return by_source
 
-    def identify(self, numbers: pl.Series) -> pl.DataFrame:
-        """Return the number, source, line, text and occurrence of each of these records."""
-        return identify_records(numbers, self._index)
+    def identify(self, numbers: pl.Series, *, may_abridge: bool = False) -> pl.DataFrame:
+        """Return the number, source, line and IDENTITY of each of these records."""
+        return self._index.identify(numbers, may_abridge=may_abridge)
 
     def locate(self, edits: Edits) -> LocatedEdits:
         if self._located is None or self._located[0] is not edits:
@@ -101,16 +101,15 @@ class Table:
     def adopt_edits(self, edits: Edits, earlier: "Table") -> Edits:
         """Return the edits with each record that other read options have respelled followed by its line."""
         edits = self.locate(edits).edits
-        named = edits.frame.select(IDENTITY).unique()
-        lost = named.join(self._index.find(named["record"]), on=IDENTITY, how="anti")
-        places = lost.join(earlier._index.find(lost["record"]), on=IDENTITY)
+        named = edits.named_records().unique(MATCHED_BY)
+        lost = self._index.places(named).filter(pl.col("number").is_null()).select(IDENTITY)
+        places = earlier._index.places(lost)
         same_sources = self._sources_shared_with(earlier)
         places = places.filter(pl.col("source").is_in(same_sources))
         if places.is_empty():
             return edits
         numbers = self._records_on_lines(places.select("source", "line"))
-        now = self.identify(numbers).select("source", "line", new_record="record", new_occurrence="occurrence")
-        renamed = places.join(now, on=["source", "line"])
+        renamed = renaming(places, self.identify(numbers), on=["source", "line"])
         return with_records_renamed(edits, renamed, self._headers_renamed_since(earlier))
 
     def _sources_shared_with(self, earlier: "Table") -> list[int]:

@@ -1,34 +1,55 @@
 """Edits as frozen data. A record is named by its content, so an edit can never land on another one."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-# `record` is a JSON object of the record's cells, and `occurrence` counts identical records from 1.
-IDENTITY = ("record", "occurrence")
-_OTHER_RECORD = pl.Struct({"record": pl.String, "occurrence": pl.Int64})
-_FIELDS: dict[str, pl.DataType | type[pl.DataType]] = {
+from rowsift.series import DataType, among
+
+ACTIONS = {
+    "set": "the cell under the header `column` becomes `value`, which a merge took from the record `other`, if any",
+    "repair": "the broken record is read from the text `value`",
+    "drop": "the row is dropped",
+    "accept": "the row is clean although `column` fails the rule `value`",
+    "merge": "the row is dropped as a duplicate of the record `other`, if that is there",
+    "distinct": "the row is no duplicate of the part `value` of the record `other`, though they look alike",
+}
+_IDENTITY_FIELDS: dict[str, DataType] = {
+    # A JSON object of the record's cells.
     "record": pl.String,
+    # Counts identical records from 1.
     "occurrence": pl.Int64,
-    "action": pl.String,
+    # Stands for the whole record: see `digests_of`.
+    "digest": pl.String,
+    # The edit is one of thousands made at once, so `record` has only the cells that best tell it from others.
+    "abridged": pl.Boolean,
+}
+# All that an edit says of its record, and the part of that by which records are compared.
+IDENTITY = tuple(_IDENTITY_FIELDS)
+MATCHED_BY = ("digest", "occurrence")
+_FIELDS: dict[str, DataType] = {
+    **_IDENTITY_FIELDS,
+    "action": pl.Enum(sorted(ACTIONS)),
     "column": pl.String,
     "value": pl.String,
     # Where steps make several rows of a record, the one that is meant, such as "Mar".
     "part": pl.String,
     # The text that was accepted. The acceptance lapses if a rule changes it.
     "seen": pl.String,
-    "other": _OTHER_RECORD,
+    "other": pl.Struct(_IDENTITY_FIELDS),
 }
 SCHEMA = pl.Schema(_FIELDS)
-ACTIONS = {
-    "set": "the cell under the header `column` becomes `value`",
-    "repair": "the broken record is read from the text `value`",
-    "drop": "the row is dropped",
-    "accept": "the row is clean although `column` fails the rule `value`",
-    "merge": "the row is dropped as a duplicate of the record `other`, if that is there",
-    "distinct": "the row is no duplicate of the record `other`, though they look alike",
-}
+# These make 12 characters, the most that Polars keeps within a cell. Among a million edits and a hundred million
+# records, the chance that two share a digest is 1 in 40 million.
+_DIGEST_BYTES = 9
+
+
+def digests_of(records: pl.Series) -> pl.Series:
+    """Return the start of each text's SHA-256, in base 64. Edits files hold these, so they may never change."""
+    digests = [hashlib.sha256(record).digest() for record in records.cast(pl.Binary).to_list()]
+    return pl.Series("digest", digests, pl.Binary).bin.head(_DIGEST_BYTES).bin.encode("base64")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +81,9 @@ class Edits:
             is_outdated &= pl.col("value") == value
         # A row can be distinct from any number of others.
         kept = self.frame if action == "distinct" else self._without(records, is_outdated)
-        added = records.with_columns(action=pl.lit(action), column=pl.lit(column), value=pl.lit(value))
+        added = records.with_columns(
+            action=pl.lit(action, SCHEMA["action"]), column=pl.lit(column), value=pl.lit(value)
+        )
         return replace(self, frame=pl.concat([kept, with_every_field(added)]))
 
     def removing(self, records: pl.DataFrame, *actions: str) -> "Edits":
@@ -73,6 +96,11 @@ class Edits:
         names_a_column = listed_columns.str.contains_any([f", {name}, " for name in columns])
         return replace(self, frame=self._without(records, (pl.col("action") == "accept") & names_a_column))
 
+    def named_records(self) -> pl.DataFrame:
+        """Return the IDENTITY of every record that an edit names, as its own or as the other of a pair."""
+        others = self.frame["other"].drop_nulls().struct.unnest()
+        return pl.concat([self.frame.select(IDENTITY), others])
+
     def count_to_apply(self) -> int:
         """Count the edits that change a row. Saying that two rows are distinct changes none."""
         return int((self.frame["action"] != "distinct").sum())
@@ -84,11 +112,14 @@ class Edits:
 
     def _without(self, records: pl.DataFrame, condition: pl.Expr) -> pl.DataFrame:
         """Return the frame without those edits of the given rows that meet the condition."""
-        candidates = self.frame.with_row_index().filter(condition)
+        if self.frame.is_empty():
+            return self.frame
+        is_of_given_record = among(self.frame["digest"], records["digest"])
+        candidates = self.frame.with_row_index().filter(condition & is_of_given_record)
         if candidates.is_empty():
             return self.frame
-        rows = with_every_field(records).select(*IDENTITY, given_part="part")
-        matches = candidates.join(rows, on=IDENTITY)
+        rows = with_every_field(records).select(*MATCHED_BY, given_part="part")
+        matches = candidates.join(rows, on=MATCHED_BY)
         is_of_whole_record = pl.col("part").is_null() | pl.col("given_part").is_null()
         outdated = matches.filter(is_of_whole_record | (pl.col("part") == pl.col("given_part")))
         if outdated.is_empty():
