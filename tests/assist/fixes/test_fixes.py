@@ -6,13 +6,14 @@ import rowsift
 from rowsift.assist.fixes import enforce, fixes_for, preview, with_fixes
 from rowsift.profile.writing import profile_text
 from rowsift.rules.shapes import UNGARBLED, WHOLE_NUMBER
+from rowsift.run_options import RunOptions
 from tests.assist import tables
 from tests.assist.support import apply, clean, offered, session_of
 from tests.support import DATA, SAMPLES, open_session, read_csv, read_jsonl, write, write_csv
 
 WEEKLY = SAMPLES / "weekly"
 # Where a case has several problems, the rule of the one that its fix is for.
-RULE_OF_FIX = {"Empty": "type", "A point": "decimal_mark"}
+RULE_OF_FIX = {"Empty": "type", "A decimal point": "decimal_mark"}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ('type = "date"', "Jan 2, 2026|46023", "Excel", ["2026-01-02", "2026-01-01"]),
         ('type = "date"', "03/04/2026", "Month first", ["2026-03-04"]),
         ('type = "date"', "2026-01-02 08:00", "datetime", ["2026-01-02T08:00:00"]),
-        ('type = "decimal"', "1.5|2,5|1.234", "A point", ["1.5", "1.234"]),
+        ('type = "decimal"', "1.5|2,5|1.234", "A decimal point", ["1.5", "1.234"]),
         ('type = "decimal", scale = 2', "1.234567", "6 decimal", ["1.234567"]),
         ('type = "integer"', "1|2.5", "fractions", ["1", "2.5"]),
         ('type = "integer"', "1|x", "as text", ["1", "x"]),
@@ -250,3 +251,21 @@ def test_garbled_text_can_be_repaired():
     session = session_of(["MÃ¼ller", "Zoë", "itâ€™s"], f"pattern = '{UNGARBLED}'")
     apply(session, "Repair garbled text")
     assert clean(session) == ["Müller", "Zoë", "it’s"]
+
+
+def test_dropping_a_total_is_saved_as_a_rule():
+    session = open_session(write("in.csv", "item,qty\nnuts,1\nbolts,2\nnails,4\nTotal,9\n"), rules="")
+    apply(session)
+    next_week = write("next.csv", "item,qty\nnuts,5\nbolts,6\nnails,7\nTotal,18\n")
+    counts = rowsift.run(next_week, rowsift.parse_profile(profile_text(session.document.profile))).counts
+    assert (counts.clean, counts.rejected, counts.dropped) == (3, 0, 1)
+
+
+@pytest.mark.parametrize(("label", "expected"), [("→", ["Oslo", "Bergen"]), ("Warn only", ["Oslo", "Bergn", "Rome"])])
+def test_keys_that_another_table_lacks(label, expected):
+    write("towns.csv", "town,county\nOslo,Oslo\nBergen,Vestland\n")
+    rules = write("p.toml", 'version = 1\n[lookups.towns]\nfile = "towns.csv"\non = { v = "town" }\n')
+    session = RunOptions(profile=rules).session([write("in.csv", "k,v\n1,Oslo\n2,Bergn\n3,Rome\n")])
+    session.load()
+    apply(session, label)
+    assert clean(session) == expected

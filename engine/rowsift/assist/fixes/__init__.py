@@ -1,6 +1,6 @@
 """From a problem to its fixes, and from a column to its clusters of spellings."""
 
-from rowsift.assist.fixes.clustering import Cluster, clusters, find_clusters, merge_clusters
+from rowsift.assist.fixes.clustering import Cluster, find_clusters, merge_clusters
 from rowsift.assist.fixes.effects import Effect, preview
 from rowsift.assist.fixes.offers import fixes_for, with_fixes
 from rowsift.assist.fixes.outcomes import enforce
@@ -11,7 +11,6 @@ __all__ = [
     "Cluster",
     "Effect",
     "Fix",
-    "clusters",
     "enforce",
     "find_clusters",
     "fixes_for",

@@ -11,7 +11,7 @@ from rowsift.assist.spellings import SpellingJudge
 from rowsift.profile import Column, Profile
 from rowsift.rules.similarity import Difference, fingerprints, is_typo
 from rowsift.rules.tidying import folded
-from rowsift.session import Result, View
+from rowsift.session import Result
 
 # Typos are looked for among this many of the commonest spellings.
 _MOST_COMPARED = 150_000
@@ -59,10 +59,6 @@ def merge_clusters(profile: Profile, name: str, chosen: Iterable[Cluster]) -> Pr
     """The profile with pairs in the column's `map` that merge these clusters."""
     pairs = {value: cluster.into for cluster in chosen for value, _ in cluster.others}
     return profile.with_column(with_mapped_values(profile.column(name), pairs)) if pairs else profile
-
-
-def clusters(view: View, column: int) -> list[Cluster]:  # TRANSITION
-    return find_clusters(view.result, view.result.columns[column].name)
 
 
 def find_clusters(result: Result, name: str) -> list[Cluster]:

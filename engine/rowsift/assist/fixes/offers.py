@@ -51,7 +51,7 @@ def fixes_for(session: Session, result: Result, cause: Cause) -> tuple[Fix, ...]
         return ()
     is_broken_line = cause.column == LINE and not cause.cells
     if is_broken_line:
-        return (*repairs.quoting_fixes(failures), repairs.dropping_fix(failures))
+        return (*repairs.quoting_fixes(failures), *repairs.dropping_fixes(failures))
     fixes = [fix for finder in _finders_for(cause) for fix in finder(failures)]
     fixes += outcomes.last_resorts(failures)
     return tuple(sorted(fixes, key=lambda fix: (fix.exclusive, not fix.safe)))

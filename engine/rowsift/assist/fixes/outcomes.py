@@ -42,7 +42,7 @@ def with_outcome(profile: Profile, cause: Cause, outcome: str) -> Profile:
     if cause.rule == "check":
         checks = list(profile.checks)
         for position, check in enumerate(checks):
-            if cause.problem == (check.message or f"fails {check.expr}"):
+            if check.problem == cause.problem:
                 checks[position] = replace(check, on_fail=outcome)
         return replace(profile, checks=tuple(checks))
     if is_lookup_miss(cause):

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from rowsift.assist.fixes.problem import Failures, Fix, column_text, shown
+from rowsift.assist.fixes.problem import Failures, Fix, column_text, profile_change, shown
 from rowsift.blocks import Source
 from rowsift.errors import RowsiftError
+from rowsift.profile import Profile
 from rowsift.session import Document, Result
-from rowsift.session.hand_edits import drop
+from rowsift.session.hand_edits import current_edits, drop
 
 _MOST_LINES = 2_000
 _MOST_PIECES = 4
@@ -91,15 +92,25 @@ def quoting_fixes(failures: Failures) -> Iterator[Fix]:
         rows = pl.Series([repair.row for repair in repairs], dtype=pl.UInt32)
         texts = pl.DataFrame({"row": rows, "text": [repair.text for repair in repairs]})
         records = failures.session.identify(rows).join(texts, on="row")
-        return replace(document, edits=document.edits.adding(records, "repair", value=records["text"]))
+        edits = current_edits(failures.session).adding(records, "repair", value=records["text"])
+        return replace(document, edits=edits)
 
     values = dict.fromkeys(f'"{repair.value}"' for repair in repairs)
     yield Fix(f"Read {shown(values, limit=2)} as one cell", len(repairs), exclusive=True, apply=apply)
 
 
-def dropping_fix(failures: Failures) -> Fix:
-    def apply(document: Document) -> Document:
+def dropping_fixes(failures: Failures) -> Iterator[Fix]:
+    """Drop the lines by hand or, if they are known to be no records, by a rule."""
+    kind = failures.cause.rule
+
+    def drop_by_rule(profile: Profile) -> Profile:
+        return replace(profile, drop_lines=(*profile.drop_lines, kind))
+
+    def drop_by_hand(document: Document) -> Document:
         return replace(document, edits=drop(failures.session, failures.rows).edits)
 
+    if kind in _NOT_RECORDS and kind not in failures.result.document.profile.drop_lines:
+        label = f"Drop {kind} lines, in later files too"
+        yield Fix(label, failures.cells, safe=True, exclusive=True, apply=profile_change(drop_by_rule))
     label = "Drop this line" if failures.cells == 1 else "Drop these lines"
-    return Fix(label, failures.cells, safe=failures.cause.rule in _NOT_RECORDS, exclusive=True, apply=apply)
+    yield Fix(label, failures.cells, exclusive=True, apply=drop_by_hand)
