@@ -6,7 +6,8 @@ from rowsift.rules import RULES
 from rowsift.values import TYPES
 from rowsift_tui.actions.rule_forms import ColumnRuleForm, rule_forms
 from tests.support import open_session, write
-from tests.tui.driving import ORDERS, orders
+from tests.tui.driving import ORDERS, orders, workbench
+from tests.tui.replaying import export_and_replay
 
 
 async def test_the_panes_follow_each_keystroke_and_escape_restores():
@@ -102,3 +103,13 @@ async def test_names_are_completed_in_a_formula():
         assert "ctrl+n price" in await user.screen()
         await user.press("ctrl+n", " * 2, 1)", "enter")
         assert user.profile.column("double").get("derive") == "round(price * 2, 1)"
+
+
+async def test_the_newest_duplicate_stays_and_is_filled_by_choosing_columns():
+    text = "email,phone,updated\na@x.org,,2026-03-01\na@x.org,none known,2026-01-01\nb@x.org,ask,2026-02-01\n"
+    async with workbench(write("people.csv", text)) as user:
+        await user.command("remove duplicates")
+        await user.press("space tab l tab u tab y tab d enter")
+        rows = await export_and_replay(user)
+    assert list(rows[0].values()) == ["a@x.org", "none known", "2026-03-01"]
+    assert len(rows) == 2

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from rowsift.profile import load_profile
-from tests.support import read_jsonl, write_csv
+from tests.support import read_jsonl, write, write_csv
 from tests.tui.driving import SMALL, orders, workbench
+from tests.tui.replaying import export_and_replay
 
 
 def week(name, factor):
@@ -49,3 +50,14 @@ async def test_a_failed_table_check_is_a_problem_that_can_become_a_warning():
         await user.press("f end enter x enter")
         assert user.profile.table_checks[0].on_fail == "warn"
     assert len(read_jsonl("orders.clean.jsonl")) == 3
+
+
+async def test_a_statements_total_and_balance_are_offered_as_rules():
+    lines = ["Payee,Amount,Balance", "Pay,900.00,1000.00", "Rent,-400.50,599.50", "Food,-20.25,579.25"]
+    lines += ["Fuel,-9.00,570.25", "Gift,30.00,600.25", "Total,500.25,"]
+    async with workbench(write("march.csv", "\n".join(lines) + "\n")) as user:
+        await user.press("f enter f enter")
+        assert user.profile.column("Amount").get("matches_total")
+        assert user.profile.column("Balance").get("running_total_of") == "Amount"
+        assert user.counts == (5, 0, 1)
+        assert len(await export_and_replay(user)) == 5

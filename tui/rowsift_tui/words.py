@@ -76,6 +76,21 @@ _SETTING_TITLES = {
     "records": "Path to the records",
     "cuts": "Columns start at",
 }
+_STEP_SETTING_TITLES = {
+    "keep": "Columns that stay",
+    "columns": "Columns that become rows",
+    "drop": "Leave out",
+    "names_to": "Headers go into",
+    "names_split": "Split headers at",
+    "names_pattern": "Split headers by pattern",
+    "values_to": "Cells go into",
+    "keep_empty": "Rows for empty cells",
+    "on": "Split at",
+    "into": "Headings go into",
+    "pattern": "Headings match",
+    "ignore": "Headings may also fill",
+    "first_above": "First is above the header",
+}
 _CHOICE_TITLES = {"true": "yes", "false": "no", "null": "empty the cell"}
 
 _COLUMN_LOCATION = re.compile(rf"columns\.(?P<column>.+?)(?:\.(?P<rule>{'|'.join(RULES)}))?: ")
@@ -83,6 +98,10 @@ _COLUMN_LOCATION = re.compile(rf"columns\.(?P<column>.+?)(?:\.(?P<rule>{'|'.join
 
 def setting_title(key: str) -> str:
     return _SETTING_TITLES.get(key, key.replace("_", " ").capitalize())
+
+
+def step_setting_title(key: str) -> str:
+    return _STEP_SETTING_TITLES.get(key, key.capitalize())
 
 
 def choice_title(value: str) -> str:
@@ -95,6 +114,7 @@ def error_text(error: RowsiftError, profile: Profile) -> str:
     text = str(error).removeprefix(f"{file_name}: ")
     location = _COLUMN_LOCATION.match(text)
     if location is None:
+        text = re.sub(r"^lookups\.", "Looking up in ", text)
         text = re.sub(r"^keys: ", "Removing duplicates: ", text)
         return re.sub(r"^reports\.", "The report ", text)
     problem = text[location.end() :]

@@ -5,6 +5,8 @@ from functools import singledispatch
 
 from rowsift.assist.fixes import Fix, enforce, fixes_for, preview, with_fixes
 from rowsift.errors import RowsiftError
+from rowsift.layout.model import Role
+from rowsift.layout.rejections import KINDS
 from rowsift.pipeline.findings import LINE, Cause
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, Where, command
@@ -13,6 +15,7 @@ from rowsift_tui.dialogs.lists import TickDialog
 from rowsift_tui.screens.main_screen import Pane
 from rowsift_tui.screens.panes import Panes
 from rowsift_tui.state.problems import Severity
+from rowsift_tui.state.table_offers import layout_doubts
 from rowsift_tui.state.view_model import ViewModel
 from rowsift_widgets.text import Line, aligned
 
@@ -77,6 +80,9 @@ def _subject_meant(panes: Panes) -> object:
     for missing in panes.result.plan.drift.missing:
         if isinstance(subject, Cause) and missing.column in subject.cells:
             return missing
+    # A doubtful line is rejected only until the question about it is answered.
+    if isinstance(subject, Cause) and subject.rule == KINDS[Role.DOUBTFUL]:
+        return next(iter(layout_doubts(panes.result)), subject)
     return subject
 
 

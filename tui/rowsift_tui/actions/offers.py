@@ -15,6 +15,7 @@ from rowsift_tui.actions.saving import load_profile, use_profile
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.screens import captions
+from rowsift_tui.state.table_offers import MatchingOffer
 
 _MOST_QUESTIONS = 3
 """Any more wait in the problem list."""
@@ -107,6 +108,9 @@ async def _offer_saved_profile(controller: Controller) -> None:
 async def _ask_questions(controller: Controller) -> None:
     panes = controller.panes
     entries = panes.shown.problems if panes.shown else ()
+    if any(isinstance(entry.subject, MatchingOffer) for entry in entries):
+        # Matching the columns asks these questions for each source.
+        return
     questions = [entry.subject for entry in entries if isinstance(entry.subject, Question)]
     for question in questions[:_MOST_QUESTIONS]:
         if _is_due(controller, f"question on {question.column}"):

@@ -32,7 +32,7 @@ async def open_next(controller: Controller) -> None:
         await _open_file_or_sample(controller, workbench.start)
         return
     title = "Open the next file with this profile"
-    chosen = await FilePicker(controller, title, folder=_folder_of(workbench.sources[0])).ask()
+    chosen = await FilePicker(controller, title, folder=folder_of(workbench.sources[0])).ask()
     if chosen is None or not await settle_unsaved_work(controller, "Go on", keeps_profile=True):
         return
     start = await _start_with_this_profile(controller)
@@ -54,7 +54,8 @@ async def open_afresh(controller: Controller) -> None:
     await _open_file_or_sample(controller, Start())
 
 
-def _folder_of(source: str) -> str:
+def folder_of(source: str) -> str:
+    """Where a file picker starts, to choose a file that goes with this source."""
     folder = str(Path(source).parent)
     is_local = "://" not in source and os.path.isdir(folder)  # noqa: PTH112
     return folder if is_local else os.curdir

@@ -14,7 +14,9 @@ from rowsift.session import Result, editing
 from rowsift.session.stats import cells_changed
 from rowsift.settings import FLAG, TEXT, Setting
 from rowsift.wording import listed, quoted
+from rowsift_tui.dialogs.column_fields import one_column, several_columns
 from rowsift_tui.dialogs.forms import Field, Values
+from rowsift_tui.screens.captions import effect
 from rowsift_tui.words import setting_title
 
 _ON_FAIL = Setting("on_fail", OUTCOMES, "What happens to a row that fails this rule")
@@ -42,7 +44,10 @@ class RuleState:
 
 
 class RuleForm:
-    """A line of the rule list: a rule that is set, or one that could be added."""
+    """A line of the rule list: a rule that is set, or one that could be added.
+
+    The methods that give fields or a profile may be slow, and are called on the session's thread.
+    """
 
     title: str
     toml_key: str
@@ -63,6 +68,10 @@ class RuleForm:
         """The profile with the form's values in it. Raises if they make no sense."""
         raise NotImplementedError
 
+    def outcome(self, before: Result, after: Result) -> str:
+        """What to say of a preview."""
+        return effect(before, after)
+
     def step_label(self, first_value: str) -> str:
         """What the history calls the change."""
         return f"{self.heading} = {first_value}" if first_value else f"Deleted {self.heading}"
@@ -81,6 +90,7 @@ class ColumnRuleForm(RuleForm):
         self._profile = result.document.profile
         self._column = self._profile.column(column_name)
         self._rule = rule
+        self._result = result
         self._has_outcome = rule.can_fail or rule.key in SUB_RULES
         self.title = setting_title(rule.key)
         self.toml_key = rule.key
@@ -124,11 +134,20 @@ class ColumnRuleForm(RuleForm):
         return self._column.type if rule.key == "type" else None
 
     def fields(self) -> list[Field]:
-        fields = [Field.for_setting(self._rule, self._first_value())]
+        fields = [self._with_own_columns(Field.for_setting(self._rule, self._first_value()))]
         fields += [Field.for_setting(rule, self._column.settings.get(rule.key)) for rule in self._companions]
         if self._has_outcome:
             fields.append(Field.for_setting(_ON_FAIL, self._column.outcome(self._rule.key)))
         return fields
+
+    def _with_own_columns(self, field: Field) -> Field:
+        """A rule that names another column offers the table's own."""
+        others = [column for column in self._result.columns if column.name != self._column.name]
+        if field.key == "running_total_of":
+            return one_column(field, [column.name for column in others if column.is_numeric], unset_label="none")
+        if field.key == "decided_by":
+            return one_column(field, [column.name for column in others], unset_label="none")
+        return field
 
     def with_values(self, values: Values) -> Profile:
         key = self._rule.key
@@ -267,9 +286,21 @@ class TableCheckForm(EntryForm):
 class DuplicatesForm(EntryForm):
     title = "Remove duplicates"
     toml_key = "keys"
-    help = "Rows that are the same in the columns that you name"
+    help = "Rows that are the same in the columns that you tick"
     entry_class = Key
     settings = KEY_KEYS
+
+    def __init__(self, result: Result, position: int | None = None, column: str = "") -> None:
+        """A new one starts out with `column`."""
+        super().__init__(result, position)
+        self._names = list(result.plan.positions)
+        self._column = column
+
+    def fields(self) -> list[Field]:
+        fields = {field.key: field for field in super().fields()}
+        fields["columns"] = several_columns(fields["columns"], self._names, needs_one=True, start_at=self._column)
+        fields["order_by"] = one_column(fields["order_by"], self._names, unset_label="their lines")
+        return list(fields.values())
 
     def count_failing(self, result: Result, entry: Key) -> int:
         columns = [loosely(name) for name in entry.columns]
@@ -351,7 +382,7 @@ def rule_forms(result: Result, column_position: int) -> list[RuleForm]:
         *(TableCheckForm(result, position) for position in range(len(profile.table_checks))),
         NewColumnForm(result),
         RowCheckForm(result),
-        DuplicatesForm(result),
+        DuplicatesForm(result, column=result.columns[column_position].name),
         TableCheckForm(result),
         *(TableSettingForm(profile, setting) for setting in TOP_KEYS.values()),
         *(LimitForm(profile, setting) for setting in LIMIT_KEYS.values()),

@@ -1,13 +1,14 @@
 """The rule list, and the form for one rule. The panes stay in sight, and follow each keystroke."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
-from rowsift.session import Result
+from rowsift.session import Result, Session
 from rowsift_tui.actions.history import undo
+from rowsift_tui.actions.lookup_forms import LookupForm
 from rowsift_tui.actions.rule_forms import (
     ColumnRuleForm,
     DuplicatesForm,
@@ -18,12 +19,13 @@ from rowsift_tui.actions.rule_forms import (
     TableCheckForm,
     rule_forms,
 )
+from rowsift_tui.actions.step_forms import StepForm, step_forms
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Position, key
 from rowsift_tui.dialogs.forms import Field, FormDialog, Values
 from rowsift_tui.dialogs.lists import Item, PickDialog
-from rowsift_tui.screens.captions import effect
+from rowsift_tui.dialogs.previewed import Change, offer_changes
 from rowsift_tui.words import choice_title
 from rowsift_widgets.lines import set_titles
 from rowsift_widgets.text import Line, Span, aligned, clipped
@@ -89,12 +91,12 @@ async def add_table_check(controller: Controller) -> None:
 
 @command(
     "Remove duplicates",
-    help="Rows that are the same in the columns that you name",
+    help="Rows that are the same in the columns that you tick",
     also="dedupe, deduplicate, distinct rows, unique key, composite key, repeats",
     group=Group.RULES,
 )
 async def remove_duplicates(controller: Controller) -> None:
-    await edit_rule(controller, DuplicatesForm(controller.panes.result))
+    await edit_rule(controller, DuplicatesForm(controller.panes.result, column=controller.panes.column.name))
 
 
 async def edit_rule(controller: Controller, form: RuleForm) -> None:
@@ -102,7 +104,12 @@ async def edit_rule(controller: Controller, form: RuleForm) -> None:
     panes = controller.panes
     before = panes.result
     column = panes.column.name
-    fields = [_with_completion(field, before) for field in form.fields()]
+    fields = [_with_completion(field, before) for field in await controller.work(form.fields)]
+    if not fields:
+        await offer_changes(
+            controller, form.heading, f"{form.help}.", [Change(form.title, lambda _: form.with_values({}))]
+        )
+        return
     first_values = {field.key: field.text for field in fields}
 
     def reveal_changed_column() -> None:
@@ -110,17 +117,16 @@ async def edit_rule(controller: Controller, form: RuleForm) -> None:
         panes.reveal([*new_columns, column])
 
     async def preview(values: Values) -> Sequence[Line]:
-        is_blank = values == first_values and not fields[0].text
+        is_blank = values == first_values and not first_values[fields[0].key] and not fields[0].choices
         if is_blank:
             await controller.update_view()
             return ()
-        after = await controller.preview(form.with_values(values))
+        after = await controller.preview(await controller.work(lambda: form.with_values(values)))
         reveal_changed_column()
-        return [[(effect(before, after), "strong")]]
+        return [[(await controller.work(lambda: form.outcome(before, after)), "strong")]]
 
     async def submit(values: Values) -> bool:
-        profile = form.with_values(values)
-        await controller.change(form.step_label(values[fields[0].key]), lambda _: profile)
+        await controller.change(form.step_label(values[fields[0].key]), lambda _: form.with_values(values))
         return True
 
     # Narrowed to one problem, the panes would hide the rows that the rule moves.
@@ -142,6 +148,8 @@ class RulesDialog(PickDialog[RuleForm]):
     def __init__(self, controller: Controller) -> None:
         title = f"Rules for {controller.panes.column.name}"
         super().__init__(controller, title, verb="edit", search="Type to find a rule", position=Position.BAND)
+        if len(controller.profile.steps) < 2:
+            self.hint_words["move_up"] = ""
 
     async def start(self) -> None:
         await self._list_rules()
@@ -154,7 +162,7 @@ class RulesDialog(PickDialog[RuleForm]):
             return
         result = panes.result
         position = panes.column_position
-        forms = await self.controller.work(lambda: rule_forms(result, position))
+        forms = await self.controller.work(lambda: _all_forms(self.controller.session, result, position))
         lines = _lines(forms, self.controller.app.size.width)
         items = [Item(form, line, form.toml_key) for form, line in zip(forms, lines, strict=True)]
         self.set_search("")
@@ -170,9 +178,9 @@ class RulesDialog(PickDialog[RuleForm]):
             return self.menu.cursor
         return namesakes[0] if namesakes else 0
 
-    async def _change(self, label: str, profile: Profile) -> None:
+    async def _change(self, label: str, make: Callable[[], Profile]) -> None:
         column = self.controller.panes.column.name
-        await self.controller.change(label, lambda _: profile)
+        await self.controller.change(label, lambda _: make())
         self.controller.panes.reveal([column])
 
     async def action_accept(self) -> None:
@@ -185,7 +193,7 @@ class RulesDialog(PickDialog[RuleForm]):
     async def action_switch(self) -> None:
         form = self.current
         if form and form.state and form.can_be_switched:
-            await self._change(f"Switched {'on' if form.state.is_off else 'off'} {form.heading}", form.switched())
+            await self._change(f"Switched {'on' if form.state.is_off else 'off'} {form.heading}", form.switched)
             await self._list_rules(cursor_on=form)
         elif self.search.text:
             self.search.insert_text_at_cursor(" ")
@@ -195,8 +203,25 @@ class RulesDialog(PickDialog[RuleForm]):
         form = self.current
         if form is None or form.state is None:
             raise RowsiftError("That rule is not set", "enter adds it.")
-        await self._change(f"Deleted {form.heading}", form.without())
+        await self._change(f"Deleted {form.heading}", form.without)
         await self._list_rules()
+
+    @key("shift+up", "Move this step up", "Steps act in their order", hint="step up")
+    async def action_move_up(self) -> None:
+        await self._move_step(-1)
+
+    @key("shift+down", "Move this step down", "Steps act in their order")
+    async def action_move_down(self) -> None:
+        await self._move_step(1)
+
+    async def _move_step(self, by: int) -> None:
+        form = self.current
+        if not isinstance(form, StepForm) or form.state is None:
+            raise RowsiftError("Only steps have an order", "Choose one that is numbered.")
+        if form.can_move(by):
+            await self._change(f"Moved {form.heading}", lambda: form.moved(by))
+            await self._list_rules()
+            self.menu.highlighted = form.position + by
 
     @key("left", "Previous column", "Its rules")
     async def action_previous_column(self) -> None:
@@ -215,6 +240,15 @@ class RulesDialog(PickDialog[RuleForm]):
     async def action_undo(self) -> None:
         await undo(self.controller)
         await self._list_rules(cursor_on=self.current)
+
+
+def _all_forms(session: Session, result: Result, column_position: int) -> list[RuleForm]:
+    """What is set, with the steps first since they act first, and then what could be added."""
+    steps = step_forms(session, result, result.columns[column_position].name)
+    lookups = [LookupForm(result, lookup) for lookup in result.document.profile.lookups]
+    forms = [*steps, *rule_forms(result, column_position), *lookups]
+    are_set = [form for form in forms if form.state]
+    return are_set + sorted((form for form in forms if not form.state), key=lambda form: isinstance(form, StepForm))
 
 
 def _lines(forms: Sequence[RuleForm], width: int) -> list[Line]:

@@ -11,6 +11,8 @@ from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.actions.looking import bring_row_into_sight
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
+from rowsift_tui.dialogs.previewed import Change, offer_changes
+from rowsift_tui.state.table_offers import BalanceOffer
 
 _Way = Callable[[], Awaitable[bool]]
 """Acts, and returns whether to go on to the next problem."""
@@ -38,6 +40,14 @@ async def _settle_table_problem(problem: TableProblem, controller: Controller) -
     title = problem.column if problem.column else "The whole table"
     way = await choose(controller, title, f"{problem.message}.", ways)
     return way is not None and await way()
+
+
+@resolve.register
+async def _offer_balance_check(offer: BalanceOffer, controller: Controller) -> bool:
+    checked = controller.profile.with_setting(offer.column, "running_total_of", offer.amount)
+    change = Change(f"Check that {offer.column} is the running balance of {offer.amount}", lambda _: checked)
+    reason = "A file in which the balance breaks, as when a row is lost, is then stopped at that line."
+    return await offer_changes(controller, offer.column, reason, [change])
 
 
 async def _leave_it() -> bool:

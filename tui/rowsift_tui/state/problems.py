@@ -12,6 +12,7 @@ from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.headers import Drift
 from rowsift.session import Result
 from rowsift.wording import listed
+from rowsift_tui.state import table_offers
 
 
 class Severity(Enum):
@@ -119,16 +120,74 @@ def _table_problems(result: Result) -> Iterator[ProblemEntry]:
         )
 
 
+def _layout_doubts(result: Result) -> Iterator[ProblemEntry]:
+    for doubt in table_offers.layout_doubts(result):
+        text = f"is line {doubt.line} a record?"
+        yield ProblemEntry(doubt, Severity.QUESTION, "(line)", text, explanation=doubt.question, fix_hint="answers")
+
+
+def _other_sheets(result: Result) -> Iterator[ProblemEntry]:
+    offer = table_offers.sheets_offer(result)
+    if offer:
+        yield ProblemEntry(
+            offer,
+            Severity.OFFER,
+            "(sheets)",
+            f"{len(offer.names)} have these columns: read them all?",
+            explanation=f"The sheets {listed(offer.names)} have the same columns, but only one is read.",
+            fix_hint="reads them as one table",
+        )
+
+
+def _unmatched_sources(result: Result) -> Iterator[ProblemEntry]:
+    offer = table_offers.matching_offer(result)
+    if offer:
+        yield ProblemEntry(
+            offer,
+            Severity.OFFER,
+            "(sources)",
+            "their columns differ: match them?",
+            explanation="The sources call their columns by different names, so their rows do not line up.",
+            fix_hint="sets them side by side, with matches proposed",
+        )
+
+
+def _reshapes(result: Result) -> Iterator[ProblemEntry]:
+    offer = table_offers.reshape_offer(result)
+    if offer:
+        likeliest = offer.reshapes[0]
+        explanation = f"{likeliest.title}? {likeliest.reason}."
+        text = f"{likeliest.title[0].lower()}{likeliest.title[1:]}?"
+        yield ProblemEntry(offer, Severity.OFFER, "(shape)", text, explanation=explanation, fix_hint="previews it")
+
+
+def _balances(result: Result) -> Iterator[ProblemEntry]:
+    for offer in table_offers.balance_offers(result):
+        yield ProblemEntry(
+            offer,
+            Severity.OFFER,
+            offer.column,
+            f"follows {offer.amount}: check that?",
+            columns=(offer.column, offer.amount),
+            explanation=f"{offer.column} is a running balance of {offer.amount}. Checking it shows up a lost row.",
+            fix_hint="makes it a rule",
+        )
+
+
 _FINDERS: tuple[Callable[[Result], Iterator[ProblemEntry]], ...] = (
+    _layout_doubts,
+    _other_sheets,
+    _reshapes,
     _failed_rules,
     _open_questions,
     _missing_columns,
     _new_columns,
     _table_problems,
+    _balances,
 )
 
 
 def problem_entries(result: Result) -> tuple[ProblemEntry, ...]:
-    """Every entry. Those that stop the export come first, since they often cause the others."""
+    """Every entry. Unmatched sources and what stops the export come first, since they often cause the others."""
     entries = [entry for find in _FINDERS for entry in find(result)]
-    return tuple(sorted(entries, key=lambda entry: entry.severity is not Severity.STOP))
+    return (*_unmatched_sources(result), *sorted(entries, key=lambda entry: entry.severity is not Severity.STOP))

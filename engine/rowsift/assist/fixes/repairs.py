@@ -9,13 +9,14 @@ import polars as pl
 from rowsift.assist.fixes.problem import Failures, Fix, column_text, profile_change, shown
 from rowsift.blocks import Source
 from rowsift.errors import RowsiftError
+from rowsift.pipeline.control_totals import TOTAL
 from rowsift.profile import Profile
+from rowsift.profile.keys import DROPPABLE_LINES
 from rowsift.session import Document, Result
 from rowsift.session.hand_edits import current_edits, drop
 
 _MOST_LINES = 2_000
 _MOST_PIECES = 4
-_NOT_RECORDS = ("total", "footnote")
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,22 @@ def quoting_fixes(failures: Failures) -> Iterator[Fix]:
     yield Fix(f"Read {shown(values, limit=2)} as one cell", len(repairs), exclusive=True, apply=apply)
 
 
+def _total_checking_fixes(failures: Failures) -> Iterator[Fix]:
+    """Make it a rule that the columns which add up to the row of totals must do so. That drops the row."""
+    current = failures.result.document.profile
+    matching = [column.name for column in failures.result.learned_profile().columns if column.get("matches_total")]
+    names = [name for name in matching if "matches_total" not in current.column(name).settings]
+
+    def check_totals(profile: Profile) -> Profile:
+        for name in names:
+            profile = profile.with_setting(name, "matches_total", True)
+        return profile
+
+    if names:
+        label = f"Check that the total of {shown(names)} adds up, and drop it, in later files too"
+        yield Fix(label, failures.cells, safe=True, exclusive=True, apply=profile_change(check_totals))
+
+
 def dropping_fixes(failures: Failures) -> Iterator[Fix]:
     """Drop the lines by hand or, if they are known to be no records, by a rule."""
     kind = failures.cause.rule
@@ -109,8 +126,10 @@ def dropping_fixes(failures: Failures) -> Iterator[Fix]:
     def drop_by_hand(document: Document) -> Document:
         return replace(document, edits=drop(failures.session, failures.rows).edits)
 
-    if kind in _NOT_RECORDS and kind not in failures.result.document.profile.drop_lines:
+    checks = list(_total_checking_fixes(failures)) if kind == TOTAL else []
+    yield from checks
+    if kind in DROPPABLE_LINES and kind not in failures.result.document.profile.drop_lines:
         label = f"Drop {kind} lines, in later files too"
-        yield Fix(label, failures.cells, safe=True, exclusive=True, apply=profile_change(drop_by_rule))
+        yield Fix(label, failures.cells, safe=not checks, exclusive=True, apply=profile_change(drop_by_rule))
     label = "Drop this line" if failures.cells == 1 else "Drop these lines"
     yield Fix(label, failures.cells, exclusive=True, apply=drop_by_hand)

@@ -1,0 +1,133 @@
+"""What can be offered for the table as a whole: its other sheets, a tidier shape, matching its sources, a check.
+
+All of it is slow to work out, so nothing is offered until every row is loaded.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from rowsift.assist.reshape import Reshape, propose_reshapes
+from rowsift.blocks import Block, FoundTable, are_reject_columns
+from rowsift.layout.layout import Doubt
+from rowsift.names import loosely
+from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.running_totals import BalanceFinder
+from rowsift.session import Result
+from rowsift.values.vocabulary import TOTAL_WORD
+
+ALL_SHEETS = "*"
+_MOST_RESHAPES = 4
+
+
+@dataclass(frozen=True)
+class SheetsOffer:
+    """Several sheets have the columns of the one that is read."""
+
+    names: tuple[str, ...]
+    are_all: bool
+
+
+@dataclass(frozen=True)
+class ReshapeOffer:
+    reshapes: tuple[Reshape, ...]
+    """The likeliest first."""
+
+
+@dataclass(frozen=True)
+class MatchingOffer:
+    """The sources call their columns by different names."""
+
+
+@dataclass(frozen=True)
+class BalanceOffer:
+    column: str
+    amount: str
+    """The column that it is a running total of."""
+
+
+class _SourceShape:
+    """What the top of the first source shows. No rule changes that, so it is worked out once."""
+
+    def __init__(self, block: Block) -> None:
+        self._block = block
+
+    @cached_property
+    def reshapes(self) -> tuple[Reshape, ...]:
+        if are_reject_columns(self._block.names):
+            return ()
+        return tuple(propose_reshapes(self._block)[:_MOST_RESHAPES])
+
+
+_SHAPES: WeakKeyDictionary[Inputs, _SourceShape] = WeakKeyDictionary()
+
+
+def _takes_offers(result: Result) -> bool:
+    """A profile that was saved, or carried on from an earlier file, has had its offers."""
+    profile = result.document.profile
+    return result.is_complete and profile.path is None and profile.baseline is None
+
+
+def sheet_name(table: FoundTable) -> str | None:
+    """The name of a sheet, or None for any other table."""
+    name = dict(table.options).get("sheet")
+    return None if name is None else str(name)
+
+
+def sheets_offer(result: Result) -> SheetsOffer | None:
+    if not _takes_offers(result) or "sheet" in result.document.profile.read:
+        return None
+    sheets = [table for table in result.inputs.sources[0].info.tables if sheet_name(table)]
+    columns = set(map(loosely, result.inputs.headers[0].names))
+    names = []
+    for sheet in sheets:
+        name = str(sheet_name(sheet))
+        has_same_columns = bool(sheet.preview) and set(map(loosely, sheet.preview[0])) == columns
+        # A sheet of totals would count every figure twice.
+        if has_same_columns and not re.search(TOTAL_WORD, name):
+            names.append(name)
+    return SheetsOffer(tuple(names), are_all=len(names) == len(sheets)) if len(names) > 1 else None
+
+
+def reshape_offer(result: Result) -> ReshapeOffer | None:
+    profile = result.document.profile
+    if not _takes_offers(result) or profile.steps or profile.layouts:
+        return None
+    shape = _SHAPES.setdefault(result.inputs, _SourceShape(result.blocks[0].placed.source_block.block))
+    return ReshapeOffer(shape.reshapes) if shape.reshapes else None
+
+
+def matching_offer(result: Result) -> MatchingOffer | None:
+    """An offer where a source fills no more than half of the columns, or lacks one that another source has."""
+    plan = result.plan
+    kinds = {frozenset(map(loosely, header.names)) for header in plan.headers if header.names}
+    if not result.is_complete or len(kinds) < 2:
+        return None
+    if plan.profile.layouts:
+        return MatchingOffer() if plan.drift.missing else None
+    read = [column for column in plan.columns if column.is_read and column.kept]
+    sources = [source for source, header in enumerate(plan.headers) if header.names]
+    shared = [column for column in read if all(column.header_in(source) for source in sources)]
+    narrowest = min(map(len, kinds))
+    shares_few = 2 * len(shared) <= narrowest
+    is_settled = plan.profile.path is not None and not plan.drift.missing
+    return MatchingOffer() if shares_few and not is_settled else None
+
+
+def balance_offers(result: Result) -> list[BalanceOffer]:
+    """Running totals among the first rows. The offer's preview follows them through the rest."""
+    if not _takes_offers(result):
+        return []
+    finder = BalanceFinder()
+    finder.add(result.blocks[0])
+    profile = result.document.profile
+    offers = [BalanceOffer(column, amount) for column, amount in finder.found().items()]
+    return [offer for offer in offers if "running_total_of" not in profile.column(offer.column).settings]
+
+
+def layout_doubts(result: Result) -> tuple[Doubt, ...]:
+    """The questions about where the table starts. Read options hold for every source, so all must raise the same."""
+    layouts = [source.info.layout for source in result.inputs.sources]
+    doubts = {layout.doubts if layout else () for layout in layouts}
+    return doubts.pop() if len(doubts) == 1 else ()
