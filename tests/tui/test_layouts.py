@@ -19,7 +19,7 @@ async def test_three_banks_become_one_ledger():
         assert "Credit − Debit" in await user.screen()
         await user.press("down n", "Payee", "enter enter")
         assert "boston has 03/02/2026" in await user.screen()
-        await user.press("down enter")
+        await user.press("down enter enter")
         assert user.counts == (12, 0, 0)
         assert "(sources)" not in problem_columns(user)
         rows = await export_and_replay(user)

@@ -19,7 +19,7 @@ async def test_orders_get_their_customers_and_a_near_miss_is_mended():
         await user.press("down enter")
         assert user.counts == (11, 1, 0)
 
-        await user.press("r", "look up in", "space")
+        await user.press("r", "lookups", "space")
         assert user.counts == (12, 0, 0)
         await user.press("space escape")
         rows = await export_and_replay(user)

@@ -173,11 +173,12 @@ class MatchingDialog(MovingDialog[Combination]):
         return line
 
     async def _preview(self, combination: Combination) -> str:
-        profile = await self.controller.work(lambda: combined_profile(combination, self._plan))
+        readable = combination.with_questions_left_as_text()
+        profile = await self.controller.work(lambda: combined_profile(readable, self._plan))
         counts = (await self.controller.preview(profile)).counts
         effect = f"{counts.clean:,} clean + {counts.rejected:,} rejected"
         questions = len(combination.open_questions())
-        return f"{effect}, until enter has asked {counted(questions, 'question')} (?)" if questions else effect
+        return f"{effect}. Enter asks how to read the {counted(questions, 'column')} marked ?" if questions else effect
 
     async def _show_effect(self) -> None:
         self._effect = await self._preview(self._combination)

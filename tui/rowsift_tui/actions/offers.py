@@ -33,6 +33,10 @@ async def make_offers(controller: Controller) -> None:
         return
     if workbench.has_suggested_profile and _is_due(controller, "saved profile"):
         await _offer_saved_profile(controller)
+    entries = controller.panes.shown.problems if controller.panes.shown else ()
+    if any(isinstance(entry.subject, MatchingOffer) for entry in entries):
+        # Matching asks each source's questions, and is the remedy for the notes.
+        return
     await _ask_questions(controller)
     if _is_due(controller, f"notes on {workbench.profile.read}"):
         _say_notes(controller)
@@ -108,9 +112,6 @@ async def _offer_saved_profile(controller: Controller) -> None:
 async def _ask_questions(controller: Controller) -> None:
     panes = controller.panes
     entries = panes.shown.problems if panes.shown else ()
-    if any(isinstance(entry.subject, MatchingOffer) for entry in entries):
-        # Matching the columns asks these questions for each source.
-        return
     questions = [entry.subject for entry in entries if isinstance(entry.subject, Question)]
     for question in questions[:_MOST_QUESTIONS]:
         if _is_due(controller, f"question on {question.column}"):

@@ -1,6 +1,7 @@
 """Overriding how the source is read: in a form with a live preview, or by pointing at its sheets, lines and cuts."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +24,6 @@ from rowsift_tui.dialogs.forms import Field, FormDialog, Values
 from rowsift_tui.dialogs.lists import Choice, Item, PickDialog, choose
 from rowsift_tui.dialogs.reading import (
     CutsDialog,
-    FixedText,
     LinesDialog,
     ReadChanges,
     TablesDialog,
@@ -156,7 +156,13 @@ async def _point_at_cuts(controller: Controller, result: Result) -> ReadChanges 
     layout = whole.inputs.sources[0].info.layout
     rows = [row for row in layout.first_rows if row.line >= info.header_line and row.size] if layout else []
     lines = ["".join(row.cells) for row in rows[:_LINES_FOR_CUTS]]
-    return await CutsDialog(controller, FixedText(lines if lines else [""], info.cuts)).ask()
+    cuts = info.cuts
+    if not cuts:
+        # Text that is read as parted by spaces may line up too.
+        with suppress(RowsiftError):
+            as_fixed = await _first_rows(controller, _changed({"format": "fixed"}, {"encoding": info.encoding}))
+            cuts = as_fixed.inputs.sources[0].info.cuts
+    return await CutsDialog(controller, lines if lines else [""], cuts).ask()
 
 
 # Entries of the problem list

@@ -1,7 +1,6 @@
 """Dialogs that show a source as it is, and answer with changes to the read options. None unsets an option."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from textual import events
 from textual.widget import Widget
@@ -17,6 +16,7 @@ from rowsift_tui.dialogs.base import Dialog, Position, key
 from rowsift_tui.dialogs.lists import Item, PickDialog
 from rowsift_tui.state.table_offers import ALL_SHEETS, sheet_name
 from rowsift_widgets.lines import Lines
+from rowsift_widgets.moves import Move
 from rowsift_widgets.text import Line, aligned
 
 ReadChanges = dict[str, object]
@@ -93,7 +93,8 @@ class TablesDialog(PickDialog[ReadChanges]):
         else:
             self.show_status([("Enter reads this one.", "muted")])
 
-    def on_option_list_option_highlighted(self) -> None:
+    def move(self, move: Move) -> None:
+        super().move(move)
         self._show_preview()
 
     @key("space", "Tick a sheet", "Several are read as one table, with the sheet's name as a column", hint="tick")
@@ -155,7 +156,8 @@ class LinesDialog(PickDialog[ReadChanges]):
     async def start(self) -> None:
         self._explain()
 
-    def on_option_list_option_highlighted(self) -> None:
+    def move(self, move: Move) -> None:
+        super().move(move)
         self._explain()
 
     def _explain(self) -> None:
@@ -178,23 +180,17 @@ class LinesDialog(PickDialog[ReadChanges]):
         self.answer.give(dict(_PLACE_IN_SHEET))
 
 
-@dataclass(frozen=True)
-class FixedText:
-    lines: Sequence[str]
-    cuts: tuple[int, ...]
-
-
 class CutsDialog(Dialog[ReadChanges]):
     """Shows fixed-width text with a bar at each cut. The cursor stands between two characters."""
 
     keys_heading = "Among the cuts of fixed-width text"
 
-    def __init__(self, controller: Controller, text: FixedText) -> None:
+    def __init__(self, controller: Controller, lines: Sequence[str], cuts: Sequence[int]) -> None:
         super().__init__(controller, "Where the columns start", Position.FULL)
         self.hint_words = {"accept": "apply", "cancel": "cancel"}
-        self._lines = text.lines
-        self._cuts = set(text.cuts)
-        self._longest = max(*map(len, text.lines), *text.cuts, 2)
+        self._lines = lines
+        self._cuts = set(cuts)
+        self._longest = max(*map(len, lines), *cuts, 2)
         self._cursor = min(self._cuts, default=1)
         self._page = Lines(wrap=False)
         self._page.styles.height = "1fr"

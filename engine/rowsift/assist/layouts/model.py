@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
+from rowsift.assist.suggest.trial import attempt
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, loosely, sql_name
 from rowsift.profile import Column
 from rowsift.profile.model import Question
 from rowsift.rules import RULES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
+from rowsift.values.evidence import Evidence, FileEvidence
 from rowsift.wording import quoted
 
 # The rules that say how one source spells its values. All others are about the combined column.
-READING_KEYS = tuple(key for key, rule in RULES.items() if rule.stage == "parse" and key not in ("type", "scale"))
+_SHARED_KEYS = ("type", "scale", "min_scale")
+READING_KEYS = tuple(key for key, rule in RULES.items() if rule.stage == "parse" and key not in _SHARED_KEYS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,12 @@ class SourceColumn:
     def example(self) -> str | None:
         filled = self.text.drop_nulls()
         return filled[0] if len(filled) else None
+
+    @cached_property
+    def decimal_places(self) -> int:
+        """The most that any of its first numbers has."""
+        dtype = attempt(self.rules, [self.text], [FileEvidence("unknown", Evidence)]).values.dtype
+        return dtype.scale if isinstance(dtype, pl.Decimal) else 0
 
     def with_reading(self, settings: Mapping[str, object]) -> "SourceColumn":
         """Return a copy that has these settings, which answer its question."""
@@ -134,6 +144,13 @@ class Combination:
         needed = [name for name in self.names if name not in self.left_out and self.type_of(name) != "text"]
         columns = [column for name in needed for column in self.columns_of(name) if column.question]
         return [(group, column) for group in self.groups for column in group.columns.values() if column in columns]
+
+    def with_questions_left_as_text(self) -> "Combination":
+        """Return a copy that can be previewed before its questions are answered, without rejecting their rows."""
+        groups = {group.name: group for group in self.groups}
+        for group, column in self.open_questions():
+            groups[group.name] = groups[group.name].with_column(replace(column, question=None))
+        return replace(self, groups=tuple(groups.values()))
 
     def with_group(self, changed: SourceGroup) -> "Combination":
         return replace(self, groups=tuple(changed if group.name == changed.name else group for group in self.groups))

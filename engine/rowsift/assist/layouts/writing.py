@@ -29,6 +29,7 @@ def combined_profile(combination: Combination, plan: Plan) -> Profile:
     layouts: tuple[SourceLayout, ...] = ()
     if absent_layouts or _needs_layouts(combination):
         layouts = (*(_layout(combination, group, absent_layouts) for group in groups), *absent_layouts)
+        columns = [_with_even_places(combination, column) for column in columns]
     else:
         columns = [_read_by_any_header(combination, column) for column in columns]
 
@@ -61,6 +62,14 @@ def _shared_rules(combination: Combination, name: str, profile: Profile) -> Colu
         marks = [mark for member in combination.columns_of(name) for mark in member.rules.get("nulls", ())]
         column = column.with_setting("nulls", [*column.get("nulls", ()), *marks] if marks else column.get("nulls"))
     return column.with_setting("exclude", True) if name in combination.left_out else column
+
+
+def _with_even_places(combination: Combination, column: Column) -> Column:
+    """A formula gives as many decimal places as its own source has, so 4.5 would stand beside 4.50."""
+    if column.type not in RULES["scale"].types or column.get("scale") is not None:
+        return column
+    places = max(member.decimal_places for member in combination.columns_of(column.name))
+    return column.with_setting("min_scale", max(places, column.get("min_scale", 0)))
 
 
 def _reading(column: SourceColumn, type_name: str) -> dict[str, Any]:
