@@ -10,7 +10,7 @@ async def export_and_replay(user, profile="job.toml"):
     await user.press("ctrl+s ctrl+u", profile, "enter")
     await user.press("x ctrl+u", "screen.csv", "enter")
     assert Path("screen.csv").exists(), await user.screen()
-    command("run", *user.workbench.sources, "-p", profile, "-o", "replay.csv", status=1 if user.counts[1] else 0)
+    command("run", *user.workbench.sources, "-p", profile, "-o", "replay.csv")
     assert Path("replay.csv").read_bytes() == Path("screen.csv").read_bytes()
     return read_csv("screen.csv")
 

@@ -29,7 +29,7 @@ def combined_profile(combination: Combination, plan: Plan) -> Profile:
     layouts: tuple[SourceLayout, ...] = ()
     if absent_layouts or _needs_layouts(combination):
         layouts = (*(_layout(combination, group, absent_layouts) for group in groups), *absent_layouts)
-        columns = [_with_even_places(combination, column) for column in columns]
+        columns = [_with_one_form(combination, column) for column in columns]
     else:
         columns = [_read_by_any_header(combination, column) for column in columns]
 
@@ -64,8 +64,9 @@ def _shared_rules(combination: Combination, name: str, profile: Profile) -> Colu
     return column.with_setting("exclude", True) if name in combination.left_out else column
 
 
-def _with_even_places(combination: Combination, column: Column) -> Column:
-    """A formula gives as many decimal places as its own source has, so 4.5 would stand beside 4.50."""
+def _with_one_form(combination: Combination, column: Column) -> Column:
+    """Give a column one type and as many decimal places in every layout, where a formula would choose its own."""
+    column = column.with_setting("type", column.type)
     if column.type not in RULES["scale"].types or column.get("scale") is not None:
         return column
     places = max(member.decimal_places for member in combination.columns_of(column.name))
