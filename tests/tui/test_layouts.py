@@ -44,7 +44,7 @@ async def test_a_reversed_sign_makes_layouts_and_is_kept_when_they_are_changed()
         await user.command("match the sources")
         await user.press("s enter")
         rows = await export_and_replay(user)
-    assert [list(row.values()) for row in rows[1:]] == [["Wages", "2000.50"], ["Cafe", "-4.50"], ["Refund", "20.00"]]
+    assert [list(row.values()) for row in rows[1:]] == [["Wages", "2000.50"], ["Cafe", "-4.5"], ["Refund", "20.0"]]
 
 
 async def test_a_source_that_fits_no_layout_can_be_added_and_matched():

@@ -13,7 +13,7 @@ from tests.support import DATA, SAMPLES, open_session, read_csv, read_jsonl, wri
 
 WEEKLY = SAMPLES / "weekly"
 # Where a case has several problems, the rule of the one that its fix is for.
-RULE_OF_FIX = {"Empty": "type", "A decimal point": "decimal_mark"}
+RULE_OF_FIX = {"Empty": "type", "A point": "decimal_mark"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_another_real_value_is_never_ticked(value, allowed):
         ('type = "date"', "Jan 2, 2026|46023", "Excel", ["2026-01-02", "2026-01-01"]),
         ('type = "date"', "03/04/2026", "Month first", ["2026-03-04"]),
         ('type = "date"', "2026-01-02 08:00", "datetime", ["2026-01-02T08:00:00"]),
-        ('type = "decimal"', "1.5|2,5|1.234", "A decimal point", ["1.5", "1.234"]),
+        ('type = "decimal"', "1.5|2,5|1.234", "A point", ["1.5", "1.234"]),
         ('type = "decimal", scale = 2', "1.234567", "6 decimal", ["1.234567"]),
         ('type = "integer"', "1|2.5", "fractions", ["1", "2.5"]),
         ('type = "integer"', "1|x", "as text", ["1", "x"]),

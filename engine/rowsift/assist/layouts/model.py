@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import polars as pl
 
-from rowsift.assist.suggest.trial import attempt
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, loosely, sql_name
 from rowsift.profile import Column
 from rowsift.profile.model import Question
 from rowsift.rules import RULES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
-from rowsift.values.evidence import Evidence, FileEvidence
 from rowsift.wording import quoted
 
 # The rules that say how one source spells its values. All others are about the combined column.
@@ -54,12 +51,6 @@ class SourceColumn:
     def example(self) -> str | None:
         filled = self.text.drop_nulls()
         return filled[0] if len(filled) else None
-
-    @cached_property
-    def decimal_places(self) -> int:
-        """The most that any of its first numbers has."""
-        dtype = attempt(self.rules, [self.text], [FileEvidence("unknown", Evidence)]).values.dtype
-        return dtype.scale if isinstance(dtype, pl.Decimal) else 0
 
     def with_reading(self, settings: Mapping[str, object]) -> "SourceColumn":
         """Return a copy that has these settings, which answer its question."""

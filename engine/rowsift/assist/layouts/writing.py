@@ -29,7 +29,8 @@ def combined_profile(combination: Combination, plan: Plan) -> Profile:
     layouts: tuple[SourceLayout, ...] = ()
     if absent_layouts or _needs_layouts(combination):
         layouts = (*(_layout(combination, group, absent_layouts) for group in groups), *absent_layouts)
-        columns = [_with_one_form(combination, column) for column in columns]
+        # Text too must be stated, where one layout has a formula.
+        columns = [column.with_setting("type", column.type) for column in columns]
     else:
         columns = [_read_by_any_header(combination, column) for column in columns]
 
@@ -62,15 +63,6 @@ def _shared_rules(combination: Combination, name: str, profile: Profile) -> Colu
         marks = [mark for member in combination.columns_of(name) for mark in member.rules.get("nulls", ())]
         column = column.with_setting("nulls", [*column.get("nulls", ()), *marks] if marks else column.get("nulls"))
     return column.with_setting("exclude", True) if name in combination.left_out else column
-
-
-def _with_one_form(combination: Combination, column: Column) -> Column:
-    """Give a column one type and as many decimal places in every layout, where a formula would choose its own."""
-    column = column.with_setting("type", column.type)
-    if column.type not in RULES["scale"].types or column.get("scale") is not None:
-        return column
-    places = max(member.decimal_places for member in combination.columns_of(column.name))
-    return column.with_setting("min_scale", max(places, column.get("min_scale", 0)))
 
 
 def _reading(column: SourceColumn, type_name: str) -> dict[str, Any]:
