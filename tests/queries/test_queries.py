@@ -47,6 +47,13 @@ ANSWERS = {
         "27.0000 9.000|0.0475 0.050|None 0.001"
     ),
     "SELECT price FROM clean WHERE n = 0 UNION ALL SELECT 0.001": "0.050|0.001",
+    "SELECT median(price), median(price * 2), max(price) FROM clean": "4.525 9.05 9.00",
+    "SELECT coalesce(sum(price * 0.075), sum(price)), sum(price) FROM clean": "0.67875 9.05",
+    "SELECT CASE WHEN true THEN sum(price * price) ELSE sum(price) END FROM clean": "81.0025",
+    "SELECT sum(price * price) FROM clean UNION ALL SELECT sum(price) FROM clean": "81.0025|9.0500",
+    "SELECT coalesce(sum(price), 0), max(price)::VARCHAR FROM clean": "9.05 9.00",
+    "SELECT coalesce(sum(price * price * price * price * price), 0) > 1 FROM clean WHERE n = 0": "False",
+    "SELECT n, '2.5' FROM clean WHERE s = '1.50' AND price = '0.050' AND n < '3.0'": "0 2.5",
     "SELECT hour(z), clock + INTERVAL 1 MINUTE FROM clean LIMIT 1": "2 08:06:00",
     "PIVOT (SELECT ok, n FROM clean WHERE ok IS NOT NULL) ON ok USING sum(n)": "0 3",
     "UNPIVOT (SELECT n, big FROM clean LIMIT 1) ON n INTO NAME k VALUE v": "9223372036854775807 n 3",
@@ -64,6 +71,14 @@ ANSWERS = {
 @pytest.mark.parametrize("sql", ANSWERS)
 def test_answers(sql):
     assert spelled(ask(sql)) == ANSWERS[sql]
+
+
+@pytest.mark.parametrize(
+    "condition", ["n > '2.5'", "'2.5' < n", "n NOT BETWEEN 1 AND '2.5'", "n IN ('1', '2.5')", "price = '0.051'"]
+)
+def test_text_is_not_rounded_to_be_compared_with_a_number(condition):
+    with pytest.raises(RowsiftError, match="Write the number without quotes"):
+        ask(f"SELECT n FROM clean WHERE {condition}")
 
 
 @pytest.mark.parametrize("sql", ["SUMMARIZE clean", "DESCRIBE clean"])

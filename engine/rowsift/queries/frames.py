@@ -15,6 +15,7 @@ from rowsift.wording import quoted
 
 _MAX_DIGITS = 38
 _FEWEST_DIGITS = 9
+_DIGITS_IN_128_BITS = 19
 _INVISIBLE = "\N{WORD JOINER}"
 
 _INTEGERS = {sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")}
@@ -56,23 +57,29 @@ def names_in_duckdb(frame: pl.DataFrame) -> dict[str, str]:
     return spellings
 
 
-def lend(connection: DuckDBPyConnection, table: str, frame: pl.DataFrame) -> None:
-    """Make the frame visible under that name, without copying it."""
+def lend(connection: DuckDBPyConnection, table: str, frame: pl.DataFrame, scale: int | None = None) -> None:
+    """Make the frame visible under that name, without copying it. With a `scale`, its decimals all have that."""
     numbered = pl.DataFrame([column.alias(f"c{index}") for index, column in enumerate(frame)])
     connection.register(f"{table} frame", _ArrowStream(numbered))
     names = names_in_duckdb(frame)
     columns = ", ".join(
-        f"{_as_lent(f'c{index}', column)} AS {sql_name(names[column.name])}" for index, column in enumerate(frame)
+        f"{_as_lent(f'c{index}', column, scale)} AS {sql_name(names[column.name])}"
+        for index, column in enumerate(frame)
     )
     connection.execute(f"CREATE TEMPORARY VIEW {sql_name(table)} AS SELECT {columns} FROM {sql_name(f'{table} frame')}")
 
 
-def _as_lent(name: str, column: pl.Series) -> str:
+def _as_lent(name: str, column: pl.Series, scale: int | None) -> str:
     """The SQL that gives the column the type in which DuckDB treats it best."""
     if isinstance(column.dtype, pl.Decimal):
         # Where two decimals meet in CASE, coalesce or UNION, DuckDB rounds to the smaller scale unless their digits
         # fit in 38 together. So a column claims only the digits that it needs.
-        return f"CAST({name} AS DECIMAL({_digits_needed(column, column.dtype.scale)}, {column.dtype.scale}))"
+        spare_places = 0 if scale is None else scale - column.dtype.scale
+        digits = min(_digits_needed(column, column.dtype.scale) + spare_places, _MAX_DIGITS)
+        if spare_places:
+            # DuckDB keeps a product within 18 digits unless one side has more.
+            digits = max(digits, _DIGITS_IN_128_BITS)
+        return f"CAST({name} AS DECIMAL({digits}, {column.dtype.scale + spare_places}))"
     if column.dtype == pl.Time and not finer_than_microseconds(column).any():
         # Times arrive as TIME_NS, which fewer functions take.
         return f"CAST({name} AS TIME)"

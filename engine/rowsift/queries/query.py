@@ -13,6 +13,8 @@ from rowsift.queries.columns import columns_used
 from rowsift.queries.database import Failure, connect, failure_of
 from rowsift.queries.frames import as_frame, lend, names_in_duckdb
 from rowsift.queries.names import respelled, unknown_column
+from rowsift.queries.rounding import refuse_quoted_fractions, roomy_scale, unrounded
+from rowsift.queries.tokens import tokens_of
 from rowsift.wording import listed, quoted
 
 _WATCH_SECONDS = 0.05
@@ -48,13 +50,26 @@ class Query:
         self._columns = {name: table.collect_schema().names() for name, table in tables.items()}
         for name, table in tables.items():
             self._collect(name, table)
+        tokens = tokens_of(sql)
+        refuse_quoted_fractions(tokens, self.frames.values())
+        self._roomy_scale = roomy_scale(tokens, self.frames.values())
 
     def answer(self, zone: str, shown_in: str, stop: Event | None) -> pl.DataFrame:
         """The answer with clocks read in `zone`, and zoned times in the zone `shown_in`."""
+        answer = self._answer_at(None, zone, shown_in, stop)
+        if self._roomy_scale is None:
+            return answer
+        try:
+            return unrounded(answer, self._answer_at(self._roomy_scale, zone, shown_in, stop))
+        except RowsiftError:
+            # Its numbers leave no room for spare places.
+            return answer
+
+    def _answer_at(self, scale: int | None, zone: str, shown_in: str, stop: Event | None) -> pl.DataFrame:
         with connect(zone, self._today) as connection, _interrupting_on(stop, connection.interrupt):
             try:
                 for name, frame in self.frames.items():
-                    lend(connection, name, frame)
+                    lend(connection, name, frame, scale)
                 self._store_answer(connection)
                 return as_frame(connection.sql(f"FROM {_ANSWER}"), shown_in)
             except duckdb.Error as error:
