@@ -45,6 +45,17 @@ def test_a_total_that_disagrees_stops_the_run_with_both_figures(any_block_size):
     assert summary.counts.rejected == 1
 
 
+def test_balances_and_means_are_not_taken_for_totals():
+    footer = "Average,,385.08\nTotal,,1155.25\n,Closing balance,1255.25\n"
+    summary = summary_of(STATEMENT + footer, MATCHES_TOTAL)
+    assert (summary.counts.clean, summary.limit_passed) == (3, None)
+
+
+def test_a_closing_balance_that_equals_the_sum_is_not_learned_as_a_total():
+    source = write("in.csv", STATEMENT + ",Closing balance,1155.25\n")
+    assert rowsift.suggest_profile(source).column("amount").get("matches_total") is None
+
+
 def test_a_missing_total_stops_the_run():
     assert "has no total for amount" in summary_of(STATEMENT, MATCHES_TOTAL).limit_passed
 

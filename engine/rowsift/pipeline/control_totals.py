@@ -1,5 +1,6 @@
 """`matches_total`: whether the records of each source add up to the source's own row of totals."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
@@ -18,7 +19,7 @@ from rowsift.pipeline.placing import apply_steps, is_rejects_file
 from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile.keys import DROPPABLE_LINES
-from rowsift.values import NUMBER_TYPES, TYPES
+from rowsift.values import NUMBER_TYPES, TYPES, vocabulary
 from rowsift.values.evidence import Conventions, FormatEvidence, ParseContext
 from rowsift.wording import counted, printable
 
@@ -152,10 +153,12 @@ def _cells_of_totals(
     records = []
     for line, raw in so_far.total_lines:
         try:
-            records.append(source.parse_record(raw))
+            record = source.parse_record(raw)
         except RowsiftError:
             continue
-        lines.append(line)
+        if not _is_balance_or_statistic([cell.strip() for cell in record.values() if cell]):
+            records.append(record)
+            lines.append(line)
     model = so_far.last_result.placed.source_block.block
     block = replace(
         model,
@@ -166,6 +169,13 @@ def _cells_of_totals(
     block = apply_steps(plan.profile.steps_in_force, block).block
     text = block.first_under(spellings)
     return pl.DataFrame({"line": block.lines}).with_columns(text=pl.lit(text, pl.String))
+
+
+def _is_balance_or_statistic(cells: list[str]) -> bool:
+    """Whether a row below or above the records is a closing balance, a mean or the like, and so no sum of them."""
+    if any(re.search(vocabulary.TOTAL, cell) for cell in cells):
+        return False
+    return any(vocabulary.BALANCE.match(cell) or vocabulary.STATISTIC.fullmatch(cell) for cell in cells)
 
 
 def _read_as(column: ColumnPlan, text: pl.Series, source: int, evidence: FormatEvidence) -> pl.Series:

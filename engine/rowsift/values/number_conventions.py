@@ -26,6 +26,7 @@ _MOSTLY_PERCENTS = 0.9
 # It takes so many values to show that a column has lost its fractions: if the profile says that it had some, or not.
 _FEWEST_WITH_SAVED_SCALE = 3
 _FEWEST_WITHOUT = 10
+_MOST_TYPOS = 2
 
 _NOTHING_TO_SETTLE = Conventions()
 
@@ -122,7 +123,7 @@ def decimal_mark_in(context: ParseContext, file: FileEvidence, currency: str | N
     own_marks = _shown_marks(own, currency)
     saved = context.options.get("decimal_mark_by_default") if is_under_saved_header(context) else None
     if own_marks:
-        choice = _by_majority(own_marks, own, saved if saved else _habit(file))
+        choice = _by_majority(own_marks, own, _expected_mark(file, own, saved))
     elif saved:
         choice = _by_saved_mark(context, file, saved)
     else:
@@ -137,6 +138,16 @@ def decimal_mark_in(context: ParseContext, file: FileEvidence, currency: str | N
 
 def _habit(file: FileEvidence) -> str | None:
     return None if file.numbers == "unknown" else "."
+
+
+def _expected_mark(file: FileEvidence, own: NumberEvidence, saved: str | None) -> str | None:
+    """The mark to expect of a column: the saved one, unless the other columns have given theirs up."""
+    if saved is None:
+        return _habit(file)
+    everywhere = file.typed.numbers
+    others_against = everywhere.marks_against_saved - own.marks_against_saved
+    others_as_saved = everywhere.marks_as_saved - own.marks_as_saved
+    return other_mark(saved) if others_against > max(others_as_saved, _MOST_TYPOS) else saved
 
 
 def _shown_marks(evidence: NumberEvidence, currency: str | None = None) -> Counter[str]:
@@ -157,7 +168,7 @@ def _by_majority(marks: Counter[str], own: NumberEvidence, expected: str | None)
     mark, count = marks.most_common(1)[0]
     # Against what is expected, a typo such as $45,00 is no proof. A few fractions among many like 1,234 are.
     as_thousands = sum(times for marked, times in own.ambiguous.items() if marked.mark != mark)
-    is_outnumbered = 2 * count <= (as_thousands if count > 2 else own.ambiguous.total())
+    is_outnumbered = 2 * count <= (as_thousands if count > _MOST_TYPOS else own.ambiguous.total())
     if expected and mark != expected and is_outnumbered:
         return MarkChoice(mark, is_sure=False)
     return MarkChoice(mark, is_sure=count >= _AGREEMENT * marks.total())

@@ -59,7 +59,14 @@ def _has_twin_versions(probe: Sequence[str], text: pl.Series) -> bool:
     distinct = text.unique()
     if len(distinct) > _MOST_VERSIONS or found_in(distinct, r"[0-9]+\.0[0-9]+"):
         return False
-    return any(f"{value}0" in distinct for value in found_in(distinct, r"[0-9]+\.[1-9][0-9]*"))
+    twins = [value for value in found_in(distinct, r"[0-9]+\.[1-9][0-9]*") if f"{value}0" in distinct]
+    return any(_follows_other_versions(f"{value}0", distinct) for value in twins)
+
+
+def _follows_other_versions(version: str, distinct: pl.Series) -> bool:
+    """Whether versions could well have come so far: 1.10 needs no company, but 1.50 needs a 1.49 or the like."""
+    major, _, minor = version.partition(".")
+    return minor == "10" or any(f"{major}.{int(minor) + step}" in distinct for step in (-2, -1, 1, 2))
 
 
 def why_not_powers(name: str, text: pl.Series) -> str | None:
