@@ -4,6 +4,7 @@ A value moves as a hand edit, which is text that the rules then read. They may r
 the two rows' sources differ in their day order. So every merge is tried out first, and one that goes wrong is not made.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ from rowsift.wording import printable, quoted
 
 # Every pair of them takes an edit.
 _MOST_TOLD_APART = 100
+_NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _TAKEN_CELLS = pl.Schema({"row": pl.UInt32, "other_row": pl.UInt32, "value": pl.String})
 
 
@@ -118,6 +120,11 @@ class Merge:
         own = self.survivor.values
         return {column: donor for column, donor in self.donors.items() if donor.values[column] != own[column]}
 
+    def loses(self, member: Member, column: int) -> bool:
+        """Whether a row has a value in that column that another takes the place of."""
+        value = member.values[column]
+        return value is not None and value != self.donors.get(column, self.survivor).values[column]
+
 
 def editable_columns(result: Result) -> list[int]:
     """Return the positions of the columns whose values can be chosen. The others are computed from these."""
@@ -127,9 +134,13 @@ def editable_columns(result: Result) -> list[int]:
 def plan_merge(members: Sequence[Member], columns: Sequence[int], choices: Choices) -> Merge:
     """Unless the user chose otherwise, the most complete clean row stays, and its blanks are filled from the others."""
 
-    def rank(member: Member) -> tuple[bool, bool, int, int]:
+    shared = [column for column in columns if all(member.values[column] is not None for member in members)]
+
+    def rank(member: Member) -> tuple[bool, bool, int, int, int]:
         blanks = sum(member.values[column] is None for column in columns)
-        return member.id not in choices.staying, not member.is_clean, blanks, member.id
+        # Of equals, "Jonas Eberhardt" says more than "J. Eberhardt".
+        letters = len(_NOT_A_LETTER.sub("", "".join(str(member.values[column]) for column in shared)))
+        return member.id not in choices.staying, not member.is_clean, blanks, -letters, member.id
 
     ranked = sorted(members, key=rank)
     donors = {column: _donor(ranked, column, choices) for column in columns}
@@ -165,6 +176,18 @@ class Merged:
     made: list[Merge]
     refusals: list[RowsiftError]
     """For each merge that was not made, why."""
+
+    def losses(self) -> Counter[str]:
+        """Count, for the title of each column of the output, the merges that discard a differing value in it."""
+        losses: Counter[str] = Counter()
+        for position, column in enumerate(self.result.columns):
+            if column.kept and column.is_read:
+                losses[column.title] = sum(_discards(merge, position) for merge in self.made)
+        return +losses
+
+
+def _discards(merge: Merge, column: int) -> bool:
+    return any(merge.loses(member, column) for member in merge.members)
 
 
 @dataclass

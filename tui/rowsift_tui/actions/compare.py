@@ -1,7 +1,7 @@
 """What changed between the open table and another export."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rowsift.compare import Comparison
@@ -231,14 +231,8 @@ class ChangesDialog(TableDialog):
 
     @key("x ctrl+x", "Export these changes", "As rowsift diff writes them", hint="export")
     async def action_export(self) -> None:
-        session = self.controller.session
-        protected_before = session.also_read
-        # Only for now: the other file may be last week's output, which the clean rows are to replace.
-        session.also_read = (*protected_before, *self._tables.files)
-        try:
-            written = await export_shown(self.controller, "changes", self._exportable())
-        finally:
-            session.also_read = protected_before
+        exportable = replace(self._exportable(), also_read=self._tables.files)
+        written = await export_shown(self.controller, "changes", exportable)
         if written:
             self.show_status(written)
 
