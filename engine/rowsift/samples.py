@@ -27,6 +27,11 @@ SAMPLES = (
     Sample("statement", "A statement that does not add up", ("april.csv",), "statement.toml"),
     Sample("prices", "A price list, to be compared with last month's", ("february.csv",), "prices.toml"),
     Sample("corrections", "Deliveries whose rejects came back corrected", ("deliveries.csv",), "deliveries.toml"),
+    Sample(
+        "budget", "A budget with a sheet for each department and the months across", ("budget.xlsx",), "budget.toml"
+    ),
+    Sample("reports", "A report with headings between its rows", ("stock.csv",), "stock.toml"),
+    Sample("contacts", "A contact list in which people appear twice. M finds them", ("contacts.csv",), "contacts.toml"),
 )
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 import rowsift
 from rowsift import RowsiftError
+from rowsift.profile.writing import profile_text
 from tests.support import profile, read_csv, write
 
 RULES = """
@@ -87,3 +89,14 @@ def test_a_source_that_does_not_fit_stops_the_run(sources, header, words):
 def test_layouts_must_agree_on_a_type(sources):
     with pytest.raises(RowsiftError, match='do not give "payee" one type'):
         rowsift.run(sources, profile(RULES + 'columns.payee.type = "integer"\n'))
+
+
+def test_a_layout_is_told_from_a_wider_one_by_what_it_lacks():
+    rules = profile("""
+        columns.bank.derive = "_layout"
+        layouts.short = { has = ["Amount"], lacks = ["Balance"] }
+        layouts.long = { has = ["Amount", "Balance"] }
+    """)
+    sources = [write("a.csv", "Text,Amount\nRent,5\n"), write("b.csv", "Text,Amount,Balance\nPay,6,7\n")]
+    assert rowsift.clean(sources, rules).clean["bank"].to_list() == ["short", "long"]
+    assert rowsift.parse_profile(profile_text(replace(rules, toml=""))) == rules

@@ -7,6 +7,7 @@ from dataclasses import replace
 from rowsift.assist.suggest import with_conventions
 from rowsift.pipeline.control_totals import Reconciliation
 from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.placing import needs_whole_sources
 from rowsift.pipeline.plan import Plan
 from rowsift.profile import Profile
 from rowsift.profile.baseline import Baseline
@@ -28,7 +29,11 @@ def with_what_was_learned(
     `balances` names, for each column that proved to be a running total, the column that it is a running total of.
     """
     profile = with_conventions(plan.profile, evidence)
-    profile = replace(profile, read=FrozenMap({**_learned_read_options(inputs), **profile.read}))
+    read_options = _learned_read_options(inputs)
+    if needs_whole_sources(profile.steps_in_force):
+        # The lines of a table on its side are unlike each other, and can pass for several tables.
+        read_options.pop("table_number", None)
+    profile = replace(profile, read=FrozenMap({**read_options, **profile.read}))
     for name in _columns_that_match_their_totals(reconciliations, len(inputs.sources)):
         profile = _with_new_setting(profile, name, "matches_total", True)
     for name, amount_name in balances.items():

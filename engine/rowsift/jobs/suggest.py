@@ -5,6 +5,7 @@ from dataclasses import replace
 from rowsift.assist.learning import with_what_was_learned
 from rowsift.blocks import OnProgress
 from rowsift.jobs.replay import Job, replay
+from rowsift.names import distinct_names
 from rowsift.profile import Profile
 
 
@@ -17,14 +18,24 @@ def suggest_profile(job: Job, on_progress: OnProgress | None = None, *, reshape:
         job = _with_likeliest_steps(job)
     replayed = replay(replace(job, suggest=True, measures=True), on_progress)
     last_pass = replayed.last_pass
-    return with_what_was_learned(
+    profile = with_what_was_learned(
         last_pass.plan,
         job.inputs,
         last_pass.evidence,
         replayed.checks.measure.baseline(),
         last_pass.reconciliations,
         replayed.checks.balances,
-    ).shareable()
+    )
+    return _with_sheet_column(profile, job).shareable()
+
+
+def _with_sheet_column(profile: Profile, job: Job) -> Profile:
+    """Add the sheet's name as a column if several sheets are read, since it often says what the rows are about."""
+    sheets = {source.info.sheet for source in job.inputs.sources}
+    if "sheet" not in profile.read or len(sheets) < 2:
+        return profile
+    name = distinct_names([*(column.name for column in profile.columns), "Sheet"])[-1]
+    return profile.with_setting(name, "derive", "_sheet")
 
 
 def _with_likeliest_steps(job: Job) -> Job:

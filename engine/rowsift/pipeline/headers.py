@@ -253,20 +253,31 @@ def _missing_columns(columns: Sequence[Column], header: Header, claims: dict[str
 
 
 def layout_of(header: Header, layouts: Sequence[SourceLayout]) -> SourceLayout:
-    """Return the one layout whose headers the source has. Raises if there is none, or several."""
-    present = {loosely(name) for name in header.names}
-    lacking = {layout.name: [name for name in layout.has if loosely(name) not in present] for layout in layouts}
-    fitting = [layout for layout in layouts if not lacking[layout.name]]
+    """Return the one layout that fits a source's headers. Raises if there is none, or several."""
+    misfits = {layout.name: _misfit(layout, header) for layout in layouts}
+    fitting = [layout for layout in layouts if misfits[layout.name] is None]
     if len(fitting) == 1:
         return fitting[0]
     source = printable(header.source)
     if fitting:
         raise RowsiftError(
             f"{source} fits several layouts: {_quoted_list(layout.name for layout in fitting)}",
-            "Add a header to each layout's has that only its own sources have.",
+            "Tell them apart by a header in has or in lacks.",
         )
-    needs = "; ".join(f"{printable(name)} needs {_quoted_list(names)}" for name, names in lacking.items())
+    reasons = "; ".join(f"{printable(name)} {misfit}" for name, misfit in misfits.items())
     raise RowsiftError(
-        f"{source} fits no layout ({needs}). Its headers are {_quoted_list(header.names)}",
+        f"{source} fits no layout ({reasons}). Its headers are {_quoted_list(header.names)}",
         "Add a layout for it, or correct has.",
     )
+
+
+def _misfit(layout: SourceLayout, header: Header) -> str | None:
+    """Say why a layout does not fit a source, or return None if it does."""
+    present = {loosely(name) for name in header.names}
+    missing = [name for name in layout.has if loosely(name) not in present]
+    if missing:
+        return f"needs {_quoted_list(missing)}"
+    unwanted = [name for name in layout.lacks if loosely(name) in present]
+    if unwanted:
+        return f"has no {_quoted_list(unwanted)}"
+    return None

@@ -96,6 +96,7 @@ LOOKUP_KEYS = by_key(
 )
 LAYOUT_KEYS = by_key(
     Setting("has", VALUES, "The headers by which a source of this layout is known", "Debit, Credit"),
+    Setting("lacks", VALUES, "Headers that a source of this layout does not have", "Balance"),
 )
 LIMIT_KEYS = by_key(
     Setting(

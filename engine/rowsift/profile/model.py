@@ -162,6 +162,8 @@ class SourceLayout:
     has: tuple[str, ...]
     columns: tuple[Column, ...] = ()
     """Laid over the profile's own."""
+    lacks: tuple[str, ...] = ()
+    """Headers that its sources do not have, which tell it from a layout that has more."""
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,7 @@ def _layout(name: str, table: object) -> SourceLayout:
     given = dict(_table(where, table))
     columns = _columns(f"{where}.columns", given.pop("columns", {}))
     settings = _settings(where, given, keys.LAYOUT_KEYS, required=("has",))
-    return SourceLayout(name, settings["has"], columns)
+    return SourceLayout(name, settings["has"], columns, settings.get("lacks", ()))
 
 
 def _checks(data: Mapping[str, Any], name: str, known: Mapping[str, Setting]) -> tuple[Check, ...]:

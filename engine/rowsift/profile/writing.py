@@ -89,6 +89,13 @@ def _step_settings(step: Step) -> dict[str, Any]:
     return settings
 
 
+def _layout_settings(layout: SourceLayout) -> dict[str, Any]:
+    settings = {"has": layout.has}
+    if layout.lacks:
+        settings["lacks"] = layout.lacks
+    return settings
+
+
 def _lookup_settings(lookup: Lookup) -> dict[str, Any]:
     settings = _changed_fields(lookup)
     del settings["name"]
@@ -161,7 +168,7 @@ def _update_layouts(document: Table, old: Sequence[SourceLayout], new: Sequence[
     for layout in new:
         before = old_by_name.get(layout.name, SourceLayout(layout.name, has=()))
         table = tables.setdefault(layout.name, tomlkit.table())
-        _update_keys(table, {"has": before.has}, {"has": layout.has})
+        _update_keys(table, _layout_settings(before), _layout_settings(layout))
         if before.columns != layout.columns:
             _update_columns(_parent_table(table, "columns"), before.columns, layout.columns)
 

@@ -13,6 +13,7 @@ from rowsift.errors import RowsiftError
 from rowsift.pipeline.delivery import Delivery
 from rowsift.pipeline.evaluator import Evaluator
 from rowsift.pipeline.export import Export
+from rowsift.pipeline.headers import Header
 from rowsift.pipeline.inputs import open_inputs, reshaped_blocks
 from rowsift.pipeline.plan import Overrides
 from rowsift.pipeline.runner import Draft, KeptWork, Runner
@@ -25,6 +26,8 @@ from rowsift.session.result import Result
 from rowsift.session.table import Table
 from rowsift.sources import check_unchanged
 from rowsift.steps import Step
+
+_MOST_SOURCES_GLANCED_AT = 50
 
 
 class Session:
@@ -126,9 +129,7 @@ class Session:
         self._kept = KeptWork()
         self._last_result = None
         if self._suggests:
-            first_blocks = reshaped_blocks(table.inputs.sources[0], profile.steps_in_force, table.blocks_by_source()[0])
-            sample = [(0, block) for block in first_blocks]
-            self._adopt(Suggestion(Profile(read=profile.read), sample, warnings=False).profile)
+            self._adopt(self._suggest_types(profile.steps_in_force))
 
     def _read_block(self) -> None:
         self._last_result = None
@@ -199,26 +200,29 @@ class Session:
     def profile_with_steps(self, steps: Sequence[Step]) -> Profile:
         """Return the profile with other steps. Columns that go lose their rules, and new ones get suggested types."""
         profile = replace(self.document.profile, steps=tuple(steps))
-        inputs = self.table.inputs
-        blocks = reshaped_blocks(inputs.sources[0], profile.steps_in_force, self.table.blocks_by_source()[0])
-        suggestion = Suggestion(Profile(), [(0, next(blocks))], warnings=False).profile
-
-        names_before = {name for header in self.evaluate().plan.headers for name in header.names}
-        names = {name for header in inputs.headers_after(profile.steps_in_force) for name in header.names}
-        gone = names_before - names
         plan = self.evaluate().plan
-        kept = [
-            column
-            for column in profile.columns
-            if column.name not in plan.positions or not gone.intersection(plan.column(column.name).headers)
+        names_before = _names_in(plan.headers)
+        gone = names_before - _names_in(self.table.inputs.headers_after(profile.steps_in_force))
+        without_source = {column.name for column in plan.columns if gone.intersection(column.headers)}
+        suggestion = self._suggest_types(profile.steps_in_force)
+
+        columns = {column.name: column for column in suggestion.columns if column.name not in names_before}
+        columns |= {column.name: column for column in profile.columns if column.name not in without_source}
+        positions = {column.name: position for position, column in enumerate(suggestion.columns)}
+        in_order = sorted(columns.values(), key=lambda column: positions.get(column.name, len(positions)))
+        questions = [
+            *filter(lambda question: question.column not in gone, profile.questions),
+            *filter(lambda question: question.column not in names_before, suggestion.questions),
         ]
-        suggested = [column for column in suggestion.columns if column.name not in names_before]
-        position_of = {column.name: position for position, column in enumerate(suggestion.columns)}
-        columns = {column.name: column for column in (*suggested, *kept)}
-        in_order = sorted(columns.values(), key=lambda column: position_of.get(column.name, len(position_of)))
-        questions = [question for question in profile.questions if question.column not in gone]
-        questions += [question for question in suggestion.questions if question.column not in names_before]
         return replace(profile, columns=tuple(in_order), questions=tuple(questions), baseline=None)
+
+    def _suggest_types(self, steps: tuple[Step, ...]) -> Profile:
+        """Suggest types quickly, from the first block of each of the first sources that have been read."""
+        sample = []
+        for position, blocks in enumerate(self.table.blocks_by_source()[:_MOST_SOURCES_GLANCED_AT]):
+            if blocks:
+                sample.append((position, next(reshaped_blocks(self.table.inputs.sources[position], steps, blocks))))
+        return Suggestion(Profile(read=self._read), sample, warnings=False).profile
 
     # Evaluating and changing
 
@@ -328,3 +332,7 @@ class Session:
                 # The last chance to cancel.
                 on_progress(Progress("Finishing", 0, None))
             return delivery.commit(result.plan, result.table_problems)
+
+
+def _names_in(headers: Sequence[Header]) -> set[str]:
+    return {name for header in headers for name in header.names}

@@ -23,7 +23,7 @@ def open_sheets(book: Book, options: Options) -> list[Source]:
     tops = [SheetTop(book, sheet, options) for sheet in book.sheets]
     chosen = _Chooser(book, tops, options).choose()
     found = tuple(_found_table(top, top in chosen) for top in tops) if len(tops) > 1 else ()
-    sources = [SheetSource(top) for top in chosen]
+    sources = [SheetSource(top, is_one_of_several=len(chosen) > 1) for top in chosen]
     for source, top in zip(sources, chosen, strict=True):
         source.add_choice(found, learned=() if options.sheets else (("sheet", top.sheet.name),))
     unread = [quoted(top.sheet.name) for top in tops if top not in chosen]

@@ -85,7 +85,8 @@ class SheetTop:
 class SheetSource:
     """A record's line is its row number on the sheet."""
 
-    def __init__(self, top: SheetTop) -> None:
+    def __init__(self, top: SheetTop, *, is_one_of_several: bool = False) -> None:
+        """One of several is named with its sheet, as in `budget.xlsx#Sales`, so that its lines can be found."""
         book = top.book
         self.files = book.origin.files
         self._origin = book.origin
@@ -98,7 +99,7 @@ class SheetSource:
         self._currencies = self._find_currencies(top)
         self._grids = _KeptGrids(self._read_grids, self._layout.width)
         self._info = SourceInfo(
-            path=book.origin.name,
+            path=f"{book.origin.name}#{top.sheet.name}" if is_one_of_several else book.origin.name,
             format=book.format,
             encoding=book.encoding,
             header_line=self._layout.header_line,
