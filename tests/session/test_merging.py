@@ -126,6 +126,12 @@ def test_a_value_is_not_taken_if_other_rows_would_get_it_too(text, rules, group)
     assert replayed(session, "in.csv") == clean_rows(session)
 
 
+def test_a_value_is_not_taken_if_it_would_displace_a_stranger_by_a_key():
+    text = "name,phone,city\nAnn Lee,,York\nBo Ek,111,Lund\nA Lee,111,\n"
+    session = open_session(write("in.csv", text), rules="columns.phone.unique = true")
+    assert merge(session, [0, 2]) == ["Changing line 2 would change rows outside its group too"]
+
+
 def test_restoring_a_row_takes_back_its_values_however_far_they_went():
     session = open_session(write("in.csv", PEOPLE + "Anne Lee,,York,\n"), rules="")
     merge(session, [0, 1])
@@ -153,6 +159,7 @@ def test_merges_of_different_weeks_never_go_round_in_a_circle():
     [
         ("A Lee,111,,\n", "", [("Ann Lee", "111", "York", "Y1")]),
         ("Ann Lee,,York,Y1\n", "", [("A Lee", "111", None, None)]),
+        ("Y1", "Y9", [("A Lee", "111", None, None), ("Ann Lee", None, "York", "Y9")]),
         ("111", "999", [("A Lee", "999", None, None), ("Ann Lee", "111", "York", "Y1")]),
     ],
 )

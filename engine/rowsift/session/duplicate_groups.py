@@ -10,7 +10,8 @@ import polars as pl
 
 from rowsift.assist.duplicates import SearchedRows, find_duplicates, rows_to_search
 from rowsift.blocks import OnProgress
-from rowsift.pipeline.records import find_records
+from rowsift.pipeline.records import RecordIndex
+from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
 from rowsift.series import row_numbers
 from rowsift.session.merging import Choices, Merge, editable_columns, plan_merge, read_members
@@ -25,8 +26,8 @@ def pairs_told_apart(result: Result) -> pl.DataFrame:
     edits = result.located_edits.edits.frame.filter(pl.col("action") == "distinct")
     if edits.is_empty():
         return _PAIRS.to_frame()
-    records = pl.concat([edits["record"], edits["other"].struct.field("record")])
-    found = find_records(records, (block.placed.source_block for block in result.blocks))
+    index = RecordIndex(lambda: (block.placed.source_block for block in result.blocks))
+    found = index.places(Edits(edits).named_records().unique()).drop_nulls("number")
     rows = _rows_of_records(result, found).select(*IDENTITY, "part", "id")
     others = rows.select(other=pl.struct(*IDENTITY), value="part", other_id="id")
     pairs = edits.join(rows, on=[*IDENTITY, "part"], nulls_equal=True)

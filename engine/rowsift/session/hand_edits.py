@@ -112,7 +112,8 @@ def parse_repair(result: Result, row: int, text: str) -> dict[str, str | None]:
 
 
 def drop(session: Session, rows: Rows) -> Document:
-    return _document_with(session, current_edits(session).adding(session.identify(rows), "drop"))
+    records = session.identify(rows, may_abridge=True)
+    return _document_with(session, current_edits(session).adding(records, "drop"))
 
 
 def restore(session: Session, rows: Rows) -> Document:

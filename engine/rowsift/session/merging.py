@@ -16,7 +16,7 @@ from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.rows import BlockResult
-from rowsift.series import only_where
+from rowsift.series import any_of, only_where
 from rowsift.session import hand_edits
 from rowsift.session.history import Document
 from rowsift.session.page import Places, shown_text
@@ -300,26 +300,44 @@ def _went_well(after: Result, attempt: _Attempt, survivor: Member) -> bool:
 
 
 def _attempts_that_change_other_rows(before: Result, after: Result, attempts: Sequence[_Attempt]) -> list[_Attempt]:
-    """A cell can be filled down, or be shared by the rows that a step has made. The nearest change is blamed."""
-    takers = {attempt.merge.survivor.id: attempt for attempt in attempts if attempt.spellings}
-    if not takers:
+    """A value can be filled down, be shared by the rows that a step has made, or displace another row by its key."""
+    grouped = {member.id for attempt in attempts for member in attempt.merge.members}
+    outsiders = [row for row in _changed_rows(before, after) if row not in grouped]
+    if not outsiders:
         return []
-    grouped = pl.Series([member.id for attempt in attempts for member in attempt.merge.members], dtype=pl.UInt32)
-    changed = _changed_rows(before, after)
-    outsiders = changed.filter(~changed.is_in(grouped.implode())).to_frame("row")
-    suspects = pl.DataFrame({"taker": sorted(takers)}, {"taker": pl.UInt32})
-    blamed = outsiders.join_asof(suspects, left_on="row", right_on="taker", strategy="nearest")
-    return [takers[row] for row in blamed["taker"].unique()]
+    key_columns = {after.plan.positions[name] for key in after.plan.keys for name in key.columns}
+    were = read_members(before, outsiders)
+    traces = set()
+    for row, member in read_members(after, outsiders).items():
+        for column, value in enumerate(member.values):
+            if value != were[row].values[column] or column in key_columns:
+                traces.add((column, value))
+
+    def leaves_a_trace(merge: Merge) -> bool:
+        return any((column, donor.values[column]) in traces for column, donor in merge.taken.items())
+
+    blamed = [attempt for attempt in attempts if leaves_a_trace(attempt.merge)]
+    if not blamed:
+        place = Places(before).of(outsiders[0])
+        raise RowsiftError(
+            f"Merging would change {place} too, which is not among the duplicates", "Let another row stay."
+        )
+    return blamed
 
 
 def _changed_rows(before: Result, after: Result) -> pl.Series:
-    """Return the ids of the rows in which a value differs, in order."""
-    changed = [pl.Series(dtype=pl.UInt32)]
+    """Return the ids of the rows that are no longer clean, or in which a value from the source differs."""
+    changed = []
     for old_block, new_block in zip(before.blocks, after.blocks, strict=True):
+        masks = [old_block.clean & ~new_block.clean]
         for old, new in zip(old_block.columns, new_block.columns, strict=True):
-            if old.cells is not new.cells:
-                changed.append(old.cells.text.ne_missing(new.cells.text).arg_true().alias("") + old_block.start)
-    return pl.concat(changed).unique().sort()
+            # What a key fills in from a duplicate may rightly change when that is merged.
+            old_cells = old.before_fill if old.before_fill else old.cells
+            new_cells = new.before_fill if new.before_fill else new.cells
+            if old_cells is not new_cells:
+                masks.append(old_cells.text.ne_missing(new_cells.text))
+        changed.append(any_of(old_block.height, masks).arg_true().alias("") + old_block.start)
+    return pl.concat(changed)
 
 
 def _place(result: Result, merge: Merge) -> str:

@@ -1,14 +1,22 @@
-"""Merging the spellings of one value."""
+"""Giving each value one spelling: merging variants, reading phone numbers and countries, repairing garbled text."""
+
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 
 from rowsift.assist.fixes import Cluster, find_clusters, merge_clusters
 from rowsift.errors import RowsiftError
-from rowsift.wording import counted
+from rowsift.profile import Profile
+from rowsift.rules import RULES
+from rowsift.session import standardising
+from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Position, key
+from rowsift_tui.dialogs.forms import Field, FormDialog, Values
 from rowsift_tui.dialogs.lists import Choice, TickDialog, choose
+from rowsift_tui.dialogs.previewed import Change, offer_changes
+from rowsift_tui.screens.captions import effect
 from rowsift_widgets.text import HANGING, Line, fit, revealed
 
 _WIDEST_ALIGNED_SPELLING = 24
@@ -84,3 +92,68 @@ class ClustersDialog(TickDialog):
         spelling = await self._choose_spelling("Spelling to take out", "Which one is not the same thing?")
         if spelling is not None:
             self._replace_current(self._current.without(spelling))
+
+
+@command(
+    "Read as phone numbers",
+    help="Check this column, and write each like +442079460958",
+    also="telephone, mobile, format phone numbers, E.164, international format",
+    group=Group.RULES,
+)
+async def read_as_phones(controller: Controller) -> None:
+    before = controller.panes.result
+    name = controller.panes.column.name
+
+    def retyped(values: Values) -> Profile:
+        region = values["region"].strip()
+        settings = {"type": "phone", "region": RULES["region"].parse(region) if region else None}
+        return standardising.with_type(before.document.profile, name, settings)
+
+    async def preview(values: Values) -> Sequence[Line]:
+        after = await controller.preview(retyped(values))
+        return [[(effect(before, after), "strong")]]
+
+    async def submit(values: Values) -> bool:
+        profile = retyped(values)
+        await controller.change(f"Read {name} as phone numbers", lambda _: profile)
+        return True
+
+    region = await controller.work(lambda: standardising.likely_region(before, name))
+    field = Field.for_setting(RULES["region"], region)
+    await FormDialog(controller, f"Read {name} as phone numbers", [field], submit, preview=preview).ask()
+    await controller.update_view()
+
+
+@command(
+    "Read as countries",
+    help="Check this column, and write each as a two-letter code",
+    also="country codes, country names, ISO 3166",
+    group=Group.RULES,
+)
+async def read_as_countries(controller: Controller) -> None:
+    name = controller.panes.column.name
+    profile = standardising.with_type(controller.profile, name, {"type": "country"})
+    reason = "Germany, Deutschland and DEU all become DE. What is no country is rejected."
+    await offer_changes(controller, "Countries", reason, [Change(f"Read {name} as countries", lambda _: profile)])
+
+
+@command(
+    "Repair garbled text",
+    help="Such as MÃ¼ller for Müller",
+    also="mojibake, strange characters, broken accents, umlauts",
+    group=Group.RULES,
+)
+async def repair_garbled_text(controller: Controller) -> None:
+    result = controller.panes.result
+    garbled = await controller.work(lambda: standardising.garbled_columns(result))
+    current = [controller.panes.column.name]
+
+    def repairing(names: list[str]) -> Change:
+        profile = standardising.with_text_repaired(controller.profile, names)
+        return Change(f"Repair the text of {listed(names)}", lambda _: profile)
+
+    changes = [repairing(current)]
+    if garbled and garbled != current:
+        changes.insert(0, repairing(garbled))
+    reason = "Text that was once read in the wrong encoding is put right. Other text stays as it is."
+    await offer_changes(controller, "Garbled text", reason, changes)

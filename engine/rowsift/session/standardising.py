@@ -1,0 +1,48 @@
+"""The rules that give a column's phone numbers, countries or garbled text one right spelling."""
+
+from collections.abc import Mapping, Sequence
+
+from rowsift.assist.columns import with_added_settings, without_rule
+from rowsift.assist.fixes.problem import column_text
+from rowsift.assist.suggest.offers import offers_for
+from rowsift.profile import Profile
+from rowsift.rules import RULES
+from rowsift.rules.shapes import UNGARBLED
+from rowsift.series import matches
+from rowsift.session.result import Result
+
+_RULES_ON_SPELLING = ("pattern", "allowed", "misspelt")
+
+
+def likely_region(result: Result, name: str) -> str | None:
+    """Return the country that best suits a column's phone numbers with no prefix, unless one is set already."""
+    region: str | None = result.document.profile.column(name).get("region")
+    if region:
+        return region
+    # It is offered under the name "phone", since the user has said what the column holds.
+    offers = offers_for("phone", column_text(result, name))
+    return next((offer.settings["region"] for offer in offers if "region" in offer.settings), None)
+
+
+def with_type(profile: Profile, name: str, settings: Mapping[str, object]) -> Profile:
+    """Return the profile with a column's `type` and its settings, less the rules that only suited the old type."""
+    column = profile.column(name)
+    for key in column.settings:
+        suits_other_types = bool(RULES[key].types) and settings["type"] not in RULES[key].types
+        # The type takes over from a warning about how the values are spelled.
+        is_superseded = key in _RULES_ON_SPELLING and column.outcome(key) == "warn"
+        if suits_other_types or is_superseded:
+            column = without_rule(column, key)
+    return profile.with_column(with_added_settings(column, settings))
+
+
+def garbled_columns(result: Result) -> list[str]:
+    """Return the columns of text that show signs of a wrong encoding."""
+    names = [column.name for column in result.columns if column.kept and column.type == "text"]
+    return [name for name in names if not matches(column_text(result, name).drop_nulls(), UNGARBLED).all()]
+
+
+def with_text_repaired(profile: Profile, names: Sequence[str]) -> Profile:
+    for name in names:
+        profile = profile.with_column(with_added_settings(profile.column(name), {"repair_text": True}))
+    return profile

@@ -1,0 +1,30 @@
+"""Giving each value one spelling, from the keys and the menu alone."""
+
+from tests.support import read_jsonl, write
+from tests.tui.driving import workbench
+
+PEOPLE = """name,phone,country,city
+MÃ¼ller,020 7946 0958,Germany,KÃ¶ln
+ANNA LEE,0113 496 0142,UK,Leeds
+ANNA LEE,(0117) 4960111,USA,Leeds
+Anna Lee,+44 117 496 0171,usa,Leeds
+Bo Ek,0114 496 0187,usa,Lund
+"""
+
+
+async def test_variants_merge_into_the_best_formed_spelling_and_not_the_commonest():
+    async with workbench(write("people.csv", PEOPLE)) as user:
+        await user.press("2 C enter right right C enter x enter")
+    rows = read_jsonl("people.clean.jsonl")
+    assert [row["name"] for row in rows[1:4]] == ["Anna Lee"] * 3
+    assert [row["country"] for row in rows[2:]] == ["USA"] * 3
+
+
+async def test_the_menu_finds_phones_countries_and_the_repair_of_garbled_text():
+    async with workbench(write("people.csv", PEOPLE)) as user:
+        for search in ("garbled", "phone", "country"):
+            await user.command(search)
+            await user.press("enter 2 right")
+        await user.press("x enter")
+    first_row = read_jsonl("people.clean.jsonl")[0]
+    assert first_row == {"name": "Müller", "phone": "+442079460958", "country": "DE", "city": "Köln"}
