@@ -1,8 +1,11 @@
 """Reshaping the table on screen."""
 
+import shutil
+
 import openpyxl
 
-from tests.support import write
+import rowsift
+from tests.support import SAMPLES, read_csv, write
 from tests.tui.driving import SMALL, orders, workbench
 from tests.tui.replaying import export_and_replay, problem_columns
 
@@ -22,15 +25,20 @@ def budget():
 
 
 async def test_a_budget_is_all_sheets_and_then_unpivoted_in_a_few_keys():
-    async with workbench(budget(), size=SMALL) as user:
+    shutil.copytree(SAMPLES / "budget", ".", dirs_exist_ok=True)
+    async with workbench("budget.xlsx", size=SMALL) as user:
         await user.press("f enter")
-        await user.press("f")
-        assert user.counts == (36, 0, 0)
-        await user.press("enter")
+        await user.press("f enter")
         assert user.keys_pressed == 4
         rows = await export_and_replay(user)
-    assert len(rows) == 36
-    assert list(rows[13].values()) == ["Rent", "Feb", "105", "Legal"]
+    rowsift.run("budget.xlsx", "budget.toml", output="expected.csv")
+    assert [sorted(row.values()) for row in rows] == [sorted(row.values()) for row in read_csv("expected.csv")]
+
+
+async def test_a_sheet_of_totals_is_not_offered_with_the_others():
+    async with workbench(budget()) as user:
+        await user.press("f enter")
+        assert user.profile.read["sheet"] == ("Sales", "Legal", "Stores")
 
 
 async def test_a_tidy_table_gets_no_offer():

@@ -106,9 +106,12 @@ def propose_lookup(result: Result, file: str) -> Lookup:
 
     others = [header for header in headers if header != their_key][:_MOST_BROUGHT]
     bring = names_for_brought(name, others, result.plan.positions)
-    # No list of keywords covers every row.
-    on_fail = "warn" if match == "contains" else "reject"
-    return Lookup(name, file, FrozenMap({our_key: their_key}), FrozenMap(bring), match, on_fail)
+    return Lookup(name, file, FrozenMap({our_key: their_key}), FrozenMap(bring), match, usual_outcome(match))
+
+
+def usual_outcome(match: str) -> str:
+    """Return what happens to an unmatched row until the user says. No list of keywords covers every row."""
+    return "warn" if match == "contains" else "reject"
 
 
 def names_for_brought(lookup_name: str, headers: Sequence[str], taken: Collection[str]) -> dict[str, str]:

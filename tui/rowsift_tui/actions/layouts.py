@@ -21,7 +21,7 @@ from rowsift.errors import RowsiftError
 from rowsift.files import same_file
 from rowsift.profile import Profile
 from rowsift.rules import RULES
-from rowsift.wording import counted, quoted
+from rowsift.wording import counted, listed, quoted
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.actions.opening import folder_of
 from rowsift_tui.commands import Group, command
@@ -177,6 +177,10 @@ class MatchingDialog(MovingDialog[Combination]):
         profile = await self.controller.work(lambda: combined_profile(readable, self._plan))
         counts = (await self.controller.preview(profile)).counts
         effect = f"{counts.clean:,} clean + {counts.rejected:,} rejected"
+        for name in combination.names:
+            currencies = {column.rules.get("currency") for column in combination.columns_of(name)} - {None}
+            if len(currencies) > 1:
+                effect += f". {name} mixes {listed(sorted(currencies))}"
         questions = len(combination.open_questions())
         return f"{effect}. Enter asks how to read the {counted(questions, 'column')} marked ?" if questions else effect
 
@@ -291,7 +295,9 @@ def _cell(group: SourceGroup, name: str) -> Span:
     if feed is None:
         return ("·", "muted")
     columns = [group.columns[term.header] for term in feed.terms]
-    marks = "≈" * feed.is_guess + "?" * any(column.question for column in columns)
+    marks = "≈" if feed.is_guess else ""
+    if any(column.question for column in columns):
+        marks += "?"
     example = columns[0].example if feed.is_plain else None
     text = f"{marks} {_formula_in_words(feed)}".strip()
     return (f"{text}: {example}" if example else text, "warn" if marks else "")
@@ -317,9 +323,8 @@ def _about(group: SourceGroup, name: str) -> str:
 
 def _fields(group: SourceGroup, name: str) -> list[Field]:
     feed = group.feeds.get(name)
-    first, second, *_ = (*(feed.terms if feed else ()), Term(""), Term("", is_negated=True))
-    if not second.header:
-        second = Term("", is_negated=True)
+    first = feed.terms[0] if feed else Term("")
+    second = feed.terms[1] if feed and len(feed.terms) > 1 else Term("", is_negated=True)
     headers = list(group.columns)
     signs = {"plus": "as written", "minus": "reversed"}
     fields = [
@@ -348,9 +353,14 @@ def _with_values(combination: Combination, name: str, group: SourceGroup, values
         column = group.columns[term.header]
         if feed and not feed.is_plain and column.kind != "number" and column.example:
             raise RowsiftError(f"{quoted(term.header)} does not hold numbers", "Only numbers have signs and sums.")
-        setting = _READING_KEYS.get(column.kind)
-        if setting and values[setting]:
-            group = group.with_column(column.with_reading({setting: RULES[setting].parse(values[setting])}))
-        elif setting and column.question is None:
-            group = group.with_column(column.with_reading({setting: None}))
+        group = group.with_column(_read_as_chosen(column, values))
     return combination.with_feed(name, group, feed)
+
+
+def _read_as_chosen(column: SourceColumn, values: Values) -> SourceColumn:
+    setting = _READING_KEYS.get(column.kind)
+    if setting is None:
+        return column
+    if values[setting]:
+        return column.with_reading({setting: RULES[setting].parse(values[setting])})
+    return column if column.question else column.with_reading({setting: None})

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rowsift.assist.lookups import count_matched, names_for_brought, their_headers
+from rowsift.assist.lookups import count_matched, names_for_brought, their_headers, usual_outcome
 from rowsift.errors import RowsiftError
 from rowsift.profile import Lookup, Profile
 from rowsift.profile.keys import LOOKUP_KEYS
@@ -107,4 +107,5 @@ class LookupForm(RuleForm):
 
     def switched(self) -> Profile:
         is_off = self._lookup.on_fail == "off"
-        return self._with_in_its_place(replace(self._lookup, on_fail="reject" if is_off else "off"))
+        on_fail = usual_outcome(self._lookup.match) if is_off else "off"
+        return self._with_in_its_place(replace(self._lookup, on_fail=on_fail))

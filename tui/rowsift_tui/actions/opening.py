@@ -6,7 +6,6 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from rowsift.files import explaining_write_errors
 from rowsift.run_options import RunOptions
 from rowsift.samples import SAMPLES, Sample, copy_samples
 from rowsift.session import Document
@@ -93,13 +92,7 @@ async def _open_file_or_sample(controller: Controller, start: Start) -> None:
 
 async def _open_sample(controller: Controller, sample: Sample) -> None:
     samples = user_data_path("rowsift") / "samples"
-
-    def copy() -> None:
-        with explaining_write_errors(samples):
-            samples.mkdir(parents=True, exist_ok=True)
-        copy_samples(samples)
-
-    await controller.work(copy)
+    await controller.work(lambda: copy_samples(samples))
     folder = samples / sample.folder
     options = RunOptions(profile=str(folder / sample.profile) if sample.profile else None)
     controller.switch_to(Workbench([str(folder / name) for name in sample.sources], Start.from_options(options)))

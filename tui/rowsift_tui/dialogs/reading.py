@@ -50,8 +50,8 @@ class TablesDialog(PickDialog[ReadChanges]):
         super().__init__(controller, "Sheets and tables", verb="read", position=Position.FULL)
         self._tables = tables
         self._sheets = [name for name in map(sheet_name, tables) if name]
-        being_read = [name for table in tables if table.is_read for name in [sheet_name(table)] if name]
-        self._ticked = set(being_read) if len(being_read) > 1 else set()
+        being_read = [sheet_name(table) for table in tables if table.is_read and sheet_name(table)]
+        self._ticked: set[str | None] = set(being_read) if len(being_read) > 1 else set()
         self._preview = Lines(wrap=False)
         self._preview.styles.height = _PREVIEW_HEIGHT
         if not self._sheets:
@@ -214,9 +214,8 @@ class CutsDialog(Dialog[ReadChanges]):
         self._page.show([self._with_bars(line) for line in self._lines[: self.app.size.height]])
         crossed = sum(any(_splits_a_word(line, cut) for cut in self._cuts) for line in self._lines)
         facts = f"{counted(len(self._cuts) + 1, 'column')}. The cursor is after character {self._cursor}. "
-        self.show_status(
-            [(facts, ""), (f"A cut goes through text in {counted(crossed, 'line')}." * bool(crossed), "warn")]
-        )
+        warning = f"A cut goes through text in {counted(crossed, 'line')}." if crossed else ""
+        self.show_status([(facts, ""), (warning, "warn")])
 
     def _with_bars(self, text: str) -> Line:
         line = []
@@ -265,11 +264,11 @@ class CutsDialog(Dialog[ReadChanges]):
         later = [cut for cut in self._cuts if cut > self._cursor]
         self._go_to(min(later if later else self._cuts, default=self._cursor))
 
-    @key("< shift+left", "Move this cut left", "By one character", hint="move left")
+    @key("< shift+left", "Move this cut left", "By one character", hint="left")
     async def action_drag_left(self) -> None:
         self._drag(-1)
 
-    @key("> shift+right", "Move this cut right", "By one character", hint="move right")
+    @key("> shift+right", "Move this cut right", "By one character", hint="right")
     async def action_drag_right(self) -> None:
         self._drag(1)
 

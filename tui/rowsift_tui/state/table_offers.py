@@ -5,14 +5,15 @@ All of it is slow to work out, so nothing is offered until every row is loaded.
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from rowsift.assist.reshape import Reshape, propose_reshapes
-from rowsift.blocks import Block, FoundTable, are_reject_columns
+from rowsift.blocks import FoundTable
 from rowsift.layout.layout import Doubt
 from rowsift.names import loosely
 from rowsift.pipeline.inputs import Inputs
+from rowsift.pipeline.placing import is_rejects_file
+from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.running_totals import BalanceFinder
 from rowsift.session import Result
 from rowsift.values.vocabulary import TOTAL_WORD
@@ -47,20 +48,8 @@ class BalanceOffer:
     """The column that it is a running total of."""
 
 
-class _SourceShape:
-    """What the top of the first source shows. No rule changes that, so it is worked out once."""
-
-    def __init__(self, block: Block) -> None:
-        self._block = block
-
-    @cached_property
-    def reshapes(self) -> tuple[Reshape, ...]:
-        if are_reject_columns(self._block.names):
-            return ()
-        return tuple(propose_reshapes(self._block)[:_MOST_RESHAPES])
-
-
-_SHAPES: WeakKeyDictionary[Inputs, _SourceShape] = WeakKeyDictionary()
+_RESHAPES: WeakKeyDictionary[Inputs, tuple[Reshape, ...]] = WeakKeyDictionary()
+"""No rule changes what the top of a source calls for, so that is worked out once."""
 
 
 def _takes_offers(result: Result) -> bool:
@@ -92,27 +81,30 @@ def sheets_offer(result: Result) -> SheetsOffer | None:
 
 def reshape_offer(result: Result) -> ReshapeOffer | None:
     profile = result.document.profile
-    if not _takes_offers(result) or profile.steps or profile.layouts:
+    if not _takes_offers(result) or profile.steps or profile.layouts or is_rejects_file(result.inputs.sources[0]):
         return None
-    shape = _SHAPES.setdefault(result.inputs, _SourceShape(result.blocks[0].placed.source_block.block))
-    return ReshapeOffer(shape.reshapes) if shape.reshapes else None
+    if result.inputs not in _RESHAPES:
+        _RESHAPES[result.inputs] = tuple(propose_reshapes(result.blocks[0].placed.source_block.block)[:_MOST_RESHAPES])
+    reshapes = _RESHAPES[result.inputs]
+    return ReshapeOffer(reshapes) if reshapes else None
 
 
 def matching_offer(result: Result) -> MatchingOffer | None:
-    """An offer where a source fills no more than half of the columns, or lacks one that another source has."""
+    """An offer where the sources share few columns or, under a saved profile or layouts, where one lacks a column."""
     plan = result.plan
     kinds = {frozenset(map(loosely, header.names)) for header in plan.headers if header.names}
     if not result.is_complete or len(kinds) < 2:
         return None
     if plan.profile.layouts:
         return MatchingOffer() if plan.drift.missing else None
-    read = [column for column in plan.columns if column.is_read and column.kept]
-    sources = [source for source, header in enumerate(plan.headers) if header.names]
-    shared = [column for column in read if all(column.header_in(source) for source in sources)]
-    narrowest = min(map(len, kinds))
-    shares_few = 2 * len(shared) <= narrowest
+    shares_few = 2 * _count_shared_columns(plan) <= min(map(len, kinds))
     is_settled = plan.profile.path is not None and not plan.drift.missing
     return MatchingOffer() if shares_few and not is_settled else None
+
+
+def _count_shared_columns(plan: Plan) -> int:
+    sources = [source for source, header in enumerate(plan.headers) if header.names]
+    return sum(all(column.header_in(source) for source in sources) for column in plan.columns)
 
 
 def balance_offers(result: Result) -> list[BalanceOffer]:

@@ -154,28 +154,42 @@ def _has_amount(column: SourceColumn) -> pl.Series:
 
 def _with_group_matched(combination: Combination, group: SourceGroup, candidates: list[_Candidate]) -> Combination:
     """Add a group. Its feeds join the columns so far by name or values, else by kind, and else get their own."""
-    feeds: dict[str, Feed] = {}
-    waiting = list(candidates)
+    matches = _matches_by_likeness(combination, candidates)
+    unmatched = [candidate for candidate in candidates if candidate not in matches.values()]
+    guesses = _matches_by_kind(combination, [name for name in combination.names if name not in matches], unmatched)
+
+    feeds = {name: candidate.feed for name, candidate in matches.items()}
+    feeds |= {name: replace(candidate.feed, is_guess=True) for name, candidate in guesses.items()}
+    names = list(combination.names)
+    for candidate in unmatched:
+        if candidate not in guesses.values():
+            names.append(free_name(candidate.name, names))
+            feeds[names[-1]] = candidate.feed
+    return Combination(tuple(names), (*combination.groups, replace(group, feeds=feeds)))
+
+
+def _matches_by_likeness(combination: Combination, candidates: Sequence[_Candidate]) -> dict[str, _Candidate]:
+    """Pair columns with candidates, the most alike first."""
     pairs = product(combination.names, candidates)
     scored = [(_likeness(combination, name, candidate), name, candidate) for name, candidate in pairs]
+    matches: dict[str, _Candidate] = {}
     for likeness, name, candidate in sorted(scored, key=lambda entry: -entry[0]):
-        if likeness and name not in feeds and candidate in waiting:
-            feeds[name] = candidate.feed
-            waiting.remove(candidate)
+        if likeness and name not in matches and candidate not in matches.values():
+            matches[name] = candidate
+    return matches
 
-    for kind in dict.fromkeys(candidate.column.kind for candidate in waiting):
-        free = [name for name in combination.names if name not in feeds and _kind_of(combination, name) == kind]
-        of_kind = [candidate for candidate in waiting if candidate.column.kind == kind]
-        if len(free) == len(of_kind):
-            for name, candidate in zip(free, of_kind, strict=True):
-                feeds[name] = replace(candidate.feed, is_guess=True)
-                waiting.remove(candidate)
 
-    names = list(combination.names)
-    for candidate in waiting:
-        names.append(free_name(candidate.name, names))
-        feeds[names[-1]] = candidate.feed
-    return Combination(tuple(names), (*combination.groups, replace(group, feeds=feeds)))
+def _matches_by_kind(
+    combination: Combination, names: Sequence[str], candidates: Sequence[_Candidate]
+) -> dict[str, _Candidate]:
+    """Pair the dates, the numbers and so on in their order, where both sides have as many left."""
+    matches: dict[str, _Candidate] = {}
+    for kind in dict.fromkeys(candidate.column.kind for candidate in candidates):
+        its_names = [name for name in names if _kind_of(combination, name) == kind]
+        its_candidates = [candidate for candidate in candidates if candidate.column.kind == kind]
+        if len(its_names) == len(its_candidates):
+            matches.update(zip(its_names, its_candidates, strict=True))
+    return matches
 
 
 def _kind_of(combination: Combination, name: str) -> str:

@@ -34,18 +34,27 @@ def combined_profile(combination: Combination, plan: Plan) -> Profile:
     else:
         columns = [_read_by_any_header(combination, column) for column in columns]
 
-    read_names = {column.name for column in profile.source_columns}
-    columns += [
+    columns += _computed_columns(profile, combination)
+    if combination.names_sources:
+        columns.append(_source_column(profile, columns, "_layout" if layouts else "_source"))
+    return replace(profile, columns=tuple(columns), layouts=layouts, questions=(), notes=FrozenMap(), baseline=None)
+
+
+def _computed_columns(profile: Profile, combination: Combination) -> list[Column]:
+    """Return the profile's own formulas, split parts and brought columns, which stay as they are."""
+    replaced = {*combination.names, *(column.name for column in profile.source_columns)}
+    return [
         column
         for column in profile.columns
-        if column.name not in (*read_names, *combination.names) and column.get("derive") not in _SOURCE_FORMULAS
+        if column.name not in replaced and column.get("derive") not in _SOURCE_FORMULAS
     ]
-    if combination.names_sources:
-        formula = "_layout" if layouts else "_source"
-        known = (column.name for column in profile.columns if column.get("derive") in _SOURCE_FORMULAS)
-        name = free_name(next(known, "Source"), [column.name for column in columns])
-        columns.append(Column(name).with_setting("derive", formula))
-    return replace(profile, columns=tuple(columns), layouts=layouts, questions=(), notes=FrozenMap(), baseline=None)
+
+
+def _source_column(profile: Profile, others: Sequence[Column], formula: str) -> Column:
+    """Return the column that names each row's source, under the name that it has had so far."""
+    known = (column.name for column in profile.columns if column.get("derive") in _SOURCE_FORMULAS)
+    name = free_name(next(known, "Source"), [column.name for column in others])
+    return Column(name).with_setting("derive", formula)
 
 
 def _shared_rules(combination: Combination, name: str, profile: Profile) -> Column:
