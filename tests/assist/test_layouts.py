@@ -46,7 +46,7 @@ def test_a_header_goes_where_it_is_put_even_if_another_column_has_its_name():
     def use_description(combination):
         return combination.with_feed("Payee", combination.groups[1], Feed((Term("Text"),)))
 
-    rows = combined(SIGNED, "Date,Payee,Text,Amount\n2026-03-21,Me,Rent,-9.00\n", change=use_description)
+    rows = combined(SIGNED, "Day,Payee,Text,Amount\n2026-03-21,Me,Rent,-9.00\n", change=use_description)
     assert rows == [["2026-03-20", "Cafe", "-4.50", ""], ["2026-03-21", "Rent", "-9.00", "Me"]]
 
 

@@ -10,6 +10,7 @@ from enum import Enum
 
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.headers import Drift
+from rowsift.pipeline.rows import MERGED
 from rowsift.session import Result
 from rowsift.wording import listed
 from rowsift_tui.state import table_offers
@@ -52,6 +53,9 @@ class ProblemEntry:
 def _failed_rules(result: Result) -> Iterator[ProblemEntry]:
     for problem in result.problems:
         cause = problem.cause
+        if cause == MERGED:
+            # Like a row that was dropped by hand, it has been decided on.
+            continue
         yield ProblemEntry(cause, Severity(cause.outcome), cause.column, cause.problem, problem.count, cause.cells)
 
 

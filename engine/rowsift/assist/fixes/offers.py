@@ -7,6 +7,7 @@ import polars as pl
 from rowsift.assist.fixes import empties, outcomes, reading, repairs, replacing
 from rowsift.assist.fixes.problem import Failures, Fix
 from rowsift.pipeline.findings import LINE, Cause
+from rowsift.pipeline.rows import MERGED
 from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.session import Document, Result, Session
 from rowsift.session.hand_edits import set_cells
@@ -47,7 +48,7 @@ def _finders_for(cause: Cause) -> tuple[FixFinder, ...]:
 def fixes_for(session: Session, result: Result, cause: Cause) -> tuple[Fix, ...]:
     """The fixes for one problem: the safe ones first, and the exclusive ones last."""
     failures = Failures(session, result, cause)
-    if not failures.cells:
+    if not failures.cells or cause == MERGED:
         return ()
     is_broken_line = cause.column == LINE and not cause.cells
     if is_broken_line:

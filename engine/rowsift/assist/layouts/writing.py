@@ -1,13 +1,15 @@
 """A combination as a profile: `from` rules where those are enough, and otherwise a layout for each group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
 from rowsift.assist.columns import without_rule
 from rowsift.assist.layouts.model import READING_KEYS, Combination, SourceColumn, SourceGroup, free_name
+from rowsift.errors import RowsiftError
 from rowsift.names import loosely, snake_case
+from rowsift.pipeline.headers import Header, layout_of
 from rowsift.pipeline.plan import Plan
 from rowsift.profile import Column, Profile, SourceLayout
 from rowsift.rules import RULES
@@ -120,11 +122,27 @@ def _read_by_any_header(combination: Combination, column: Column) -> Column:
 
 def _layout(combination: Combination, group: SourceGroup, absent_layouts: Sequence[SourceLayout]) -> SourceLayout:
     columns = [column for name in combination.names for column in _own_rules(combination, group, name)]
-    elsewhere = {loosely(header) for other in combination.groups if other is not group for header in other.columns}
-    elsewhere.update(loosely(header) for layout in absent_layouts for header in layout.has)
-    telling = [header for header in group.columns if loosely(header) not in elsewhere]
-    has = telling[:_MOST_HEADERS_IN_HAS] if telling else list(group.columns)
-    return SourceLayout(group.name, tuple(has), tuple(column for column in columns if column.settings))
+    others = [list(other.columns) for other in combination.groups if other is not group]
+    others += [list(layout.has) for layout in absent_layouts]
+    elsewhere = {loosely(header) for headers in others for header in headers}
+    telling = _not_among(list(group.columns), elsewhere)
+    own_rules = tuple(column for column in columns if column.settings)
+    if telling:
+        return SourceLayout(group.name, tuple(telling[:_MOST_HEADERS_IN_HAS]), own_rules)
+    return _layout_by_all_headers(group.name, tuple(group.columns), others, own_rules)
+
+
+def _layout_by_all_headers(
+    name: str, headers: tuple[str, ...], others: Iterable[Sequence[str]], columns: tuple[Column, ...] = ()
+) -> SourceLayout:
+    """Return a layout that is told from the others by having all of its headers, and lacking one of each of theirs."""
+    present = set(map(loosely, headers))
+    lacks = [header for other in others for header in _not_among(other, present)[:1]]
+    return SourceLayout(name, headers, columns, tuple(dict.fromkeys(lacks)))
+
+
+def _not_among(headers: Sequence[str], loose_names: set[str]) -> list[str]:
+    return [header for header in headers if loosely(header) not in loose_names]
 
 
 def _own_rules(combination: Combination, group: SourceGroup, name: str) -> list[Column]:
@@ -153,8 +171,9 @@ def with_room_for(profile: Profile, source_name: str) -> Profile:
     layouts = list(profile.layouts)
     for source in open_sources([source_name], profile.read):
         headers = first_names(source)
-        present = set(map(loosely, headers))
-        if not any(present.issuperset(map(loosely, layout.has)) for layout in layouts):
+        try:
+            layout_of(Header(source.info.path, headers), layouts)
+        except RowsiftError:
             name = free_name(snake_case(PurePath(source.info.path).stem), [layout.name for layout in layouts])
-            layouts.append(SourceLayout(name, headers))
+            layouts.append(_layout_by_all_headers(name, headers, [layout.has for layout in layouts]))
     return replace(profile, layouts=tuple(layouts))
