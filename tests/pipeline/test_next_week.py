@@ -17,7 +17,8 @@ import pytest
 import rowsift
 from rowsift import LimitError, RowsiftError
 from rowsift.profile.writing import profile_text
-from tests.support import FUZZ, read_jsonl, write
+from rowsift.sources import limits
+from tests.support import FUZZ, read_jsonl, write, write_csv
 
 NAMES = ("order_id", "ordered", "born", "city", "qty", "amount", "rate", "kg", "paid")
 CITIES = ("Lyon", "Köln", "Leeds", "Porto")
@@ -122,6 +123,9 @@ HARMFUL = {
     "percent signs": lambda week: week.spelling(rate=lambda rate: f"{rate}%" if rate < 9 else str(rate)),
     "rates as fractions": lambda week: week.spelling(rate=lambda rate: str(rate / 100)),
     "one decimal comma": lambda week: week.spelling(kg=with_comma("{:.3f}")),
+    "cents lost": lambda week: week.spelling(amount=lambda amount: f"{amount:.0f}"),
+    "garbled": lambda week: week.spelling(city=lambda city: city.encode().decode("cp1252")),
+    "accents lost": lambda week: week.spelling(city=lambda city: city.encode("ascii", "replace").decode()),
     "emptied": lambda week: week.spelling(amount=lambda amount: ""),
     "zeroed": lambda week: week.spelling(qty=lambda qty: "0"),
     "dates reset": lambda week: week.spelling(ordered=lambda day: "01/01/1970"),
@@ -196,6 +200,109 @@ def test_corrected_rejects_are_not_compared_with_the_baseline():
     rowsift.run(Week().save("next.csv", [{**rows[0], "qty": "two"}, *rows[1:]]), saved_profile(), "out.jsonl")
     write("corrected.csv", Path("out.rejects.csv").read_text("utf-8").replace(",two,", ",2,"))
     assert rowsift.run("corrected.csv", saved_profile()).counts.clean == 1
+
+
+def staff(seed):
+    """Return sixty rows of a payroll, as text by column."""
+    chance = random.Random(seed)
+    rows = range(60)
+    gross = [chance.randrange(100_000, 300_000) for _ in rows]
+    sent = [FIRST_MONDAY + timedelta(chance.randrange(7)) for _ in rows]
+    return {
+        "badge": [f"{chance.randrange(1, 3000):05}" for _ in rows],
+        "store": [str(chance.randrange(1000, 9999)) for _ in rows],
+        "barcode": [str(chance.randrange(10**12, 10**13)) for _ in rows],
+        "team": [chance.choice(["IT", "Ops", "HR"]) for _ in rows],
+        "role": [chance.choice(["Shift leader", "Senior clerk"]) for _ in rows],
+        "gross": [f"{cents / 100:.2f}" for cents in gross],
+        "net": [f"{cents / 110:.2f}" for cents in gross],
+        "age": [str(chance.randint(20, 60)) for _ in rows],
+        "leave": [str(chance.randint(5, 15)) for _ in rows],
+        "sent": [str(day) for day in sent],
+        "due": [str(day + timedelta(14)) for day in sent],
+        "bonus": ["50.25" if row % 3 == 0 else "" for row in rows],
+        "temp": [f"{chance.uniform(0.5, 3):.1f}" for _ in rows],
+    }
+
+
+def save_columns(name, columns):
+    return write_csv(name, [tuple(columns), *zip(*columns.values(), strict=True)])
+
+
+@cache
+def staff_profile():
+    # A text column that was typed by hand has no code_digits, so the baseline alone guards it.
+    suggested = rowsift.suggest_profile(save_columns("staff.csv", staff(0)))
+    for name in ("badge", "barcode"):
+        suggested = suggested.with_setting(name, "code_digits", None)
+    return rowsift.parse_profile(profile_text(suggested))
+
+
+def swapping(first, second):
+    return lambda columns: columns | {first: columns[second], second: columns[first]}
+
+
+def changing(name, change):
+    return lambda columns: columns | {name: list(map(change, columns[name]))}
+
+
+def half_again(columns):
+    return {name: cells + cells[30:] for name, cells in columns.items()}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (swapping("team", "role"), "team seems to have changed places with role"),
+        (swapping("gross", "net"), "gross seems to have changed places with net"),
+        (swapping("age", "leave"), "age seems to have changed places with leave"),
+        (swapping("sent", "due"), "due seems to have changed places with sent"),
+        (changing("badge", lambda code: code.lstrip("0")), "badge has lost its leading zeros"),
+        (changing("store", lambda code: code.replace("9", "0", 1)), "store has gained leading zeros"),
+        (changing("barcode", lambda code: f"{int(code):.5E}"), "barcode looks rounded"),
+        (changing("barcode", lambda code: code[:6] + "0" * 7), "barcode looks rounded"),
+        (half_again, "exact copies of earlier rows in 33%"),
+    ],
+)
+def test_a_change_that_every_rule_passes_is_held(change, words):
+    with pytest.raises(LimitError, match=words):
+        rowsift.run(save_columns("next.csv", change(staff(1))), staff_profile())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(changing("bonus", lambda amount: ""), id="no bonuses"),
+        pytest.param(changing("temp", lambda degrees: f"-{degrees}"), id="frost"),
+        pytest.param(changing("temp", lambda degrees: f"2{degrees}"), id="summer"),
+        pytest.param(changing("net", lambda amount: f"{amount}5"), id="one more place"),
+        pytest.param(changing("badge", lambda code: f"1{code[1:]}"), id="codes past their zeros"),
+        pytest.param(changing("age", lambda age: age.zfill(3)), id="a padded quantity"),
+        pytest.param(changing("team", lambda team: f"{team} and friends"), id="teams renamed"),
+        pytest.param(changing("sent", lambda day: f"2025-{day[-1].replace('0', '7'):0>2}-01"), id="firsts of months"),
+        pytest.param(changing("sent", lambda day: f"2025-1{int(day[-1]) % 3}-{day[-2:]}"), id="a late quarter"),
+    ],
+)
+def test_an_unusual_week_loads_whole(change):
+    assert rowsift.run(save_columns("next.csv", change(staff(1))), staff_profile()).counts.clean == 60
+
+
+def test_copies_that_a_key_drops_are_no_departure():
+    keyed = staff_profile().with_setting("barcode", "unique", True)
+    assert rowsift.run(save_columns("next.csv", half_again(staff(1))), keyed).counts.clean == 60
+
+
+def test_the_baseline_does_not_depend_on_the_blocks(monkeypatch):
+    source = save_columns("staff.csv", half_again(staff(0)))
+    whole = rowsift.suggest_profile(source).baseline
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 900)
+    assert rowsift.suggest_profile(source).baseline == whole
+
+
+def test_thousandths_follow_a_file_that_has_changed_its_decimal_mark():
+    lines = "kg;cost\n0,512;3,50\n" + "".join(f"{row},125;{row},75\n" for row in range(1, 9))
+    learned = rowsift.suggest_profile(write("first.csv", lines))
+    assert rowsift.clean(write("next.csv", lines.replace(",", ".")), learned).clean["kg"].sum() == Decimal("37.512")
 
 
 def test_a_small_file_gives_few_figures():

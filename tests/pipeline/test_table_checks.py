@@ -46,9 +46,10 @@ def test_a_total_that_disagrees_stops_the_run_with_both_figures(any_block_size):
 
 
 def test_balances_and_means_are_not_taken_for_totals():
-    footer = "Average,,385.08\nTotal,,1155.25\n,Closing balance,1255.25\n"
+    footer = "Subtotal,,1155.25\nAverage,,385.08\n"
     summary = summary_of(STATEMENT + footer, MATCHES_TOTAL)
     assert (summary.counts.clean, summary.limit_passed) == (3, None)
+    assert "has no total" in summary_of(STATEMENT + "Average,,385.08\n", MATCHES_TOTAL).limit_passed
 
 
 def test_a_closing_balance_that_equals_the_sum_is_not_learned_as_a_total():

@@ -15,9 +15,17 @@ class ColumnFigures:
     high: Decimal | None = None
     negative: Decimal | None = None
     zero: Decimal | None = None
+    fractions: Decimal | None = None
     days: int | None = None
     first_year: int | None = None
     last_year: int | None = None
+    length: Decimal | None = None
+    words: Decimal | None = None
+    digits: Decimal | None = None
+    padded: Decimal | None = None
+    rounded: Decimal | None = None
+    garbled: Decimal | None = None
+    above: str | None = None
 
 
 @dataclass(frozen=True)
@@ -25,3 +33,4 @@ class Baseline:
     rows: int = 0
     sources: int = 1
     columns: FrozenMap[ColumnFigures] = field(default_factory=FrozenMap)
+    repeats: Decimal | None = None

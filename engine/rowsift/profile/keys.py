@@ -110,6 +110,7 @@ LIMIT_KEYS = by_key(
 BASELINE_KEYS = by_key(
     Setting("rows", COUNT, "About how many rows there were", "2000"),
     Setting("sources", COUNT, "How many sources they came from, if several", "4"),
+    Setting("repeats", _FIGURE, "The share of clean rows that are exact copies of an earlier one", "0"),
 )
 FIGURE_KEYS = by_key(
     Setting("empty", _FIGURE, "The share of empty cells", "0.05"),
@@ -117,7 +118,15 @@ FIGURE_KEYS = by_key(
     Setting("high", _FIGURE, "The size that one number in twenty exceeds", "900"),
     Setting("negative", _FIGURE, "The share of negative numbers", "0.3"),
     Setting("zero", _FIGURE, "The share of zeros", "0.1"),
+    Setting("fractions", _FIGURE, "The share of numbers that are not whole, if any", "0.9"),
     Setting("days", COUNT, "How many days most of the dates span", "7"),
     Setting("first_year", COUNT, "The year in which most of the dates start", "2025"),
     Setting("last_year", COUNT, "The year in which they end", "2026"),
+    Setting("length", _FIGURE, "The mean length of a text", "12"),
+    Setting("words", _FIGURE, "Its mean number of words, if over one", "2"),
+    Setting("digits", _FIGURE, "The share of its characters that are digits, if any", "0.5"),
+    Setting("padded", _FIGURE, "The share of values that are digits with a leading zero, if any", "0.1"),
+    Setting("rounded", _FIGURE, "The share that are long codes ending in zeros, if any", "0.01"),
+    Setting("garbled", _FIGURE, "The share of accented values that are garbled, if any", "0.01"),
+    Setting("above", TEXT, "A column that goes with this one, and was never larger or later", "net"),
 )

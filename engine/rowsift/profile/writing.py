@@ -108,6 +108,8 @@ def _baseline_table(baseline: Baseline) -> Any:
     lines = ["[baseline]", f"# {_BASELINE_COMMENT}", f"rows = {baseline.rows}"]
     if baseline.sources != 1:
         lines.append(f"sources = {baseline.sources}")
+    if baseline.repeats is not None:
+        lines.append(f"repeats = {_spell_figure(baseline.repeats)}")
     if baseline.columns:
         lines += ["", "[baseline.columns]"]
     for name, figures in baseline.columns.items():
@@ -248,8 +250,10 @@ def _spell_scalar(value: str | int | bool, *, is_numeric: bool = False) -> str:
     return _spell_text(value)
 
 
-def _spell_figure(value: Decimal | int) -> str:
-    """Spell a number plainly, unless it has too many digits for a TOML integer."""
+def _spell_figure(value: Decimal | int | str) -> str:
+    """Spell a column's name, or a number: plainly, unless it has too many digits for a TOML integer."""
+    if isinstance(value, str):
+        return _spell_text(value)
     number = Decimal(value)
     return format(number, "f" if abs(number.adjusted()) < 15 else "e")
 

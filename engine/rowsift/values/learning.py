@@ -130,12 +130,11 @@ def _agreed(key: str, values: set[object]) -> dict[str, Any]:
 
 
 def _scale_keys(options: Options, numbers: NumberEvidence, scale: int, currency: str | None) -> dict[str, Any]:
-    """A fixed scale where every value has the same places, as prices do, and else the least scale."""
+    """A fixed scale for money that always has its cents, and else the least scale: a measurement may gain a place."""
     is_money = options.type == "money"
     are_enough = numbers.count >= _ENOUGH_VALUES
-    is_even = scale > 0 and numbers.fewest_places == {scale}
-    is_sure = scale >= _CENTS if is_money else are_enough
-    if is_even and is_sure and options.get("min_scale") is None:
+    always_has_cents = is_money and scale >= _CENTS and numbers.fewest_places == {scale}
+    if always_has_cents and options.get("min_scale") is None:
         return {"scale": scale}
     may_gain_cents = currency not in CURRENCIES_WITHOUT_CENTS if is_money else not are_enough
     return {"min_scale": max(scale, _CENTS) if may_gain_cents else scale}
