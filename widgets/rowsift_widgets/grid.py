@@ -29,6 +29,7 @@ _MARKS = {
     "bar": (" ", "accent"),
     "negative bar": (" ", "bad"),
 }
+_BAR_MARKS = ("bar", "negative bar")
 _NO_MARK = (" ", "")
 _QUALITY_MARKS = (("━", "good"), ("╍", "warn"), ("╍", "bad"), ("─", "frame"))
 
@@ -56,10 +57,13 @@ class _ColumnWidth:
 
     def widen(self, heading: Heading, cells: Sequence[Cell]) -> None:
         self.text = max(self.text, cell_len(heading.title), cell_len(heading.kind))
-        for text in (cell.text for cell in cells if cell.text):
+        for text, mark in cells:
+            if not text:
+                continue
             width = cell_len(text)
             self.text = max(self.text, width)
-            if width > self.figures and _FIGURES.fullmatch(text):
+            # A bar that is cut misleads as much as a number.
+            if width > self.figures and (mark in _BAR_MARKS or _FIGURES.fullmatch(text)):
                 self.figures = width
 
 

@@ -6,11 +6,10 @@ from typing import TypeVar
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.names import means_column, references, rename_column
-from rowsift.names import loosely, snake_case, sql_name
+from rowsift.names import loosely, snake_case
 from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.model import Lookup, SourceLayout
 from rowsift.rules import RULES
-from rowsift.session import transforms
 from rowsift.session.result import Result
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
@@ -22,10 +21,18 @@ _KEYS_WITH_SQL = ("derive", "transform")
 _KEYS_WITH_A_NAME = ("decided_by", "running_total_of")
 
 
+def rules_of(result: Result, column: str) -> Column:
+    """A column's rules, ready for one more. Every source must have a column that a profile names, unless it says not."""
+    rules = result.document.profile.column(column)
+    planned = result.plan.column(column)
+    is_absent_somewhere = not planned.is_named and None in planned.headers and not result.plan.profile.layouts
+    return rules.with_setting("may_be_absent", True) if is_absent_somewhere else rules
+
+
 def remap(result: Result, column: str, values: Sequence[str | None], new: str) -> Profile:
     """Make every cell that is now one of `values`, as tidied, into `new`, here and in later files."""
     profile = result.document.profile
-    changed = profile.column(column).switched("map", on=True)
+    changed = rules_of(result, column).switched("map", on=True)
     if None in values:
         changed = changed.with_setting("default", new if new else None)
     # A value that an earlier pair produced follows along, since pairs are not chained.
@@ -54,7 +61,8 @@ def arrange_columns(result: Result, order: Sequence[str], kept: Collection[str])
     for column in result.columns:
         if column.kept != (column.name in kept):
             # A column that the profile does not name may be left out by extra_columns, and naming it brings it back.
-            profile = profile.with_setting(column.name, "exclude", True if column.kept else None)
+            rules = rules_of(result, column.name).with_setting("exclude", True if column.kept else None)
+            profile = profile.with_column(rules)
     # A later file must have every column that `order` names, so it names no more than it must.
     positions = [result.plan.positions[name] for name in order]
     moved = max((count for count in range(1, len(order)) if positions[count - 1] > positions[count]), default=0)
@@ -89,12 +97,6 @@ def join_sources(result: Result, column: str, into: str) -> Profile:
     return _Renaming(column, into, tuple(result.plan.positions)).in_profile(profile)
 
 
-def fill_from(result: Result, column: str, into: str) -> Profile:
-    """Let the empty cells of `into` take the text of `column`, which is then excluded."""
-    formula = transforms.on_text(result, f"coalesce({sql_name(into)}, {sql_name(column)})")
-    return transforms.with_transform(result, into, formula).with_setting(column, "exclude", True)
-
-
 def count_disagreements(result: Result, column: str, other: str) -> int:
     """In how many rows both columns have text, and it differs."""
     first = result.plan.positions[column]
@@ -108,7 +110,7 @@ def rename(result: Result, column: str, name: str) -> Profile:
     if not name.strip() or (name != column and name in names):
         raise RowsiftError(f"A column cannot be called {quoted(name)}", "Choose a name that no other has.")
     profile = result.document.profile
-    return _Renaming(column, name, names).in_profile(profile.with_column(profile.column(column)))
+    return _Renaming(column, name, names).in_profile(profile.with_column(rules_of(result, column)))
 
 
 @dataclass(frozen=True)

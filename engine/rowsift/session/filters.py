@@ -15,6 +15,7 @@ from rowsift.series import among
 from rowsift.session.result import ColumnInfo, Result
 from rowsift.wording import listed, printable, quoted
 
+PLAIN_NUMBER = r"-?[0-9]+(\.[0-9]+)?"
 TEXT_TESTS = {
     "contains": "contains({}, {})",
     "does not contain": "NOT contains({}, {})",
@@ -124,7 +125,7 @@ def sql_literal(cleaned: str, dtype: pl.DataType) -> str:
 
 
 def sql_number(typed: str) -> str:
-    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", typed.strip()):
+    if not re.fullmatch(PLAIN_NUMBER, typed.strip()):
         raise RowsiftError(f"{quoted(typed)} is not a plain number", "Type one such as 1200 or 1.19.")
     return typed.strip()
 

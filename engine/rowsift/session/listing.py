@@ -11,6 +11,11 @@ from rowsift.session.result import Result
 from rowsift.values.hints import hints
 
 
+def is_identifier(name: str) -> bool:
+    """Whether a column's name says that it holds keys or codes, which nobody adds up."""
+    return bool(hints(name) & {"key", "code"})
+
+
 class Listing:
     def __init__(self, frame: pl.DataFrame, row_ids: pl.Series | None = None) -> None:
         """`row_ids` says which of the table's rows each of the frame's is about."""
@@ -44,7 +49,7 @@ class Listing:
             return False
         # An unnamed result is called after its expression, as in count(id).
         is_computed = "(" in name
-        return is_computed or not hints(name) & {"key", "code"}
+        return is_computed or not is_identifier(name)
 
     def row_id(self, position: int) -> int | None:
         """The table's row that this one is about."""

@@ -15,7 +15,7 @@ from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, sql_name, sql_text
 from rowsift.session.filters import Condition, Filter, sql_literal
-from rowsift.session.listing import Listing
+from rowsift.session.listing import Listing, is_identifier
 from rowsift.session.result import Result
 from rowsift.session.view import View
 from rowsift.wording import quoted
@@ -112,6 +112,7 @@ def possible_figures(result: Result) -> list[Figure]:
     """Every figure that makes sense, with the likeliest first."""
     dtypes = _dtypes(result)
     numbers = [name for name, dtype in dtypes.items() if dtype.is_numeric()]
+    numbers.sort(key=is_identifier)
     ordered = [name for name, dtype in dtypes.items() if dtype.is_numeric() or dtype.is_temporal()]
     columns_by_kind = {
         "sum": numbers,
@@ -173,6 +174,21 @@ class Pivot:
         positions = ", ".join(str(position + 1) for position in range(len(groupings)))
         order = f"{len(groupings) + 1} DESC, {positions}" if self.largest_first else positions
         return f"SELECT {columns} FROM {source} GROUP BY {positions} ORDER BY {order}"
+
+
+def first_pivot(result: Result, column: str) -> Pivot:
+    """A pivot to start from: a column's sum if it holds amounts, and otherwise a count of each of its values."""
+    groupings = possible_groupings(result)
+    if not groupings:
+        raise RowsiftError("Every column is excluded", "K chooses the columns to keep.")
+    dtypes = _dtypes(result)
+    categories = [grouping for grouping in groupings if not dtypes[grouping.column].is_numeric()]
+    holds_amounts = column in dtypes and dtypes[column].is_numeric() and not is_identifier(column)
+    if holds_amounts and categories:
+        return Pivot(
+            (min(categories, key=lambda grouping: is_identifier(grouping.column)),), figures=(Figure("sum", column),)
+        )
+    return Pivot((next((grouping for grouping in groupings if grouping.column == column), groupings[0]),))
 
 
 @dataclass(frozen=True, eq=False)
@@ -253,6 +269,8 @@ class PivotRows:
         self._result = result
         view = View.of(result, "clean").filtered(filters)
         self.count = len(view)
+        self.rejected = len(View.of(result, "rejected").filtered(filters))
+        """How many more rows would be here, if they were clean."""
         self._is_shown = pl.concat([mask.filter(block.clean) for block, mask in view.by_block()])
 
     def without_totals(self, pivot: Pivot) -> Listing:

@@ -15,7 +15,8 @@ from rowsift.expressions.names import find_column, references
 from rowsift.names import sql_name, sql_text
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.profile import Profile
-from rowsift.session.filters import Filter, ValueFilter, sql_number, without_comments
+from rowsift.session.editing import rules_of
+from rowsift.session.filters import PLAIN_NUMBER, Filter, ValueFilter, sql_number, without_comments
 from rowsift.session.page import shown_text
 from rowsift.session.result import Result
 from rowsift.wording import quoted
@@ -104,8 +105,15 @@ def with_transform(result: Result, column: str, text_formula: str, only: Sequenc
         condition = " AND ".join(_condition(result, row_filter) for row_filter in only)
         otherwise = _text_of(result, column)
         text_formula = f"CASE WHEN {condition} THEN CAST({text_formula} AS TEXT) ELSE {otherwise} END"
-    changed = profile.column(column).with_setting("transform", text_formula)
+    changed = rules_of(result, column).with_setting("transform", text_formula)
     return profile.with_column(changed.switched("transform", on=True))
+
+
+def fill_from(result: Result, column: str, into: str) -> Profile:
+    """The profile in which the empty cells of `into` take the text of `column`, which is then excluded."""
+    formula = on_text(result, f"coalesce({sql_name(into)}, {sql_name(column)})")
+    excluded = rules_of(result, column).with_setting("exclude", True)
+    return with_transform(result, into, formula).with_column(excluded)
 
 
 def on_text(result: Result, formula: str) -> str:
@@ -118,14 +126,14 @@ def on_values(result: Result, formula: str) -> str:
     return _with_names_replaced(result, formula, _value_of)
 
 
-def on_values_or_text(result: Result, formula: str) -> str:
-    """The same for a formula that someone typed. It is about text only if it makes no sense for the typed values."""
+def is_about_values(result: Result, formula: str) -> bool:
+    """Whether a typed formula makes sense for the columns' values. replace(qty, 'x', '') does only for text."""
     expression = result.parse(formula)
     try:
         result.evaluate(expression, result.blocks[0])
     except RowsiftError:
-        return on_text(result, formula)
-    return on_values(result, formula)
+        return False
+    return True
 
 
 def _with_names_replaced(result: Result, formula: str, replacement: Callable[[Result, str], str]) -> str:
@@ -166,9 +174,9 @@ def _value_of(result: Result, column: str) -> str:
         return _text_of(result, column)
     cast_type = _sql_type(dtype)
     has_decimal_comma = result.plan.column(column).column.get("decimal_mark") == ","
-    odd_text = _first_text_not_read_plainly(result, column)
-    if odd_text is not None or has_decimal_comma:
-        example = "with a decimal comma" if odd_text is None else f"as in {quoted(odd_text, 30)}"
+    odd_texts = _texts_not_read_plainly(result, column)
+    if len(odd_texts) or has_decimal_comma:
+        example = f"as in {quoted(odd_texts[0], 30)}" if len(odd_texts) else "with a decimal comma"
         raise RowsiftError(
             f"{quoted(column)} is written {example}, and a change in place can calculate only with plain values",
             "Press esc and then = to add a column from a formula, which can.",
@@ -188,8 +196,9 @@ def _sql_type(dtype: pl.DataType) -> str:
     return _SQL_TYPES[dtype.base_type()]
 
 
-def _first_text_not_read_plainly(result: Result, column: str) -> str | None:
-    """A cell whose value is not what CAST makes of its text, such as $1,200 or 03/04/2026."""
+def _texts_not_read_plainly(result: Result, column: str) -> pl.Series:
+    """The cells whose value is not what CAST makes of their text, such as $1,200 or 03/04/2026."""
+    texts = []
     for part in _parts_of(result, column):
         values = part.cells.values
         cast = result.parse(f"TRY_CAST({sql_name(column)} AS {_sql_type(values.dtype)})")
@@ -197,18 +206,19 @@ def _first_text_not_read_plainly(result: Result, column: str) -> str | None:
         is_odd = values.is_not_null()
         if plain.dtype == values.dtype:
             is_odd = is_odd & values.ne_missing(plain)
-        if is_odd.any():
-            return str(part.text.filter(is_odd)[0])
-    return None
+        texts.append(part.text.filter(is_odd).alias(""))
+    return pl.concat(texts)
 
 
 def check_read_back(after: Result, column: str) -> None:
     """Raise if a calculated number would be misread, as 1.785 is where the other columns have a decimal comma."""
-    is_numeric = _parts_of(after, column)[0].cells.values.dtype.is_numeric()
-    misread = _first_text_not_read_plainly(after, column) if is_numeric else None
-    if misread is not None:
+    if not _parts_of(after, column)[0].cells.values.dtype.is_numeric():
+        return
+    odd_texts = _texts_not_read_plainly(after, column)
+    misread = odd_texts.filter(odd_texts.str.contains(f"^{PLAIN_NUMBER}$"))
+    if len(misread):
         raise RowsiftError(
-            f"The result {misread} would be read as another number", "Press esc and then = to add a column instead."
+            f"The result {misread[0]} would be read as another number", "Press esc and then = to add a column instead."
         )
 
 

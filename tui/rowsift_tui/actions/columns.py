@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rowsift.session import editing
+from rowsift.session import editing, transforms
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
@@ -60,7 +60,7 @@ async def _offer_to_combine(controller: Controller, column: str, into: str) -> b
         combine = editing.join_sources
         how = f"No source has both, so they become one column, with the rules of {into}"
     else:
-        combine = editing.fill_from
+        combine = transforms.fill_from
         how = f"Where {into} is empty it takes {column}, which is then left out"
         disagreements = await controller.work(lambda: editing.count_disagreements(result, column, into))
         if disagreements:
@@ -85,15 +85,10 @@ async def _offer_to_combine(controller: Controller, column: str, into: str) -> b
 )
 async def exclude_column(controller: Controller) -> None:
     column = controller.panes.column
-    profile = controller.profile
-    # A column that the profile does not name may be left out by extra_columns, and naming it brings it back.
-    included = profile.with_column(profile.column(column.name).with_setting("exclude", None))
-    if column.kept:
-        await controller.change(
-            f"Excluded {column.name}", lambda _: included.with_setting(column.name, "exclude", True)
-        )
-    else:
-        await controller.change(f"Included {column.name}", lambda _: included)
+    result = controller.panes.result
+    kept = set(result.plan.titles) ^ {column.name}
+    label = f"Excluded {column.name}" if column.kept else f"Included {column.name}"
+    await controller.change(label, lambda _: editing.arrange_columns(result, list(result.plan.positions), kept))
 
 
 @command(

@@ -74,7 +74,7 @@ class ExportShownDialog(RepeatableDialog[str]):
         self._choices = choices
         self._default_table = fields[-1].placeholder
         if not any(choice.command for choice in choices):
-            self.hint_words["save"] = ""
+            self.hint_words.update(save="", copy="")
 
     def _chosen(self, values: Values) -> Exportable:
         return self._choices[int(values.get("rows", "0"))]

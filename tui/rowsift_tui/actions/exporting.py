@@ -105,6 +105,8 @@ class RepeatableDialog(FormDialog[T]):
             controller, title, fields, submit, preview=preview, verb="export", position=Position.CENTRE, intro=intro
         )
         self._unsaved = _Unsaved(profile=False, edits=False)
+        self._command = ""
+        self.add_class("export")
 
     async def start(self) -> None:
         await self._find_unsaved()
@@ -117,11 +119,21 @@ class RepeatableDialog(FormDialog[T]):
         return _with_labels_for_flags(super().worded(error), self.fields)
 
     def command_lines(self, command: str) -> list[Line]:
+        self._command = command
         if self._unsaved.names:
             lead = (f"Once you save {' and '.join(self._unsaved.names)} (ctrl+s), this repeats it:", "warn")
         else:
             lead = ("This repeats it:", "muted")
         return [[lead], [(command, "accent")]]
+
+    def update_preview(self) -> None:
+        self._command = ""
+        super().update_preview()
+
+    @key("ctrl+y", "Copy the command", "To the clipboard, if the terminal allows it", hint="copy command")
+    async def action_copy(self) -> None:
+        if self._command:
+            self.app.copy_to_clipboard(self._command)
 
     @key("ctrl+s", "Save profile and edits", "For the command shown", hint="save first")
     async def action_save(self) -> None:

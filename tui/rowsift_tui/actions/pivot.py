@@ -17,6 +17,7 @@ from rowsift.session.pivot import (
     PivotColumn,
     PivotRows,
     PivotTable,
+    first_pivot,
     possible_figures,
     possible_groupings,
 )
@@ -50,7 +51,7 @@ async def open_pivot(controller: Controller) -> None:
     model = controller.panes.model
     pivot = controller.workbench.last_pivot
     if pivot is None or not pivot.fits(model.result):
-        pivot = _first_pivot(controller)
+        pivot = first_pivot(model.result, controller.panes.column.name)
     rows = await controller.work(lambda: PivotRows(model.result, model.filters))
     dialog = PivotDialog(controller, rows, pivot)
     if await dialog.ask() is None:
@@ -59,15 +60,6 @@ async def open_pivot(controller: Controller) -> None:
     for row_filter in dialog.filters_at_cursor():
         filters = stacked(filters, row_filter)
     await show_filtered(controller, filters)
-
-
-def _first_pivot(controller: Controller) -> Pivot:
-    """A count for each value of the cursor's column."""
-    groupings = possible_groupings(controller.panes.result)
-    if not groupings:
-        raise RowsiftError("Every column is excluded", "K chooses the columns to keep.")
-    name = controller.panes.column.name
-    return Pivot((next((grouping for grouping in groupings if grouping.column == name), groupings[0]),))
 
 
 @dataclass(frozen=True)
@@ -142,8 +134,11 @@ class PivotDialog(TableDialog):
         """Work out a pivot and show it. If that fails, the one before stays."""
         stop = Event()
         self.show_status([("Adding up… esc stops it.", "accent")])
-        with self.controller.queue.interruptible(stop.set, "escape", "ctrl+c"):
-            table = await self.controller.work(lambda: self._rows.table(pivot, stop))
+        try:
+            with self.controller.queue.interruptible(stop.set, "escape", "ctrl+c"):
+                table = await self.controller.work(lambda: self._rows.table(pivot, stop))
+        finally:
+            self.show_status()
         self._pivot = pivot
         self._table = table
         self._sheet = _PivotSheet(table)
@@ -156,14 +151,13 @@ class PivotDialog(TableDialog):
 
     def _summary(self, table: PivotTable) -> Line:
         line = [(f"{counted(len(table) - 1, 'group')} in {counted(self._rows.count, 'clean row')}. ", "")]
-        rejected = self._model.result.counts.rejected
-        if rejected:
-            line.append((f"The {rejected:,} rejected are in no figure. ", "warn"))
+        if self._rows.rejected:
+            line.append((f"Left out: {counted(self._rows.rejected, 'rejected row')}. ", "warn"))
         totals = table.columns[-len(table.pivot.figures) :]
         for figure, column in zip(table.pivot.figures, totals, strict=True):
             (total,) = column.texts(len(table) - 1, len(table))
             if figure.column and total:
-                line += [(f"{figure.title} ", "muted"), (f"{total}  ", "strong")]
+                line += [(f"{figure.title}: ", "muted"), (f"{total}  ", "strong")]
         return line
 
     def filters_at_cursor(self) -> list[Filter]:
@@ -198,7 +192,7 @@ class PivotDialog(TableDialog):
         figures = await self._tick("Values to show", possible_figures(self._model.result), self._pivot.figures)
         await self._show(replace(self._pivot, figures=figures))
 
-    @key("s", "Sort", "Largest first, or by label", hint="sort")
+    @key("s", "Sort", "Largest first, or by label")
     async def action_sort(self) -> None:
         await self._show(replace(self._pivot, largest_first=not self._pivot.largest_first))
 
@@ -206,7 +200,7 @@ class PivotDialog(TableDialog):
         result = self._model.result
         return self._pivot.report_sql(result, f"clean{where_clause(result, self._model.filters)}")
 
-    @key("ctrl+s", "Keep as a report", "In the profile, for rowsift run --reports", hint="keep as report")
+    @key("ctrl+s", "Keep as a report", "In the profile, for rowsift run --reports", hint="report")
     async def action_save_report(self) -> None:
         saved = await ask_to_save_report(self.controller, await self.controller.work(self._report_sql))
         if saved:
@@ -241,6 +235,7 @@ def _choice_lines(pivot: Pivot) -> list[Line]:
         ("r", "Rows"): ", ".join(grouping.title for grouping in pivot.rows),
         ("c", "Columns"): pivot.across.title if pivot.across else "none",
         ("v", "Values"): ", ".join(figure.title for figure in pivot.figures),
+        ("s", "Sorted"): "largest first" if pivot.largest_first else "by label",
     }
     rows = [[(letter, "key"), (name, "muted"), (chosen, "strong")] for (letter, name), chosen in choices.items()]
     return [*aligned(rows), BLANK]

@@ -83,15 +83,19 @@ class TransformDialog(FormDialog[bool]):
                 return blank
         return None
 
-    def _changed_profile(self, values: Values) -> Profile:
+    def _formula(self, values: Values) -> str:
         answers = [values[str(position)] for position in range(len(self._change.blanks))]
-        formula = self._change.sql(self._column, answers)
+        return self._change.sql(self._column, answers)
+
+    def _calculates(self, values: Values) -> bool:
+        """Whether the change is about the cells' values, and not their text."""
         if self._change is _FORMULA:
-            text_formula = transforms.on_values_or_text(self._before, formula)
-        elif self._change.is_arithmetic:
-            text_formula = transforms.on_values(self._before, formula)
-        else:
-            text_formula = transforms.on_text(self._before, formula)
+            return transforms.is_about_values(self._before, self._formula(values))
+        return self._change.is_arithmetic
+
+    def _changed_profile(self, values: Values) -> Profile:
+        translate = transforms.on_values if self._calculates(values) else transforms.on_text
+        text_formula = translate(self._before, self._formula(values))
         return transforms.with_transform(self._before, self._column, text_formula, self._only(values))
 
     async def _show_effect(self, values: Values) -> Sequence[Line]:
@@ -114,7 +118,7 @@ class TransformDialog(FormDialog[bool]):
 
         def checked(session: Session) -> Profile:
             profile = self._changed_profile(values)
-            if self._change.is_arithmetic or self._change is _FORMULA:
+            if self._calculates(values):
                 transforms.check_read_back(session.evaluate(replace(session.document, profile=profile)), self._column)
             return profile
 

@@ -86,6 +86,7 @@ class ValuesDialog(SearchTickDialog[ValueCount]):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Values", verb="show")
+        self.hint_words["tick_all"] = ""
         self.hides = False
         """Whether the chosen values' rows are to be hidden, and not shown alone."""
 
