@@ -69,8 +69,8 @@ def test_formatted_numbers_are_never_compared_as_text(session):
 
 
 def test_a_result_that_would_be_read_as_thousands_is_refused():
-    rules = '[columns]\nprice = { type = "decimal" }\nweight = { type = "decimal" }'
-    session = open_session(write("in.csv", "price;weight\n1,50;1\n2,25;3\n"), rules=rules)
-    change(session, "weight", "weight * 1.001")
+    rules = '[columns]\nqty = { type = "integer" }\nweight = { type = "decimal", decimal_mark = "," }'
+    session = open_session(write("in.csv", "qty;weight\n1;1,5\n"), rules=rules)
+    change(session, "weight", "qty * 1.001")
     with pytest.raises(RowsiftError, match=r"1\.001 would be read as another number"):
         transforms.check_read_back(session.evaluate(), "weight")

@@ -238,6 +238,9 @@ class Controller:
         """Bring everything but the rows up to date."""
         self._redraw_masthead()
         self.panes.arrange(has_dialog=self.has_dialog)
+        if self.has_dialog:
+            # Now and not later, since each change under a dialog paints the whole screen again.
+            self.screen.inspector.show([])
         self.screen.key_bar.show(self._footers[self.panes.focus])
         self.queue.in_background("inspector", self._inspect)
 
@@ -259,7 +262,7 @@ class Controller:
         read = self.workbench.reader.run
         width = self.app.size.width
         if self.has_dialog:
-            lines: Sequence[Line] = ()
+            lines: Sequence[Line] = []
         elif self.panes.focus is Pane.PROBLEMS:
             lines = await read(partial(inspector.about_problem, model))
         else:

@@ -22,7 +22,7 @@ _KEYS_WITH_A_NAME = ("decided_by", "running_total_of")
 
 
 def rules_of(result: Result, column: str) -> Column:
-    """A column's rules, ready for one more. Every source must have a column that a profile names, unless it says not."""
+    """A column's rules, ready for one more. Naming a column must not make it missing from a source that lacks it."""
     rules = result.document.profile.column(column)
     planned = result.plan.column(column)
     is_absent_somewhere = not planned.is_named and None in planned.headers and not result.plan.profile.layouts

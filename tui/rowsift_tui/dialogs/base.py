@@ -6,6 +6,7 @@ from enum import Enum
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
@@ -212,6 +213,10 @@ class Dialog(ModalScreen[None], Generic[T], inherit_bindings=False):
         if self.position not in (Position.BAND, Position.SIDE):
             return None
         return Band(None, is_beside_problems=self.position is Position.SIDE)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Textual would work out every widget's styles a second time.
+        event.refresh_styles = False
 
     def on_frame_resized(self) -> None:
         band = self.first_band

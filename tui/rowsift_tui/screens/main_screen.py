@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
@@ -67,6 +68,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         yield self.inspector
         yield self.message
         yield self.key_bar
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Its styles were kept up to date under the dialog, and working them out again is slow.
+        event.refresh_styles = False
 
     def share_room(self, arrangement: Arrangement) -> None:
         """Set the classes by which workbench.tcss shares out the room."""
