@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import rowsift
-from tests.support import SAMPLES, read_csv, read_jsonl
+from tests.support import SAMPLES, read_csv, read_jsonl, write
 from tests.tui.driving import SMALL, workbench
 
 
@@ -69,3 +69,17 @@ async def test_the_search_is_repeated_by_the_chosen_columns():
     async with contacts() as user:
         await user.press("M c ctrl+a space down space enter")
         assert "Compared by name, email." in await user.screen()
+
+
+async def test_a_merge_that_would_reject_a_clean_row_waits_for_another_value():
+    shutil.copytree(SAMPLES / "contacts", ".", dirs_exist_ok=True)
+    write("contacts.csv", Path("contacts.csv").read_text(encoding="utf-8").replace("+44 116 496 0141", "0141"))
+    async with workbench("contacts.csv", profile="contacts.toml") as user:
+        await user.press("M")
+        while "▸ stays 2 " not in await user.screen():
+            await user.press("n")
+        await user.press("enter")
+        screen = await user.screen()
+        assert "●!0141" in screen and "line 2 would be rejected" in screen
+        await user.press("right right space enter")
+        assert user.counts == (80, 0, 1)

@@ -288,15 +288,19 @@ def _went_well(after: Result, attempt: _Attempt, survivor: Member) -> bool:
             attempt.refusal = RowsiftError(problem, "Let another row stay, or choose another value.")
     if misread:
         return False
+    attempt.refusal = _refusal_if_lost(after, merge, survivor)
+    return attempt.refusal is None
 
+
+def _refusal_if_lost(after: Result, merge: Merge, survivor: Member) -> RowsiftError | None:
+    """A merge may not take a person out of the output."""
     was_any_clean = any(member.is_clean for member in merge.members)
     if survivor.is_dropped or (was_any_clean and not survivor.is_clean):
         causes = [reason for reason in after.reasons(survivor.id) if reason.cause.outcome in ("reject", "drop")]
         fate = "dropped" if survivor.is_dropped else "rejected"
         problem = f"Merged, {_place(after, merge)} would be {fate} ({causes[0].sentence})"
-        attempt.refusal = RowsiftError(problem, "Choose another value, or correct this one first.")
-        return False
-    return True
+        return RowsiftError(problem, "Choose another value, or correct this one first.")
+    return None
 
 
 def _attempts_that_change_other_rows(before: Result, after: Result, attempts: Sequence[_Attempt]) -> list[_Attempt]:
@@ -305,13 +309,7 @@ def _attempts_that_change_other_rows(before: Result, after: Result, attempts: Se
     outsiders = [row for row in _changed_rows(before, after) if row not in grouped]
     if not outsiders:
         return []
-    key_columns = {after.plan.positions[name] for key in after.plan.keys for name in key.columns}
-    were = read_members(before, outsiders)
-    traces = set()
-    for row, member in read_members(after, outsiders).items():
-        for column, value in enumerate(member.values):
-            if value != were[row].values[column] or column in key_columns:
-                traces.add((column, value))
+    traces = _traces_in(outsiders, before, after)
 
     def leaves_a_trace(merge: Merge) -> bool:
         return any((column, donor.values[column]) in traces for column, donor in merge.taken.items())
@@ -323,6 +321,18 @@ def _attempts_that_change_other_rows(before: Result, after: Result, attempts: Se
             f"Merging would change {place} too, which is not among the duplicates", "Let another row stay."
         )
     return blamed
+
+
+def _traces_in(rows: Sequence[int], before: Result, after: Result) -> set[tuple[int, str | None]]:
+    """Return the column and value of each cell of these rows that has changed, or is part of a key."""
+    key_columns = {after.plan.positions[name] for key in after.plan.keys for name in key.columns}
+    were = read_members(before, rows)
+    traces = set()
+    for row, member in read_members(after, rows).items():
+        for column, value in enumerate(member.values):
+            if value != were[row].values[column] or column in key_columns:
+                traces.add((column, value))
+    return traces
 
 
 def _changed_rows(before: Result, after: Result) -> pl.Series:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from rowsift.blocks import OnProgress
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.session import Document, Session, merging
-from rowsift.session.merging import Choices, Member, Merge, Merged
+from rowsift.session.merging import Choices, Member, Merge, Merged, read_members
 from rowsift.session.page import Cell, Places, Row
 from rowsift.wording import counted, listed, quoted
 from rowsift_tui.commands import Group, command
@@ -164,6 +164,8 @@ class DuplicatesDialog(MovingDialog[None]):
         self.hint_words = {"accept": "merge", "cancel": "done"}
         self.status.styles.height = 2
         self.grid = Grid()
+        self.full_value = Lines(wrap=False)
+        self.full_value.styles.height = 1
         self.slider = _Slider(lambda step: self.in_turn(lambda: self._move_cut(step)))
         self._search = search
         self._cut = cut
@@ -176,6 +178,7 @@ class DuplicatesDialog(MovingDialog[None]):
     def compose_body(self) -> Iterable[Widget]:
         yield self.slider
         yield self.grid
+        yield self.full_value
 
     async def start(self) -> None:
         self._show(self._groups, 0)
@@ -230,22 +233,32 @@ class DuplicatesDialog(MovingDialog[None]):
         self.grid.show(self._sheet, self.grid.cursor_row)
 
     def _say_what_is_compared(self) -> None:
-        columns = listed(self._search.columns) if self._search.columns else "no column"
-        self.show_status([(f"Compared by {columns}. c chooses others.", "muted")])
+        columns = listed(self._search.columns, 7) if self._search.columns else "no column"
+        # A narrow footer has no room for these keys.
+        keys = "c chooses other columns, t takes a row out of its group, and u undoes."
+        self.show_status([(f"Compared by {columns}.", "muted")], [(keys, "muted")])
 
     def _go_to_line(self, line: int) -> None:
         """Go to a row, and bring as much of its group into sight as fits."""
         if not len(self._groups):
+            self.full_value.show(())
             return
         position = self._groups.position_at(line)
         first_line = self._groups.first_line(position)
         self.grid.go_to_row(first_line + len(self._groups[position].rows))
         self.grid.go_to_row(first_line)
         self.grid.go_to_row(max(line, first_line + 1))
+        self._show_full_value()
+
+    def _show_full_value(self) -> None:
+        """The grid may have cut the very part in which two values differ."""
+        column = self.grid.cursor_column
+        value = read_members(self._groups.result, [self._row])[self._row].values[self._sheet.columns[column]]
+        self.full_value.show([[(f"{self._sheet.headings[column].title}: ", "strong"), (revealed(value), "")]])
 
     def move(self, move: Move) -> None:
         self.grid.move(move)
-        if move.is_sideways or not len(self._groups):
+        if not len(self._groups):
             return
         line = self.grid.cursor_row
         is_on_score = line == self._groups.first_line(self._position)
