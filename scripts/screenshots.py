@@ -14,10 +14,11 @@ from rowsift_tui.state.workbench import Start, Workbench
 from scripts.tutorial import PAGE, Step, steps
 
 _DOCS = PAGE.parent
-_SAMPLE = _DOCS.parent / "sample_data" / "weekly"
+_SAMPLES = _DOCS.parent / "sample_data"
 _SIZE = (120, 35)
 _FONTS = "'DejaVu Sans Mono', Menlo, Consolas"
 _README_PICTURE = Step(["f"], "Fixes for category", "images/workbench.svg")
+_PIVOT_PICTURE = Step(["2", "c", *"quantity", "enter", "p", "c", *"product", "enter"], "Total", "images/pivot.svg")
 
 
 def self_contained(svg):
@@ -31,9 +32,9 @@ def self_contained(svg):
     return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
-async def take_pictures(route, profile):
-    """Follow the steps in a workbench on week1.csv, and save the picture of each that has one."""
-    app = RowsiftApp(Workbench(["week1.csv"], Start.from_options(RunOptions(profile))))
+async def take_pictures(route, source, profile):
+    """Follow the steps in a workbench on the source, and save the picture of each that has one."""
+    app = RowsiftApp(Workbench([source], Start.from_options(RunOptions(profile))))
     async with app.run_test(size=_SIZE) as pilot:
 
         async def wait_until_drawn():
@@ -52,20 +53,21 @@ async def take_pictures(route, profile):
                 (_DOCS / step.picture).write_text(svg, "utf-8", newline="\n")
 
 
-def take_pictures_in_empty_home(route, profile=None):
+def take_pictures_in_empty_home(route, sample, source, profile=None):
     """The user's own theme, profiles and autosaves stay out of the pictures, and untouched."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOME"] = home
         for kind in ("CACHE", "CONFIG", "DATA", "STATE"):
             os.environ[f"XDG_{kind}_HOME"] = home
-        with chdir(shutil.copytree(_SAMPLE, Path(home, "weekly"))):
-            asyncio.run(take_pictures(route, profile))
+        with chdir(shutil.copytree(_SAMPLES / sample, Path(home, sample))):
+            asyncio.run(take_pictures(route, source, profile))
 
 
 def main():
     os.environ.pop("NO_COLOR", None)
-    take_pictures_in_empty_home([_README_PICTURE], "weekly.toml")
-    take_pictures_in_empty_home(steps())
+    take_pictures_in_empty_home([_README_PICTURE], "weekly", "week1.csv", "weekly.toml")
+    take_pictures_in_empty_home([_PIVOT_PICTURE], "shop", "orders.csv", "shop.toml")
+    take_pictures_in_empty_home(steps(), "weekly", "week1.csv")
 
 
 if __name__ == "__main__":

@@ -22,9 +22,8 @@ def session():
 
 def change(session, column, formula, only=()):
     result = session.evaluate()
-    translate = transforms.on_values if transforms.is_about_values(result, formula) else transforms.on_text
-    text_formula = translate(result, formula)
-    session.change(transforms.with_transform(result, column, text_formula, only), "Changed")
+    on_text = not transforms.is_about_values(result, formula)
+    session.change(transforms.with_change(result, column, formula, only, on_text=on_text), "Changed")
     return session.evaluate().tables().clean[column].to_list()
 
 
@@ -63,14 +62,16 @@ def test_a_formula_on_text_can_mend_a_column_of_numbers(session):
     assert change(session, "qty", "replace(qty, '9', '7')") == [7, 10]
 
 
-def test_formatted_numbers_are_never_compared_as_text(session):
-    with pytest.raises(RowsiftError, match=r"is written as in \"\$1,200.00"):
-        change(session, "name", "if(cost > qty, 'dear', 'cheap')")
+def test_formatted_numbers_are_compared_and_calculated_with_as_numbers(session):
+    assert change(session, "name", "if(cost > qty, 'dear', 'cheap')") == ["dear", "cheap"]
+    assert change(session, "cost", "cost * 2", [Condition("cost > 100")]) == [2400, 5]
+    assert change(session, "cost", "cost + 1") == [2401, 6]
+    assert session.evaluate().tables().clean.columns == ["name", "qty", "cost"]
 
 
 def test_a_result_that_would_be_read_as_thousands_is_refused():
     rules = '[columns]\nqty = { type = "integer" }\nweight = { type = "decimal", decimal_mark = "," }'
     session = open_session(write("in.csv", "qty;weight\n1;1,5\n"), rules=rules)
-    change(session, "weight", "qty * 1.001")
+    change(session, "weight", "qty * 1.001", [Condition("qty = 1")])
     with pytest.raises(RowsiftError, match=r"1\.001 would be read as another number"):
         transforms.check_read_back(session.evaluate(), "weight")

@@ -18,6 +18,10 @@ def test_no_key_is_taken_twice(pane):
     ("search", "title"),
     [
         ("undo", "Undo"),
+        ("pivot", "Group and pivot"),
+        ("group", "Group and pivot"),
+        ("move", "Choose columns"),
+        ("transform", "Change this column"),
         ("dedupe", "Remove duplicates"),
         ("text to columns", "Split this column"),
         ("facet", "Value counts"),

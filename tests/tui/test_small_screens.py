@@ -85,7 +85,7 @@ async def test_records_that_share_a_line_go_by_number(indent, place):
 
 
 def ledger(size):
-    rows = [[f"note_{n}" for n in range(3)] + ["amount", "balance"]]
+    rows = [["payee", "memo", "reference", "amount", "balance"]]
     rows += [["some words", "and some more", "words", f"-{1448 + n}.50", f"{123456789 + n}.25"] for n in range(30)]
     return workbench(write_csv("ledger.csv", rows), size=size)
 

@@ -2,21 +2,24 @@
 
 A person thinks of the values on the screen, but a transform sees each column's text, before any transform. So each
 name in what they ask for is replaced by what gives that value: `qty * 2` becomes `CAST("qty" AS INTEGER) * 2`.
+
+CAST reads only plain values, and not $1,200 or 03/04/2026. A change that needs such values is written as a `derive`,
+which sees them parsed. The source's column then stays beside it, excluded and under another name.
 """
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from rowsift.errors import RowsiftError
-from rowsift.expressions.names import find_column, references
-from rowsift.names import sql_name, sql_text
+from rowsift.expressions.names import find_column, references, rename_column
+from rowsift.names import distinct_names, sql_name, sql_text
 from rowsift.pipeline.columns import ColumnResult
-from rowsift.profile import Profile
+from rowsift.profile import Column, Profile
 from rowsift.session.editing import rules_of
-from rowsift.session.filters import PLAIN_NUMBER, Filter, ValueFilter, sql_number, without_comments
+from rowsift.session.filters import PLAIN_NUMBER, Filter, ValueFilter, as_sql, sql_number, without_comments
 from rowsift.session.page import shown_text
 from rowsift.session.result import Result
 from rowsift.wording import quoted
@@ -29,6 +32,10 @@ _SQL_TYPES: dict[object, str] = {
     pl.Date: "DATE",
     pl.Time: "TIME",
 }
+
+
+class NotPlainError(RowsiftError):
+    """A transform cannot get at a column's values."""
 
 
 def _as_count(text: str) -> str:
@@ -95,11 +102,59 @@ CHANGES = (
 )
 
 
-def with_transform(result: Result, column: str, text_formula: str, only: Sequence[Filter] = ()) -> Profile:
+def with_change(result: Result, column: str, formula: str, only: Sequence[Filter] = (), *, on_text: bool) -> Profile:
     """The profile with one more change to a column, in the rows that pass the filters.
 
-    `text_formula` comes from `on_text` or `on_values`. It follows any change that the column already has.
+    The formula's names stand for the values on the screen or, with `on_text`, for their tidied text.
     """
+    is_text_column = _parts_of(result, column)[0].cells.values.dtype == pl.String
+    has_same_type = is_text_column or not on_text
+    planned = result.plan.column(column)
+    can_be_derived = has_same_type and not result.plan.profile.layouts
+    if planned.expression and can_be_derived and not on_text and not planned.transform:
+        return _with_longer_derive(result, column, _in_rows(result, column, formula, only))
+    try:
+        text_formula = _with_names_replaced(result, formula, _text_of if on_text else _value_of)
+        return _with_transform(result, column, text_formula, only)
+    except NotPlainError:
+        if not (can_be_derived and planned.is_read) or planned.column.get("split_into"):
+            raise
+    return _with_derive_in_its_place(result, column, _in_rows(result, column, formula, only))
+
+
+def _in_rows(result: Result, column: str, formula: str, only: Sequence[Filter]) -> str:
+    """A `derive` that gives the formula in the rows that pass the filters, and the column's own value in the rest."""
+    formula = without_comments(formula)
+    return f"CASE WHEN {as_sql(result, only)} THEN {formula} ELSE {sql_name(column)} END" if only else formula
+
+
+def _with_longer_derive(result: Result, column: str, formula: str) -> Profile:
+    profile = result.document.profile
+    earlier = f"({without_comments(profile.column(column).get('derive'))})"
+    longer = _with_names_replaced(result, formula, lambda _, name: earlier if name == column else sql_name(name))
+    return profile.with_setting(column, "derive", longer)
+
+
+def _with_derive_in_its_place(result: Result, column: str, formula: str) -> Profile:
+    """Derive the column from the source's, which keeps its rules. Whatever names the column gets the new values."""
+    profile = result.document.profile
+    names = list(result.plan.positions)
+    source_name = distinct_names([*names, f"{column} as read"])[-1]
+    rules = rules_of(result, column)
+    source = replace(rules, name=source_name).with_setting("from", rules.spellings).with_setting("exclude", True)
+    derived = Column(column).with_setting("derive", rename_column(formula, names, column, source_name))
+    derived = derived.with_setting("exclude", rules.get("exclude"))
+
+    columns = list(profile.with_column(rules).columns)
+    position = columns.index(rules)
+    columns[position : position + 1] = [derived, source]
+    # With columns that the profile does not name, a derived one would go last.
+    has_unnamed_columns = any(not planned.is_named and planned.kept for planned in result.plan.columns)
+    first_names = names[: names.index(column) + 1] if has_unnamed_columns or not rules.settings else []
+    return replace(profile, columns=tuple(columns), order=tuple(dict.fromkeys([*first_names, *profile.order])))
+
+
+def _with_transform(result: Result, column: str, text_formula: str, only: Sequence[Filter]) -> Profile:
     profile = result.document.profile
     if only:
         condition = " AND ".join(_condition(result, row_filter) for row_filter in only)
@@ -111,19 +166,9 @@ def with_transform(result: Result, column: str, text_formula: str, only: Sequenc
 
 def fill_from(result: Result, column: str, into: str) -> Profile:
     """The profile in which the empty cells of `into` take the text of `column`, which is then excluded."""
-    formula = on_text(result, f"coalesce({sql_name(into)}, {sql_name(column)})")
+    formula = f"coalesce({sql_name(into)}, {sql_name(column)})"
     excluded = rules_of(result, column).with_setting("exclude", True)
-    return with_transform(result, into, formula).with_column(excluded)
-
-
-def on_text(result: Result, formula: str) -> str:
-    """A formula in which each name stands for a column's text, as a transform must say it."""
-    return _with_names_replaced(result, formula, _text_of)
-
-
-def on_values(result: Result, formula: str) -> str:
-    """The same, where each name stands for a typed value. Raises if a transform could not get at that."""
-    return _with_names_replaced(result, formula, _value_of)
+    return with_change(result, into, formula, on_text=True).with_column(excluded)
 
 
 def is_about_values(result: Result, formula: str) -> bool:
@@ -148,10 +193,10 @@ def _with_names_replaced(result: Result, formula: str, replacement: Callable[[Re
 
 def _condition(result: Result, row_filter: Filter) -> str:
     if isinstance(row_filter, ValueFilter):
-        return on_text(result, row_filter.as_sql_on_text())
+        return _with_names_replaced(result, row_filter.as_sql_on_text(), _text_of)
     # This raises for a condition that is not true or false.
     row_filter.passing(result, result.blocks[0])
-    return f"({on_values(result, row_filter.sql)})"
+    return f"({_with_names_replaced(result, row_filter.sql, _value_of)})"
 
 
 def _text_of(result: Result, column: str) -> str:
@@ -177,8 +222,8 @@ def _value_of(result: Result, column: str) -> str:
     odd_texts = _texts_not_read_plainly(result, column)
     if len(odd_texts) or has_decimal_comma:
         example = f"as in {quoted(odd_texts[0], 30)}" if len(odd_texts) else "with a decimal comma"
-        raise RowsiftError(
-            f"{quoted(column)} is written {example}, and a change in place can calculate only with plain values",
+        raise NotPlainError(
+            f"{quoted(column)} is written {example}, and this change can calculate only with plain values",
             "Press esc and then = to add a column from a formula, which can.",
         )
     return f"CAST({_text_of(result, column)} AS {cast_type})"
@@ -235,7 +280,9 @@ def changed_cells(before: Result, after: Result, column: str, limit: int) -> Cha
     for old_block, new_block in zip(before.blocks, after.blocks, strict=True):
         old = shown_text(old_block, before.plan.positions[column], raw=False)
         new = shown_text(new_block, after.plan.positions[column], raw=False)
-        changes.append(pl.DataFrame({"old": old, "new": new}).filter(old.ne_missing(new)))
+        # What is derived from a cell that cannot be read is empty, which is no change of a value.
+        is_still_unread = old_block.columns[before.plan.positions[column]].cells.values.is_null() & new.is_null()
+        changes.append(pl.DataFrame({"old": old, "new": new}).filter(old.ne_missing(new) & ~is_still_unread))
     changed = pl.concat(changes)
     examples = changed.head(_ROWS_SEARCHED_FOR_EXAMPLES).unique(maintain_order=True).head(limit)
     return ChangedCells(len(changed), examples.rows())

@@ -44,7 +44,8 @@ _ROOM_FOR_LABELS = 44
     "Group and pivot",
     keys="p",
     help="Counts, sums and averages for each group, with totals",
-    also="pivot table, group by, totals, subtotal, sumif, summarise, summarize, crosstab, aggregate, by month, chart",
+    also="pivot, group, pivot table, group by, totals, subtotal, sumif, summarise, summarize, crosstab, aggregate, "
+    "by month, chart",
     group=Group.LOOKING,
 )
 async def open_pivot(controller: Controller) -> None:

@@ -94,9 +94,10 @@ class TransformDialog(FormDialog[bool]):
         return self._change.is_arithmetic
 
     def _changed_profile(self, values: Values) -> Profile:
-        translate = transforms.on_values if self._calculates(values) else transforms.on_text
-        text_formula = translate(self._before, self._formula(values))
-        return transforms.with_transform(self._before, self._column, text_formula, self._only(values))
+        on_text = not self._calculates(values)
+        return transforms.with_change(
+            self._before, self._column, self._formula(values), self._only(values), on_text=on_text
+        )
 
     async def _show_effect(self, values: Values) -> Sequence[Line]:
         controller = self.controller
@@ -110,7 +111,10 @@ class TransformDialog(FormDialog[bool]):
             for old, new in changed.examples
         ]
         summary = f"Changes {counted(changed.count, 'cell')}. {effect(self._before, after)}"
-        return [[(summary, "strong")], *aligned(rows, widest=36)]
+        lines = [[(summary, "strong")], *aligned(rows, widest=36)]
+        for name in after.plan.positions.keys() - self._before.plan.positions.keys():
+            lines.append([(f"The old values and their rules stay in {name}, which is not exported.", "muted")])
+        return lines
 
     async def _apply(self, values: Values) -> bool | None:
         if self._unfilled(values):
