@@ -57,6 +57,29 @@ def test_a_closing_balance_that_equals_the_sum_is_not_learned_as_a_total():
     assert rowsift.suggest_profile(source).column("amount").get("matches_total") is None
 
 
+@pytest.mark.parametrize(
+    "footer", ["Total,,2310.50\n", "Subtotal,,1155.25\nTotal,,2000.00\n"], ids=["half is lost", "a group is lost"]
+)
+def test_lost_records_do_not_hide_behind_another_reading_of_the_totals(footer):
+    assert "a difference of" in summary_of(STATEMENT + footer, MATCHES_TOTAL).limit_passed
+
+
+def test_a_column_with_no_amounts_needs_no_total():
+    credits = "date,debit,credit\n2026-03-02,,5.00\n2026-03-03,,6.00\n2026-03-04,,7.00\nTotal,,18.00\n"
+    assert summary_of(credits, MATCHES_TOTAL.replace("amount", "debit")).limit_passed is None
+
+
+@pytest.mark.parametrize("transform", ["-CAST(amount AS DECIMAL(18, 2))", "replace(amount, '.', '')"])
+def test_the_total_is_transformed_as_the_records_are(transform):
+    rules = f'columns.amount = {{ type = "money", matches_total = true, transform = "{transform}" }}'
+    assert summary_of(STATEMENT + "Total,,1155.25\n", rules).limit_passed is None
+
+
+def test_an_amount_that_fills_a_duplicate_is_added_once(any_block_size):
+    rules = MATCHES_TOTAL + '\nkeys = [{ columns = ["payee"], keep = "last", fill = true, on_fail = "drop" }]'
+    assert summary_of(STATEMENT + "2026-03-21,Rent,\nTotal,,1155.25\n", rules).limit_passed is None
+
+
 def test_a_missing_total_stops_the_run():
     assert "has no total for amount" in summary_of(STATEMENT, MATCHES_TOTAL).limit_passed
 

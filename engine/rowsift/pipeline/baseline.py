@@ -218,7 +218,8 @@ def _column_departures(column: Compared, row_growth: float) -> Iterator[str]:
     if sample.spelling.texts:
         yield from _text_departures(before, sample.spelling)
     elif sample.holds_dates:
-        yield from _date_departures(before, sample, row_growth)
+        yield from _span_departures(before, sample, row_growth)
+        yield from _year_departures(before, sample.values)
     else:
         yield from _number_departures(column)
 
@@ -230,6 +231,12 @@ def _code_departures(column: Compared) -> Iterator[str]:
     if _has_risen_grossly(before.rounded or Decimal(0), spelling.rounded, count):
         yield f"looks rounded by a spreadsheet in {spelling.rounded / count:.0%} of the rows"
 
+    yield from _padding_departures(column)
+
+
+def _padding_departures(column: Compared) -> Iterator[str]:
+    before = column.before
+    spelling = column.sample.spelling
     if column.sample.is_whole_numbers:
         is_quantity = bool(hints(column.name) & {"count", "measure", "money", "moment", "calendar"})
         if spelling.padded and not before.padded and not is_quantity:
@@ -237,7 +244,7 @@ def _code_departures(column: Compared) -> Iterator[str]:
     elif before.padded and before.length and spelling.texts and not spelling.padded:
         # Codes that count up lose their zeros too, but get no shorter.
         is_shorter = spelling.mean_length <= float(before.length) - float(before.padded) / 2
-        if is_shorter and float(before.padded) * count >= _FEWEST_TO_LEARN:
+        if is_shorter and float(before.padded) * spelling.texts >= _FEWEST_TO_LEARN:
             yield f"has lost its leading zeros, which {before.padded:.0%} of its codes had"
 
 
@@ -265,9 +272,13 @@ def _number_departures(column: Compared) -> Iterator[str]:
     yield from _size_departures(before, sizes)
     if not hinted & {"temperature", "swinging"}:
         yield from _sign_departures(before, int((values < 0).sum()), len(sizes))
+    yield from _rounding_departures(before, column.sample)
+
+
+def _rounding_departures(before: ColumnFigures, sample: ColumnSample) -> Iterator[str]:
     had_fractions = before.fractions is not None and before.fractions >= _MOSTLY
     # A few prices may all have become round.
-    if had_fractions and not column.sample.fractions and sizes.n_unique() >= _MANY_AMOUNTS:
+    if had_fractions and not sample.fractions and sample.sizes.n_unique() >= _MANY_AMOUNTS:
         yield f"has only whole numbers, as if it was rounded: {before.fractions:.0%} had a fraction"
 
 
@@ -319,8 +330,8 @@ def _sign_departures(before: ColumnFigures, negatives: int, total: int) -> Itera
         yield f"is negative in {share:.0%} of the rows, and was in {before.negative:.0%}"
 
 
-def _date_departures(before: ColumnFigures, sample: ColumnSample, row_growth: float) -> Iterator[str]:
-    if before.days is None or before.first_year is None or before.last_year is None:
+def _span_departures(before: ColumnFigures, sample: ColumnSample, row_growth: float) -> Iterator[str]:
+    if before.days is None:
         return
     days = sample.values
     span = _span(days)
@@ -334,6 +345,10 @@ def _date_departures(before: ColumnFigures, sample: ColumnSample, row_growth: fl
         elif span > _LONGEST_CATCHING_UP:
             yield words
 
+
+def _year_departures(before: ColumnFigures, days: pl.Series) -> Iterator[str]:
+    if before.first_year is None or before.last_year is None:
+        return
     first = quantile(days, 0.1)
     last = quantile(days, 0.9)
     is_far_behind = _year(first) < before.first_year - _YEARS_ASTRAY - (before.last_year - before.first_year)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from functools import partial, reduce
@@ -9,9 +10,9 @@ from functools import partial, reduce
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.blocks import BROKEN_SCHEMA, Source
+from rowsift.blocks import BROKEN_SCHEMA, Block, Source
 from rowsift.errors import RowsiftError
-from rowsift.pipeline.columns import ColumnResult, Supplied, scan_column, tidy_column
+from rowsift.pipeline.columns import ColumnResult, Supplied, TidyStage, scan_column, tidy_column
 from rowsift.pipeline.findings import TableProblem, table_outcome
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.memo import Memo
@@ -19,6 +20,7 @@ from rowsift.pipeline.placing import apply_steps, is_rejects_file
 from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile.keys import DROPPABLE_LINES
+from rowsift.series import only_where
 from rowsift.values import NUMBER_TYPES, TYPES, vocabulary
 from rowsift.values.evidence import Conventions, FormatEvidence, ParseContext
 from rowsift.wording import counted, printable
@@ -30,11 +32,15 @@ _FLOAT_DIGITS = Context(prec=15)
 # A report can have a subtotal for every few rows. Only so many are read, the last ones.
 _MOST_TOTAL_LINES = 2_000
 
+Record = Mapping[str, str | None]
+RowsByLine = Mapping[int, Record]
+
 
 @dataclass(frozen=True)
 class StatedTotal:
     line: int
     amount: Decimal
+    is_subtotal: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,14 +53,32 @@ class Reconciliation:
     unreadable: int
     """How many records have no value because their cell or their line could not be read."""
     totals: tuple[StatedTotal, ...]
+    has_total_row: bool
+    """The source has a row of totals, even if that is blank under this column."""
+
+    @property
+    def grand_totals(self) -> list[StatedTotal]:
+        """The totals that are not called subtotals."""
+        return [total for total in self.totals if not total.is_subtotal]
 
     @property
     def agrees(self) -> bool:
         """Whether a grand total equals the sum or, where there are only subtotals, they do together."""
-        amounts = [total.amount for total in self.totals]
-        if not amounts:
-            return False
-        return self.sum in (amounts[0], amounts[-1], _added(amounts)) or 2 * self.sum == _added(amounts)
+        if not self.totals:
+            return self.has_total_row and not self.sum and not self.unreadable
+        grand = [total.amount for total in self.grand_totals]
+        if not grand:
+            return self._subtotals_agree
+        if self._subtotals_agree and len(grand) > 1 and _added([self.sum, *grand[:-1]]) == grand[-1]:
+            # As on an invoice: subtotal, tax, total.
+            return True
+        is_among_its_parts = self.sum in grand and 2 * self.sum == _added(grand)
+        return self.sum in (grand[0], grand[-1], _added(grand)) or is_among_its_parts
+
+    @property
+    def _subtotals_agree(self) -> bool:
+        subtotals = [total.amount for total in self.totals if total.is_subtotal]
+        return bool(subtotals) and _added(subtotals) == self.sum
 
 
 @dataclass
@@ -104,28 +128,31 @@ class ControlTotals:
         """After the last block: return each column that was added up, in each source."""
         found = []
         for source, so_far in self._by_source.items():
+            rows = _rows_of_totals(self._inputs.sources[source], so_far.total_lines)
             for column in plan.columns_in(source):
                 if column.name not in so_far.sums:
                     continue
-                totals = self._stated_totals(plan, source, column, evidence)
+                totals = self._stated_totals(plan, source, column, rows, evidence)
                 if totals or column.column.get("matches_total"):
                     amount = so_far.sums[column.name]
                     amount = _FLOAT_DIGITS.plus(amount) if column.column.type == "float" else amount
-                    found.append(Reconciliation(source, column, amount, so_far.unreadable[column.name], totals))
+                    unreadable = so_far.unreadable[column.name]
+                    found.append(Reconciliation(source, column, amount, unreadable, totals, bool(rows)))
         return found
 
     def _stated_totals(
-        self, plan: Plan, source: int, column: ColumnPlan, evidence: FormatEvidence
+        self, plan: Plan, source: int, column: ColumnPlan, rows: RowsByLine, evidence: FormatEvidence
     ) -> tuple[StatedTotal, ...]:
         so_far = self._by_source[source]
         if so_far.last_result is None:
             return ()
-        cells = _cells_of_totals(plan, self._inputs.sources[source], so_far, column.spellings_in(source))
+        model = so_far.last_result.placed.source_block.block
+        cells = _cells_of_totals(plan, model, rows, column.spellings_in(source))
         cells = cells.with_columns(text=_read_as(column, cells["text"], source, evidence)).drop_nulls()
         amounts: defaultdict[int, list[Decimal]] = defaultdict(list)
         for line, text in cells.iter_rows():
             amounts[line].append(Decimal(text))
-        return tuple(StatedTotal(line, _added(parts)) for line, parts in amounts.items())
+        return tuple(StatedTotal(line, _added(parts), _is_subtotal(rows[line])) for line, parts in amounts.items())
 
 
 def _added(amounts: list[Decimal]) -> Decimal:
@@ -133,7 +160,8 @@ def _added(amounts: list[Decimal]) -> Decimal:
 
 
 def _sum_of(column: ColumnResult, result: BlockResult) -> Decimal:
-    values = column.cells.values
+    # What a row has taken from its duplicate is in the source only once.
+    values = (column.cells if column.before_fill is None else column.before_fill).values
     if not values.dtype.is_numeric():
         raise RowsiftError(f"columns.{column.plan.name}: matches_total needs numbers", "Give the column a type.")
     if len(result.block.broken):
@@ -144,26 +172,26 @@ def _sum_of(column: ColumnResult, result: BlockResult) -> Decimal:
     return Decimal(str(values.sum() or 0))
 
 
-def _cells_of_totals(
-    plan: Plan, source: Source, so_far: _SourceSums, spellings: tuple[str | None, ...]
-) -> pl.DataFrame:
-    """Return the line and the text of a column's cells in the rows of totals, which go through the steps too."""
-    assert so_far.last_result
-    lines = []
-    records = []
-    for line, raw in so_far.total_lines:
+def _rows_of_totals(source: Source, total_lines: list[tuple[int, str]]) -> RowsByLine:
+    """Return the cells of those lines that state sums."""
+    rows = {}
+    for line, raw in total_lines:
         try:
             record = source.parse_record(raw)
         except RowsiftError:
             continue
-        if not _is_balance_or_statistic([cell.strip() for cell in record.values() if cell]):
-            records.append(record)
-            lines.append(line)
-    model = so_far.last_result.placed.source_block.block
+        if not _is_balance_or_statistic(record):
+            rows[line] = record
+    return rows
+
+
+def _cells_of_totals(plan: Plan, model: Block, rows: RowsByLine, spellings: tuple[str | None, ...]) -> pl.DataFrame:
+    """Return the line and the text of a column's cells in the rows of totals, which go through the steps too."""
+    records = rows.values()
     block = replace(
         model,
         cells=tuple(pl.Series([record.get(name) for record in records], dtype=pl.String) for name in model.names),
-        lines=pl.Series(lines, dtype=pl.Int64),
+        lines=pl.Series(list(rows), dtype=pl.Int64),
         broken=BROKEN_SCHEMA.to_frame(),
     )
     block = apply_steps(plan.profile.steps_in_force, block).block
@@ -171,8 +199,13 @@ def _cells_of_totals(
     return pl.DataFrame({"line": block.lines}).with_columns(text=pl.lit(text, pl.String))
 
 
-def _is_balance_or_statistic(cells: list[str]) -> bool:
+def _is_subtotal(record: Record) -> bool:
+    return any(re.search(vocabulary.SUBTOTAL, cell) for cell in record.values() if cell)
+
+
+def _is_balance_or_statistic(record: Record) -> bool:
     """Whether a row below or above the records is a closing balance, a mean or the like, and so no sum of them."""
+    cells = [cell.strip() for cell in record.values() if cell]
     if any(re.search(vocabulary.TOTAL, cell) for cell in cells):
         return False
     return any(vocabulary.BALANCE.match(cell) or vocabulary.STATISTIC.fullmatch(cell) for cell in cells)
@@ -182,9 +215,18 @@ def _read_as(column: ColumnPlan, text: pl.Series, source: int, evidence: FormatE
     """Parse text as the column's own cells were, and return each number spelled plainly."""
     # An empty cell states no total, whatever fills the records' empty cells.
     rules = column.column.with_setting("default", None).with_setting("fill_down", None)
+    transform = column.transform
     column = replace(column, column=rules, transform=None)
     memo = Memo(keeps=False)
-    scan = scan_column(column, tidy_column(column, Supplied(Cells(text)), None, memo), memo).scan
+    tidy = tidy_column(column, Supplied(Cells(text)), None, memo)
+    # A row of totals has no other cells for a transform to go by.
+    if transform and transform.columns == (column.name,):
+        result = transform.evaluate({column.name: tidy.text}, len(text))
+        transformed = Cells(only_where(Cells(result.values, result.spelled).text, text.is_not_null()))
+        if result.values.dtype.is_numeric():
+            return transformed.text
+        tidy = replace(tidy, stages=(*tidy.stages, TidyStage("transform", transformed)), untransformed=tidy)
+    scan = scan_column(column, tidy, memo).scan
     conventions = Conventions()
     if scan.evidence:
         context = ParseContext(column.name, rules, scan.evidence, source, False, False, column.header_in(source))
@@ -214,7 +256,9 @@ def total_problems(reconciliations: list[Reconciliation], inputs: Inputs) -> lis
 
 
 def _grand_total(reconciliation: Reconciliation) -> StatedTotal:
-    return min(reconciliation.totals, key=lambda total: abs(total.amount - reconciliation.sum))
+    return min(
+        reconciliation.grand_totals or reconciliation.totals, key=lambda total: abs(total.amount - reconciliation.sum)
+    )
 
 
 def _looks_like_a_sum(reconciliation: Reconciliation) -> bool:

@@ -7,7 +7,7 @@ import rowsift
 from rowsift.profile.writing import profile_text
 from rowsift.sources import limits
 from tests.assist import tables
-from tests.support import open_session, read_csv, write_csv
+from tests.support import open_session, read_csv, write, write_csv
 
 
 def flagged(rows):
@@ -211,3 +211,8 @@ def test_a_second_spelling_is_not_listed_as_right(right, other, count, is_allowe
     profile = rowsift.suggest_profile(write_csv("in.csv", [("n", "brand"), *enumerate(values)]))
     assert set(profile.column("brand").get("allowed")) == {right, "REWE", *[other] * is_allowed}
     assert (f'Check the list: "{other}"' in " ".join(profile.notes["brand"].split())) == is_allowed
+
+
+def test_garbled_text_is_pointed_out_however_few_the_rows():
+    source = write("few.csv", "id,name\n1,MÃ¼ller\n2,Zoë\n3,Lee\n")
+    assert [problem.cause.problem for problem in rowsift.run(source).problems] == ["garbled text"]

@@ -16,7 +16,7 @@ from rowsift.blocks import Block
 from rowsift.pipeline.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
-from rowsift.rules.shapes import BARE_NUMBER, UNROUNDED
+from rowsift.rules.shapes import BARE_NUMBER, UNGARBLED, UNROUNDED
 from rowsift.values import NUMBER_TYPES
 from rowsift.values.evidence import FileEvidence, FormatEvidence
 from rowsift.values.hints import LABELS, hints
@@ -172,8 +172,8 @@ def _without_noise(proposal: Proposal, failures: Counter[str], rows: int) -> Pro
     for rule, noisy_share in _NOISY_SHARES.items():
         if failures[rule] <= noisy_share * rows or column.outcome(rule) != "warn":
             continue
-        # Units on every number, rounded codes, and blanks that another column fills, are rightly many.
+        # Units on every number, garbled text, rounded codes, and blanks that another column fills, are rightly many.
         is_filled = rule == "required" and column.get("expected") is not None
-        if not is_filled and column.get(rule) not in (BARE_NUMBER, UNROUNDED):
+        if not is_filled and column.get(rule) not in (BARE_NUMBER, UNGARBLED, UNROUNDED):
             proposal = proposal.without(rule)
     return proposal

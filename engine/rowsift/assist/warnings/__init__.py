@@ -18,7 +18,7 @@ from rowsift.assist.warnings.gaps import (
 )
 from rowsift.assist.warnings.observed import ObservedColumn
 from rowsift.assist.warnings.outliers import with_bounds
-from rowsift.assist.warnings.patterns import with_pattern, with_units
+from rowsift.assist.warnings.patterns import with_garbled_text, with_pattern, with_units
 from rowsift.assist.warnings.variants import with_variants
 
 # With fewer rows, nothing is usual enough for anything else to be odd.
@@ -28,10 +28,11 @@ _MOST_COLUMNS = 150
 
 def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
     """Each column's proposal, with the warnings that its sample calls for."""
-    if not typed or len(typed[0].text) < _FEWEST_ROWS:
-        return [column.proposal for column in typed]
-
     columns = [ObservedColumn(column) for column in typed[:_MOST_COLUMNS]]
+    unobserved = [column.proposal for column in typed[_MOST_COLUMNS:]]
+    if not typed or len(typed[0].text) < _FEWEST_ROWS:
+        return [with_garbled_text(column.typed.proposal, column, set()) for column in columns] + unobserved
+
     dependencies = _find_dependencies(columns)
     key_column = next((column for column in columns if column.is_key_like), None)
     habits = habitual_placeholders(columns)
@@ -46,7 +47,7 @@ def with_warnings(typed: Sequence[Typed]) -> list[Proposal]:
                 proposal = with_repeats(proposal, column)
             proposal = _with_odd_values(proposal, column, dependency, habits)
         proposals.append(proposal)
-    return proposals + [column.proposal for column in typed[_MOST_COLUMNS:]]
+    return proposals + unobserved
 
 
 def _find_dependencies(columns: Sequence[ObservedColumn]) -> dict[str, Dependency]:

@@ -53,6 +53,14 @@ def with_pattern(proposal: Proposal, column: ObservedColumn, flagged: set[str], 
         return _with_usual_pattern(proposal, column, usual_pattern, flagged)
     if _has_signs_inside_words(column.studied, confirmed):
         return _warning(proposal, WORDS, _cells_to_warn_about(counts, WORDS, flagged, _FEW), "with a digit or sign")
+    return with_garbled_text(proposal, column, flagged)
+
+
+def with_garbled_text(proposal: Proposal, column: ObservedColumn, flagged: set[str]) -> Proposal:
+    """Add a warning about text like `MÃ¼ller`, which is wrong however few rows there are to compare it with."""
+    if column.type != "text" or proposal.column.get("pattern"):
+        return proposal
+    counts = column.counts_without_placeholders
     if all_bytes(counts["value"]).isascii():
         return proposal
     return _warning(proposal, UNGARBLED, _cells_to_warn_about(counts, UNGARBLED, flagged), "with garbled text")
