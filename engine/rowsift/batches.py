@@ -94,7 +94,8 @@ class Batch:
     """Rows on their way out. Only the rows in `keep` count; a column is filtered when it is asked for."""
 
     columns: tuple[Cells, ...]
-    source: str = ""
+    source: str | Coded = ""
+    """The path of the rows' source, or that of each row's."""
     all_lines: pl.Series | None = None
     keep: pl.Series | None = None
     failing: Callable[[], Iterable[tuple[int, pl.Series]]] = tuple
@@ -118,6 +119,12 @@ class Batch:
 
     def lines(self) -> pl.Series | None:
         return None if self.all_lines is None else self.kept(self.all_lines)
+
+    def path_of(self, row: int) -> str:
+        """The source of one of the kept rows."""
+        if isinstance(self.source, str):
+            return self.source
+        return str(self.source.distinct[self.kept(self.source.codes)[row]])
 
     def kept(self, series: pl.Series) -> pl.Series:
         """The items of a full-length series that belong to the kept rows."""

@@ -7,7 +7,7 @@ import stat
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -196,6 +196,27 @@ def same_file(a: str | Path, b: str | Path) -> bool:
     if not same_file(first.parent, second.parent):
         return False
     return first.name == second.name or _ignores_case(first.parent)
+
+
+def first_same_file(path: str | Path, files: Iterable[str]) -> str | None:
+    """The first of `files` that is the same file as `path`, or None. It is quick for thousands that exist."""
+    status = _status(os.path.realpath(path))
+    for file in files:
+        its_status = _status(file)
+        if its_status is None:
+            is_same = same_file(path, file)
+        else:
+            is_same = status is not None and os.path.samestat(status, its_status)
+        if is_same:
+            return file
+    return None
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return Path(path).stat()
+    except OSError:
+        return None
 
 
 def _ignores_case(folder: Path) -> bool:

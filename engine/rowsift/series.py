@@ -21,6 +21,7 @@ _FEW_VALUES = 6
 _PROBE_ROWS = 512
 # Working on each distinct value pays when there are this many times more rows than values.
 _REPEATS_THAT_PAY = 8
+_FILLED_SHARE_THAT_PAYS = 0.01
 _BYTES_WORTH_NUMPY = 1 << 17
 
 
@@ -49,6 +50,11 @@ def row_numbers(height: int) -> pl.Series:
 
 def empty_rows(height: int, schema: Mapping[str, DataType]) -> pl.DataFrame:
     return pl.DataFrame([nulls(height, dtype).alias(name) for name, dtype in schema.items()])
+
+
+def end_to_end(pieces: Iterable[pl.Series]) -> pl.Series:
+    """The pieces as one series, in one stretch of memory."""
+    return pl.concat([piece.alias("") for piece in pieces], rechunk=True)
 
 
 def positional(columns: Iterable[pl.Series]) -> pl.DataFrame:
@@ -175,6 +181,8 @@ def coded(text: pl.Series) -> Coded | None:
 
     Null is among the distinct values, so no code is null.
     """
+    if text.count() < _FILLED_SHARE_THAT_PAYS * len(text):
+        return None
     usual = text.head(_PROBE_ROWS).drop_nulls().unique()
     if usual.is_empty() or len(usual) * _REPEATS_THAT_PAY > min(len(text), _PROBE_ROWS):
         return None

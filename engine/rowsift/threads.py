@@ -1,5 +1,6 @@
 """Keeping every core busy. Polars and NumPy let other threads run while they work."""
 
+import math
 import os
 import signal
 import threading
@@ -8,12 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _ITEMS_AHEAD = 2
+_MOST_BATCHES = 256
 _GRACE_SECONDS = 10
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -25,9 +28,12 @@ def _pool() -> ThreadPoolExecutor:
 
 def side_by_side(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Do `work` on each item in parallel, and return the results in order. `work` may not itself call this."""
-    if len(items) > 1:
-        return list(_pool().map(work, items))
-    return [work(item) for item in items]
+    if len(items) <= 1:
+        return [work(item) for item in items]
+    # Handing an item to a thread costs as much as a short piece of work, so many items go in batches.
+    size = math.ceil(len(items) / _MOST_BATCHES)
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    return list(chain.from_iterable(_pool().map(lambda batch: [work(item) for item in batch], batches)))
 
 
 @contextmanager

@@ -11,11 +11,12 @@ from rowsift.blocks import Block, OnProgress, Progress
 from rowsift.pipeline.delivery import Delivery
 from rowsift.pipeline.export import Export
 from rowsift.pipeline.inputs import Inputs, reshaped_blocks
+from rowsift.pipeline.joining import allows_joining, join_small_sources
 from rowsift.pipeline.locating import LocatedEdits, locate_edits
 from rowsift.pipeline.memo import Memo
-from rowsift.pipeline.placing import Placer, as_whole_sources, needs_whole_sources
+from rowsift.pipeline.placing import Placer, as_whole_sources, cut_for_steps, needs_whole_sources
 from rowsift.pipeline.plan import Overrides, Plan
-from rowsift.pipeline.records import RecordIndex
+from rowsift.pipeline.records import RecordIndex, SourceBlock
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.runner import Headers, Pass, Runner, WholeTableChecks
 from rowsift.pipeline.summary import Summary
@@ -53,6 +54,11 @@ class Job:
     """Whether to measure the table for a baseline."""
     keep: Callable[[Plan, BlockResult], Any] | None = None
     """Takes whatever is to be kept of each block. With it, a column has the same Polars type in every block."""
+
+    @property
+    def skips_columns(self) -> bool:
+        """Edits name records by all of their cells, so with them every column is read."""
+        return self.may_skip_columns and not self.edits
 
 
 @dataclass(frozen=True)
@@ -93,23 +99,25 @@ def _attempt(
 ) -> Replayed | None:
     """Make one pass. If the runner does not accept it, nothing is written and None is returned."""
     tables = job.tables() if job.tables else None
-    kept = []
     doing = "Cleaning again" if runner.passes_made else "Cleaning"
     with Delivery(job.export, job.inputs, runner.profile, job.edits, job.also_read, on_progress) as delivery:
         full_plan = runner.plan_for(runner.headers)
-        wanted = tables.headers_needed(full_plan) if tables and job.may_skip_columns and not job.edits else None
+        wanted = tables.headers_needed(full_plan) if tables and job.skips_columns else None
         narrow = None if wanted is None else partial(_only_wanted, full_plan, wanted)
         one_dtype = delivery.needs_one_dtype or tables is not None or job.keep is not None
         current = runner.start_pass(one_dtype=one_dtype, narrow=narrow)
         _check_columns_early(current.plan, job.inputs)
         checks = WholeTableChecks(job.inputs, runner.profile, measures=job.measures, unread=_unread(full_plan, wanted))
+        kept = []
+        takers = [delivery.add, checks.add]
+        if tables:
+            takers.append(tables.add)
 
-        for evaluated in ahead(_evaluate_blocks(job.inputs, runner, current, located, wanted, begun)):
+        source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
+        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located)):
             if evaluated.result:
-                delivery.add(evaluated.plan, evaluated.result)
-                checks.add(evaluated.plan, evaluated.result)
-                if tables:
-                    tables.add(evaluated.plan, evaluated.result)
+                for take in takers:
+                    take(evaluated.plan, evaluated.result)
                 if job.keep:
                     kept.append(job.keep(evaluated.plan, evaluated.result))
             if on_progress:
@@ -121,26 +129,30 @@ def _attempt(
         return Replayed(delivery.commit(current.plan, problems), tables, current, checks, kept)
 
 
+def _sized_blocks(job: Job, runner: Runner, blocks: Iterator[SourceBlock]) -> Iterator[SourceBlock]:
+    """Return the records in blocks of the size that suits the profile."""
+    steps = runner.profile.steps_in_force
+    if needs_whole_sources(steps):
+        return as_whole_sources(blocks)
+    if steps:
+        return cut_for_steps(blocks, steps)
+    needs_each_source = job.edits or job.keep or job.measures
+    if not needs_each_source and allows_joining(runner.plan_for(runner.headers)):
+        return join_small_sources(blocks, job.inputs, runner.read_apart)
+    return blocks
+
+
 def _evaluate_blocks(
-    inputs: Inputs,
-    runner: Runner,
-    current: Pass,
-    located: LocatedEdits,
-    wanted: Collection[str] | None,
-    begun: Iterator[Block] | None,
+    source_blocks: Iterator[SourceBlock], runner: Runner, current: Pass, located: LocatedEdits
 ) -> Iterator[_Evaluated]:
     """Evaluate each block while the next ones are being read."""
-    steps = runner.profile.steps_in_force
-    source_blocks = inputs.blocks(wanted, begun)
-    if needs_whole_sources(steps):
-        source_blocks = as_whole_sources(source_blocks)
-    placer = Placer(inputs.sources, steps, located.frame)
+    placer = Placer(runner.inputs.sources, runner.profile.steps_in_force, located.frame)
     earlier = runner.assumptions.evidence
     look_back_at = earlier.rows if earlier else 0
     for placed in ahead(placer.place(source_block, Memo(keeps=False)) for source_block in source_blocks):
         result = current.evaluate_next_block(placed)
         rows_read = placed.start + placed.height
-        fraction_read = inputs.fraction_read(placed.source_block)
+        fraction_read = runner.inputs.fraction_read(placed.source_block)
         if rows_read > look_back_at and fraction_read < _EARLY_SHARE:
             look_back_at = _LOOK_BACK_GROWTH * rows_read
             if current.gives_up(rows_read):
@@ -177,7 +189,7 @@ def _draft_profile(job: Job) -> tuple[Suggestion, Iterator[Block]]:
     sources = job.inputs.sources
     wanted = None
     are_all_keyed = all(source.info.is_keyed for source in sources)
-    if job.tables and job.may_skip_columns and not job.edits and are_all_keyed:
+    if job.tables and job.skips_columns and are_all_keyed:
         wanted = job.tables().headers_to_suggest_for(job.inputs.headers)
     unread_blocks = sources[0].blocks(wanted)
     sampled_blocks: deque[Block] = deque()

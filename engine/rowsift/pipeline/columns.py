@@ -189,12 +189,15 @@ def scan_column(plan: ColumnPlan, tidy: Tidied, memo: Memo) -> Scanned:
     def scan() -> Scan:
         if column.type == "text" and tidy.cells.values.dtype == pl.String:
             return Finished(tidy.cells)
-        # A transform has the last word, so what it gives is parsed as it stands.
-        text = tidy.text if tidy.untransformed else with_own_numbers_plain(tidy.supplied.given, tidy.stages, column)
-        return TYPES[column.type].scan(text, column)
+        return TYPES[column.type].scan(text_to_parse(column, tidy), column)
 
     settings = tuple(column.get(key) for key in PARSING_KEYS)
     return Scanned(tidy, memo.get(("scan", plan.name), (tidy.cells,), settings, scan))
+
+
+def text_to_parse(column: Column, tidy: Tidied) -> pl.Series:
+    # A transform has the last word, so what it gives is parsed as it stands.
+    return tidy.text if tidy.untransformed else with_own_numbers_plain(tidy.supplied.given, tidy.stages, column)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from typing import Self
 
 import polars as pl
@@ -71,7 +72,7 @@ class Delivery:
             self._open(plan, result)
         with alongside(partial(self._account_for, plan, result)):
             if self._writer.takes_clean_rows:
-                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result.source))
+                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result))
 
     def commit(self, plan: Plan, table_problems: Sequence[TableProblem]) -> Summary:
         """Make the outputs appear, or only the rejects if a limit is passed or a table problem stops the run."""
@@ -183,26 +184,42 @@ def _rows_allowed(max_rejected: str, rows_read: int) -> Decimal:
     return Decimal(limit)
 
 
-def _marking_absent_columns(batch: Batch, plan: Plan, source: int) -> Batch:
-    """The batch, saying which columns its source lacks and which are computed from those."""
-    columns = plan.columns_in(source)
-    absent = {column.name for column in columns if not column.is_computed and not any(column.spellings_in(source))}
-    if not absent:
+def _marking_absent_columns(batch: Batch, plan: Plan, result: BlockResult) -> Batch:
+    """The batch, saying which columns its source lacks, and which it has only in part."""
+    absent = set()
+    incomplete = set()
+    for column in plan.columns_in(result.source):
+        headers = [header for header in column.spellings_in(result.source) if header]
+        if not headers and not column.is_computed:
+            absent.add(column.name)
+        elif headers and _were_added_by_edits(headers, result):
+            incomplete.add(column.name)
+    if not absent and not incomplete:
         return batch
-    incomplete: set[str] = set()
-    for level in plan.levels:
-        for name in level:
-            inputs = set(columns[plan.positions[name]].inputs)
-            if inputs and inputs <= absent:
-                absent.add(name)
-            elif inputs & (absent | incomplete):
-                incomplete.add(name)
+    _add_computed_columns(plan, result.source, absent, incomplete)
     positions = {name: position for position, name in enumerate(plan.titles)}
     return replace(
         batch,
         absent=frozenset(positions[name] for name in absent if name in positions),
         incomplete=frozenset(positions[name] for name in incomplete if name in positions),
     )
+
+
+def _were_added_by_edits(headers: Sequence[str], result: BlockResult) -> bool:
+    """Whether only hand edits give a source these headers, as when a merge takes a value from another source."""
+    as_read = result.placed.edited.unedited.block
+    return all(as_read.under(header) is None for header in headers) and not as_read.source.is_keyed
+
+
+def _add_computed_columns(plan: Plan, source: int, absent: set[str], incomplete: set[str]) -> None:
+    """A column is absent if all that it is computed from is, and incomplete if some of that is."""
+    columns = plan.columns_in(source)
+    for name in chain.from_iterable(plan.levels):
+        inputs = set(columns[plan.positions[name]].inputs)
+        if inputs and inputs <= absent:
+            absent.add(name)
+        elif not inputs.isdisjoint(absent) or not inputs.isdisjoint(incomplete):
+            incomplete.add(name)
 
 
 def _overview(summary: Summary) -> list[pl.DataFrame]:

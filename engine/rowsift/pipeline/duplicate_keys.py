@@ -220,6 +220,8 @@ def _key_values(plan: Plan, key: Key, result: BlockResult) -> pl.Series:
 
 def _places(result: BlockResult) -> pl.Series:
     lines = result.block.lines
+    if len(result.placed.sources) > 1:
+        return lines + (result.placed.part_numbers.cast(pl.Int64) + result.source) * _LINES_PER_SOURCE
     return lines + result.source * _LINES_PER_SOURCE if result.source else lines
 
 

@@ -20,24 +20,28 @@ from rowsift.pipeline.columns import (
     TidyStage,
     finish_column,
     scan_column,
+    text_to_parse,
     tidy_column,
 )
 from rowsift.pipeline.findings import Finding
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.lookups import Matches, brought_cells, match_rows
-from rowsift.pipeline.memo import Memo, SameFrame, Task, run_tasks
+from rowsift.pipeline.memo import Memo, SameFrame, T, Task, run_tasks
 from rowsift.pipeline.placing import PlacedBlock
 from rowsift.pipeline.plan import ColumnPlan, LookupPlan, Plan
 from rowsift.pipeline.rows import BlockResult, check_finding, judge_rows
 from rowsift.profile import Check, Column
 from rowsift.profile.parsing import located
 from rowsift.rules.tidying import trimmed
-from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, with_rows
+from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, row_numbers, with_rows
 from rowsift.values import TYPES
-from rowsift.values.evidence import Conventions, FileEvidence, Finished, FormatEvidence, ParseContext
+from rowsift.values.evidence import Conventions, Evidence, FileEvidence, Finished, FormatEvidence, ParseContext
+from rowsift.values.sharing import depends_on_its_source, tells_of_its_source
 from rowsift.wording import quoted
 
 _NO_CONVENTIONS = Conventions()
+# With fewer filled cells than this in a column of a block, its tasks are not worth a thread.
+_CELLS_WORTH_A_THREAD = 2_000
 # For each column, the `id` of each row that takes a `value` and its `text` from a duplicate, in order.
 Fills = Mapping[str, pl.DataFrame]
 
@@ -60,6 +64,8 @@ class BlockWork:
     columns: dict[str, ColumnResult] = field(default_factory=dict)
     scans: dict[str, Scanned] = field(default_factory=dict)
     matches: dict[str, Matches] = field(default_factory=dict)
+    scanned_by_source: set[str] = field(default_factory=set)
+    """In a block of joined sources, the columns whose evidence was counted for each source."""
 
     @property
     def memo(self) -> Memo:
@@ -84,8 +90,9 @@ class BlockWork:
         block = self.placed.block
         if name == "_line":
             return block.lines
+        if name == "_source":
+            return self.placed.paths_at(row_numbers(block.height))
         constants = {
-            "_source": block.source.path,
             "_format": block.source.format,
             "_sheet": block.source.sheet,
             "_layout": self.plan.source_layouts[self.placed.source],
@@ -117,7 +124,10 @@ class Evaluator:
         With `one_dtype`, a column must come out in the same Polars type from every block.
         """
         self.evidence = FormatEvidence(self._new_file_evidence)
+        self.wrongly_joined: set[int] = set()
+        """The sources that were in one block, though they are not all read by the same conventions."""
         self._inputs = inputs
+        self._are_tasks_light = False
         self._lookups: tuple[LookupPlan, ...] = ()
         self._one_dtype = one_dtype
         self._earlier = earlier
@@ -137,31 +147,62 @@ class Evaluator:
         """`dropped_kinds` gives, for a source, the kinds of broken line that are dropped and not rejected."""
         self._lookups = plan.lookups
         works = [BlockWork(plan, placed) for placed in blocks]
+        filled_cells = sum(placed.source_block.filled_cells for placed in blocks)
+        self._are_tasks_light = filled_cells < _CELLS_WORTH_A_THREAD * len(blocks) * len(plan.columns)
         for level in plan.levels:
             self._evaluate_level(level, works)
-            _match_ready_lookups(plan, works)
-        return run_tasks([_verdict_task(work, dropped_kinds(work.placed.source)) for work in works])
+            _match_ready_lookups(plan, works, are_light=self._are_tasks_light)
+        return self._run([_verdict_task(work, dropped_kinds(work.placed.source)) for work in works])
+
+    def _run(self, tasks: Sequence[Task[T]]) -> list[T]:
+        return run_tasks(tasks, are_light=self._are_tasks_light)
 
     def _evaluate_level(self, level: Sequence[str], works: Sequence[BlockWork]) -> None:
         """All columns are scanned before any is parsed, so that each has the others' evidence."""
         jobs = [(work, work.column_plan(name)) for work in works for name in level]
-        scans = run_tasks([self._scan_task(work, column) for work, column in jobs])
+        scans = self._run([self._scan_task(work, column) for work, column in jobs])
         for (work, column), scanned in zip(jobs, scans, strict=True):
             work.scans[column.name] = scanned
 
         transformed = [(work, column) for work, column in jobs if column.transform]
-        scans = run_tasks([_transform_task(work, column) for work, column in transformed])
+        scans = self._run([_transform_task(work, column) for work, column in transformed])
         for (work, column), scanned in zip(transformed, scans, strict=True):
             work.scans[column.name] = scanned
 
-        for work, column in jobs:
-            evidence = work.scans[column.name].scan.evidence
-            if evidence:
-                is_derived = bool(column.expression) or _is_computed_number(work.scans[column.name])
-                self.evidence.add(self._evidence_source(work, column), column.name, evidence, derived=is_derived)
-        results = run_tasks([self._finish_task(work, column) for work, column in jobs])
+        for work in works:
+            self._add_evidence(work, [work.column_plan(name) for name in level if work.scans[name].scan.evidence])
+        results = self._run([self._finish_task(work, column) for work, column in jobs])
         for (work, column), result in zip(jobs, results, strict=True):
             work.columns[column.name] = self._with_fills(work, result)
+
+    def _add_evidence(self, work: BlockWork, columns: list[ColumnPlan]) -> None:
+        """Count what some columns of one level show, each under the file that spelled it."""
+        if len(work.placed.sources) > 1:
+            self._choose_columns_to_scan_by_source(work, [column for column in columns if not column.brought_by])
+        for column in columns:
+            scanned = work.scans[column.name]
+            is_derived = bool(column.expression) or _is_computed_number(scanned)
+            by_source = {self._evidence_source(work, column): scanned.scan.evidence}
+            if column.name in work.scanned_by_source:
+                by_source = _evidence_by_source(work, column)
+            for source, evidence in by_source.items():
+                self.evidence.add(source, column.name, evidence, derived=is_derived)
+
+    def _choose_columns_to_scan_by_source(self, work: BlockWork, columns: list[ColumnPlan]) -> None:
+        """Most values are read alike in any file, and joined sources then need no evidence of their own."""
+        dependent = []
+        telling = []
+        for column in columns:
+            scanned = work.scans[column.name]
+            if depends_on_its_source(_options(column, scanned), scanned.scan.evidence):
+                dependent.append(column.name)
+            if tells_of_its_source(scanned.scan.evidence):
+                telling.append(column.name)
+        if dependent and work.columns:
+            # It is too late to ask what the columns of earlier levels show in each source.
+            self.wrongly_joined.update(work.placed.sources)
+        elif dependent:
+            work.scanned_by_source.update(dependent, telling)
 
     def _scan_task(self, work: BlockWork, column: ColumnPlan) -> Task[Scanned]:
         supply = _supply_task(work, column)
@@ -195,23 +236,25 @@ class Evaluator:
     def _settle(self, work: BlockWork, column: ColumnPlan, scanned: Scanned) -> Conventions:
         if not scanned.scan.evidence:
             return _NO_CONVENTIONS
-        options = column.column
-        if _is_computed_number(scanned):
-            options = options.with_setting("decimal_mark", ".")
-        context = ParseContext(
-            column.name,
-            options,
-            scanned.scan.evidence,
-            self._evidence_source(work, column),
-            column.compared,
-            self._one_dtype,
-            column.header_in(work.placed.source),
-        )
+        sources: Sequence[int] = [self._evidence_source(work, column)]
+        if column.name in work.scanned_by_source:
+            sources = work.placed.sources
+        options = _options(column, scanned)
+        header = column.header_in(work.placed.source)
         evidence = self.evidence
         if self._earlier and work.placed.start < self._earlier.rows:
             evidence = self._earlier.evidence
-        conventions = TYPES[options.type].settle(context, evidence)
-        self._settled.append((context, conventions))
+
+        found = set()
+        for source in sources:
+            context = ParseContext(
+                column.name, options, scanned.scan.evidence, source, column.compared, self._one_dtype, header
+            )
+            conventions = TYPES[options.type].settle(context, evidence)
+            self._settled.append((context, conventions))
+            found.add(conventions)
+        if len(found) > 1:
+            self.wrongly_joined.update(sources)
         return conventions
 
     def _evidence_source(self, work: BlockWork, column: ColumnPlan) -> int:
@@ -243,6 +286,24 @@ def _is_computed_number(scanned: Scanned) -> bool:
     tidy = scanned.tidy
     computed = tidy.cells if tidy.untransformed else tidy.supplied.given
     return computed.values.dtype.is_numeric()
+
+
+def _options(column: ColumnPlan, scanned: Scanned) -> Column:
+    """Return the settings by which a column's conventions are settled."""
+    if _is_computed_number(scanned):
+        return column.column.with_setting("decimal_mark", ".")
+    return column.column
+
+
+def _evidence_by_source(work: BlockWork, column: ColumnPlan) -> dict[int, Evidence]:
+    """Scan a column of joined sources again, a source at a time."""
+    text = text_to_parse(column.column, work.scans[column.name].tidy)
+    whole = work.placed.source_block
+    evidence = {}
+    for part in whole.parts:
+        its_text = text.slice(part.first_record - whole.first_record, part.block.height)
+        evidence[part.source] = TYPES[column.column.type].scan(its_text, column.column).evidence
+    return evidence
 
 
 def _filled(result: ColumnResult, fills: pl.DataFrame) -> ColumnResult:
@@ -337,7 +398,7 @@ def _untransformed(work: BlockWork, name: str) -> Tidied:
 # Lookups and row checks
 
 
-def _match_ready_lookups(plan: Plan, works: Sequence[BlockWork]) -> None:
+def _match_ready_lookups(plan: Plan, works: Sequence[BlockWork], *, are_light: bool) -> None:
     """Match the rows for each lookup whose key columns have just been parsed."""
     jobs = []
     for work in works:
@@ -352,7 +413,7 @@ def _match_ready_lookups(plan: Plan, works: Sequence[BlockWork]) -> None:
         tasks.append(
             Task(work.memo, slot, work.inputs_of(lookup.our_columns), lookup, partial(match_rows, lookup, keys))
         )
-    for (work, lookup), matches in zip(jobs, run_tasks(tasks), strict=True):
+    for (work, lookup), matches in zip(jobs, run_tasks(tasks, are_light=are_light), strict=True):
         work.matches[lookup.lookup.name] = matches
 
 

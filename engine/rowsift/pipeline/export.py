@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from rowsift.errors import RowsiftError, UsageError
-from rowsift.files import OWNER_ONLY, Access, access_of, same_file
+from rowsift.files import OWNER_ONLY, Access, access_of, first_same_file, same_file
 from rowsift.profile import Profile
 from rowsift.profile.keys import LIMIT_KEYS
 from rowsift.profile.store import lookup_path
@@ -152,7 +152,7 @@ def _default_rejects(output: Destination, first_source: str, inputs: Sequence[st
     name = f"{stem}.rejects.csv"
     number = 1
     # When last run's corrected rejects are the source, this run's go beside them.
-    while any(same_file(name, file) for file in inputs):
+    while first_same_file(name, inputs):
         number += 1
         name = f"{stem}.rejects.{number}.csv"
     return name
@@ -173,12 +173,12 @@ def refuse_overwriting(destinations: Iterable[Destination], inputs: Sequence[str
     """Raise if a destination is one of the inputs, a file of the profile, or another destination."""
     paths = [destination.path for destination in destinations if destination.path]
     for path in paths:
-        for file in (*inputs, *_files_of(profile)):
-            if same_file(path, file):
-                raise RowsiftError(
-                    f"Writing {printable(str(path))} would replace {printable(file)}, which this job reads",
-                    "Choose another name for it.",
-                )
+        file = first_same_file(path, (*inputs, *_files_of(profile)))
+        if file:
+            raise RowsiftError(
+                f"Writing {printable(str(path))} would replace {printable(file)}, which this job reads",
+                "Choose another name for it.",
+            )
     for path, other in combinations(paths, 2):
         if same_file(path, other):
             raise RowsiftError(f"Two outputs would both be {printable(str(path))}", "Give each a name of its own.")

@@ -77,6 +77,8 @@ class Inputs:
                 first_record += block.height
 
     def fraction_read(self, source_block: SourceBlock) -> float:
+        if source_block.parts:
+            return self.fraction_read(source_block.parts[-1])
         return (source_block.source + source_block.block.fraction_read) / len(self.sources)
 
 
@@ -111,14 +113,15 @@ def expected_columns(profile: Profile) -> tuple[tuple[str, ...], ...]:
         return tuple((name,) for names in named for name in ([names] if isinstance(names, str) else names))
 
     variants = [profile.in_layout(layout) for layout in profile.layouts] or [profile]
-    required = [
-        {column.name: column.spellings for column in variant.source_columns if not column.get("may_be_absent")}
-        for variant in variants
-    ]
+    required = [_required_columns(variant) for variant in variants]
     shared_names = [name for name in required[0] if all(name in columns for columns in required)]
     return tuple(
         tuple(dict.fromkeys(spelling for columns in required for spelling in columns[name])) for name in shared_names
     )
+
+
+def _required_columns(profile: Profile) -> dict[str, tuple[str, ...]]:
+    return {column.name: column.spellings for column in profile.source_columns if not column.get("may_be_absent")}
 
 
 def reshaped_blocks(source: Source, steps: Sequence[Step], blocks: Iterable[Block]) -> Iterator[Block]:

@@ -26,7 +26,7 @@ def log_frame(plan: Plan, result: BlockResult) -> pl.DataFrame:
     entries += [_changes(plan, result, position) for position in range(len(result.columns))]
     entries += [_failures(plan, result, finding) for finding in result.findings]
     log = pl.concat(entries).sort("row", "position", maintain_order=True)
-    log = log.with_columns(source=pl.lit(result.block.source.path), line=result.block.lines[log["row"]])
+    log = log.with_columns(source=result.placed.paths_at(log["row"]), line=result.block.lines[log["row"]])
     return log.select(*LOG_SCHEMA, row=pl.col("row") + result.start)
 
 

@@ -96,8 +96,13 @@ class Task(Generic[T]):
         return self.memo.get(self.slot, self.inputs, self.settings, self.compute)
 
 
-def run_tasks(tasks: Sequence[Task[T]]) -> list[T]:
-    """Return the tasks' results. Those that are not remembered are computed side by side."""
+def run_tasks(tasks: Sequence[Task[T]], *, are_light: bool) -> list[T]:
+    """Return the tasks' results. Those that are not remembered are computed side by side.
+
+    Tasks that `are_light` are nearly all Python, and threads would only take turns at them.
+    """
+    if are_light:
+        return [task.run() for task in tasks]
     results = [task.memo.recall(task.slot, task.inputs, task.settings) for task in tasks]
     unknown = [position for position, result in enumerate(results) if result is None]
     computed = side_by_side(Task.run, [tasks[position] for position in unknown])

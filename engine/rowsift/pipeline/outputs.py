@@ -60,7 +60,7 @@ def _field(plan: Plan, result: ColumnResult, waived: Collection[Waiver]) -> Fiel
 def clean_batch(result: BlockResult) -> Batch:
     columns = tuple(column.cells for column in result.columns if column.plan.kept)
     keep = None if result.clean.all() else result.clean
-    return Batch(columns, result.block.source.path, result.block.lines, keep)
+    return Batch(columns, result.placed.paths, result.block.lines, keep)
 
 
 def rejects_layout(plan: Plan) -> Layout:
@@ -76,7 +76,7 @@ def rejects_batch(plan: Plan, result: BlockResult) -> Batch:
     # This source's header for each of the rejects' own columns.
     headers = [placement[result.source] for _, placement in plan.as_read]
 
-    path = Coded(pl.Series([block.source.path]), pl.zeros(len(rows), pl.UInt32, eager=True))
+    path = Coded(result.placed.paths.distinct, result.placed.paths.codes[rows])
     lines = block.lines[rows]
     reasons = joined_reasons(findings, rows)
     for words, applies in sorted(_remarks(result, headers, rows).items()):
@@ -87,7 +87,7 @@ def rejects_batch(plan: Plan, result: BlockResult) -> Batch:
     cells_by_header = _cells_by_header(result)
     cells = [Cells(nulls(len(rows))) if header is None else cells_by_header[header].take(rows) for header in headers]
     failing = partial(_failing_cells, plan, result, headers, findings, rows)
-    return Batch((*first_columns, *cells), block.source.path, lines, failing=failing)
+    return Batch((*first_columns, *cells), path, lines, failing=failing)
 
 
 def _read_columns(result: BlockResult) -> Iterator[tuple[str, ColumnResult]]:

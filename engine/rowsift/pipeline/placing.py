@@ -16,8 +16,8 @@ from rowsift.pipeline.findings import Waiver
 from rowsift.pipeline.memo import Memo, SameFrame
 from rowsift.pipeline.records import SourceBlock, cells_or_nulls
 from rowsift.profile.parsing import located
-from rowsift.series import among, mask_of, nulls, row_numbers, with_rows
-from rowsift.steps import STEP_KINDS, Reshaped, Step
+from rowsift.series import Coded, among, end_to_end, mask_of, nulls, row_numbers, with_rows
+from rowsift.steps import STEP_KINDS, Reshaped, Step, in_pieces
 from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.steps.transpose import refuse_too_long
 
@@ -92,20 +92,33 @@ def as_whole_sources(blocks: Iterable[SourceBlock]) -> Iterator[SourceBlock]:
         for piece in group:
             pieces.append(piece)
             refuse_too_long(piece.block.source.path, sum(earlier.block.height for earlier in pieces))
-        yield replace(pieces[0], block=_joined(pieces))
+        yield replace(pieces[0], block=joined_block(pieces))
 
 
-def _joined(pieces: list[SourceBlock]) -> Block:
+def cut_for_steps(blocks: Iterable[SourceBlock], steps: Sequence[Step]) -> Iterator[SourceBlock]:
+    """Cut up the blocks of which the steps would make too many rows at once."""
+    for source_block in blocks:
+        first_record = source_block.first_record
+        for piece in in_pieces(source_block.block, steps):
+            yield SourceBlock(source_block.source, first_record, piece)
+            first_record += piece.height
+
+
+def joined_block(pieces: list[SourceBlock]) -> Block:
+    """Return consecutive blocks as one."""
     blocks = [piece.block for piece in pieces]
     names = tuple(dict.fromkeys(name for block in blocks for name in block.names))
-    offsets = [piece.first_record - pieces[0].first_record for piece in pieces]
-    broken = [block.broken.with_columns(pl.col("row") + offset) for block, offset in zip(blocks, offsets, strict=True)]
+    broken = [
+        piece.block.broken.with_columns(pl.col("row") + (piece.first_record - pieces[0].first_record))
+        for piece in pieces
+        if len(piece.block.broken)
+    ]
     return replace(
         blocks[-1],
         names=names,
-        cells=tuple(pl.concat([cells_or_nulls(block, name).alias("") for block in blocks]) for name in names),
-        lines=pl.concat([block.lines for block in blocks]),
-        broken=pl.concat(broken),
+        cells=tuple(end_to_end(cells_or_nulls(block, name) for block in blocks) for name in names),
+        lines=end_to_end(block.lines for block in blocks),
+        broken=pl.concat(broken) if broken else blocks[0].broken,
         skipped=tuple(line for block in blocks for line in block.skipped),
         skipped_lines=sum(block.skipped_lines for block in blocks),
     )
@@ -163,6 +176,31 @@ class PlacedBlock:
     @property
     def height(self) -> int:
         return self.block.height
+
+    @property
+    def sources(self) -> range:
+        """Its source, or all of those that were joined in it."""
+        return range(self.source, self.source + len(self._parts))
+
+    @property
+    def part_numbers(self) -> pl.Series:
+        """For each row, the position of its source among `sources`."""
+        if not self.source_block.parts:
+            return pl.zeros(self.height, pl.UInt32, eager=True)
+        ends = pl.Series([part.block.height for part in self._parts], dtype=pl.UInt32).cum_sum()
+        return ends.search_sorted(row_numbers(self.height), side="right")
+
+    @cached_property
+    def paths(self) -> Coded:
+        """The path of each row's source."""
+        return Coded(pl.Series([part.block.source.path for part in self._parts]), self.part_numbers)
+
+    def paths_at(self, rows: pl.Series) -> pl.Series:
+        return self.paths.distinct[self.paths.codes[rows]]
+
+    @property
+    def _parts(self) -> tuple[SourceBlock, ...]:
+        return self.source_block.parts if self.source_block.parts else (self.source_block,)
 
 
 class Placer:

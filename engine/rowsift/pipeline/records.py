@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 import polars as pl
@@ -40,6 +40,12 @@ class SourceBlock:
     first_record: int
     """The number of its first record."""
     block: Block
+    parts: tuple["SourceBlock", ...] = ()
+    """If small sources were joined to make it, each of those. `source` is then the first."""
+
+    @cached_property
+    def filled_cells(self) -> int:
+        return sum(cells.count() for cells in self.block.cells)
 
     def span_in(self, numbers: pl.Series) -> slice:
         """Return where its own records are among some ascending record numbers."""

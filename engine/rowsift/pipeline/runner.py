@@ -1,8 +1,9 @@
 """The one way in which a profile is run over a table, whether that streams by or is held in memory.
 
 A pass assumes that what it has seen so far holds for the whole table: its columns, its decimal mark, its day order,
-which duplicate stays, that its total adds up. That is nearly always so. When the rest of the table proves otherwise,
-the pass is thrown away and another is made with what it learned. A suggested profile is revised in the same way.
+which duplicate stays, that its total adds up, that small sources are spelled alike. That is nearly always so. When the
+rest of the table proves otherwise, the pass is thrown away and another is made with what it learned. A suggested
+profile is revised in the same way.
 
     runner = Runner(...)
     while True:
@@ -102,6 +103,8 @@ class Runner:
         self.assumptions = Assumptions()
         self.headers = inputs.headers_after(profile.steps_in_force)
         self.passes_made = 0
+        self.read_apart: set[int] = set()
+        """The small sources that must not be joined with their neighbours."""
 
     def plan_for(self, headers: Headers) -> Plan:
         plan = self.kept.plan
@@ -121,6 +124,10 @@ class Runner:
 
     def accepts(self, finished: "Pass") -> bool:
         """Return whether a pass was right. If it was not, the next one will know better."""
+        if finished.wrongly_joined:
+            self.read_apart |= finished.wrongly_joined
+            self.assumptions = Assumptions()
+            return False
         better = finished.better_assumptions()
         if better:
             self.assumptions = better
@@ -159,6 +166,10 @@ class Pass:
     def evidence(self) -> FormatEvidence:
         return self._evaluator.evidence
 
+    @property
+    def wrongly_joined(self) -> set[int]:
+        return self._evaluator.wrongly_joined
+
     def evaluate_whole_table(self, blocks: Sequence[PlacedBlock]) -> list[BlockResult]:
         """Evaluate all the blocks that there are so far. Each is read by the evidence of all."""
         self._notice_columns(blocks)
@@ -181,7 +192,7 @@ class Pass:
         dtypes = [column.cells.values.dtype for column in result.columns if self._one_dtype or column.plan.compared]
         if self._first_dtypes is None:
             self._first_dtypes = dtypes
-        if dtypes != self._first_dtypes:
+        if dtypes != self._first_dtypes or self.wrongly_joined:
             self._is_void = True
         if self._is_void:
             return None
@@ -191,7 +202,8 @@ class Pass:
 
     def gives_up(self, rows_read: int) -> bool:
         """Return whether a block was read by conventions that the rows since have disproved. If so, stop here."""
-        if self._evaluator.was_right():
+        # Having joined sources wrongly, it reads on to find all such.
+        if self.wrongly_joined or self._evaluator.was_right():
             return False
         self._is_void = True
         self._rows_covered = rows_read

@@ -42,7 +42,8 @@ class Sampler:
             if cause not in self.samples:
                 first_row = finding.mask.arg_true().head(1)
                 line = result.block.lines[first_row[0]]
-                self.samples[cause] = Sample(result.block.source.path, line, finding.reasons(first_row)[0])
+                path = result.placed.paths_at(first_row)[0]
+                self.samples[cause] = Sample(path, line, finding.reasons(first_row)[0])
             is_not_listed = cause.rule in ("allowed", "lookup") or cause.rule.startswith("lookups.")
             if is_not_listed and finding.text is not None:
                 self.samples[cause].values.update(_commonest_values(finding, finding.text))

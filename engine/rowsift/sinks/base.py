@@ -180,7 +180,7 @@ def place_of(batch: Batch, row: int) -> str:
     lines = batch.lines()
     if lines is None:
         return "a row"
-    return f"{printable(batch.source)} line {lines[row]}".lstrip()
+    return f"{printable(batch.path_of(row))} line {lines[row]}".lstrip()
 
 
 def kept_rows(batch: Batch, *, as_codes: bool = False) -> pl.DataFrame:
