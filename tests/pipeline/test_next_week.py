@@ -292,6 +292,11 @@ def test_copies_that_a_key_drops_are_no_departure():
     assert rowsift.run(save_columns("next.csv", half_again(staff(1))), keyed).counts.clean == 60
 
 
+def test_snapshots_may_have_the_same_rows():
+    sources = [save_columns(f"day{day}.csv", staff(1)) for day in range(3)]
+    assert rowsift.run(sources, staff_profile()).counts.clean == 180
+
+
 def test_the_baseline_does_not_depend_on_the_blocks(monkeypatch):
     source = save_columns("staff.csv", half_again(staff(0)))
     whole = rowsift.suggest_profile(source).baseline

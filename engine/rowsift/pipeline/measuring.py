@@ -167,7 +167,7 @@ class TableSample:
 
     def add(self, result: BlockResult) -> None:
         self.rows += result.height
-        self.sources.add(result.source)
+        self.sources.update(result.placed.sources)
         memo = result.memo
         place = (result.start, result.height)
         rows = memo.get("sampled rows", (result.block.broken,), place, partial(_sampled_rows, result))
@@ -180,8 +180,10 @@ class TableSample:
 
         searched = min(result.height, _ROWS_SEARCHED_FOR_REPEATS - result.start)
         if searched > 0 and not self._unread:
-            hash_rows = partial(_row_hashes, result.block, result.source, searched)
-            hashes = memo.get("row hashes", (result.block,), (result.source, searched), hash_rows)
+            hash_rows = partial(_row_hashes, result.block, searched)
+            hashes = memo.get("row hashes", (result.block,), searched, hash_rows)
+            # Daily snapshots may well have the same rows.
+            hashes = hashes + result.placed.part_numbers.head(searched) + result.source
             self._row_hashes.append(hashes.filter(result.clean.head(searched)))
 
     @cached_property
@@ -195,11 +197,11 @@ class TableSample:
         return len(self.row_hashes) - self.row_hashes.n_unique()
 
 
-def _row_hashes(block: Block, source: int, height: int) -> pl.Series:
+def _row_hashes(block: Block, height: int) -> pl.Series:
     hashes = pl.zeros(height, pl.UInt64, eager=True)
     for name, cells in zip(block.names, block.cells, strict=True):
         top = cells.head(height)
-        seed = zlib.crc32(name.encode(errors="replace"), source)
+        seed = zlib.crc32(name.encode(errors="replace"))
         # An empty cell adds nothing, as an earlier block may lack its column altogether.
         hashes += top.hash(seed) * top.is_not_null().cast(pl.UInt64)
     return hashes

@@ -45,6 +45,7 @@ _WORDS_BY_HINT = {
     "behind": r"hired?|joined|founded|established|built|created|issued|died|death",
     "ahead": r"matur\w+|expir\w+|exp|due|deadline|renewal|until",
     "phone": rf"(?:\w*phone|tel|tele[fp]\w+|mobile?|cell|fax|handy)(?: {_NUMBERED})?(?: \d+)?$",
+    "address": r"(?:url|link|website|homepage|e ?mail|mail)$",
     "country": r"(?:country|land|pays|país|pais|paese)(?: name| code)?$",
 }
 _PATTERNS = {hint: re.compile(rf"\b(?:{words})\b") for hint, words in _WORDS_BY_HINT.items()}

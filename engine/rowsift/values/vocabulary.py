@@ -270,8 +270,9 @@ UNIT = re.compile(
     r"|[(\[].*[)\]]"
     r"|(?!(?i:n/[ad])$)\w+/\w+"
     r"|['’]?000s?"
+    r"|[0-9]{4} ?= ?100"
 )
-"""A cell in a row of units under a header: `kg`, `EUR`, `°C`, `(net)`, `km/h`, `'000`."""
+"""A cell in a row of units under a header: `kg`, `EUR`, `°C`, `(net)`, `km/h`, `'000`, `2015=100`."""
 
 # Headers
 
