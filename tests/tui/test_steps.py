@@ -87,3 +87,27 @@ async def test_headings_and_a_table_on_its_side():
         await user.command("transpose")
         await user.press("enter")
         assert [column.name for column in user.panes.result.columns] == ["name", "age", "town"]
+
+
+async def test_a_step_that_is_switched_on_again_has_its_columns_rules():
+    async with workbench(write("wide.csv", WIDE)) as user:
+        await user.press("f enter 2 end r", "minimum", "enter")
+        await user.press(text="3", then="enter")
+        with_minimum = user.profile
+        assert user.counts == (7, 1, 0)
+        await user.press("home space")
+        assert user.counts == (3, 0, 0)
+        await user.press("space")
+        assert user.profile == with_minimum
+
+
+async def test_the_offer_names_the_total_that_it_leaves_out():
+    async with workbench(write("wide.csv", "Line,Jan,Feb,Mar,Total\nRent,1,2,3,6\nFuel,4,5,7,16\n")) as user:
+        await user.press("f")
+        assert "Jan, Feb, Mar. This leaves out Total" in await user.screen()
+
+
+async def test_numbered_notes_get_no_offer():
+    rows = "".join(f"{number},called them back,no answer yet,left a message\n" for number in range(9))
+    async with workbench(write("calls.csv", "id,note_1,note_2,note_3\n" + rows)) as user:
+        assert "(shape)" not in problem_columns(user)

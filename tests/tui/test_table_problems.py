@@ -61,3 +61,25 @@ async def test_a_statements_total_and_balance_are_offered_as_rules():
         assert user.profile.column("Balance").get("running_total_of") == "Amount"
         assert user.counts == (5, 0, 1)
         assert len(await export_and_replay(user)) == 5
+
+
+BROKEN_STATEMENT = "Payee,Amount,Balance\nPay,900,1000\nRent,-400,600\nFood,-20,580\nFuel,-9,551\nGift,30,581\n"
+
+
+async def test_a_balance_that_breaks_is_pointed_out_and_found_in_the_menu():
+    async with workbench(write("march.csv", BROKEN_STATEMENT), size=SMALL) as user:
+        assert "does not follow Amount on line 5" in await user.screen()
+        await user.command("balance")
+        await user.press("enter")
+        assert [problem.line for problem in user.panes.result.table_problems] == [5]
+
+
+async def test_the_check_against_the_total_asks_for_its_column():
+    async with workbench(write("march.csv", BROKEN_STATEMENT + "Total,481,\n")) as user:
+        assert "looks like a row of totals" in await user.screen()
+        await user.press("2 home")
+        await user.command("total row")
+        await user.press("enter")
+        assert "If it fails" in await user.screen()
+        await user.press("enter")
+        assert user.profile.column("Amount").get("matches_total")

@@ -3,6 +3,9 @@
 import re
 
 from rowsift.errors import RowsiftError
+from rowsift.layout.model import Role
+from rowsift.layout.rejections import KINDS
+from rowsift.pipeline.findings import LINE, Cause
 from rowsift.profile import Profile
 from rowsift.rules import RULES
 
@@ -91,6 +94,12 @@ _STEP_SETTING_TITLES = {
     "ignore": "Headings may also fill",
     "first_above": "First is above the header",
 }
+_LINE_TITLES = {
+    KINDS[Role.TOTAL]: "looks like a row of totals",
+    KINDS[Role.NOTE]: "looks like a note below the table",
+    KINDS[Role.OTHER_TABLE]: "seems to be in a second table",
+    KINDS[Role.DOUBTFUL]: "may be a record or a heading",
+}
 _CHOICE_TITLES = {"true": "yes", "false": "no", "null": "empty the cell"}
 
 _COLUMN_LOCATION = re.compile(rf"columns\.(?P<column>.+?)(?:\.(?P<rule>{'|'.join(RULES)}))?: ")
@@ -106,6 +115,10 @@ def step_setting_title(key: str) -> str:
 
 def choice_title(value: str) -> str:
     return _CHOICE_TITLES.get(value, value)
+
+
+def problem_title(cause: Cause) -> str:
+    return _LINE_TITLES.get(cause.rule, cause.problem) if cause.column == LINE else cause.problem
 
 
 def error_text(error: RowsiftError, profile: Profile) -> str:

@@ -1,4 +1,4 @@
-"""What banks call the two columns of a statement, for money that leaves the account and money that enters it."""
+"""What banks call the columns of a statement: money that leaves the account, money that enters it, and what is left."""
 
 import re
 
@@ -15,3 +15,4 @@ MONEY_IN = _any_word(
     "credits?|cr|deposits?|in|inflows?|received|receipts?|haben|gutschrift|eingang|einnahmen?|crédit|kredit|bij"
     "|abonos?|haber|accredit[oi]|entrate|avere|crédito|insättning"
 )
+BALANCE = _any_word("balance|bal|running total|saldo|kontostand|solde")

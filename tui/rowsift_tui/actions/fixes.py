@@ -17,6 +17,7 @@ from rowsift_tui.screens.panes import Panes
 from rowsift_tui.state.problems import Severity
 from rowsift_tui.state.table_offers import layout_doubts
 from rowsift_tui.state.view_model import ViewModel
+from rowsift_tui.words import problem_title
 from rowsift_widgets.text import Line, aligned
 
 
@@ -124,7 +125,7 @@ async def _offer_fixes(cause: Cause, controller: Controller) -> bool:
     rows = [_fix_row(fix) for fix in fixes]
     positions = await TickDialog(
         controller,
-        f"Fixes for {cause.column}: {cause.problem}",
+        f"Fixes for {cause.column}: {problem_title(cause)}",
         aligned(rows, right=[0]),
         describe_effect,
         ticked=[position for position, fix in enumerate(fixes) if fix.safe],

@@ -95,7 +95,8 @@ class LookupForm(RuleForm):
         if lookup.on_fail == "off":
             return "Rows with no match pass, and are not counted"
         matched = count_matched(after, name)
-        rows = after.counts.read
+        # A row of totals or a broken line has nothing to look up.
+        rows = sum(int((~block.block.is_broken).sum()) for block in after.blocks)
         share = f"{matched:,} of {counted(rows, 'row')} match ({100 * matched // max(rows, 1)}%)"
         return f"{share}. {super().outcome(before, after)}"
 

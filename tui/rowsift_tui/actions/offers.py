@@ -15,7 +15,7 @@ from rowsift_tui.actions.saving import load_profile, use_profile
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.screens import captions
-from rowsift_tui.state.table_offers import MatchingOffer
+from rowsift_tui.state.table_offers import MatchingOffer, SheetsOffer
 
 _MOST_QUESTIONS = 3
 """Any more wait in the problem list."""
@@ -125,8 +125,11 @@ def _say_notes(controller: Controller) -> None:
         return
     result = controller.panes.result
     notes = list(controller.profile.warnings)
-    if captions.source_notes(result):
-        notes += [*captions.source_notes(result), "O opens the read options."]
+    source_notes = captions.source_notes(result)
+    # The one note is then that the other sheets are not read, which the problem list says better.
+    offers_sheets = any(isinstance(entry.subject, SheetsOffer) for entry in controller.panes.shown.problems)
+    if source_notes and not (offers_sheets and len(source_notes) == 1):
+        notes += [*source_notes, "O opens the read options."]
     if captions.unapplied_edits(result):
         notes.append(captions.unapplied_edits(result))
     if notes:

@@ -17,12 +17,14 @@ from rowsift.wording import listed, quoted
 from rowsift_tui.dialogs.column_fields import one_column, several_columns
 from rowsift_tui.dialogs.forms import Field, Values
 from rowsift_tui.screens.captions import effect
-from rowsift_tui.words import setting_title
+from rowsift_tui.words import choice_title, setting_title
 
 _ON_FAIL = Setting("on_fail", OUTCOMES, "What happens to a row that fails this rule")
 _REPORT_SQL = Setting(
     "sql", TEXT, "A SELECT over clean and rejected, written by --reports", "SELECT count(*) FROM clean"
 )
+_TABLE_RULES = ("matches_total", "running_total_of")
+_TABLE_OUTCOMES = {"reject": "stop the export", "warn": "warn"}
 _STAGE_ORDER = {"parse": 0, "check": 1, "shape": 3}
 _OTHER_STAGES = 2
 # rowsift writes these itself, so they are the last that anyone would look for.
@@ -74,7 +76,12 @@ class RuleForm:
 
     def step_label(self, first_value: str) -> str:
         """What the history calls the change."""
-        return f"{self.heading} = {first_value}" if first_value else f"Deleted {self.heading}"
+        return f"{self.heading} = {choice_title(first_value)}" if first_value else f"Deleted {self.heading}"
+
+    def switch_label(self) -> str:
+        """What the history calls switching it."""
+        is_off = self.state is not None and self.state.is_off
+        return f"Switched {'on' if is_off else 'off'} {self.heading}"
 
     def without(self) -> Profile:
         """The profile without this rule, which is set."""
@@ -137,14 +144,26 @@ class ColumnRuleForm(RuleForm):
         fields = [self._with_own_columns(Field.for_setting(self._rule, self._first_value()))]
         fields += [Field.for_setting(rule, self._column.settings.get(rule.key)) for rule in self._companions]
         if self._has_outcome:
-            fields.append(Field.for_setting(_ON_FAIL, self._column.outcome(self._rule.key)))
+            fields.append(self._outcome_field())
         return fields
+
+    def _outcome_field(self) -> Field:
+        outcome = self._column.outcome(self._rule.key)
+        field = Field.for_setting(_ON_FAIL, outcome)
+        if self._rule.key not in _TABLE_RULES:
+            return field
+        # No row is at fault, so none can be rejected, dropped or emptied.
+        text = "warn" if outcome == "warn" else "reject"
+        return replace(field, label="If it fails", text=text, choices=_TABLE_OUTCOMES, help="")
 
     def _with_own_columns(self, field: Field) -> Field:
         """A rule that names another column offers the table's own."""
         others = [column for column in self._result.columns if column.name != self._column.name]
         if field.key == "running_total_of":
-            return one_column(field, [column.name for column in others if column.is_numeric], unset_label="none")
+            amounts = [column.name for column in others if column.is_numeric]
+            # The whole key would take the room of the columns.
+            field = replace(field, toml_key="", help="The amount by which the balance moves in each row")
+            return one_column(field, amounts, unset_label="" if amounts else "no other column holds numbers")
         if field.key == "decided_by":
             return one_column(field, [column.name for column in others], unset_label="none")
         return field

@@ -193,7 +193,7 @@ class RulesDialog(PickDialog[RuleForm]):
     async def action_switch(self) -> None:
         form = self.current
         if form and form.state and form.can_be_switched:
-            await self._change(f"Switched {'on' if form.state.is_off else 'off'} {form.heading}", form.switched)
+            await self._change(form.switch_label(), form.switched)
             await self._list_rules(cursor_on=form)
         elif self.search.text:
             self.search.insert_text_at_cursor(" ")

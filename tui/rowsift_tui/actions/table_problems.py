@@ -4,18 +4,63 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import TableProblem
 from rowsift.profile import Profile
+from rowsift.rules import RULES
 from rowsift.session.view import row_at_line
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.actions.looking import bring_row_into_sight
+from rowsift_tui.actions.rule_forms import ColumnRuleForm
+from rowsift_tui.actions.rules import edit_rule
+from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.dialogs.previewed import Change, offer_changes
-from rowsift_tui.state.table_offers import BalanceOffer
+from rowsift_tui.state.table_offers import BalanceOffer, unchecked_balances
+from rowsift_tui.words import setting_title
 
 _Way = Callable[[], Awaitable[bool]]
 """Acts, and returns whether to go on to the next problem."""
+
+
+@command(
+    "Check a running balance",
+    help="Each balance must be the one before it plus the amount",
+    also="bank statement, reconcile, running total, missing transactions, add up",
+    group=Group.RULES,
+)
+async def check_balance(controller: Controller) -> None:
+    result = controller.panes.result
+    offers = await controller.work(lambda: unchecked_balances(result))
+    if offers:
+        await _offer_balance_check(offers[0], controller)
+    else:
+        await _add_check(controller, "running_total_of", "Which column is the balance?")
+
+
+@command(
+    "Check against the total row",
+    help="A column must add up to the file's own total",
+    also="bank statement, reconcile, add up, footer, tie out",
+    group=Group.RULES,
+)
+async def check_total(controller: Controller) -> None:
+    await _add_check(controller, "matches_total", "Which column must add up?")
+
+
+async def _add_check(controller: Controller, key: str, question: str) -> None:
+    """Open a rule's form for the column under the cursor or, if that holds no numbers, for one that is chosen."""
+    panes = controller.panes
+    name: str | None = panes.column.name
+    if not panes.column.is_numeric:
+        choices = [Choice(column.name, column.title) for column in panes.result.columns if column.is_numeric]
+        if not choices:
+            raise RowsiftError("No column holds numbers", "# reads a column as whole numbers, and r sets any type.")
+        name = await choose(controller, setting_title(key), question, choices)
+    if name is not None:
+        panes.reveal([name])
+        await edit_rule(controller, ColumnRuleForm(panes.result, name, RULES[key]))
 
 
 @resolve.register

@@ -14,6 +14,7 @@ from rowsift.pipeline.rows import MERGED
 from rowsift.session import Result
 from rowsift.wording import listed
 from rowsift_tui.state import table_offers
+from rowsift_tui.words import problem_title
 
 
 class Severity(Enum):
@@ -56,7 +57,9 @@ def _failed_rules(result: Result) -> Iterator[ProblemEntry]:
         if cause == MERGED:
             # Like a row that was dropped by hand, it has been decided on.
             continue
-        yield ProblemEntry(cause, Severity(cause.outcome), cause.column, cause.problem, problem.count, cause.cells)
+        yield ProblemEntry(
+            cause, Severity(cause.outcome), cause.column, problem_title(cause), problem.count, cause.cells
+        )
 
 
 def _open_questions(result: Result) -> Iterator[ProblemEntry]:
@@ -167,13 +170,21 @@ def _reshapes(result: Result) -> Iterator[ProblemEntry]:
 
 def _balances(result: Result) -> Iterator[ProblemEntry]:
     for offer in table_offers.balance_offers(result):
+        if offer.breaks_at is None:
+            text = f"follows {offer.amount}: check that?"
+            explanation = f"{offer.column} is a running balance of {offer.amount}. Checking it shows up a lost row."
+        else:
+            text = f"does not follow {offer.amount} on line {offer.breaks_at:,}: check that?"
+            explanation = (
+                f"{offer.column} follows {offer.amount}, but not on line {offer.breaks_at:,}. A row may be lost."
+            )
         yield ProblemEntry(
             offer,
             Severity.OFFER,
             offer.column,
-            f"follows {offer.amount}: check that?",
+            text,
             columns=(offer.column, offer.amount),
-            explanation=f"{offer.column} is a running balance of {offer.amount}. Checking it shows up a lost row.",
+            explanation=explanation,
             fix_hint="makes it a rule",
         )
 

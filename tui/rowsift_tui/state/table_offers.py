@@ -4,6 +4,7 @@ All of it is slow to work out, so nothing is offered until every row is loaded.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -14,12 +15,16 @@ from rowsift.names import loosely
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.placing import is_rejects_file
 from rowsift.pipeline.plan import Plan
-from rowsift.pipeline.running_totals import BalanceFinder
+from rowsift.pipeline.running_totals import BalanceCheck, BalanceFinder
 from rowsift.session import Result
+from rowsift.values.ledger_words import BALANCE
 from rowsift.values.vocabulary import TOTAL_WORD
 
 ALL_SHEETS = "*"
 _MOST_RESHAPES = 4
+_MOST_AMOUNTS_TRIED = 8
+# A column that is called a balance follows an amount if it does so in this many rows for each in which it breaks.
+_LINKS_FOR_A_BREAK = 2
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class BalanceOffer:
     column: str
     amount: str
     """The column that it is a running total of."""
+    breaks_at: int | None = None
+    """The first line on which it does not follow."""
 
 
 _RESHAPES: WeakKeyDictionary[Inputs, tuple[Reshape, ...]] = WeakKeyDictionary()
@@ -108,14 +115,37 @@ def _count_shared_columns(plan: Plan) -> int:
 
 
 def balance_offers(result: Result) -> list[BalanceOffer]:
+    return unchecked_balances(result) if _takes_offers(result) else []
+
+
+def unchecked_balances(result: Result) -> list[BalanceOffer]:
     """Running totals among the first rows. The offer's preview follows them through the rest."""
-    if not _takes_offers(result):
-        return []
     finder = BalanceFinder()
     finder.add(result.blocks[0])
     profile = result.document.profile
-    offers = [BalanceOffer(column, amount) for column, amount in finder.found().items()]
+    unbroken = finder.found()
+    offers = [BalanceOffer(column, amount) for column, amount in unbroken.items()]
+    offers += [offer for offer in _broken_balances(result) if offer.column not in unbroken]
     return [offer for offer in offers if "running_total_of" not in profile.column(offer.column).settings]
+
+
+def _broken_balances(result: Result) -> Iterator[BalanceOffer]:
+    """Columns that are called a balance, and follow an amount in most rows but not in all."""
+    block = result.blocks[0]
+    numbers = [column for column in block.columns if column.cells.values.dtype.is_numeric()]
+    amounts = [column for column in numbers if not BALANCE.search(column.plan.name)]
+    for balance in numbers:
+        if not BALANCE.search(balance.plan.name):
+            continue
+        for amount in amounts[:_MOST_AMOUNTS_TRIED]:
+            check = BalanceCheck()
+            check.add(block, balance, amount)
+            chain = check.best
+            # A balance that hardly moves follows any column of zeros.
+            has_moves = amount.cells.values.n_unique() > 2
+            if chain.first_break and has_moves and chain.links - chain.breaks >= _LINKS_FOR_A_BREAK * chain.breaks:
+                yield BalanceOffer(balance.plan.name, amount.plan.name, chain.first_break.line)
+                break
 
 
 def layout_doubts(result: Result) -> tuple[Doubt, ...]:

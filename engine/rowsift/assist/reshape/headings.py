@@ -83,22 +83,22 @@ def propose_sections(sample: Sample) -> list[Reshape]:
     return [] if best is None else [best.as_reshape("sections", _settings(best.candidate))]
 
 
-@evidence(2, "some rows have a single cell, with records under them")
+@evidence(2, "rows of a single cell have records under them")
 def has_several_headings(it: Headed) -> bool:
     return len(it.headings) + it.is_title_a_heading > 1
 
 
-@evidence(3, "the first of them comes before any record")
+@evidence(3, "the table starts with a heading")
 def opens_the_table(it: Headed) -> bool:
     return it.opens_table or it.is_title_a_heading
 
 
-@evidence(3, "no record has anything in their column")
+@evidence(3, "the headings have a column to themselves")
 def has_its_own_column(it: Headed) -> bool:
     return not it.record_cells
 
 
-@evidence(3, "they are written differently from the records")
+@evidence(3, "the headings are written differently from the records")
 def is_unlike_the_records(it: Headed) -> bool:
     usual = Counter(map(_look, it.record_cells[:40]))
     return bool(usual) and share(it.headings.values(), lambda heading: usual[_look(heading)] == 0) > 0.7

@@ -106,7 +106,7 @@ def has_several_lists(it: Packed) -> bool:
     return len(it.lists) > 1 or len(it.column.filled) < 8 or set(it.items) <= it.singles
 
 
-@evidence(2, "they are parted by a mark that text seldom has")
+@evidence(2, "the separator is one that text seldom has")
 def has_a_rare_separator(it: Packed) -> bool:
     return it.separator in "|;"
 
@@ -116,7 +116,7 @@ def has_tight_commas(it: Packed) -> bool:
     return it.separator == "," and not any(", " in cell for cell in it.cells)
 
 
-@evidence(3, "the same items come again in other places")
+@evidence(3, "the same items come again in other rows")
 def has_wandering_items(it: Packed) -> bool:
     return share(it.items, it.wanderers.__contains__) >= 0.2
 

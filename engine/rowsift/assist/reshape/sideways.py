@@ -87,14 +87,14 @@ def _share_of_variables(names: Sequence[str]) -> float:
     return share(names[:_COMPARED], lambda name: names_a_field(name) or names_a_measure(name))
 
 
-@evidence(4, "each row holds one kind of value, while the columns mix them")
+@evidence(4, "each row holds one kind of value, as a column should")
 def has_uniform_rows(it: Turned) -> bool:
     are_columns_mixed = share(it.columns, lambda column: column.uniformity < 1) > 0.75
     are_rows_uniform = share(it.rows, lambda row: row.uniformity == 1) > 0.75
     return (are_columns_mixed and are_rows_uniform and it.gain_in_uniformity > 0) or it.gain_in_uniformity > 0.15
 
 
-@evidence(4, "no column has a usual kind of value")
+@evidence(4, "the columns mix kinds of values")
 def has_very_mixed_columns(it: Turned) -> bool:
     return it.gain_in_uniformity > 0.2
 

@@ -1,6 +1,7 @@
 """Whether a table is wide: whether some of its headers are values, as months and countries are."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from string import ascii_lowercase
@@ -19,6 +20,7 @@ from rowsift.values.header_words import (
     names_a_field,
     names_a_measure,
 )
+from rowsift.wording import listed
 
 _SCALES = Scales[Spread]()
 evidence = _SCALES.evidence
@@ -31,7 +33,14 @@ _UNLIKE_SIZES = 2.0
 
 def propose_unpivots(sample: Sample) -> list[Reshape]:
     best = _SCALES.best(find_spreads(sample))
-    return [] if best is None else [best.as_reshape("unpivot", _settings(best.candidate))]
+    if best is None:
+        return []
+    spread = best.candidate
+    reshape = best.as_reshape("unpivot", _settings(spread))
+    reason = f"{reshape.reason}: {listed([column.name for column in spread.columns], 4)}"
+    if spread.totals:
+        reason += f". This leaves out {listed([column.name for column in spread.totals], 4)}"
+    return [replace(reshape, reason=reason)]
 
 
 # Headers that are periods or numbers
@@ -65,7 +74,7 @@ def has_numbered_names(it: Spread) -> bool:
     return (is_regular or is_rising) and len(it.members) > 2
 
 
-@evidence(2, "there are several of them")
+@evidence(2, "they form a series")
 def has_a_series(it: Spread) -> bool:
     return not it.is_categories and len(it.members) > 2
 
@@ -73,6 +82,13 @@ def has_a_series(it: Spread) -> bool:
 @evidence(-8, "address books number their lines and phones")
 def has_contact_details(it: Spread) -> bool:
     return it.is_numbered and share(it.by_stem, names_a_contact_detail) > 0.5 and len(it.labels) < 4
+
+
+@evidence(-8, "they are further fields of free text, as Note 1 and Note 2 are")
+def has_numbered_remarks(it: Spread) -> bool:
+    is_one_field = it.is_numbered and bool(it.cut) and len(it.by_stem) == 1 and all(map(names_a_field, it.by_stem))
+    is_prose = share(it.values, lambda value: " " in value and not value.istitle()) > 0.5
+    return is_one_field and is_prose and not it.has_figures
 
 
 @evidence(-4, "they are a few of many variables, or the inputs of a model")
@@ -181,7 +197,7 @@ def has_one_label(it: Spread) -> bool:
     return it.is_categories and 0 < len(it.kept) <= 2 and it.kept[0].distinct_share > 0.9
 
 
-@evidence(1, "there are many of them")
+@evidence(1, "there are many such columns")
 def has_many_categories(it: Spread) -> bool:
     return it.is_categories and len(it.labels) > 5
 
