@@ -83,3 +83,26 @@ async def test_a_merge_that_would_reject_a_clean_row_waits_for_another_value():
         assert "●!0141" in screen and "line 2 would be rejected" in screen
         await user.press("right right space enter")
         assert user.counts == (80, 0, 1)
+
+
+TWO_PHONES = """Name,Email,Phone,Town
+Ann Lee,ann@x.com,+44 20 7946 0958,Leeds
+Ann Lee,ann@x.com,020 7946 0958,Leeds
+Bo Ek,bo@y.se,070 123 45 67,Lund
+Cy Do,cy@z.com,(415) 555-2671,Reno
+Cy Do,cy@z.com,415-555-9999,Salem
+Di Fu,di@w.de,030 901820,Bonn
+"""
+
+
+async def test_a_second_phone_number_is_kept_in_a_further_column():
+    async with workbench(write("people.csv", TWO_PHONES), size=SMALL) as user:
+        await user.press("M enter enter")
+        assert "kept in Phone 2. Only one value is kept of Town" in await user.screen()
+        await user.press("u right right right b enter escape x enter ctrl+s enter enter")
+        edits = user.workbench.edits_path
+    rows = read_jsonl("people.clean.jsonl")
+    assert [row["Phone 2"] for row in rows] == [None, None, "(415) 555-2671", None]
+    assert (rows[2]["Phone"], rows[2]["Town"], rows[2]["Town 2"]) == ("415-555-9999", "Salem", "Reno")
+    rowsift.run("people.csv", "people.toml", "replayed.jsonl", edits=edits)
+    assert read_jsonl("replayed.jsonl") == rows

@@ -1,6 +1,7 @@
 """Giving each value one spelling: merging variants, reading phone numbers and countries, repairing garbled text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 
@@ -8,7 +9,7 @@ from rowsift.assist.fixes import Cluster, find_clusters, merge_clusters
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
-from rowsift.session import standardising
+from rowsift.session import Result, dialling, standardising
 from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
@@ -105,23 +106,41 @@ async def read_as_phones(controller: Controller) -> None:
     name = controller.panes.column.name
 
     def retyped(values: Values) -> Profile:
+        country_column = values.get("column")
         region = values["region"].strip()
+        profile = before.document.profile
+        if country_column:
+            profile = dialling.with_dialling_codes(before, name, country_column)
         settings = {"type": "phone", "region": RULES["region"].parse(region) if region else None}
-        return standardising.with_type(before.document.profile, name, settings)
+        return standardising.with_type(profile, name, settings)
 
     async def preview(values: Values) -> Sequence[Line]:
-        after = await controller.preview(retyped(values))
+        after = await controller.preview(await controller.work(lambda: retyped(values)))
         return [[(effect(before, after), "strong")]]
 
     async def submit(values: Values) -> bool:
-        profile = retyped(values)
-        await controller.change(f"Read {name} as phone numbers", lambda _: profile)
+        await controller.change(f"Read {name} as phone numbers", lambda _: retyped(values))
         return True
 
-    region = await controller.work(lambda: standardising.likely_region(before, name))
-    field = Field.for_setting(RULES["region"], region)
-    await FormDialog(controller, f"Read {name} as phone numbers", [field], submit, preview=preview).ask()
+    fields = _country_fields(before, name)
+    await FormDialog(controller, f"Read {name} as phone numbers", fields, submit, preview=preview).ask()
     await controller.update_view()
+
+
+def _country_fields(result: Result, phone_column: str) -> list[Field]:
+    """Where a number with no dialling code is from. It is never guessed: most are valid in several countries."""
+    region = replace(
+        Field.for_setting(RULES["region"], result.document.profile.column(phone_column).get("region")),
+        label="Country",
+        help="Of numbers with no dialling code, such as +44. With none, they are rejected",
+        placeholder="type its name or code, such as UK",
+    )
+    columns = dialling.country_columns(result)
+    if not columns:
+        return [region]
+    choices = {**{name: name for name in columns}, "": "no column"}
+    help = "A number with no dialling code gets that of the country in its row"
+    return [Field("column", "Country is in", columns[0], help, choices=choices), replace(region, label="Or else")]
 
 
 @command(

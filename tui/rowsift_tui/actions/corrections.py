@@ -5,11 +5,18 @@ from pathlib import Path
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
-from rowsift_tui.dialogs.files import FilePicker
+from rowsift_tui.dialogs.files import FileChoice, FilePicker
 from rowsift_tui.dialogs.pages import TableDialog
 from rowsift_tui.dialogs.progress import with_progress
 from rowsift_tui.screens.captions import effect
 from rowsift_widgets.sheets import ListingSheet
+
+
+class _RejectsPicker(FilePicker):
+    def _choices_named(self, folder: str, name: str) -> list[FileChoice]:
+        """Until something is typed, the files that are called rejects come first."""
+        choices = super()._choices_named(folder, name)
+        return choices if name else sorted(choices, key=lambda choice: "reject" not in choice.name.casefold())
 
 
 @command(
@@ -21,7 +28,7 @@ from rowsift_widgets.sheets import ListingSheet
 async def apply_corrections(controller: Controller) -> None:
     from rowsift.session.correcting import try_corrections
 
-    chosen = await FilePicker(controller, "Choose the corrected rejects file").ask()
+    chosen = await _RejectsPicker(controller, "Choose the corrected rejects file").ask()
     if chosen is None:
         return
     session = controller.session

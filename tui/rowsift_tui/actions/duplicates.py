@@ -1,6 +1,6 @@
 """Reviewing rows that are probably the same thing, and merging them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from rowsift.blocks import OnProgress
 from rowsift.errors import CancelledError, RowsiftError
-from rowsift.session import Document, Session, merging
+from rowsift.session import Document, Result, Session, merging, spare_columns
 from rowsift.session.merging import Choices, Member, Merge, Merged, read_members
 from rowsift.session.page import Cell, Places, Row
 from rowsift.wording import counted, listed, quoted
@@ -78,8 +78,9 @@ async def _search(controller: Controller, columns: Sequence[str] | None) -> "Sea
 class GroupsSheet:
     """Each group under a line with its score, and with marks for what a merge would keep."""
 
-    def __init__(self, groups: "OpenGroups", choices: Choices) -> None:
+    def __init__(self, groups: "OpenGroups", choices: Choices, kept_whole: Collection[int]) -> None:
         self.groups = groups
+        self._kept_whole = kept_whole
         self._choices = choices
         self._merges: dict[int, Merge] = {}
         self._places = Places(groups.result)
@@ -111,8 +112,13 @@ class GroupsSheet:
         member = merge.members[offset - 1]
         place = self._places.short(Row(member.id, member.source, member.line, (), None, ()))
         label = f"stays {place}" if member is merge.survivor else place
-        cells = tuple(_cell(merge, member, self.columns[column]) for column in columns)
+        cells = tuple(self._marked_cell(merge, member, self.columns[column]) for column in columns)
         return SheetRow(line, (PinnedCell(label),), cells)
+
+    def _marked_cell(self, merge: Merge, member: Member, column: int) -> Cell:
+        if column in self._kept_whole and member in spare_columns.discarded(self.groups.result, merge, column):
+            return Cell(member.values[column], "chosen")
+        return _cell(merge, member, column)
 
 
 def _cell(merge: Merge, member: Member, column: int) -> Cell:
@@ -170,7 +176,9 @@ class DuplicatesDialog(MovingDialog[None]):
         self._search = search
         self._cut = cut
         self._choices = Choices()
-        self._sheet = GroupsSheet(groups, self._choices)
+        self._kept_whole = _phone_names(groups.result)
+        """The names of the columns whose other values go into further columns."""
+        self._sheet = self._new_sheet(groups)
         self._decided_at: list[int] = []
         """For each decision that can be undone here, the position that its group had."""
         self._undone_at: list[int] = []
@@ -210,11 +218,17 @@ class DuplicatesDialog(MovingDialog[None]):
     def _place(self, row: int) -> str:
         return Places(self._groups.result).of(row)
 
+    def _kept_whole_in(self, result: Result) -> set[int]:
+        return {position for name, position in result.plan.positions.items() if name in self._kept_whole}
+
     # Showing
+
+    def _new_sheet(self, groups: "OpenGroups") -> GroupsSheet:
+        return GroupsSheet(groups, self._choices, self._kept_whole_in(groups.result))
 
     def _show(self, groups: "OpenGroups", position: int) -> None:
         """Show these groups, with the cursor on the first row of the one at `position`."""
-        self._sheet = GroupsSheet(groups, self._choices)
+        self._sheet = self._new_sheet(groups)
         first_line = groups.first_line(within(position, len(groups))) if len(groups) else 0
         nothing = "No group is left at this cut. + looks for less likely ones, and c chooses the columns to compare."
         self.grid.show(self._sheet, first_line, empty_message=nothing)
@@ -229,13 +243,13 @@ class DuplicatesDialog(MovingDialog[None]):
         self._show(await self.controller.work(lambda: self._search.open_groups(result, self._cut)), position)
 
     def _show_choices(self) -> None:
-        self._sheet = GroupsSheet(self._groups, self._choices)
+        self._sheet = self._new_sheet(self._groups)
         self.grid.show(self._sheet, self.grid.cursor_row)
 
     def _say_what_is_compared(self) -> None:
         columns = listed(self._search.columns, 7) if self._search.columns else "no column"
         # A narrow footer has no room for these keys.
-        keys = "c chooses other columns, t takes a row out of its group, and u undoes."
+        keys = "b keeps all of a column's values, t takes a row out, c compares by others."
         self.show_status([(f"Compared by {columns}.", "muted")], [(keys, "muted")])
 
     def _go_to_line(self, line: int) -> None:
@@ -281,13 +295,25 @@ class DuplicatesDialog(MovingDialog[None]):
 
     # Deciding
 
-    async def _decide(self, label: str, make: Callable[[Session], Document]) -> None:
+    async def _decide(self, label: str, make: Callable[[Session], Document], note: str = "") -> None:
         position = self._position
         if await self.controller.change(label, make):
             self._decided_at.append(position)
             self._undone_at.clear()
         await self._regroup(position)
-        self.show_status([(f"{label}.", ""), (" u undoes it.", "muted")])
+        self.show_status([(f"{label}.", ""), (" u undoes it.", "muted")], [(note, "warn")])
+
+    async def _keeping_values(self, merged: Merged) -> tuple[Document, str]:
+        """Return the merged document with its further columns, and what to say of the values that do not stay."""
+        result = self._groups.result
+        columns = self._kept_whole_in(result)
+
+        def keep() -> tuple[Document, str]:
+            document, names = spare_columns.with_values_kept(self.controller.session, merged, columns)
+            notes = [f"Other values are kept in {listed(names)}."] if names else []
+            return document, " ".join([*notes, _losses(result, merged, columns)]).strip()
+
+        return await self.controller.work(keep)
 
     async def _tried_merging(self, positions: range) -> Merged:
         """Return what merging some groups would do. Raises if none of them can be merged."""
@@ -305,7 +331,8 @@ class DuplicatesDialog(MovingDialog[None]):
     async def action_accept(self) -> None:
         others = counted(len(self._rows) - 1, "row")
         merged = await self._tried_merging(range(self._position, self._position + 1))
-        await self._decide(f"Merged {others} into {self._place(merged.made[0].survivor.id)}", lambda _: merged.document)
+        document, note = await self._keeping_values(merged)
+        await self._decide(f"Merged {others} into {self._place(merged.made[0].survivor.id)}", lambda _: document, note)
 
     @key("n", "Not the same", "These rows are never grouped again", hint="not the same")
     async def action_tell_apart(self) -> None:
@@ -319,9 +346,12 @@ class DuplicatesDialog(MovingDialog[None]):
         merged = await self._tried_merging(range(len(self._groups)))
         groups = counted(len(merged.made), "group")
         effect = count_changes(self._groups.result.counts, merged.result.counts)
-        question = await self.controller.work(lambda: _consequences(merged))
+        document, note = await self._keeping_values(merged)
+        question = note if note else "No value is lost."
+        if merged.refusals:
+            question += f" This leaves out {counted(len(merged.refusals), 'group')}. {merged.refusals[0].cause}."
         if await confirm(self.controller, f"Merge {groups}?", question, "Merge", effect):
-            await self._decide(f"Merged {groups} of duplicates", lambda _: merged.document)
+            await self._decide(f"Merged {groups} of duplicates", lambda _: document)
 
     @key("space", "Keep this value", "It survives the merge, even if it is empty", hint="keep value")
     async def action_keep_cell(self) -> None:
@@ -332,6 +362,21 @@ class DuplicatesDialog(MovingDialog[None]):
         self._choices.keep_cell(self._row, column, self._rows)
         self._show_choices()
         self.show_status([(f"The {info.title} of {self._place(self._row)} will survive.", "")])
+
+    @key("b", "Keep both values", "In every merge, this column's other values go into a further one", hint="keep both")
+    async def action_keep_both(self) -> None:
+        result = self._groups.result
+        info = result.columns[self._sheet.columns[self.grid.cursor_column]]
+        if not info.is_read or not info.kept:
+            raise RowsiftError(f"{quoted(info.title)} is computed or left out", "Choose another column.")
+        if not spare_columns.can_add_columns(result):
+            raise RowsiftError("A reshaped or matched table can gain no column here", "Export it, and merge in that.")
+        self._kept_whole ^= {info.name}
+        self._show_choices()
+        if info.name in self._kept_whole:
+            self.show_status([(f"Every {info.title} will survive: the others in {info.title} 2, and so on.", "")])
+        else:
+            self.show_status([(f"Only one {info.title} will survive in each group.", "")])
 
     @key("s", "Let this row stay", "The others are merged into it", hint="stays")
     async def action_keep_row(self) -> None:
@@ -400,9 +445,19 @@ class DuplicatesDialog(MovingDialog[None]):
             self._say_what_is_compared()
 
 
-def _consequences(merged: Merged) -> str:
-    losses = [f"{title} in {counted(count, 'group')}" for title, count in merged.losses().items()]
-    text = f"The values marked ≠ are lost: {listed(losses)}." if losses else "No value is lost."
-    if merged.refusals:
-        text += f" This leaves out {counted(len(merged.refusals), 'group')}. {merged.refusals[0].cause}."
-    return text
+def _phone_names(result: Result) -> set[str]:
+    """Two phone numbers of one person are usually both right, so a merge keeps both unless it is told not to."""
+    if not spare_columns.can_add_columns(result):
+        return set()
+    return {result.columns[position].name for position in spare_columns.phone_columns(result)}
+
+
+def _losses(result: Result, merged: Merged, kept_whole: Collection[int]) -> str:
+    kept_titles = {result.columns[position].title for position in kept_whole}
+    losses = {title: count for title, count in merged.losses().items() if title not in kept_titles}
+    if not losses:
+        return ""
+    if len(merged.made) == 1:
+        return f"Only one value is kept of {listed(list(losses))}."
+    in_groups = [f"{title} in {counted(count, 'group')}" for title, count in losses.items()]
+    return f"The values marked ≠ are lost: {listed(in_groups)}."
