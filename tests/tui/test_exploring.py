@@ -122,7 +122,7 @@ async def test_a_pivot_follows_the_filters_is_exported_and_leads_to_its_rows():
         await user.press(text="sum amount", then="enter x enter x")
         await user.press(text="plain.csv", then="tab right")
         command = command_shown(user)
-        await user.press("enter ctrl+s", "quarters", "enter right enter")
+        await user.press("enter ctrl+s", "quarters", "enter right right right enter")
         assert [user.panes.view.id_at(position) for position in range(len(user.panes.view))] == [0, 2]
         assert user.profile.reports["quarters"] in command
     assert lines_of("sales.pivot.csv") == [

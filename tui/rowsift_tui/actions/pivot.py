@@ -71,7 +71,7 @@ class _SheetColumn:
 
 
 class _PivotSheet:
-    """The figures, with the groups' labels always in sight, and a bar beside each total."""
+    """The figures, with the groups' labels always in sight. Each row's total comes first, with a bar beside it."""
 
     def __init__(self, table: PivotTable) -> None:
         self._table = table
@@ -82,7 +82,8 @@ class _PivotSheet:
         self.pinned_titles = (self._in_columns(titles),)
         self.columns = []
         self.headings = []
-        for position, column in enumerate(table.columns):
+        totals_first = sorted(enumerate(table.columns), key=lambda numbered: numbered[1].across is not None)
+        for position, column in totals_first:
             self.columns.append(_SheetColumn(position, column, is_bar=False))
             self.headings.append(Heading(column.title, is_numeric=True))
             if column.across is None and column.values.dtype.is_numeric():

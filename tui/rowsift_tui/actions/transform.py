@@ -111,10 +111,11 @@ class TransformDialog(FormDialog[bool]):
             for old, new in changed.examples
         ]
         summary = f"Changes {counted(changed.count, 'cell')}. {effect(self._before, after)}"
-        lines = [[(summary, "strong")], *aligned(rows, widest=36)]
-        for name in after.plan.positions.keys() - self._before.plan.positions.keys():
-            lines.append([(f"The old values and their rules stay in {name}, which is not exported.", "muted")])
-        return lines
+        new_names = after.plan.positions.keys() - self._before.plan.positions.keys()
+        notes = [
+            [(f'"{name}" keeps the old values and the rules, and is not exported.', "muted")] for name in new_names
+        ]
+        return [*aligned(rows[: _EXAMPLES - len(notes)], widest=36), *notes, [(summary, "strong")]]
 
     async def _apply(self, values: Values) -> bool | None:
         if self._unfilled(values):
