@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 from contextlib import chdir
+from dataclasses import dataclass
 from pathlib import Path
 
 from rowsift.run_options import RunOptions
@@ -15,10 +16,33 @@ from scripts.tutorial import PAGE, Step, steps
 
 _DOCS = PAGE.parent
 _SAMPLES = _DOCS.parent / "sample_data"
-_SIZE = (120, 35)
+_WIDTH = 120
 _FONTS = "'DejaVu Sans Mono', Menlo, Consolas"
-_README_PICTURE = Step(["f"], "Fixes for category", "images/workbench.svg")
-_PIVOT_PICTURE = Step(["2", "c", *"quantity", "enter", "p", "c", *"product", "enter"], "Total", "images/pivot.svg")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Files of a sample, and the steps to take with them."""
+
+    sample: str
+    sources: list[str]
+    profile: str | None
+    route: list[Step]
+    height: int = 35
+
+
+def picture(name, *keys):
+    return [Step(list(keys), "", f"images/{name}.svg")]
+
+
+def scenes():
+    pivot_keys = ["2", "c", *"quantity", "enter", "p", "c", *"product", "enter"]
+    return [
+        Scene("weekly", ["week1.csv"], "weekly.toml", picture("workbench", "f")),
+        Scene("weekly", ["week1.csv"], None, steps()),
+        Scene("banks", ["london.csv", "boston.csv", "berlin.csv"], "ledger.toml", picture("ledger"), height=29),
+        Scene("shop", ["orders.csv"], "shop.toml", picture("pivot", *pivot_keys), height=18),
+    ]
 
 
 def self_contained(svg):
@@ -32,10 +56,10 @@ def self_contained(svg):
     return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
-async def take_pictures(route, source, profile):
-    """Follow the steps in a workbench on the source, and save the picture of each that has one."""
-    app = RowsiftApp(Workbench([source], Start.from_options(RunOptions(profile))))
-    async with app.run_test(size=_SIZE) as pilot:
+async def take_pictures(scene):
+    """Follow a scene's steps in a workbench, and save the picture of each that has one."""
+    app = RowsiftApp(Workbench(scene.sources, Start.from_options(RunOptions(scene.profile))))
+    async with app.run_test(size=(_WIDTH, scene.height)) as pilot:
 
         async def wait_until_drawn():
             """Column widths and scrolling depend on what was drawn before, so no frame may be skipped."""
@@ -44,7 +68,7 @@ async def take_pictures(route, source, profile):
                 await pilot.pause()
 
         await wait_until_drawn()
-        for step in route:
+        for step in scene.route:
             for key in step.keys:
                 app.press(key)
                 await wait_until_drawn()
@@ -53,21 +77,20 @@ async def take_pictures(route, source, profile):
                 (_DOCS / step.picture).write_text(svg, "utf-8", newline="\n")
 
 
-def take_pictures_in_empty_home(route, sample, source, profile=None):
+def take_pictures_in_empty_home(scene):
     """The user's own theme, profiles and autosaves stay out of the pictures, and untouched."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOME"] = home
         for kind in ("CACHE", "CONFIG", "DATA", "STATE"):
             os.environ[f"XDG_{kind}_HOME"] = home
-        with chdir(shutil.copytree(_SAMPLES / sample, Path(home, sample))):
-            asyncio.run(take_pictures(route, source, profile))
+        with chdir(shutil.copytree(_SAMPLES / scene.sample, Path(home, scene.sample))):
+            asyncio.run(take_pictures(scene))
 
 
 def main():
     os.environ.pop("NO_COLOR", None)
-    take_pictures_in_empty_home([_README_PICTURE], "weekly", "week1.csv", "weekly.toml")
-    take_pictures_in_empty_home([_PIVOT_PICTURE], "shop", "orders.csv", "shop.toml")
-    take_pictures_in_empty_home(steps(), "weekly", "week1.csv")
+    for scene in scenes():
+        take_pictures_in_empty_home(scene)
 
 
 if __name__ == "__main__":

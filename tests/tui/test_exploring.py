@@ -149,10 +149,11 @@ async def test_a_column_is_changed_in_the_rows_that_pass_the_filter():
         await user.press("2 right w right right t", "multiply", "enter")
         await user.press(text="10")
         assert "4.00  →  40.00" in await user.screen()
-        await user.press("enter escape left t", "upper", "enter enter x")
+        await user.press("enter escape left t", "upper", "enter tab r tab")
+        await user.press(text="north", then="enter x")
         await user.press(text="out.csv", then="enter")
     assert column_of("out.csv", 3) == ["1.00", "0.20", "40.00", "0.10", "2.25"]
-    assert column_of("out.csv", 2) == ["PEN", "INK", "INK", "PEN", "PAD"]
+    assert column_of("out.csv", 2) == ["PEN", "ink", "INK", "pen", "pad"]
 
 
 async def test_renaming_to_another_column_combines_them():

@@ -47,7 +47,7 @@ async def test_the_keys_stay_in_sight_under_every_problem():
     async with weekly(size=SMALL) as user:
         for _ in user.panes.model.problems:
             keys = (await user.screen()).splitlines()[-3]
-            assert keys.startswith(" f ") and "…" not in keys
+            assert " f " in keys and "…" not in keys
             await user.press("down")
 
 

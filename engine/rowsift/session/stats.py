@@ -83,6 +83,18 @@ def spellings_of_cell(result: Result, row: int, column: int) -> tuple[str | None
     return tuple(spellings.unique(maintain_order=True))
 
 
+def spellings_of_text(result: Result, column: int, typed: str) -> tuple[str | None, ...]:
+    """What was typed, and every tidied text in a column that is the same but for case, as it is or once cleaned."""
+    if not typed:
+        return (None,)
+    spellings = [pl.Series([typed])]
+    for block in result.blocks:
+        part = block.columns[column]
+        is_same = part.text.str.to_lowercase() == typed.lower()
+        spellings.append(part.text.filter(is_same | (part.cells.text == typed)).alias(""))
+    return tuple(pl.concat(spellings).drop_nulls().unique(maintain_order=True))
+
+
 def value_count_listing(view: View, column: int) -> Listing:
     """Every value of a column in the view's rows with its count, the commonest first."""
     counts = tidied_text(view.with_cells(), column).value_counts(name="count")

@@ -153,7 +153,15 @@ def _command_line(controller: Controller, command: Sequence[str], destination: D
     words += ["-o", destination.shown]
     if destination.format.is_database:
         words += ["--table", destination.table]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return subprocess.list2cmdline(words) if os.name == "nt" else " ".join(map(_for_shell, words))
+
+
+def _for_shell(word: str) -> str:
+    """The word in quotes, if it needs them. SQL's own single quotes are easier to read inside double ones."""
+    is_safe_in_double_quotes = not set(word) & set("$`\\!")
+    if "'" in word and is_safe_in_double_quotes:
+        return '"' + word.replace('"', '\\"') + '"'
+    return shlex.quote(word)
 
 
 # The rows of the panes

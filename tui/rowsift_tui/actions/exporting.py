@@ -188,7 +188,14 @@ def destination_field(text: str) -> Field:
 
 
 def table_field(default: str) -> Field:
-    return Field("table", "Table", help="For SQLite and PostgreSQL", placeholder=default)
+    return Field("table", "Table", help="For SQLite and PostgreSQL", placeholder=default, applies=_goes_to_database)
+
+
+def _goes_to_database(values: Values) -> bool:
+    try:
+        return Destination(values["output"].strip()).format.is_database
+    except RowsiftError:
+        return False
 
 
 def _fields(workbench: Workbench, result: Result) -> list[Field]:
@@ -208,6 +215,7 @@ def _fields(workbench: Workbench, result: Result) -> list[Field]:
             "ask",
             help="For SQLite and PostgreSQL. Updating (upsert) goes by the column that has no duplicates",
             choices=_IF_TABLE_EXISTS,
+            applies=_goes_to_database,
         ),
         Field(
             "workbook",
@@ -265,6 +273,9 @@ def _check_targets(given: Values) -> None:
 def _export_from(values: Values) -> Export:
     given = {name: text.strip() for name, text in values.items() if text.strip()}
     _check_targets(given)
+    if not _goes_to_database(values):
+        given.pop("table", None)
+        given["if_exists"] = "ask"
     return Export(
         output=given["output"],
         rejects=given.get("rejects"),

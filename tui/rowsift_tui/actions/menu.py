@@ -26,7 +26,7 @@ class Match:
     command: Command
     score: int = 0
     other_name: str = ""
-    """The name by which it was found, if that is not its title."""
+    """The name by which it was found, unless that is its title or just what was typed."""
 
 
 def menu_commands() -> list[Command]:
@@ -52,7 +52,8 @@ def _ways_to_match(candidate: Command, search: str) -> Iterator[Match]:
     for name in candidate.other_names:
         name_fit = _fit(name, search)
         if name_fit:
-            yield Match(candidate, 2 * name_fit, name)
+            is_what_was_typed = name.casefold() == search.casefold()
+            yield Match(candidate, 2 * name_fit, "" if is_what_was_typed else name)
     if _fit(" ".join([shortcut.title, shortcut.help, *candidate.other_names]), search):
         yield Match(candidate, 1)
 

@@ -17,6 +17,7 @@ from rowsift_tui.dialogs.base import Position
 from rowsift_tui.dialogs.files import FileChoice, FilePicker, checked_path
 from rowsift_tui.dialogs.forms import Field, prompt
 from rowsift_tui.dialogs.lists import Choice, choose, confirm_replacing
+from rowsift_tui.preferences import preferred_extension
 from rowsift_tui.screens.captions import unapplied_edits
 from rowsift_tui.state.workbench import Workbench
 
@@ -222,4 +223,4 @@ def _adopt_file(workbench: Workbench, on_disk: Profile) -> None:
 
 
 def _replay_on_any_file(profile: str) -> str:
-    return replay_command(["FILE"], profile, Export("clean.jsonl"), None)
+    return replay_command(["FILE"], profile, Export(f"clean{preferred_extension('export', '.jsonl')}"), None)

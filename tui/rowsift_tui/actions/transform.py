@@ -6,7 +6,8 @@ from dataclasses import replace
 from rowsift.names import sql_name
 from rowsift.profile import Profile
 from rowsift.session import Session, transforms
-from rowsift.session.filters import Condition, Filter, describe
+from rowsift.session.filters import Condition, Filter, ValueFilter, describe
+from rowsift.session.stats import spellings_of_text
 from rowsift.session.transforms import CHANGES, Blank, Change
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
@@ -65,16 +66,28 @@ class TransformDialog(FormDialog[bool]):
         if self._filters:
             choices = {"filtered": f"where {describe(self._filters)}", "all": "all of them"}
             return [Field("rows", "In the rows", "filtered", choices=choices)]
-        placeholder = "every row. Or type a condition, or filter the rows first"
+        names = list(self._before.plan.positions)
+        columns = {str(position): f"{name} is…" for position, name in enumerate(names)}
+        choices = {"all": "every row", **columns, "condition": "a formula is true"}
         return [
-            Field("condition", "Only where", placeholder=placeholder, formula_columns=[*self._before.plan.positions])
+            Field("rows", "Only where", "all", choices=choices),
+            Field("value", "This value", placeholder="empty", applies=lambda values: values["rows"] in columns),
+            Field(
+                "condition", "Condition", formula_columns=names, applies=lambda values: values["rows"] == "condition"
+            ),
         ]
 
     def _only(self, values: Values) -> Sequence[Filter]:
-        if values.get("rows") == "filtered":
+        rows = values["rows"]
+        if rows == "all":
+            return []
+        if rows == "filtered":
             return self._filters
-        condition = values.get("condition", "").strip()
-        return [Condition(condition)] if condition else []
+        if rows == "condition":
+            return [Condition(values["condition"])]
+        position = int(rows)
+        spellings = spellings_of_text(self._before, position, values["value"].strip())
+        return [ValueFilter(self._before.plan.columns[position].name, spellings)]
 
     def _unfilled(self, values: Values) -> Blank | None:
         # A space is an answer, as in keeping what is before one.

@@ -46,6 +46,8 @@ class Field:
     """For a formula or a condition, the columns that it may name. Those, and functions, are then completed."""
     mask: Callable[[str], str] = str
     """Hides any secret in the text, and keeps its length."""
+    applies: Callable[[Values], bool] | None = None
+    """If it is given, the field is shown only while this is true of the form's values."""
 
     @classmethod
     def for_setting(cls, setting: Setting, value: object = None, *, unset_label: str = "") -> "Field":
@@ -111,6 +113,7 @@ class FormDialog(Dialog[T]):
         self._submit = submit
         self._preview = preview
         self._labels = [Lines(wrap=False) for _ in fields]
+        self._rows: dict[str, Widget] = {}
         self._current = 0
         self._last_values = self.values
         self._preview_lines: Sequence[Line] = ()
@@ -121,9 +124,24 @@ class FormDialog(Dialog[T]):
 
     def compose_body(self) -> Iterable[Widget]:
         label_width = max(width_of(form_field.label_line(is_current=False)) for form_field in self.fields)
-        for label, widget in zip(self._labels, self.inputs.values(), strict=True):
+        for label, (field_key, widget) in zip(self._labels, self.inputs.items(), strict=True):
             label.styles.width = label_width + 2 if label_width else 0
-            yield HorizontalGroup(label, widget, classes="field")
+            self._rows[field_key] = HorizontalGroup(label, widget, classes="field")
+        self._hide_fields_that_do_not_apply()
+        yield from self._rows.values()
+
+    def _applies(self, form_field: Field) -> bool:
+        return form_field.applies is None or form_field.applies(self.values)
+
+    def _hide_fields_that_do_not_apply(self) -> None:
+        for form_field in self.fields:
+            self._rows[form_field.key].set_class(not self._applies(form_field), "hidden")
+
+    def _step_to_field(self, step: int) -> None:
+        position = (self._current + step) % len(self.fields)
+        while position != self._current and not self._applies(self.fields[position]):
+            position = (position + step) % len(self.fields)
+        self.go_to_field(position)
 
     async def start(self) -> None:
         for form_field in self.fields:
@@ -191,6 +209,7 @@ class FormDialog(Dialog[T]):
     def _follow_typing(self) -> None:
         if self.values != self._last_values:
             self._last_values = self.values
+            self._hide_fields_that_do_not_apply()
             self.update_preview()
 
     def update_preview(self) -> None:
@@ -220,11 +239,11 @@ class FormDialog(Dialog[T]):
 
     @key("tab down", "Next field", "Left, right and space change a choice", hint="next field")
     async def action_next_field(self) -> None:
-        self.go_to_field(self._current + 1)
+        self._step_to_field(1)
 
     @key("shift+tab up", "Previous field", "The one above")
     async def action_previous_field(self) -> None:
-        self.go_to_field(self._current - 1)
+        self._step_to_field(-1)
 
     @key("ctrl+n", "Complete a name", "Of a column or a function, in a formula or a condition")
     async def action_complete(self) -> None:

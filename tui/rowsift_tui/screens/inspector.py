@@ -12,10 +12,11 @@ from rowsift.wording import counted, quoted
 from rowsift_tui.screens.captions import accepted_text, reason_spans, shown_value, source_facts, source_notes
 from rowsift_tui.state.problems import ProblemEntry
 from rowsift_tui.state.view_model import ViewModel
-from rowsift_widgets.text import Line, Span, aligned, bar, revealed, width_of, wrapped
+from rowsift_widgets.text import Line, Span, aligned, bar, revealed, text_of, width_of, wrapped
 
 _EXAMPLE_ROWS = 7
 _BAR_WIDTH = 8
+_GAP = "  "
 
 
 @dataclass(frozen=True)
@@ -161,11 +162,18 @@ def _row_hints(reason: Reason, column: ColumnInfo) -> Line:
 
 
 def in_two_rows(lines: Sequence[Line], width: int) -> Sequence[Line]:
-    """One line may run on into the second row. Where the second has keys, they move closer if they must."""
+    """A sentence and any keys. The sentence runs on into the second row if that has room, and is cut between words."""
+    if not lines:
+        return lines
+    first, *rest = wrapped(lines[0], width - 1)
+    run_on = [span for row in rest[:2] for span in row]
     if len(lines) == 1:
-        first, *rest = wrapped(lines[0], width)
-        return [first, [span for row in rest[:2] for span in row]]
-    if len(lines) == 2 and width_of(lines[1]) > width:
-        closer = [(text.rstrip() + "  " if tone == "muted" else text, tone) for text, tone in lines[1]]
-        return [lines[0], closer]
-    return lines
+        return [first, run_on]
+    keys = lines[1]
+    if width_of(keys) > width:
+        keys = [(text.rstrip() + "  " if tone == "muted" else text, tone) for text, tone in keys]
+    if not text_of(run_on).strip():
+        return [first, keys]
+    if width_of(run_on) + len(_GAP) + width_of(keys) <= width:
+        return [first, [*run_on, (_GAP, ""), *keys]]
+    return [[*first, ("…", "muted")], keys]
