@@ -40,7 +40,7 @@ def scenes():
     return [
         Scene("weekly", ["week1.csv"], "weekly.toml", picture("workbench", "f")),
         Scene("weekly", ["week1.csv"], None, steps()),
-        Scene("banks", ["london.csv", "boston.csv", "berlin.csv"], "ledger.toml", picture("ledger"), height=29),
+        Scene("banks", ["london.csv", "boston.csv", "berlin.csv"], "ledger.toml", picture("ledger"), height=33),
         Scene("shop", ["orders.csv"], "shop.toml", picture("pivot", *pivot_keys), height=18),
     ]
 

@@ -48,8 +48,10 @@ async def test_a_second_export_to_a_table_asks_one_question():
         assert not user.dialog and rows() == 3
         await user.press("2 home r", "unique", "delete escape x enter enter x enter down enter")
         assert not user.dialog and rows() == 6
-        await user.press("x", "shop.csv", "tab tab tab a")
-        assert """"If table exists" append is for database""" in await user.screen()
+        await user.press("x")
+        assert "If table exists" in await user.screen()
+        await user.press(text="shop.csv")
+        assert "If table exists" not in await user.screen()
 
 
 async def test_an_export_can_be_cancelled(monkeypatch):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import polars as pl
 
@@ -130,6 +131,13 @@ def sql_number(typed: str) -> str:
     return typed.strip()
 
 
+def _sql_day(typed: str) -> str:
+    try:
+        return sql_text(date.fromisoformat(typed).isoformat())
+    except ValueError:
+        raise RowsiftError(f"{quoted(typed)} is not a date", "Type one such as 2026-01-31.") from None
+
+
 def without_comments(sql: str) -> str:
     """The SQL without the comments at its ends, so that more can follow it."""
     *tokens, _ = tokenize(sql)
@@ -149,7 +157,7 @@ def in_range(column: ColumnInfo, low: str, high: str) -> Condition | None:
     """The filter for numbers or days from `low` to `high`, both included. An end that is empty is open."""
     # A day as the upper end takes in all of its hours.
     value = f"CAST({sql_name(column.name)} AS DATE)" if column.type == "datetime" else sql_name(column.name)
-    as_literal = sql_number if column.is_numeric else sql_text
+    as_literal = sql_number if column.is_numeric else _sql_day
     tests = []
     words = []
     for end, operator, word in ((low, ">=", "from"), (high, "<=", "up to")):
