@@ -126,7 +126,11 @@ class _Renaming:
         is_read = any(column.name == self.old for column in profile.source_columns)
         baseline = profile.baseline
         if baseline is not None:
-            baseline = replace(baseline, columns=self._in_keys(baseline.columns))
+            figures = {
+                name: replace(known, above=self._name(known.above)) if known.above else known
+                for name, known in baseline.columns.items()
+            }
+            baseline = replace(baseline, columns=self._in_keys(figures))
         # Table checks are queries, which see the names of the output.
         in_output = replace(self, new=snake_case(self.new)) if profile.names == "snake_case" else self
         return replace(
