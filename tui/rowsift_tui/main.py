@@ -15,6 +15,8 @@ def main() -> None:
     if sys.argv[1:2] == ["run"]:
         # A replay already reads, checks and writes in threads of its own, so Polars leaves a core to them.
         os.environ.setdefault("POLARS_MAX_THREADS", str(max(cores - 1, 1)))
+        # A wide table makes many small objects for each block, and hardly any cycles.
+        gc.set_threshold(50_000)
     # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.
     gc.disable()
     try:
