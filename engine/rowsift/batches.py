@@ -74,6 +74,8 @@ class Field:
     """The text is a JSON document on one line."""
     fixed_scale: bool = False
     """The profile sets this decimal's scale. Otherwise the scale is what this run's values need."""
+    least_scale: int | None = None
+    """The profile's `min_scale`, if it sets no scale. A later run's values may need more places."""
     required: bool = False
     minimum: str | None = None
     """Spelled as `Cells.text` spells values, like `maximum`."""

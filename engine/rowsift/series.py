@@ -21,7 +21,7 @@ _FEW_VALUES = 6
 _PROBE_ROWS = 512
 # Working on each distinct value pays when there are this many times more rows than values.
 _REPEATS_THAT_PAY = 8
-_FILLED_SHARE_THAT_PAYS = 0.01
+_SPARSE_SHARE = 0.01
 _BYTES_WORTH_NUMPY = 1 << 17
 
 
@@ -99,6 +99,11 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
     return series.clone().scatter(rows, values)
 
 
+def is_sparse(series: pl.Series) -> bool:
+    """Whether so few of its cells are filled that it pays to work on those alone."""
+    return series.count() < _SPARSE_SHARE * len(series)
+
+
 def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
     """Whether each value is one of `wanted`. A null is not."""
     if len(wanted) > _FEW_VALUES:
@@ -154,6 +159,8 @@ def has_byte_below(content: bytes, code: int) -> bool:
 
 def is_bare(text: pl.Series) -> bool:
     """Whether all is printable ASCII with no space, quote or backslash, so that none needs trimming or escaping."""
+    if is_sparse(text):
+        return _are_bare("".join(text.drop_nulls().to_list()).encode())
     # The first few values rule most columns out.
     first_values = "".join(filter(None, text.head(8).to_list()))
     return _are_bare(first_values.encode()) and _are_bare(all_bytes(text))
@@ -181,7 +188,7 @@ def coded(text: pl.Series) -> Coded | None:
 
     Null is among the distinct values, so no code is null.
     """
-    if text.count() < _FILLED_SHARE_THAT_PAYS * len(text):
+    if is_sparse(text):
         return None
     usual = text.head(_PROBE_ROWS).drop_nulls().unique()
     if usual.is_empty() or len(usual) * _REPEATS_THAT_PAY > min(len(text), _PROBE_ROWS):

@@ -30,6 +30,8 @@ from rowsift.threads import ahead
 _EARLY_SHARE = 0.3
 # Each time that this many times the rows have been read, a pass looks back at whether it was right.
 _LOOK_BACK_GROWTH = 1.25
+# With more columns than this, a block's values take so much memory that fewer may wait to be written.
+_MANY_COLUMNS = 500
 _PROGRESS_STEPS = 1000
 
 
@@ -114,7 +116,8 @@ def _attempt(
             takers.append(tables.add)
 
         source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
-        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located)):
+        blocks_ahead = 1 if len(current.plan.columns) > _MANY_COLUMNS else 2
+        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located), blocks_ahead):
             if evaluated.result:
                 for take in takers:
                     take(evaluated.plan, evaluated.result)
@@ -197,6 +200,8 @@ def _draft_profile(job: Job) -> tuple[Suggestion, Iterator[Block]]:
     def sample_first_source() -> Iterator[Block]:
         for block in unread_blocks:
             sampled_blocks.append(block)
+            # A JSON key that first came during the pass would spoil it.
+            job.inputs.notice(0, block.names)
             yield block
 
     def blocks_of(position: int) -> Iterator[Block]:

@@ -220,7 +220,7 @@ def finish_column(
     unknown = _unknown_rows(scanned.tidy)
     subject = Subject(scanned.tidy.cells, parsed.cells, unknown, decider, column)
     for rule, value in plan.checking:
-        argument = plan.listed if rule.key == "lookup" else value
+        argument = plan.lookup_values if rule.key == "lookup" else value
         with located(f"columns.{column.name}.{rule.key}"):
             check = partial(_failing_rows, rule, subject, argument)
             mask = memo.get((rule.key, plan.name), (parsed, decider, supplied.unknown), argument, check)

@@ -25,7 +25,7 @@ def allows_joining(plan: Plan) -> bool:
     """Whether every rule gives the same result however the rows are divided among the sources."""
     columns = chain.from_iterable(plan.columns_by_layout.values())
     follows_a_source = any(column.column.get(key) for column in columns for key in _RULES_THAT_FOLLOW_A_SOURCE)
-    return not follows_a_source and plan.profile.baseline is None  # TRANSITION
+    return not follows_a_source
 
 
 def join_small_sources(blocks: Iterable[SourceBlock], inputs: Inputs, apart: Collection[int]) -> Iterator[SourceBlock]:

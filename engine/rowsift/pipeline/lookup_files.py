@@ -16,6 +16,7 @@ from rowsift.profile import Column, Lookup, Profile
 from rowsift.profile.keys import DROPPABLE_LINES
 from rowsift.profile.store import lookup_path
 from rowsift.rules.tidying import trimmed
+from rowsift.rules.value_lists import ValueList
 from rowsift.sources import open_sources
 from rowsift.wording import listed, nearest, printable, quoted
 
@@ -89,7 +90,7 @@ def _find_header(name: str, headers: list[str], source: Source) -> str:
     )
 
 
-def listed_values(profile: Profile, column: Column) -> tuple[str, ...]:
+def listed_values(profile: Profile, column: Column) -> ValueList:
     """Return the values in the file that a column's `lookup` rule names."""
     name = str(lookup_path(profile, column.get("lookup")).resolve())
     is_text = column.type in ("text", "email") and not column.get("derive")
@@ -99,7 +100,7 @@ def listed_values(profile: Profile, column: Column) -> tuple[str, ...]:
 @lru_cache(maxsize=_FILES_KEPT)
 def _read_list(
     name: str, stamp: tuple[int, int] | None, chosen: str | None, namesakes: tuple[str, ...], is_text: bool
-) -> tuple[str, ...]:
+) -> ValueList:
     source = open_sources([name], {})[0]
     blocks = _sound_blocks(source)
     headers = blocks[-1].names
@@ -115,4 +116,4 @@ def _read_list(
     if not named and is_text and source.info.header_line:
         # In a bare list of words, the first looks like a header.
         values.insert(0, pl.Series([header]))
-    return tuple(pl.concat(values).drop_nulls().unique(maintain_order=True).to_list())
+    return ValueList(pl.concat(values, rechunk=True).drop_nulls().unique(maintain_order=True))

@@ -54,11 +54,7 @@ class Matches:
 def match_rows(plan: LookupPlan, keys: Sequence[ColumnResult]) -> Matches:
     """Match a block's rows by their `keys`. A row with an empty key has no match, and does not fail."""
     index = _index_for(plan, keys)
-    coded = keys[0].cells.coded if len(keys) == 1 else None
-    if coded:
-        their_rows = index.find([coded.distinct])[coded.codes]
-    else:
-        their_rows = index.find([key.cells.values for key in keys])
+    their_rows = _find_rows(index, keys)
 
     height = len(their_rows)
     findings = []
@@ -74,6 +70,13 @@ def match_rows(plan: LookupPlan, keys: Sequence[ColumnResult]) -> Matches:
     unknown = [key.unreadable for key in keys if key.unreadable is not None]
     unknown += [finding.mask for finding in findings if finding.cause.outcome == "reject"]
     return Matches(their_rows, any_of(height, unknown) if unknown else None, tuple(findings))
+
+
+def _find_rows(index: "_Index", keys: Sequence[ColumnResult]) -> pl.Series:
+    coded = keys[0].cells.coded if len(keys) == 1 else None
+    if coded:
+        return index.find([coded.distinct])[coded.codes]
+    return index.find([key.cells.values for key in keys])
 
 
 def brought_cells(plan: LookupPlan, name: str, matches: Matches) -> Supplied:
@@ -177,9 +180,9 @@ class _Index:
             self.is_contradicted = row_numbers(len(self._first_key)).is_in(places.implode())
 
     @cached_property
-    def spellings(self) -> tuple[str, ...]:
+    def spellings(self) -> pl.Series:
         """Their keys as text, among which a near miss is looked for."""
-        return tuple(self._first_key[self._first_rows["place"]].to_list())
+        return self._first_key[self._first_rows["place"]]
 
     def find(self, keys: list[pl.Series]) -> pl.Series:
         """Return the row of the table that each of our keys matches, or null."""

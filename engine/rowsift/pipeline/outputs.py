@@ -51,6 +51,7 @@ def _field(plan: Plan, result: ColumnResult, waived: Collection[Waiver]) -> Fiel
         dtype,
         is_json=column.type == "json",
         fixed_scale=column.get("scale") is not None,
+        least_scale=column.get("min_scale") if column.get("scale") is None else None,
         required=always_holds("required") and all(variant.is_never_empty for variant in variants),
         minimum=limit("min"),
         maximum=limit("max"),

@@ -6,6 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 from rowsift.errors import RowsiftError
 from rowsift.expressions import Expression, parse_expression
 from rowsift.names import distinct_names, loosely, snake_case
@@ -17,6 +19,7 @@ from rowsift.pipeline.headers import (
 from rowsift.pipeline.lookup_files import LookupTable
 from rowsift.profile import Check, Column, Key, Lookup, Profile
 from rowsift.rules import CHECKING, RULES, TIDYING, Rule
+from rowsift.rules.value_lists import ValueList
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import listed, nearest, printable, quoted
 
@@ -57,7 +60,7 @@ class ColumnPlan:
     brought_by: LookupPlan | None = None
     expression: Expression | None = None
     transform: Expression | None = None
-    listed: tuple[str, ...] = ()
+    lookup_values: ValueList | None = None
     """The values in the file that its `lookup` rule names."""
     decider: str | None = None
     trimmed: bool = True
@@ -70,6 +73,12 @@ class ColumnPlan:
     @property
     def name(self) -> str:
         return self.column.name
+
+    @property
+    def listed(self) -> pl.Series:
+        """The `lookup_values` as text."""
+        assert self.lookup_values, "only a column with a lookup rule has them"
+        return self.lookup_values.texts
 
     @property
     def is_read(self) -> bool:

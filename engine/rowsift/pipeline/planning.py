@@ -105,7 +105,7 @@ class _Planner:
                 expression=self._parsed_if_set(column.get("derive")),
                 transform=self._parsed_if_set(column.get("transform")),
                 decider=self._resolved_if_set(column.get("decided_by")),
-                listed=listed_values(self._profile, column) if column.get("lookup") else (),
+                lookup_values=listed_values(self._profile, column) if column.get("lookup") else None,
             )
 
     def _is_trimmed(self, column: Column) -> bool:

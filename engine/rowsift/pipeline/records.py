@@ -10,7 +10,7 @@ import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
-from rowsift.series import among, nulls, only_where, positional, row_numbers
+from rowsift.series import all_bytes, among, has_byte_below, nulls, only_where, positional, row_numbers
 
 # A broken record is named by its raw text, under this key.
 RAW_KEY = "_raw"
@@ -22,7 +22,6 @@ FOUND = pl.Schema(
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
-_NEEDS_ESCAPING = r'["\\\x00-\x1f]'
 # Up to this many records at once are always named by their whole text.
 _MOST_NAMED_WHOLE = 5_000
 # A column tells records apart by itself if this share of its cells differ.
@@ -98,7 +97,8 @@ def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Ser
 
 def _escaped(cells: pl.Series) -> pl.Series:
     """Spell each cell as it stands between the quotes of a JSON string."""
-    if not cells.str.contains(_NEEDS_ESCAPING).any():
+    content = all_bytes(cells)
+    if not (b'"' in content or b"\\" in content or has_byte_below(content, ord(" "))):
         return cells
     json_objects = cells.to_frame("").to_struct().struct.json_encode()
     return only_where(json_objects.str.strip_prefix('{"":"').str.strip_suffix('"}'), cells.is_not_null())
@@ -192,6 +192,7 @@ class RecordIndex:
         self._found = FOUND.to_frame()
         self._sought_in_vain = pl.Series("digest", dtype=pl.String)
         self._longest_answer = FOUND.to_frame()
+        self._named_last: pl.DataFrame | None = None
 
     def places(self, records: pl.DataFrame) -> pl.DataFrame:
         """Return the frame with the number, source and line of the record that each row names, or with nulls."""
@@ -224,7 +225,14 @@ class RecordIndex:
     def identify(self, numbers: pl.Series, *, may_abridge: bool = False) -> pl.DataFrame:
         """Return the number, source, line and IDENTITY of the records with these numbers, in order."""
         numbers = numbers.cast(pl.UInt32).sort().unique(maintain_order=True)
-        is_abridged = may_abridge and len(numbers) > _MOST_NAMED_WHOLE
+        if len(numbers) > _MOST_NAMED_WHOLE:
+            return self._identify(numbers, is_abridged=may_abridge)
+        # One edit asks for the same records more than once.
+        if self._named_last is None or not self._named_last["number"].equals(numbers):
+            self._named_last = self._identify(numbers, is_abridged=False)
+        return self._named_last
+
+    def _identify(self, numbers: pl.Series, *, is_abridged: bool) -> pl.DataFrame:
         chosen = list(_split_by_block(numbers, self.read_blocks()))
         texts = [pl.Series(dtype=pl.String)]
         for block, rows in chosen:

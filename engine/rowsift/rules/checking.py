@@ -9,15 +9,14 @@ from rowsift.errors import RowsiftError
 from rowsift.rules.declaration import Rule, Subject
 from rowsift.rules.shapes import mismatch, redecoded
 from rowsift.rules.similarity import closest
-from rowsift.series import among, matches, nulls, only_where
+from rowsift.rules.value_lists import ValueList
+from rowsift.series import matches, nulls, only_where
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN, TEXT, VALUE, VALUES, at_most
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
-from rowsift.values.literals import exact_literals, literal
+from rowsift.values.literals import literal
 from rowsift.values.vocabulary import ROUNDED_CODE
 
 _ORDERED_TYPES = (*NUMBER_TYPES, *DATE_TYPES)
-
-_cached_literals = lru_cache(maxsize=64)(exact_literals)
 
 
 def _worded_required(is_on: bool, outcome: str) -> tuple[str, str]:
@@ -39,15 +38,20 @@ def is_damaged_code(text: pl.Series, digits: int) -> pl.Series:
     return matches(text, damaged)
 
 
-def _is_not_among(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
+@lru_cache(maxsize=64)
+def _value_list(allowed: tuple[str, ...]) -> ValueList:
+    return ValueList(pl.Series(allowed, dtype=pl.String))
+
+
+def _is_not_listed(subject: Subject, listed: ValueList) -> pl.Series:
     values = subject.cells.values
-    return ~among(values, _cached_literals(allowed, values.dtype)) & values.is_not_null()
+    return ~listed.has(values) & values.is_not_null()
 
 
-def _closest_allowed(subject: Subject, allowed: tuple[str, ...]) -> pl.Series:
+def _closest_listed(subject: Subject, listed: ValueList) -> pl.Series:
     if subject.cells.values.dtype != pl.String:
         return nulls(len(subject.text))
-    return closest(subject.text, allowed)
+    return closest(subject.text, listed.texts)
 
 
 def _looked_up(text: pl.Series, pairs: Mapping[str, str]) -> pl.Series:
@@ -163,10 +167,10 @@ CHECKING = (
         "The only values allowed",
         "books, toys",
         "check",
-        fails=_is_not_among,
+        fails=lambda subject, allowed: _is_not_listed(subject, _value_list(allowed)),
         problem="not an allowed value",
         reason="is not one of {}",
-        likely=_closest_allowed,
+        likely=lambda subject, allowed: _closest_listed(subject, _value_list(allowed)),
     ),
     Rule(
         "lookup",
@@ -175,9 +179,9 @@ CHECKING = (
         "countries.csv",
         "check",
         uses=("lookup_column",),
-        fails=_is_not_among,
+        fails=_is_not_listed,
         problem="not in {}",
-        likely=_closest_allowed,
+        likely=_closest_listed,
     ),
     Rule("lookup_column", TEXT, "The lookup file's column, if it is not the namesake or the only one", "code", "check"),
     Rule(

@@ -5,18 +5,37 @@ from collections.abc import Iterator
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from rowsift.batches import Batch
+from rowsift.batches import Batch, Field
 from rowsift.series import positional
 from rowsift.sinks.base import FileSink, refuse_values
+from rowsift.values.digits import MAX_DIGITS, MAX_SCALE
 
 _CELLS_PER_GROUP = 2_000_000
+# The writer keeps a record of each column of each group, so a very wide table must not have many short groups.
+_FEWEST_ROWS_WANTED = 2_000
+_MOST_CELLS_PER_GROUP = 20_000_000
+_SPARE_PLACES = 2
+
+
+def _rows_per_group(columns: int) -> int:
+    fewest_rows = min(_FEWEST_ROWS_WANTED, _MOST_CELLS_PER_GROUP // columns)
+    return max(_CELLS_PER_GROUP // columns, fewest_rows, 1)
+
+
+def _stored_type(field: Field) -> pl.DataType:
+    """The field's type, with spare decimal places if its scale is open, so that next week's file has one schema."""
+    if field.least_scale is None or not isinstance(field.dtype, pl.Decimal):
+        return field.dtype
+    scale = max(field.dtype.scale, min(field.least_scale + _SPARE_PLACES, MAX_SCALE))
+    return pl.Decimal(MAX_DIGITS, scale)
 
 
 class ParquetSink(FileSink):
     def _open(self) -> None:
         super()._open()
-        self._group_rows = max(1, _CELLS_PER_GROUP // len(self.fields))
-        self._pending = positional(pl.Series(dtype=field.dtype) for field in self.fields)
+        self._group_rows = _rows_per_group(len(self.fields))
+        self._dtypes = [_stored_type(field) for field in self.fields]
+        self._pending = positional(pl.Series(dtype=dtype) for dtype in self._dtypes)
         self._groups = self._spool()
         self._group_sizes: list[int] = []
 
@@ -29,7 +48,7 @@ class ParquetSink(FileSink):
     def _column(self, batch: Batch, position: int) -> pl.Series:
         """The column in its field's type. Raises for a value that this would change."""
         values = batch.values(position)
-        dtype = self.fields[position].dtype
+        dtype = self._dtypes[position]
         if values.dtype == dtype:
             return values
         fitted = values.cast(dtype, strict=False)
