@@ -30,8 +30,6 @@ from rowsift.threads import ahead
 _EARLY_SHARE = 0.3
 # Each time that this many times the rows have been read, a pass looks back at whether it was right.
 _LOOK_BACK_GROWTH = 1.25
-# With more columns than this, a block's values take so much memory that fewer may wait to be written.
-_MANY_COLUMNS = 500
 _PROGRESS_STEPS = 1000
 
 
@@ -116,8 +114,7 @@ def _attempt(
             takers.append(tables.add)
 
         source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
-        blocks_ahead = 1 if len(current.plan.columns) > _MANY_COLUMNS else 2
-        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located), blocks_ahead):
+        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located)):
             if evaluated.result:
                 for take in takers:
                     take(evaluated.plan, evaluated.result)

@@ -241,7 +241,7 @@ class Pass:
         runner = self._runner
         headers_before = runner.headers
         for placed in blocks:
-            runner.inputs.notice(placed.source, placed.edited.lineage.before.names)
+            runner.inputs.notice(placed.source, placed.source_block.block.names)
             runner.headers = widened(runner.headers, placed.source, placed.block.names)
         if runner.headers is not headers_before:
             self.plan = self._current_plan()

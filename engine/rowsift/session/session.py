@@ -15,10 +15,10 @@ from rowsift.pipeline.evaluator import Evaluator
 from rowsift.pipeline.export import Export
 from rowsift.pipeline.headers import Header
 from rowsift.pipeline.inputs import open_inputs, reshaped_blocks
-from rowsift.pipeline.plan import Overrides
+from rowsift.pipeline.plan import Overrides, Plan
 from rowsift.pipeline.runner import Draft, KeptWork, Runner
 from rowsift.pipeline.summary import Summary
-from rowsift.profile import Profile
+from rowsift.profile import Column, Profile
 from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
 from rowsift.session.history import Document, History
@@ -281,12 +281,7 @@ class Session:
         is_same_profile = profile.toml == current.toml and profile.steps == current.steps
         if plan is None or not is_same_profile:
             return profile
-        known = {column.name for column in current.columns}
-        newcomers = [
-            column
-            for column in profile.columns
-            if column.name not in known and column.name in plan.positions and "derive" not in column.settings
-        ]
+        newcomers = [column for column in profile.columns if _has_its_first_rule(column, current, plan)]
         if not newcomers:
             return profile
         columns = [column for column in profile.columns if column not in newcomers]
@@ -336,3 +331,9 @@ class Session:
 
 def _names_in(headers: Sequence[Header]) -> set[str]:
     return {name for header in headers for name in header.names}
+
+
+def _has_its_first_rule(column: Column, before: Profile, plan: Plan) -> bool:
+    """Whether a column of the sources was not in the profile before."""
+    was_named = any(other.name == column.name for other in before.columns)
+    return not was_named and column.name in plan.positions and "derive" not in column.settings
