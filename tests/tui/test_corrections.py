@@ -6,8 +6,8 @@ from pathlib import Path
 import openpyxl
 
 import rowsift
-from tests.support import SAMPLES
-from tests.tui.driving import workbench
+from tests.support import SAMPLES, write
+from tests.tui.driving import orders, workbench
 
 SOURCE = "corrections/deliveries.csv"
 PROFILE = "corrections/deliveries.toml"
@@ -49,3 +49,11 @@ async def test_a_workbook_is_taken_back_and_a_file_that_is_no_rejects_file_is_no
         await user.command("corrections")
         await user.press(text="back.xlsx", then="enter enter")
         assert user.counts == (3, 3, 0)
+
+
+async def test_the_picker_starts_on_a_rejects_file():
+    write("a.csv", "n\n1\n")
+    async with orders() as user:
+        await user.press("x enter")
+        await user.command("corrected rejects")
+        assert "▸ orders.clean.rejects" in await user.screen()

@@ -113,3 +113,9 @@ async def test_the_newest_duplicate_stays_and_is_filled_by_choosing_columns():
         rows = await export_and_replay(user)
     assert list(rows[0].values()) == ["a@x.org", "none known", "2026-03-01"]
     assert len(rows) == 2
+
+
+async def test_the_day_order_is_asked_about_a_date_of_the_file():
+    async with workbench(write("days.csv", "day,n\n25/12/2025,1\n26/12/2025,2\n")) as user:
+        await user.press("r", "day before", "enter")
+        assert 'before the month in "25/12/2025"' in await user.screen()

@@ -101,10 +101,17 @@ class ColumnRuleForm(RuleForm):
         self._has_outcome = rule.can_fail or rule.key in SUB_RULES
         self.title = setting_title(rule.key)
         self.toml_key = rule.key
-        self.help = rule.help
+        self.help = self._day_order_help() if rule.key == "day_first" else rule.help
         if rule.key in self._column.settings:
             self.state = self._state(result, changed)
             self.can_be_switched = True
+
+    def _day_order_help(self) -> str:
+        """The question, about one of the column's own dates."""
+        position = self._result.plan.positions[self._column.name]
+        example = self._result.blocks[0].columns[position].text.drop_nulls().first()
+        question = "Whether the day comes before the month"
+        return question if example is None else f"{question} in {quoted(str(example), 30)}"
 
     def _state(self, result: Result, changed: int) -> RuleState:
         rule = self._rule
@@ -141,7 +148,8 @@ class ColumnRuleForm(RuleForm):
         return self._column.type if rule.key == "type" else None
 
     def fields(self) -> list[Field]:
-        fields = [self._with_own_columns(Field.for_setting(self._rule, self._first_value()))]
+        first = replace(Field.for_setting(self._rule, self._first_value()), help=self.help)
+        fields = [self._with_own_columns(first)]
         fields += [Field.for_setting(rule, self._column.settings.get(rule.key)) for rule in self._companions]
         if self._has_outcome:
             fields.append(self._outcome_field())

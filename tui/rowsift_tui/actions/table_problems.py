@@ -91,7 +91,7 @@ async def _settle_table_problem(problem: TableProblem, controller: Controller) -
 async def _offer_balance_check(offer: BalanceOffer, controller: Controller) -> bool:
     checked = controller.profile.with_setting(offer.column, "running_total_of", offer.amount)
     change = Change(f"Check that {offer.column} is the running balance of {offer.amount}", lambda _: checked)
-    reason = "A file in which the balance breaks, as when a row is lost, is then stopped at that line."
+    reason = "The export then stops wherever the balance breaks, as when a row is lost."
     return await offer_changes(controller, offer.column, reason, [change])
 
 

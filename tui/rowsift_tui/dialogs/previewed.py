@@ -26,6 +26,8 @@ class _ChangesDialog(PickDialog[Change]):
     def __init__(self, controller: Controller, title: str, reason: str, changes: Sequence[Change]) -> None:
         items = [Item(change, [(change.title, "strong")]) for change in (*changes, _NO_CHANGE)]
         super().__init__(controller, title, items, verb="apply", position=Position.BAND, intro=[[(reason, "")]])
+        # A failed check is explained after the counts.
+        self.status.styles.height = 2
         self._before = controller.panes.result
 
     async def start(self) -> None:
