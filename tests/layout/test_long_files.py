@@ -99,3 +99,12 @@ def test_a_further_table_in_a_sheet(read):
             sheet.write_row(row, 1, cells)
 
     assert read(workbook(fill)).broken == {4: "second table", 5: "second table"}
+
+
+@pytest.mark.parametrize("size", [300, 5000])
+def test_empty_extra_cells_are_dropped_unless_the_row_has_shifted(read, block_bytes, size):
+    block_bytes(size)
+    lines = [f'"Lee, Ann",{number},x' + "," * (number % 3 == 0) * 2 for number in range(1, 301)]
+    table = read("\r\n".join(["name,n,k", *lines, "Lee,Ann,7,", "Bo,8,y"]) + "\r\n")
+    assert table.broken == {302: "too long"}
+    assert table.rows == [*(["Lee, Ann", str(number), "x"] for number in range(1, 301)), ["Bo", "8", "y"]]

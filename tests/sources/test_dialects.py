@@ -15,6 +15,10 @@ CASES = {
     "semicolons inside cells": ("id,tags\n1,a;b;c\n2,d;e;f\n3,g;h;i\n", "id|tags\n1|a;b;c\n2|d;e;f\n3|g;h;i"),
     "sep line": ("sep=;\na;b\n1,5;2\n", "a|b\n1,5|2"),
     "spaces": ('id name n\n1 "Ann Lee" 3\n2 Bo 4\n', "id|name|n\n1|Ann Lee|3\n2|Bo|4"),
+    "spaces around empty cells": (
+        'id name n k\n1 "Ann Lee" 3 \n2 Bo  x\n3 Cy 5 \n',
+        "id|name|n|k\n1|Ann Lee|3|\n2|Bo||x\n3|Cy|5|",
+    ),
     "aligned spaces": ("  x     y\n  1   2.5\n 10  13.5 \n", "x|y\n1|2.5\n10|13.5"),
     "aligned phrases of as many words": (
         "Full name  Age\nAnn Lee  3\nBo Ek  41\n",

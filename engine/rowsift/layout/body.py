@@ -9,11 +9,13 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import polars as pl
 
 from rowsift.layout.cells import Kind, broad_kind, is_value, signature
-from rowsift.layout.features import NEIGHBOURS, Passage, is_sparse
+from rowsift.layout.columns import Records
+from rowsift.layout.features import NEIGHBOURS, Passage
 from rowsift.layout.grammar import best_roles
 from rowsift.layout.layout import Layout
 from rowsift.layout.model import Role, Verdict
@@ -37,7 +39,8 @@ FOOTER_ROWS = 60
 # After so many rows of one pattern had the same outcome, the next are not weighed again.
 _HABIT = 20
 _MOST_HEADER_ROWS = 3
-_CONTINUES = Verdict(Role.CONTINUATION, ("it has only more text for the dated record above",))
+# So many of the last rows with figures are added up whatever they look like.
+_CLOSING_ROWS = 3
 
 
 @dataclass
@@ -45,6 +48,7 @@ class OtherTable:
     """A further table. It lasts until the header of the one that is read comes again."""
 
     header_line: int
+    """0 for none."""
     start: int
     stop: float = math.inf
 
@@ -111,7 +115,7 @@ class Body:
         self._other_tables: list[OtherTable] = []
         self._totals = _TotalsSoFar()
         self._header_habits = _Habits()
-        self._joiner = Joiner(layout) if may_wrap(layout) else None
+        self._joiner = Joiner(layout) if layout.finds_footer and may_wrap(layout) else None
 
     def add(self, frame: pl.DataFrame, misfits: Misfits) -> None:
         """Takes a frame with a column for each cell and then `line`. The cells of a misfit are null in it."""
@@ -134,6 +138,7 @@ class Body:
 
     def settle(self) -> Settled | None:
         """The rows whose roles are now known, though more will come. None if there are none yet."""
+        self._join_wrapped_lines(is_last=False)
         stop = self._rows.height
         if self._layout.finds_footer:
             if not stop or self._awaits_first_sum():
@@ -144,6 +149,7 @@ class Body:
 
     def finish(self) -> Settled:
         """All the rows that are left, once the last has been added."""
+        self._join_wrapped_lines(is_last=True)
         if self._layout.finds_footer:
             self._judge(self._rows.height, is_last=True)
         return self._give(self._rows.height, is_last=True)
@@ -154,9 +160,6 @@ class Body:
         start = rows["line"][0] if rows.height else 0
         verdicts = {line: verdict for line, verdict in self._verdicts.items() if start <= line <= end}
         skipped = sorted((row for row in self._skipped if row.line <= end), key=lambda row: row.line)
-        wrapped = [row.line for row in skipped if row.role is Role.CONTINUATION]
-        if wrapped:
-            rows = rows.filter(~_at_lines(rows["line"], wrapped))
         settled = Settled(rows, verdicts, list(self._other_tables), skipped, self._blank_count)
         self._forget(stop, end)
         return settled
@@ -180,21 +183,22 @@ class Body:
             return
         rows = self._rows
         lines = rows["line"]
-        misfits = set(_at_lines(lines, list(self._misfits)).arg_true())
         known_headers = _at_lines(lines, list(self._known_headers)).arg_true()
         ends = [0, *range(max(0, stop - FOOTER_ROWS), stop)] if is_last else [0]
         worded = set(_at_lines(lines, self._worded_misfits()).arg_true())
         headers = worded.union(self._suspects.headers(rows), known_headers)
         totals = worded.union(self._suspects.totals(rows), ends)
-        wrapped = self._join_wrapped_lines(stop, misfits)
+        closing = set(self._suspects.with_figures(rows).tail(_CLOSING_ROWS)) if is_last else set()
+        changes = set(self._suspects.changes(rows))
 
-        indexes = sorted(index for index in (headers | totals) - wrapped if self._judged <= index < stop)
+        indexes = sorted(index for index in headers | totals | changes if self._judged <= index < stop)
         for index, row in zip(indexes, self._as_rows(rows[indexes]), strict=True):
-            if self._is_in_other_table(row.line):
+            if self._is_in_other_table(row.line) or (index in headers and self._opens_other_table(index, row)):
                 continue
-            is_header = index in headers and self._opens_other_table(index, row)
-            if index in totals and not is_header:
-                self._mark_if_total(index, row)
+            if index in totals:
+                self._mark_if_total(index, row, index in closing)
+            if index in changes:
+                self._mark_if_table_without_header(index, row)
         self._judged = stop
         ends_in_other_table = self._is_in_other_table(math.inf if is_last else lines[stop - 1])
         if is_last and not ends_in_other_table:
@@ -204,24 +208,15 @@ class Body:
         """The lines of the misfits that do not start with a number or date, as broken records mostly do."""
         return [line for line, cells in self._misfits.items() if cells and not is_value(cells[0])]
 
-    def _join_wrapped_lines(self, stop: int, misfits: set[int]) -> set[int]:
-        """Joins the lines that continue a record to it, and returns their indexes."""
-        if self._joiner is None:
-            return set()
-        suspects = self._suspects.continuations(self._rows)
-        indexes = [index for index in suspects if max(1, self._judged) <= index < stop]
-        indexes = [index for index in indexes if index not in misfits and index - 1 not in misfits]
-        rows = self._as_rows(self._rows[indexes])
-        previous_rows = self._as_rows(self._rows[[index - 1 for index in indexes]])
-        last_record = self._suspects.last_dated(self._rows) if indexes else 0
-        joined = set()
-        for index, row, previous in zip(indexes, rows, previous_rows, strict=True):
-            if self._joiner.join(row, previous, is_last=index > last_record):
-                joined.add(index)
-                self._verdicts[row.line] = _CONTINUES
-                self._skipped.append(Skipped(row.line, Role.CONTINUATION, row.cells))
-        self._rows = self._joiner.written_into(self._rows)
-        return joined
+    def _join_wrapped_lines(self, is_last: bool) -> None:
+        """Joins the lines that continue a record to it, among the rows that are still to be judged."""
+        if self._joiner is None or not self._rows.height:
+            return
+        rows, joined = self._joiner.join(self._rows[self._judged :], self._misfits, is_last)
+        if joined.height:
+            self._rows = self._rows[: self._judged].vstack(rows)
+            cells = joined.drop("line", "after_blank").fill_null("").iter_rows()
+            self._skipped += map(Skipped, joined["line"], repeat(Role.CONTINUATION), cells)
 
     def _as_rows(self, frame: pl.DataFrame) -> list[Row]:
         rows = []
@@ -243,9 +238,9 @@ class Body:
     def _is_in_other_table(self, line: float) -> bool:
         """Lines must be asked about in order."""
         while self._repeated_headers and self._repeated_headers[0] < line:
-            repeat = self._repeated_headers.pop(0)
-            if self._other_tables and repeat > self._other_tables[-1].start:
-                self._other_tables[-1].stop = min(repeat, self._other_tables[-1].stop)
+            header_line = self._repeated_headers.pop(0)
+            if self._other_tables and header_line > self._other_tables[-1].start:
+                self._other_tables[-1].stop = min(header_line, self._other_tables[-1].stop)
         return bool(self._other_tables) and line < self._other_tables[-1].stop
 
     def _opens_other_table(self, index: int, row: Row) -> bool:
@@ -271,6 +266,17 @@ class Body:
             self._other_tables.append(OtherTable(row.line, [*captions, row][0].line))
         return is_header
 
+    def _mark_if_table_without_header(self, index: int, row: Row) -> None:
+        pattern = ("no header", row.kinds)
+        if self._header_habits.is_always(pattern, False):
+            return
+        above = Records(self._between(index - NEIGHBOURS, index))
+        following = self._between(index, index + NEIGHBOURS)
+        is_table = not any(map(has_summary_label, following)) and above.are_followed_by_table(following)
+        self._header_habits.add(pattern, is_table)
+        if is_table:
+            self._other_tables.append(OtherTable(0, row.line))
+
     def _footer(self, stop: int) -> list[Row]:
         """The rows before `stop` that are too sparse to be sure records. Totals are left out, and count as a gap."""
         records = self._layout.records
@@ -280,7 +286,7 @@ class Body:
                 rows[-1:] = [replace(below, after_blank=True) for below in rows[-1:]]
             elif self._role_of(row) is not Role.RECORD:
                 continue
-            elif is_sparse(row, records) or (row.size <= 2 and Kind.NUMBER not in row.kinds[1:]):
+            elif records.is_sparse(row) or (row.size <= 2 and Kind.NUMBER not in row.kinds[1:]):
                 rows.append(row)
             else:
                 break
@@ -297,12 +303,14 @@ class Body:
 
     # Totals
 
-    def _may_be_total(self, row: Row) -> bool:
-        """Whether the row is labelled as a summary, or has figures but lacks a name."""
+    def _may_be_total(self, row: Row, is_closing: bool = False) -> bool:
+        """Whether the row is labelled as a summary, or has figures and either ends the table or lacks a name."""
         if has_summary_label(row):
             return True
         if Kind.NUMBER not in row.kinds or broad_kind(row.at(self._layout.positions[0])) is Kind.NUMBER:
             return False
+        if is_closing or self._layout.records.is_foreign(row):
+            return True
         return any(position in self._suspects.key_positions for position in self._layout.records.gaps_in(row))
 
     def _awaits_first_sum(self) -> bool:
@@ -310,8 +318,8 @@ class Body:
         is_unjudged = self._judged == 0 and self._rows.height <= SUMMED_ROWS + 1
         return is_unjudged and self._may_be_total(self._between(0, 1)[0])
 
-    def _mark_if_total(self, index: int, row: Row) -> None:
-        if not self._may_be_total(row):
+    def _mark_if_total(self, index: int, row: Row, is_closing: bool) -> None:
+        if not self._may_be_total(row, is_closing):
             return
         habits = self._totals.habits
         gaps = self._layout.records.gaps_in(row)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import dropwhile
 from statistics import median_high
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, column_kind, is_dashes, is_year
@@ -42,6 +43,11 @@ class ColumnSample:
         """The shape that nearly all its cells have, if they are codes or addresses."""
         shapes = Counter(map(_code_shape, self.texts.elements()))
         return next((shape for shape, count in shapes.items() if 4 * count > 3 * shapes.total()), "")
+
+    @property
+    def holds_addresses(self) -> bool:
+        """Whether its cells are email or web addresses."""
+        return self.code_shape == "@"
 
     @property
     def is_categories(self) -> bool:
@@ -156,6 +162,36 @@ class Records:
             if not row.at(position) or (is_dashes(row.at(position)) and position in self.name_positions)
         ]
 
+    def are_followed_by_table(self, rows: Sequence[Row]) -> bool:
+        """Whether these rows have other kinds of column, and none of them could be one of the records."""
+        other = Records(rows)
+        pairs = [(ours.kind, theirs.kind) for ours, theirs in zip(self.columns, other.columns, strict=False)]
+        changed = [theirs for ours, theirs in pairs if ours is not theirs and Kind.MISSING not in (ours, theirs)]
+        has_other_columns = len(changed) > 1 and any(kind in VALUE_KINDS for kind in changed)
+        is_regular = all(row.width == self.width and not other.compare(row).unlike for row in rows)
+        is_foreign = all(self.compare(row).unlike for row in rows)
+        return min(len(self), len(other)) > 2 and has_other_columns and is_regular and is_foreign
+
+    def is_sparse(self, row: Row) -> bool:
+        """Whether the row fills at most half as many cells as the records, or is a note that delimiters cut up."""
+        is_cut_prose = row.width != self.width and row.is_worded_as_note
+        return self.size > 1 and (2 * row.size <= self.size or is_cut_prose)
+
+    @cached_property
+    def before_footer(self) -> "Records":
+        """The records without any sparse ones at their end, which may be notes."""
+        return Records(list(dropwhile(self.is_sparse, reversed(self.rows)))[::-1])
+
+    @cached_property
+    def sure(self) -> "Records":
+        """Only the typical records. In a short table the rows that sum it up would outvote them."""
+        return Records(self.typical) if self.typical else self
+
+    def is_foreign(self, row: Row) -> bool:
+        """Whether the row starts with a word where the records have a number or a date."""
+        is_among_values = len(self.sure) > 1 and self.sure.kind_at(row.start) in VALUE_KINDS
+        return is_among_values and broad_kind(row.texts[0]) is Kind.TEXT
+
     def has_most_cells_of(self, row: Row) -> bool:
         """Whether most of the row's cells are words or codes such as the records have, in whichever column."""
         shapes = {column.code_shape for column in self.columns if column.kind is Kind.TEXT} - {""}
@@ -208,5 +244,6 @@ def _is_heading_number(text: str, row: Row, column: ColumnSample) -> bool:
         return len(row.numbers) > 2 and _SIGN.search(text) is not None and not column.has(_SIGN)
     is_one_of_several = len(set(row.numbers)) > 1 and all(map(is_year, row.numbers))
     if is_one_of_several:
-        return not all(is_year(other) for other in column.texts if broad_kind(other) is Kind.NUMBER)
+        # A year may have a fraction, as `1969.25` has.
+        return not all(is_year(other.split(".")[0]) for other in column.texts if broad_kind(other) is Kind.NUMBER)
     return not column.has(r"^\d{4}$")

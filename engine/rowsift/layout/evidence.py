@@ -5,10 +5,9 @@ What it costs to go from one role to the next is in `grammar`.
 """
 
 import re
-from itertools import dropwhile
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value, is_year
-from rowsift.layout.features import NEIGHBOURS, RowFeatures, is_sparse
+from rowsift.layout.features import NEIGHBOURS, RowFeatures
 from rowsift.layout.headers import is_no_units, is_tags
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import JUDGED_COLUMNS, Row
@@ -20,6 +19,9 @@ evidence = ROLES.evidence
 
 _ACCOUNT_NUMBER = re.compile(r"(?:[A-Z]{2})?(?:[\d*][ -]?){7,}")
 _ACCOUNT_CODE = re.compile(r"[A-Z*]{2,}\d[\d *]+")
+# It takes so many full records to show that a table has no sparse ones.
+_TELLING_RECORDS = 8
+
 _FIVE_WORDS = re.compile(r"(?:\S+ +){4}")
 
 
@@ -221,8 +223,10 @@ def parts_unlike_rows(it: RowFeatures) -> bool:
         return False
     if above.width != below.width:
         return it.row.width != above.width
-    is_fuller = min(it.row.size, below.size) > max(row.size for row in above.rows)
-    return is_fuller or above.has_other_kinds_than(below)
+    fullest = max(len(it.passage.names), *(row.size for row in [*above.rows, *it.before(NEIGHBOURS)]))
+    is_fuller = min(it.row.size, below.size) > fullest
+    is_telling = it.row.after_blank or min(len(above), len(below)) > 1
+    return is_fuller or (is_telling and above.has_other_kinds_than(below))
 
 
 @evidence(Role.HEADER, weight=3, because="it has words where the rows above have numbers or dates")
@@ -409,22 +413,32 @@ def _leaves_unnamed(names: Row, other: Row) -> bool:
 @evidence(Role.NOTE, weight=-8, because="it is filled like a record")
 def is_filled_like_a_record(it: RowFeatures) -> bool:
     starts_as_records_do = is_value(it.row.texts[0]) and it.to_above.alike > 0 and not is_to_one_side(it)
-    return (starts_as_records_do or not it.is_sparse) and not it.is_under_notes_heading
+    lacks_values = it.row.size <= 2 and not it.to_above.alike and bool(it.above.positions_of(*VALUE_KINDS))
+    return (starts_as_records_do or not (it.is_sparse or lacks_values)) and not it.is_under_notes_heading
 
 
 @evidence(Role.NOTE, weight=-4, because="many records are as sparse")
 def is_like_sparse_records(it: RowFeatures) -> bool:
-    table = it.passage.table
-    if table is None or not it.is_sparse:
+    records = it.above.before_footer
+    as_sparse = sum(row.size == it.row.size for row in records.rows)
+    return it.is_sparse and as_sparse >= max(2, len(records) / 5)
+
+
+@evidence(Role.NOTE, weight=3, because="no record is as sparse, and it has none of their values or codes")
+def is_unlike_every_record(it: RowFeatures) -> bool:
+    records = it.above.before_footer
+    is_short = it.is_sparse or (it.row.size < records.size and records.is_foreign(it.row))
+    is_below_a_blank = any(row.after_blank for row in [*it.before(3), it.row])
+    if it.passage.table is None or not is_short or is_below_a_blank or any(map(records.is_sparse, records.rows)):
         return False
-    # The sparse rows at the end are the very ones in question.
-    records = list(dropwhile(lambda row: is_sparse(row, table), reversed(table.rows)))
-    return sum(row.size == it.row.size for row in records) >= max(2, len(records) / 5)
+    comparison = records.compare(it.row)
+    is_telling = comparison.unlike > 0 or (records.size > 2 and len(records) >= _TELLING_RECORDS)
+    return is_telling and not comparison.alike and not comparison.recurring
 
 
 @evidence(Role.NOTE, weight=4, because="a blank row or a total parts it from the records")
 def is_below_a_break(it: RowFeatures) -> bool:
-    return it.row.after_blank
+    return it.follows_rare_blank
 
 
 @evidence(Role.NOTE, weight=4, because="it is worded as a note")

@@ -105,7 +105,15 @@ class RowFeatures:
         """Whether a blank row comes before it, in a passage that does not have one before every row."""
         before = self.before(2)
         is_double_spaced = len(before) == 2 and all(row.after_blank or row.line == 1 for row in before)
-        return self.row.after_blank and not (is_double_spaced and before[-1].size == self.row.size)
+        return self.follows_rare_blank and not (is_double_spaced and before[-1].size == self.row.size)
+
+    @cached_property
+    def follows_rare_blank(self) -> bool:
+        """Whether a blank row comes before it, and blank rows are not strewn among the records, as empty ones are."""
+        table = self.passage.table
+        earlier = self.before(NEIGHBOURS) if table is None else table.before_footer.rows
+        gaps = sum(row.after_blank and row.width == self.row.width for row in earlier)
+        return self.row.after_blank and gaps < max(3, len(earlier) / 4)
 
     @cached_property
     def expected_share(self) -> float:
@@ -165,7 +173,9 @@ class RowFeatures:
         """Whether it has one cell in a wider table, and cannot be the one name of two columns, as in `name,`."""
         is_one_of_two = self.row.width == 2 and (self.row.start == 1 or self.row.is_names)
         is_at_top = self.index <= self.passage.first_of_several
-        return self.row.size == 1 and self.passage.usual_size > 1 and not (is_one_of_two and is_at_top)
+        if self.row.size > 1 or (is_one_of_two and is_at_top):
+            return False
+        return self.passage.usual_size > 1 or (self.row.width > 1 and not is_at_top)
 
     @cached_property
     def names_every_column(self) -> bool:
@@ -206,7 +216,7 @@ class RowFeatures:
     @cached_property
     def is_sparse(self) -> bool:
         """Whether it fills at most half as many cells as the records above."""
-        return is_sparse(self.row, self.above)
+        return self.above.is_sparse(self.row)
 
     @cached_property
     def is_under_notes_heading(self) -> bool:
@@ -224,12 +234,6 @@ def _has_mixed_values(rows: Sequence[Row]) -> bool:
     values = [row.texts[1] for row in rows if row.is_key_and_value]
     words = sum(broad_kind(value) is Kind.TEXT for value in values)
     return 1 < words < len(values) < 6 * words
-
-
-def is_sparse(row: Row, table: Records) -> bool:
-    """Whether the row fills at most half as many cells as the records, or is a note that delimiters cut up."""
-    is_cut_prose = row.width != table.width and row.is_worded_as_note
-    return table.size > 1 and (2 * row.size <= table.size or is_cut_prose)
 
 
 def _nearest_records(neighbours: Sequence[Row], row: Row, *, upwards: bool = False) -> Records:

@@ -241,7 +241,7 @@ def _head_verdict(row: Row, choice: _Choice, records: Records) -> Verdict:
         return Verdict(Role.DOUBTFUL, verdict.reasons, verdict.role, verdict.margin) if is_close else verdict
 
     owner = next((other for other in choice.tables if row in other.header or row in other.rows), None)
-    if owner is not None and (owner.shares_most_names(table) or not owner.is_metadata):
+    if owner is not None and not owner.may_be_skipped_for(table):
         return Verdict(Role.OTHER_TABLE, ("it is in a table above the one that is read",))
     if _could_be_a_record(row, records):
         return Verdict(Role.DOUBTFUL, ("its cells are like those of the records",), Role.TITLE)

@@ -6,6 +6,8 @@ from itertools import pairwise
 from rowsift.layout.cells import Kind, broad_kind, cell_at, reach
 from rowsift.layout.layout import Layout
 
+_PLAIN_SPELLINGS = {Kind.NUMBER: r"-?[0-9]+(?:\.[0-9]+)?", Kind.DATE: r"[0-9]{1,4}[-/.:][0-9]{1,2}[-/.:][0-9]{1,4}"}
+
 
 class Mender:
     """Cuts records down to the table's width, where no cell can have been shifted."""
@@ -31,6 +33,15 @@ class Mender:
         if self._spills and self._lines_up(cells) and broad_kind(cells[last]) is not Kind.NUMBER:
             return [*cells[:last], self._delimiter.join(cells[last:used])]
         return None
+
+    def plain_cells(self) -> dict[int, str] | None:
+        """Patterns, by position, with which a record is sure to be mended if its extra cells are empty.
+
+        They let a reader mend many lines at once. None if it takes more than patterns to tell.
+        """
+        if self._is_strict or self._may_end_empty:
+            return None
+        return {position: _PLAIN_SPELLINGS[kind] for position, kind in self._kinds.items()}
 
     def _lines_up(self, cells: Sequence[str]) -> bool:
         """Whether the last columns of numbers and dates hold nothing else. Any shift before them would show there."""

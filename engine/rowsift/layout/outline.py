@@ -85,7 +85,7 @@ def _body_verdicts(layout: Layout) -> dict[int, Verdict]:
 
     verdicts = {row.line: Verdict(row.role) for row in settled.skipped} | settled.verdicts
     for table in settled.other_tables:
-        verdict = Verdict(Role.OTHER_TABLE, (f"line {table.header_line} is the header of a further table",))
+        verdict = Verdict(Role.OTHER_TABLE, (f"a further table starts on line {table.start}",))
         verdicts |= {row.line: verdict for row in rows if table.start <= row.line < table.stop and row.size}
     return verdicts
 

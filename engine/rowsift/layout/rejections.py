@@ -22,5 +22,7 @@ REASONS = {
 
 
 def in_table_below(header_line: int) -> str:
-    """The reason for a row of the further table whose header is on this line."""
+    """The reason for a row of the further table whose header is on this line, or which has none."""
+    if not header_line:
+        return f"{_IN_ANOTHER_TABLE} with no header, below the first; {_READ_IT}"
     return f"{_IN_ANOTHER_TABLE}, below the first; set header_line to {header_line} to read that one"

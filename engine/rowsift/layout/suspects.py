@@ -9,6 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from rowsift.layout.cells import Kind, broad_kind
+from rowsift.layout.columns import Records
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS
 from rowsift.layout.totals import is_category
@@ -27,7 +28,7 @@ class Suspects:
         self._layout = layout
         self._records = layout.records
         self._numbers = layout.records.positions_of(Kind.NUMBER)
-        self._probes = (self._numbers or layout.value_positions)[:_PROBED_COLUMNS]
+        self._probes = [*self._numbers[:_PROBED_COLUMNS], *layout.records.positions_of(Kind.DATE)[:1]]
 
     @cached_property
     def key_positions(self) -> list[int]:
@@ -78,6 +79,16 @@ class Suspects:
             indexes = indexes.filter(may_be_name.fill_null(True))
         return indexes.filter(has_words)
 
+    def changes(self, rows: pl.DataFrame) -> pl.Series:
+        """Rows at which a column of numbers turns to words, and stays so for three rows."""
+        # The further table may be among the first records, and so only the very first tell what a column holds.
+        positions = Records(self._records.rows[:3]).positions_of(Kind.NUMBER)
+        if not positions:
+            return pl.Series(dtype=pl.UInt32)
+        words = (rows[:, positions[-1]] >= ":").arg_true()
+        starts_run = (words.diff() > 1).fill_null(True)
+        return words.filter(starts_run & (words.shift(-2) == words + 2))
+
     def totals(self, rows: pl.DataFrame) -> pl.Series:
         """Rows with a total's label, or with figures but no name."""
         empties = [rows[:, position].is_null() for position in self._records.usual_positions]
@@ -109,15 +120,6 @@ class Suspects:
         figures = (rows[:, position][indexes].is_not_null() for position in self._numbers)
         return indexes.filter(any_of(len(indexes), figures))
 
-    def continuations(self, rows: pl.DataFrame) -> pl.Series:
-        """Rows with no number or date, and nothing in the first column."""
-        first = rows[:, self._layout.positions[0]]
-        indexes = first.is_null().arg_true()
-        for position in self._layout.value_positions if len(indexes) else ():
-            indexes = indexes.filter(rows[:, position][indexes].is_null())
-        return indexes
-
-    def last_dated(self, rows: pl.DataFrame) -> int:
-        """The index of the last row that has a date."""
-        dated = any_of(rows.height, (rows[:, place].is_not_null() for place in self._records.positions_of(Kind.DATE)))
-        return int(dated.arg_true()[-1]) if dated.any() else 0
+    def with_figures(self, rows: pl.DataFrame) -> pl.Series:
+        """Rows that have something in a column of numbers."""
+        return any_of(rows.height, (rows[:, position].is_not_null() for position in self._numbers)).arg_true()

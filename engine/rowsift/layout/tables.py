@@ -31,8 +31,12 @@ class Table:
     """Its records, with any totals among them."""
 
     @property
+    def first_row(self) -> Row:
+        return (self.header or self.rows)[0]
+
+    @property
     def first_line(self) -> int:
-        return (self.header or self.rows)[0].line
+        return self.first_row.line
 
     @cached_property
     def labels(self) -> list[str]:
@@ -60,6 +64,13 @@ class Table:
         """Whether it is no more than a few lines about the file, or a list of keys and values."""
         is_keys_and_values = self.records.size <= 2 and len({row.kinds[1:2] for row in self.rows}) > 1
         return len(self.rows) <= _METADATA_RECORDS or is_keys_and_values
+
+    def may_be_skipped_for(self, later: "Table") -> bool:
+        """Whether it is metadata, and cannot be the start of the later table, cut off by a record taken for names."""
+        is_one_block = self.records.width == later.records.width and not later.first_row.after_blank
+        is_as_wide = len(self.loose_names) >= len(later.loose_names) > 2 and self.records.size > 1
+        may_be_its_start = is_one_block and is_as_wide and not self.records.has_other_kinds_than(later.records)
+        return self.is_metadata and not self.shares_most_names(later) and not may_be_its_start
 
     def gives_way_to(self, later: "Table") -> bool:
         """Whether it only introduces the later table, as an account's summary does its transactions."""

@@ -10,7 +10,7 @@ from decimal import Decimal
 from enum import Enum
 from functools import cached_property
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, filled
+from rowsift.layout.cells import Kind, broad_kind, filled
 from rowsift.layout.columns import Records
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import Row
@@ -74,12 +74,14 @@ class Sums:
     """The most amounts that went into one of those."""
     digits: int = 0
     """The significant digits of the equal ones together."""
+    mean_digits: int = 0
+    """The same for figures that are the mean of their column, rounded."""
 
 
 def add_up(row: Row, group: Sequence[Row]) -> Sums:
     """The one arithmetic test: compares each figure of the row with the sum of its column in the group."""
     positions = [position for position, kind in enumerate(row.kinds) if kind is Kind.NUMBER][:_CHECKED_FIGURES]
-    figures = equal = reached = terms = digits = 0
+    figures = equal = reached = terms = digits = mean_digits = 0
     for position in positions:
         figure, *amounts = _amounts([row.at(position), *(other.at(position) for other in group)])
         if not figure:
@@ -92,7 +94,18 @@ def add_up(row: Row, group: Sequence[Row]) -> Sums:
         if abs(figure - total) <= abs(figure) * _FLOAT_ERROR:
             equal += 1
             digits += len(figure.normalize().as_tuple().digits)
-    return Sums(figures, equal, reached, terms, digits)
+        if _is_mean(figure, amounts):
+            mean_digits += len(figure.normalize().as_tuple().digits)
+    return Sums(figures, equal, reached, terms, digits, mean_digits)
+
+
+def _is_mean(figure: Decimal, amounts: Sequence[Decimal]) -> bool:
+    """Whether the figure is the rounded mean of amounts that lie too far from it for that to be chance."""
+    terms = list(filter(None, amounts))
+    last_place = Decimal(1).scaleb(int(figure.as_tuple().exponent))
+    if len(terms) < 3 or any(abs(term - figure) < 50 * last_place for term in terms):
+        return False
+    return 2 * abs(sum(terms) / Decimal(len(terms)) - figure) <= last_place
 
 
 def _amounts(cells: Sequence[str]) -> list[Decimal]:
@@ -142,9 +155,9 @@ class TotalFeatures:
     def is_last(self) -> bool:
         """Whether no record follows: only other totals, and then a blank row, a note or the end."""
         for row in self.following:
-            if not row.total_label:
+            if not has_summary_label(row) and not self.table.is_foreign(row):
                 is_words = Kind.NUMBER not in row.kinds and row.size < self.table.size
-                return row.after_blank or is_words or row.is_labels or row.width != self.row.width
+                return row.after_blank or is_words or (row.is_labels and not row.numbers) or row.width != self.row.width
         return True
 
     @cached_property
@@ -156,11 +169,18 @@ class TotalFeatures:
             for position, kind in enumerate(self.row.kinds)
             if kind in (Kind.TEXT, Kind.DATE)
             and self.table.kind_at(position) is not Kind.MISSING
+            and not (kind is Kind.TEXT and self.has_misplaced_label)
             and self.row.at(position) != neighbour.at(position)
             and not self.label.endswith(self.row.at(position))
             and not BALANCE.match(self.row.at(position))
             and kind_of(self.row.at(position)) is not CellKind.TIME
         }
+
+    @cached_property
+    def has_misplaced_label(self) -> bool:
+        """Whether its only word stands where the records have a number or a date."""
+        has_one_word = self.row.kinds.count(Kind.TEXT) == 1 and Kind.DATE not in self.row.kinds
+        return has_one_word and self.row.width == self.table.width and self.table.is_foreign(self.row)
 
     @cached_property
     def records(self) -> list[Row]:
@@ -184,7 +204,8 @@ class TotalFeatures:
     def adds_up(self) -> bool:
         sums = self.sums
         if self.previous is None:
-            return sums.equal > 0 and sums.terms > 1 and (bool(self.label) or self._is_telling_sum_on_top)
+            is_labelled = bool(self.label) or self.has_misplaced_label
+            return sums.equal > 0 and sums.terms > 1 and (is_labelled or self._is_telling_sum_on_top)
         is_cut_off = len(self.group) >= GROUP_ROWS
         if is_cut_off and sums.reached and sums.terms > GROUP_ROWS // 10:
             return True
@@ -194,11 +215,16 @@ class TotalFeatures:
         return sums.terms > 1 and (2 * sums.equal >= sums.figures > 0 or sums.digits >= _TELLING_DIGITS)
 
     @property
+    def is_telling_sum(self) -> bool:
+        """Whether it adds up too many records, in too many digits, for chance."""
+        return self.adds_up and self.sums.terms > 2 and self.sums.digits >= _TELLING_DIGITS
+
+    @property
     def _is_telling_sum_on_top(self) -> bool:
         """In a ranking the row with no name often leads, so it must be the only one, and match in several digits."""
         gaps = self.table.gaps_in(self.row)
         is_alone = all(row.at(position) for row in self.records for position in gaps)
-        return is_alone and self.sums.digits >= _TELLING_DIGITS
+        return bool(gaps) and is_alone and self.sums.digits >= _TELLING_DIGITS
 
     @property
     def names_its_group(self) -> bool:
@@ -261,19 +287,23 @@ def is_at_an_end(it: TotalFeatures) -> bool:
 @evidence(Role.TOTAL, weight=3, because="it stands next to another total")
 def is_next_to_a_total(it: TotalFeatures) -> bool:
     if not it.label:
-        return it.follows_a_total and it.sums.reached > 0
+        return it.follows_a_total and it.sums.reached > 0 and Kind.TEXT not in it.own_kinds
     precedes_a_total = any(row.total_label for row in it.following[:1])
     return it.has_gaps and (it.follows_a_total or precedes_a_total)
 
 
-@evidence(Role.TOTAL, weight=8, because="it closes the table with no name, and with a label where figures belong")
-def is_a_labelled_figure(it: TotalFeatures) -> bool:
-    first_usual = min(it.table.usual_positions, default=0)
-    if any(row.start <= first_usual and not _is_no_record(row) for row in [it.row, *it.following]):
+@evidence(Role.TOTAL, weight=3, because="it has a label where a number or date belongs, and is no whole record")
+def has_a_misplaced_label(it: TotalFeatures) -> bool:
+    if not it.has_misplaced_label or not it.row.numbers:
         return False
-    is_label_and_figure = it.row.is_key_and_value and len(it.row.numbers) == 1
-    is_among_figures = any(broad_kind(row.at(it.row.start)) is Kind.NUMBER for row in it.table.typical[:1])
-    return is_label_and_figure and is_among_figures and it.row.start > first_usual
+    return it.has_gaps or it.row.after_blank or it.follows_a_total or it.adds_up
+
+
+@evidence(Role.TOTAL, weight=6, because="it closes the table with the sums or means of all the records")
+def sums_up_the_table(it: TotalFeatures) -> bool:
+    if it.previous is None or not it.is_last or Kind.DATE in it.own_kinds:
+        return False
+    return it.is_telling_sum or it.sums.mean_digits > _TELLING_DIGITS
 
 
 @evidence(Role.TOTAL, weight=-2, because="its figures are too small for a total")
@@ -282,9 +312,9 @@ def falls_short(it: TotalFeatures) -> bool:
     return not is_set_apart and not it.adds_up and it.sums.reached < it.sums.figures and bool(it.label)
 
 
-@evidence(Role.TOTAL, weight=-3, because="it has words of its own, as a record does")
+@evidence(Role.TOTAL, weight=-3, because="it has words of its own, or all the cells of a record and no label")
 def has_its_own_words(it: TotalFeatures) -> bool:
-    return Kind.TEXT in it.own_kinds
+    return Kind.TEXT in it.own_kinds or not (has_summary_label(it.row) or it.has_gaps or it.has_misplaced_label)
 
 
 @evidence(Role.TOTAL, weight=-7, because="it has a date of its own, as a record does")
@@ -297,12 +327,12 @@ def is_a_category(it: TotalFeatures) -> bool:
     if not it.label:
         return False
     is_bare_among_records = re.search(BARE_TOTAL, it.label) is not None and it.previous is not None and not it.is_last
-    return is_category(it.label, it.table) or (is_bare_among_records and not it.has_gaps)
+    return is_category(it.label, it.table) or (is_bare_among_records and not it.has_gaps and not it.is_telling_sum)
 
 
 @evidence(Role.TOTAL, weight=5, because="it is an opening or closing balance, and no transaction")
 def is_a_balance(it: TotalFeatures) -> bool:
-    dates = it.table.positions_of(Kind.DATE)
+    dates = it.table.sure.positions_of(Kind.DATE)
     if not dates or it.row.size >= it.table.size or not (it.previous is None or it.is_last or _precedes_a_balance(it)):
         return False
     is_set_apart = it.row.after_blank or it.follows_a_total
@@ -313,10 +343,9 @@ def is_a_balance(it: TotalFeatures) -> bool:
 def is_a_statistic(it: TotalFeatures) -> bool:
     if not STATISTIC.fullmatch(it.row.texts[0]):
         return False
-    is_among_values = it.table.kind_at(it.row.start) in VALUE_KINDS
     precedes_another = any(STATISTIC.fullmatch(row.texts[0]) for row in it.following[:1])
     is_after_records = it.row.after_blank or it.follows_a_total or precedes_another
-    return is_among_values or (is_after_records and all(map(_is_no_record, it.following)))
+    return it.has_misplaced_label or (is_after_records and all(map(_is_no_record, it.following)))
 
 
 def _is_no_record(row: Row) -> bool:

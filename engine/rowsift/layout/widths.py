@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from rowsift.layout.cells import VALUE_KINDS, Kind, cell_at, distinct_names, filled, is_value, reach
 from rowsift.layout.columns import Records
@@ -12,9 +13,18 @@ from rowsift.layout.tables import DESCRIBED_RECORDS, Table
 from rowsift.values.hints import hints
 from rowsift.values.vocabulary import COLUMN_NAME, ROW_NUMBER_NAME
 
-_KINDS_BY_HINT = {"money": Kind.NUMBER, "count": Kind.NUMBER, "date": Kind.DATE}
+_KINDS_BY_HINT = {
+    "money": Kind.NUMBER,
+    "count": Kind.NUMBER,
+    "measure": Kind.NUMBER,
+    "date": Kind.DATE,
+    "moment": Kind.DATE,
+}
 _SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}")
 _SPLIT_THOUSANDS = re.compile(r"-?\d{1,3},\d{3}(\.\d+)?")
+# So many rows of one width in a row are no chance, if the widths otherwise vary.
+_LONG_RUN = 10
+_SLIPPED = "The header is one name short. Columns whose names could not be placed have none."
 _PADDED = "Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that."
 
 
@@ -92,8 +102,13 @@ def _align(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) ->
 def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
     usual = usual_width(rows)
     wider = [row for row in rows if row.width == usual]
-    if _names_slip(labels, Records(wider[:NEIGHBOURS])) and not _starts_with_row_names(labels, wider):
-        return _Alignment(labels, len(labels), is_strict=True)
+    slip = _slip(labels, Records(wider[:NEIGHBOURS]))
+    if slip is not None and not _starts_with_row_names(labels, wider):
+        lacks_one_name = usual == len(labels) + 1 and len(wider) >= 0.9 * len(rows)
+        if expected or not lacks_one_name or not _has_unnamed_last_columns(wider, expected):
+            return _Alignment(labels, len(labels), is_strict=True)
+        unnamed = [""] * (len(slip) + 1)
+        return _Alignment([*labels[: slip.start], *unnamed, *labels[slip.stop :]], usual, notes=[_SLIPPED])
     if 2 * sum(row.reach <= len(labels) for row in wider) > len(wider):
         ends_in_delimiter = 3 * len(wider) >= 2 * len(rows)
         return _Alignment(labels, usual if ends_in_delimiter else len(labels))
@@ -114,17 +129,30 @@ def _has_unnamed_last_columns(rows: Sequence[Row], expected: ExpectedColumns) ->
     return is_expected and len(rows) >= 3 and not _has_split_numbers(rows) and not _has_split_text(rows)
 
 
-def _names_slip(labels: list[str], records: Records) -> bool:
-    """Whether names such as `Price` or `Date` stand one column too early, as when the header lacks a delimiter."""
-    in_place = 0
-    one_early = 0
+def _slip(labels: list[str], records: Records) -> range | None:
+    """Where the header lacks a delimiter, if names such as `Price` or `Date` stand one column too early.
+
+    The names before the range are in place, and those after it are one early. Those in it may be either.
+    """
+    in_place = []
+    one_early = []
     for position, label in enumerate(labels[:JUDGED_COLUMNS]):
-        for hint in hints(label) & _KINDS_BY_HINT.keys():
-            is_here = records.kind_at(position) in (_KINDS_BY_HINT[hint], Kind.MISSING)
-            is_next = records.kind_at(position + 1) is _KINDS_BY_HINT[hint]
-            one_early += is_next and not is_here
-            in_place += one_early > 0 and is_here and not is_next
-    return one_early > in_place
+        is_here = _suits(label, records, position)
+        is_next = _suits(label, records, position + 1)
+        if is_here and not is_next:
+            in_place.append(position)
+        elif is_next and not is_here and records.kind_at(position) is not Kind.MISSING:
+            one_early.append(position)
+    if not one_early or len(one_early) <= sum(position > one_early[0] for position in in_place):
+        return None
+    return range(max((position + 1 for position in in_place if position < one_early[0]), default=0), one_early[0])
+
+
+def _suits(label: str, records: Records, position: int) -> bool:
+    """Whether the column holds what the name hints at."""
+    if "address" in hints(label):
+        return any(column.holds_addresses for column in records.columns[position : position + 1])
+    return any(records.kind_at(position) is _KINDS_BY_HINT.get(hint) for hint in hints(label))
 
 
 def _has_split_text(rows: Sequence[Row]) -> bool:
@@ -164,7 +192,7 @@ def _spills(labels: list[str], rows: Sequence[Row]) -> bool:
     last = len(labels) - 1
     longer = [row for row in rows if row.reach > len(labels)]
     records = Records(rows)
-    if len(longer) < 2 or not last or not labels[last]:
+    if len(longer) < 2 or not last or not labels[last] or _change_width_once(rows):
         return False
     if records.kind_at(last) is not Kind.TEXT or not all(_lines_up(row, records, last) for row in longer):
         return False
@@ -173,6 +201,12 @@ def _spills(labels: list[str], rows: Sequence[Row]) -> bool:
     # Nothing pins the last column down, so it takes a habit, and no sign of a name such as `Lee, Ann` before it.
     has_split_text = any(cell.startswith(" ") for row in longer for cell in row.cells[: last + 1])
     return len(longer) >= 0.9 * len(rows) and bool(records.positions_of(*VALUE_KINDS)) and not has_split_text
+
+
+def _change_width_once(rows: Sequence[Row]) -> bool:
+    """Whether rows of one width are followed by rows of another, as by a further table that has no header."""
+    runs = [len(list(run)) for _, run in groupby(row.width for row in rows)]
+    return len(runs) == 2 and runs[0] >= _LONG_RUN
 
 
 def _lines_up(row: Row, records: Records, count: int) -> bool:
@@ -192,6 +226,8 @@ def _leaves_off_empty_cells(rows: Sequence[Row], needed: int) -> bool:
     # Very short lines at the end are a trailer, such as a count of the records.
     while rows and 2 * rows[-1].width <= needed:
         rows = rows[:-1]
+    if _change_width_once(rows):
+        return False
     widths = [row.width for row in rows if row.size > 1]
     short = sum(width < needed for width in widths)
     are_many = len(rows) > 2 and short >= max(2, len(rows) / 4)

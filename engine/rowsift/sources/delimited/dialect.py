@@ -198,7 +198,7 @@ class _FieldPatterns:
         self._quote = re.escape(dialect.quote) if dialect.quote else "(?!)"
         self._not_quotes = f"[^{self._quote}]*+" if dialect.quote else ""
         self._padding = f"[{dialect.padding}]*+" if dialect.padded else ""
-        self._line_end = r" *\r*\n" if is_spaces(dialect.delimiter) else r"\r*\n"
+        self._line_end = r" *\r*\n" if is_spaces(dialect.delimiter) and dialect.padded else r"\r*\n"
         self._end = f"(?:(?P<line_end>{self._line_end})|{self._delimiter})"
         # A formula opens a cell only if its text is closed on the same line.
         self._opening = r'(?:=(?="(?:[^"\n]|"")*+"))?"' if dialect.formulas else self._quote
@@ -239,7 +239,7 @@ class _FieldPatterns:
         """As in `Shoes"Soft, warm"`. A quote after a digit is an inch mark."""
         text = r'(?:[^"\n]|"")'
         up_to_delimiter = f"(?:(?!{self._delimiter}){text})*+{self._delimiter}"
-        return re.compile(rf'"(?<=\w")\w{up_to_delimiter}{text}*+(?<![0-9])"{self._end}'.encode())
+        return re.compile(rf'"(?<=[\w.\x27!?)%]")\w{up_to_delimiter}{text}*+(?<![0-9])"{self._end}'.encode())
 
     def _compiled(self, pattern: str) -> re.Pattern[bytes]:
         return re.compile((self._padding + pattern).encode(), re.DOTALL)

@@ -10,7 +10,13 @@ from rowsift.layout.layout import Layout
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk, Text, is_utf8
 from rowsift.sources.delimited.dialect import Dialect, Record
-from rowsift.sources.delimited.regular import read_if_all_regular, read_regular, regular_lines
+from rowsift.sources.delimited.regular import (
+    lines_with_empty_extras,
+    read_if_all_regular,
+    read_regular,
+    regular_lines,
+    without_closing_delimiters,
+)
 from rowsift.sources.faults import Fault, bad_encoding, bad_quote, stray_cell, wrong_width
 from rowsift.sources.scanning import line_bounds, split_lines
 from rowsift.sources.tables import Grid, text_columns
@@ -77,6 +83,8 @@ class _MixedLines:
     continuation_lines: list[int] = field(default_factory=list)
     odd_lines: int = 0
     """Irregular records of one line. Those of several lines are regular to the fastest reader."""
+    has_empty_extras: bool = False
+    """Whether some of the lines for Polars end in delimiters that it must not see."""
 
     def add(self, line: int, content: list[str] | Fault, line_span: int) -> None:
         self.for_polars.append(b"\n")
@@ -136,7 +144,12 @@ class Splitter:
         bounds = line_bounds(data)
         line_count = min(len(bounds) - 1, max(1, limits.BLOCK_CELLS // self._layout.width))
         mixed = _MixedLines(bounds[line_count], line_count)
-        irregular = (~regular_lines(split_lines(data[: mixed.size]), self._dialect, self._layout)).arg_true()
+        lines = split_lines(data[: mixed.size])
+        irregular = (~regular_lines(lines, self._dialect, self._layout)).arg_true()
+        if len(irregular):
+            has_extras = lines_with_empty_extras(lines[irregular], self._dialect, self._layout)
+            mixed.has_empty_extras = has_extras.any()
+            irregular = irregular.filter(~has_extras)
         view = memoryview(data)
         position = 0
         needs_more_data = False
@@ -157,14 +170,17 @@ class Splitter:
         size = max(mixed.size, position)
         mixed.for_polars.append(view[position:size])
         # No line passes for regular by itself if the table is very wide or its delimiter long.
-        self._expects_regular = mixed.odd_lines < 2 or len(irregular) == line_count
+        self._expects_regular = (mixed.odd_lines < 2 and not mixed.has_empty_extras) or len(irregular) == line_count
         return _Step(self._grid(mixed), size, mixed.line_count, can_go_on=size < len(data) and not needs_more_data)
 
     def _grid(self, mixed: _MixedLines) -> Grid:
         lines = pl.int_range(self._line, self._line + mixed.line_count, eager=True)
         if mixed.continuation_lines:
             lines = lines.scatter(mixed.continuation_lines, None).drop_nulls()
-        frame = self._cells(b"".join(mixed.for_polars), mixed.rows)
+        regular = b"".join(mixed.for_polars)
+        if mixed.has_empty_extras:
+            regular = without_closing_delimiters(regular, self._dialect)
+        frame = self._cells(regular, mixed.rows)
         faults = {self._line + line: fault for line, fault in mixed.faults.items()}
         return Grid(frame.with_columns(line=lines), faults)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from rowsift.layout.layout import Layout
+from rowsift.layout.mending import Mender
 from rowsift.sources import limits
 from rowsift.sources.delimited.dialect import FORMULA_TEXT, Dialect
 from rowsift.sources.scanning import STRIDE, cell_schema, count_of, counts_before, literal, positions_of, scan_cells
@@ -39,20 +40,41 @@ def regular_lines(lines: pl.Series, dialect: Dialect, layout: Layout) -> pl.Seri
     if len(dialect.delimiter.encode()) > 1 or layout.width > _WIDEST_PATTERN:
         return pl.repeat(False, len(lines), eager=True)
     delimiter = literal(dialect.delimiter)
-    field = rf"[^{delimiter}{literal(dialect.quote + dialect.escape)}\r\x00]"
-    field += "*"
-    if dialect.delimiter == " ":
-        # Spaces in a row part two cells, so none is empty.
-        field = rf"[^ \t{literal(dialect.quote + dialect.escape)}\r\x00]+"
-    if dialect.quote:
-        field = f"(?:{'=?' if dialect.formulas else ''}{_quoted_pattern(dialect)}|{field})"
-    if dialect.padded:
-        field = f"[{dialect.padding}]*{field}"
+    field = _field_pattern(dialect)
     regular = lines.str.contains(rf"^{field}(?:{delimiter}{field}){{{layout.shortest - 1},{layout.width - 1}}}$")
     if layout.shortest < layout.width:
         # Padded, a comment would pass for a record.
         regular &= ~lines.str.contains(r"^[ \x22\x27]*#")
     return regular
+
+
+def lines_with_empty_extras(lines: pl.Series, dialect: Dialect, layout: Layout) -> pl.Series:
+    """Which lines would be regular but for empty cells at their end, which are sure to have shifted nothing."""
+    plain_cells = Mender(layout, dialect.delimiter).plain_cells()
+    is_usual = dialect.is_standard and dialect.delimiter in (",", ";", "\t", "|") and layout.width <= _WIDEST_PATTERN
+    if plain_cells is None or not is_usual or not lines.str.ends_with(dialect.delimiter).any():
+        return pl.repeat(False, len(lines), eager=True)
+    delimiter = literal(dialect.delimiter)
+    fields = [plain_cells.get(position, _field_pattern(dialect)) for position in range(layout.width)]
+    return lines.str.contains(f"^{delimiter.join(fields)}{delimiter}+$")
+
+
+def without_closing_delimiters(data: bytes, dialect: Dialect) -> bytes:
+    """Lines with no delimiters at their end. `read_regular` puts back those that a record needs."""
+    text = pl.Series([data]).cast(pl.String).str.replace_all(rf"{literal(dialect.delimiter)}+\r?\n", "\n")
+    stripped: bytes = text.cast(pl.Binary).item()
+    return stripped
+
+
+def _field_pattern(dialect: Dialect) -> str:
+    special = literal(dialect.quote + dialect.escape)
+    field = rf"[^{literal(dialect.delimiter)}{special}\r\x00]*"
+    if dialect.delimiter == " ":
+        # Spaces in a row part two cells, so none is empty.
+        field = rf"[^ \t{special}\r\x00]+"
+    if dialect.quote:
+        field = f"(?:{'=?' if dialect.formulas else ''}{_quoted_pattern(dialect)}|{field})"
+    return f"[{dialect.padding}]*{field}" if dialect.padded else field
 
 
 def read_regular(data: bytes, dialect: Dialect, width: int) -> pl.DataFrame:

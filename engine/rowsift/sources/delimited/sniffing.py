@@ -196,6 +196,9 @@ def _likely_escapes(delimiter: str, quotes: list[str], data: bytes) -> list[str]
 
 
 def _likely_paddings(delimiter: str, data: bytes) -> list[bool]:
+    if delimiter == " " and b'"' in data:
+        # A program that quotes its cells may also leave them empty, and then each space counts.
+        return [True, False]
     if is_spaces(delimiter):
         return [True]
     mark = delimiter.encode()
