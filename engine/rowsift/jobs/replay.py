@@ -81,6 +81,25 @@ class _Evaluated:
     fraction_read: float
 
 
+@dataclass(frozen=True)
+class _Collected:
+    """All that takes the blocks of one pass."""
+
+    job: Job
+    delivery: Delivery
+    checks: WholeTableChecks
+    tables: Tables | None
+    kept: list[Any] = field(default_factory=list)
+
+    def add(self, plan: Plan, result: BlockResult) -> None:
+        self.delivery.add(plan, result)
+        self.checks.add(plan, result)
+        if self.tables:
+            self.tables.add(plan, result)
+        if self.job.keep:
+            self.kept.append(self.job.keep(plan, result))
+
+
 def replay(job: Job, on_progress: OnProgress | None = None) -> Replayed:
     """Stream the sources to the job's destinations. Only a pass that proves right is committed."""
     located = locate_edits(job.edits, job.inputs, RecordIndex(job.inputs.blocks))
@@ -108,25 +127,19 @@ def _attempt(
         current = runner.start_pass(one_dtype=one_dtype, narrow=narrow)
         _check_columns_early(current.plan, job.inputs)
         checks = WholeTableChecks(job.inputs, runner.profile, measures=job.measures, unread=_unread(full_plan, wanted))
-        kept = []
-        takers = [delivery.add, checks.add]
-        if tables:
-            takers.append(tables.add)
+        collected = _Collected(job, delivery, checks, tables)
 
         source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
         for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located)):
             if evaluated.result:
-                for take in takers:
-                    take(evaluated.plan, evaluated.result)
-                if job.keep:
-                    kept.append(job.keep(evaluated.plan, evaluated.result))
+                collected.add(evaluated.plan, evaluated.result)
             if on_progress:
                 on_progress(Progress(doing, round(evaluated.fraction_read * _PROGRESS_STEPS), _PROGRESS_STEPS))
         if not runner.accepts(current):
             return None
         current.plan.drift.check()
         problems = (*located.problems, *checks.problems(current.plan, current.reconciliations))
-        return Replayed(delivery.commit(current.plan, problems), tables, current, checks, kept)
+        return Replayed(delivery.commit(current.plan, problems), tables, current, checks, collected.kept)
 
 
 def _sized_blocks(job: Job, runner: Runner, blocks: Iterator[SourceBlock]) -> Iterator[SourceBlock]:

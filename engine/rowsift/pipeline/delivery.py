@@ -186,14 +186,7 @@ def _rows_allowed(max_rejected: str, rows_read: int) -> Decimal:
 
 def _marking_absent_columns(batch: Batch, plan: Plan, result: BlockResult) -> Batch:
     """The batch, saying which columns its source lacks, and which it has only in part."""
-    absent = set()
-    incomplete = set()
-    for column in plan.columns_in(result.source):
-        headers = [header for header in column.spellings_in(result.source) if header]
-        if not headers and not column.is_computed:
-            absent.add(column.name)
-        elif headers and _were_added_by_edits(headers, result):
-            incomplete.add(column.name)
+    absent, incomplete = _columns_not_in_source(plan, result)
     if not absent and not incomplete:
         return batch
     _add_computed_columns(plan, result.source, absent, incomplete)
@@ -203,6 +196,19 @@ def _marking_absent_columns(batch: Batch, plan: Plan, result: BlockResult) -> Ba
         absent=frozenset(positions[name] for name in absent if name in positions),
         incomplete=frozenset(positions[name] for name in incomplete if name in positions),
     )
+
+
+def _columns_not_in_source(plan: Plan, result: BlockResult) -> tuple[set[str], set[str]]:
+    """The columns to be read that a block's source lacks: those that stay empty, and those that edits fill in."""
+    empty = set()
+    edited = set()
+    for column in plan.columns_in(result.source):
+        headers = [header for header in column.spellings_in(result.source) if header]
+        if not headers and not column.is_computed:
+            empty.add(column.name)
+        elif headers and _were_added_by_edits(headers, result):
+            edited.add(column.name)
+    return empty, edited
 
 
 def _were_added_by_edits(headers: Sequence[str], result: BlockResult) -> bool:

@@ -160,20 +160,20 @@ class Evaluator:
     def _evaluate_level(self, level: Sequence[str], works: Sequence[BlockWork]) -> None:
         """All columns are scanned before any is parsed, so that each has the others' evidence."""
         jobs = [(work, work.column_plan(name)) for work in works for name in level]
-        scans = self._run([self._scan_task(work, column) for work, column in jobs])
-        for (work, column), scanned in zip(jobs, scans, strict=True):
-            work.scans[column.name] = scanned
-
-        transformed = [(work, column) for work, column in jobs if column.transform]
-        scans = self._run([_transform_task(work, column) for work, column in transformed])
-        for (work, column), scanned in zip(transformed, scans, strict=True):
-            work.scans[column.name] = scanned
-
+        self._scan(jobs, self._scan_task)
+        self._scan([(work, column) for work, column in jobs if column.transform], _transform_task)
         for work in works:
             self._add_evidence(work, [work.column_plan(name) for name in level if work.scans[name].scan.evidence])
         results = self._run([self._finish_task(work, column) for work, column in jobs])
         for (work, column), result in zip(jobs, results, strict=True):
             work.columns[column.name] = self._with_fills(work, result)
+
+    def _scan(
+        self, jobs: list[tuple[BlockWork, ColumnPlan]], task_for: Callable[[BlockWork, ColumnPlan], Task[Scanned]]
+    ) -> None:
+        scans = self._run([task_for(work, column) for work, column in jobs])
+        for (work, column), scanned in zip(jobs, scans, strict=True):
+            work.scans[column.name] = scanned
 
     def _add_evidence(self, work: BlockWork, columns: list[ColumnPlan]) -> None:
         """Count what some columns of one level show, each under the file that spelled it."""

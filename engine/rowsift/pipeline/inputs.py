@@ -108,9 +108,7 @@ def open_inputs(
 def expected_columns(profile: Profile) -> tuple[tuple[str, ...], ...]:
     """Return, for each column that every source must have, the headers that it may have."""
     if profile.steps_in_force:
-        first_step = profile.steps_in_force[0]
-        named = [first_step.settings.get(key, ()) for key in STEP_KINDS[first_step.do].column_keys]
-        return tuple((name,) for names in named for name in ([names] if isinstance(names, str) else names))
+        return tuple((name,) for name in _columns_named_by(profile.steps_in_force[0]))
 
     variants = [profile.in_layout(layout) for layout in profile.layouts] or [profile]
     required = [_required_columns(variant) for variant in variants]
@@ -118,6 +116,12 @@ def expected_columns(profile: Profile) -> tuple[tuple[str, ...], ...]:
     return tuple(
         tuple(dict.fromkeys(spelling for columns in required for spelling in columns[name])) for name in shared_names
     )
+
+
+def _columns_named_by(step: Step) -> Iterator[str]:
+    for key in STEP_KINDS[step.do].column_keys:
+        names = step.settings.get(key, ())
+        yield from [names] if isinstance(names, str) else names
 
 
 def _required_columns(profile: Profile) -> dict[str, tuple[str, ...]]:

@@ -104,12 +104,12 @@ def _read_list(
     source = open_sources([name], {})[0]
     blocks = _sound_blocks(source)
     headers = blocks[-1].names
-    wanted = {loosely(header) for header in ([chosen] if chosen else namesakes)}
+    wanted = set(map(loosely, [chosen] if chosen else namesakes))
     named = [header for header in headers if loosely(header) in wanted]
     if not named and (chosen or len(headers) != 1):
         raise RowsiftError(
             f"which column of {_file_name(source)} is meant?",
-            f"Set lookup_column to one of {listed([quoted(header) for header in headers])}.",
+            f"Set lookup_column to one of {listed(list(map(quoted, headers)))}.",
         )
     header = named[0] if named else headers[0]
     values = [trimmed(cells_or_nulls(block, header)).alias("") for block in blocks]

@@ -108,20 +108,24 @@ def joined_block(pieces: list[SourceBlock]) -> Block:
     """Return consecutive blocks as one."""
     blocks = [piece.block for piece in pieces]
     names = tuple(dict.fromkeys(name for block in blocks for name in block.names))
-    broken = [
-        piece.block.broken.with_columns(pl.col("row") + (piece.first_record - pieces[0].first_record))
-        for piece in pieces
-        if len(piece.block.broken)
-    ]
     return replace(
         blocks[-1],
         names=names,
         cells=tuple(end_to_end(cells_or_nulls(block, name) for block in blocks) for name in names),
         lines=end_to_end(block.lines for block in blocks),
-        broken=pl.concat(broken) if broken else blocks[0].broken,
+        broken=_joined_broken_records(pieces),
         skipped=tuple(line for block in blocks for line in block.skipped),
         skipped_lines=sum(block.skipped_lines for block in blocks),
     )
+
+
+def _joined_broken_records(pieces: list[SourceBlock]) -> pl.DataFrame:
+    broken = [pieces[0].block.broken]
+    for piece in pieces[1:]:
+        if len(piece.block.broken):
+            offset = piece.first_record - pieces[0].first_record
+            broken.append(piece.block.broken.with_columns(pl.col("row") + offset))
+    return pl.concat(broken)
 
 
 @dataclass(frozen=True, eq=False)

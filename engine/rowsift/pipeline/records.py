@@ -118,12 +118,6 @@ def cells_of_records(records: pl.Series, name: str) -> pl.Series:
     return records.str.json_decode(pl.Struct({name: pl.String})).struct.unnest().to_series()
 
 
-def find_records(records: pl.Series, blocks: Iterable[SourceBlock]) -> pl.DataFrame:  # TRANSITION
-    named = records.unique().to_frame("record").with_columns(abridged=False)
-    named = named.with_columns(digests_of(named["record"]))
-    return search_for(named, blocks).join(named, on="digest", maintain_order="left")
-
-
 def search_for(records: pl.DataFrame, blocks: Iterable[SourceBlock]) -> pl.DataFrame:
     """Return every place where one of the records, given by IDENTITY, is FOUND, in order."""
 
