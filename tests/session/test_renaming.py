@@ -3,6 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from rowsift.expressions.names import rename_column
+from rowsift.pipeline.plan import ColumnPlan
+from rowsift.profile import Column
 from rowsift.session import Document, editing
 from tests.support import profile
 
@@ -23,7 +25,8 @@ twice = {{ derive = '{sql} * 2', off = ["derive"] }}
 
 
 def renamed(rules, names, old, new):
-    result = SimpleNamespace(document=Document(rules), plan=SimpleNamespace(positions=names))
+    plan = SimpleNamespace(positions=names, column=lambda name: ColumnPlan(Column(name)))
+    result = SimpleNamespace(document=Document(rules), plan=plan)
     return editing.rename(result, old, new)
 
 

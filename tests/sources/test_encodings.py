@@ -83,3 +83,23 @@ def test_many_amounts_in_pounds_are_no_other_script(read):
 def test_one_long_line_of_utf8_is_not_judged_by_where_it_is_cut(read, padding):
     text = padding + json.dumps([{"t": "東京都の天気" * 500}] * 200, ensure_ascii=False)
     assert {cell for [cell] in read(text, "in.json").rows} == {"東京都の天気" * 500}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Café Nero"]),
+        ("cp1252", ["CAFÉ NERO"]),
+        ("cp1252", ["Rent – March"]),
+        ("cp1252", ["Muñoz", "España", "Peña"]),
+        ("cp1252", ["Søren", "Århus", "Næstved"]),
+        ("cp1252", ["Hélène", "Crème fraîche", "Thérèse"]),
+        ("cp1250", ["Dvořák", "Plzeň", "Jiří"]),
+        ("cp1251", ["Москва", "Казань"]),
+    ],
+)
+def test_a_few_accents_among_many_figures_are_read_right(read, encoding, names):
+    rows = [[str(number), "2026-01-05", name, "12.50"] for number, name in enumerate(names * 10)]
+    lines = ["id,date,name,amount", *(",".join(row) for row in rows)]
+
+    assert read("\n".join(lines).encode(encoding)).rows == rows

@@ -5,8 +5,9 @@ Bytes that do not decode stay invalid in the chunks, so that a reader can reject
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from operator import itemgetter
 from typing import NamedTuple
 
 from rowsift.errors import RowsiftError
@@ -17,7 +18,12 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WIDE_ENCODINGS = ("utf-16", "utf-32")
 _SAMPLE_LINES = 1000
 _HIGH_BYTES = bytes(range(0x80, 0x100))
-_ACCENTED_WORD = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]")
+# Greek, Cyrillic and Asian scripts fill whole words with such bytes. Latin scripts have a few among plain letters.
+_WORD_OF_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+_WESTERN = "cp1252"
+_LATIN_ENCODINGS = (_WESTERN, "cp1250", "cp1254", "cp1257", "iso8859-2")
+# Most exports that are not UTF-8 are Western, so another Latin code page has to be likelier by this much.
+_WESTERN_HEAD_START = 0.02
 _CELL_BREAKS = bytes.maketrans(b',;"\t\r', b"\n" * 5)
 # Text in another encoding is hardly ever valid UTF-8 by chance, so a small share of valid cells shows UTF-8.
 _LEAST_UTF8_SHARE = 0.2
@@ -100,7 +106,7 @@ class Text:
 
     def _settle_encoding(self, data: bytes, is_first: bool) -> None:
         if is_first and (b"\0" in data or data.startswith(_WIDE_MARKS)):
-            name, _ = _detect(data)
+            name = next(iter(_confidences(data)), None)
             if name is not None and name.startswith(_WIDE_ENCODINGS):
                 self.encoding = name
                 self._is_settled = True
@@ -116,16 +122,13 @@ class Text:
             return "utf-8" if utf8_share == 1 else self._named
         if utf8_share >= _LEAST_UTF8_SHARE:
             return "utf-8"
-        if not _ACCENTED_WORD.search(sample):
-            # A sign such as £ among figures shows no language, and chardet would as soon take it for a Polish Ł.
-            return "cp1252"
-        name, confidence = _detect(sample)
+        name, confidence = guess_encoding(_accented_cells(sample))
         if name is None:
             raise RowsiftError(
                 f"{self.origin.name} is not text or a known table format",
                 "Export it as CSV or xlsx, or set encoding if it is text.",
             )
-        if confidence < _DOUBTFUL_CONFIDENCE:
+        if name != _WESTERN and confidence < _DOUBTFUL_CONFIDENCE:
             self.notes += (f"Read as {name}, on too little accented text to be sure. If it looks wrong, set encoding.",)
         self.learned = (("encoding", name),)
         return name
@@ -138,13 +141,33 @@ def _joined(start: bytearray, data: bytes, end: int) -> bytes:
     return b"".join((start, memoryview(data)[:end]))
 
 
-def _detect(sample: bytes) -> tuple[str | None, float]:
-    """The encoding that chardet names, or None if it is not text, and how sure it is."""
+def guess_encoding(accented_cells: Iterable[bytes]) -> tuple[str | None, float]:
+    """The likeliest encoding of cells that are not UTF-8, or None if they are not text, and how sure that is."""
+    sample = b" ".join(accented_cells)
+    if _WORD_OF_ANOTHER_SCRIPT.search(sample):
+        confidences = _confidences(sample)
+    else:
+        confidences = _confidences(sample, among=_LATIN_ENCODINGS)
+        confidences[_WESTERN] = confidences.get(_WESTERN, 0) + _WESTERN_HEAD_START
+    return max(confidences.items(), key=itemgetter(1), default=(None, 0))
+
+
+def _confidences(sample: bytes, among: Iterable[str] | None = None) -> dict[str, float]:
+    """How sure chardet is of each encoding, the likeliest first."""
     import chardet
 
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    name = found["encoding"]
-    return (_codec(name) if name else None), found["confidence"]
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        include_encodings=among,
+    )
+    confidences: dict[str, float] = {}
+    for guess in guesses:
+        if guess["encoding"] is not None:
+            confidences.setdefault(_codec(guess["encoding"]), guess["confidence"])
+    return confidences
 
 
 def _codec(name: str) -> str:
@@ -192,8 +215,14 @@ def _utf8_share(sample: bytes) -> float:
     """The share of the distinct accented cells that are valid UTF-8."""
     if is_utf8(sample):
         return 1
-    cells = [cell for cell in set(sample.translate(_CELL_BREAKS).split(b"\n")) if not cell.isascii()]
+    cells = _accented_cells(sample)
     return sum(map(is_utf8, cells)) / len(cells)
+
+
+def _accented_cells(sample: bytes) -> list[bytes]:
+    """The distinct cells that are not ASCII. Figures and dates beside them would only blur a guess."""
+    cells = sample.translate(_CELL_BREAKS).split(b"\n")
+    return [cell for cell in dict.fromkeys(cells) if not cell.isascii()]
 
 
 def _transcoded(data: bytes, decoder: codecs.IncrementalDecoder, last: bool) -> bytes:

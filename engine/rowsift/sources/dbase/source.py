@@ -21,7 +21,7 @@ from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.layout.cells import distinct_names
 from rowsift.sources import limits
-from rowsift.sources.decoding import is_utf8
+from rowsift.sources.decoding import guess_encoding, is_utf8
 from rowsift.sources.faults import Fault, bad_encoding, broken_frame
 from rowsift.sources.inputs import Input
 from rowsift.sources.json.values import parse_record, spell
@@ -125,10 +125,8 @@ class DbaseSource:
         if 2 * sum(map(is_utf8, accented)) >= len(accented):
             return "utf-8"
 
-        import chardet
-
-        detected = chardet.detect(b"\n".join(accented), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-        return known_encoding(detected or "") or "cp1252"
+        name, _ = guess_encoding(accented)
+        return name or "cp1252"
 
     def _open_memos(self) -> AbstractContextManager[Any]:
         if self._table.memofilename is None:
