@@ -86,7 +86,7 @@ async def test_a_merge_that_would_reject_a_clean_row_waits_for_another_value():
 
 
 TWO_PHONES = """Name,Email,Phone,Town
-Ann Lee,ann@x.com,+44 20 7946 0958,Leeds
+ann lee,ANN@x.com,+44 20 7946 0958,Leeds
 Ann Lee,ann@x.com,020 7946 0958,Leeds
 Bo Ek,bo@y.se,070 123 45 67,Lund
 Cy Do,cy@z.com,(415) 555-2671,Reno
@@ -102,6 +102,7 @@ async def test_a_second_phone_number_is_kept_in_a_further_column():
         await user.press("u right right right b enter escape x enter ctrl+s enter enter")
         edits = user.workbench.edits_path
     rows = read_jsonl("people.clean.jsonl")
+    assert (rows[0]["Name"], rows[0]["Email"]) == ("Ann Lee", "ann@x.com")
     assert [row["Phone 2"] for row in rows] == [None, None, "(415) 555-2671", None]
     assert (rows[2]["Phone"], rows[2]["Town"], rows[2]["Town 2"]) == ("415-555-9999", "Salem", "Reno")
     rowsift.run("people.csv", "people.toml", "replayed.jsonl", edits=edits)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from rowsift.profile import load_profile
 from tests.support import read_jsonl, write, write_csv
 from tests.tui.driving import SMALL, orders, workbench
@@ -83,3 +85,14 @@ async def test_the_check_against_the_total_asks_for_its_column():
         assert "If it fails" in await user.screen()
         await user.press("enter")
         assert user.profile.column("Amount").get("matches_total")
+
+
+@pytest.mark.parametrize("sign", ["", "-"])
+async def test_a_balance_is_checked_against_money_in_and_money_out(sign):
+    rows = ["Pay,,900.00,1000.00", f"Rent,{sign}400.50,,599.50", f"Food,{sign}20.25,,579.25"]
+    rows += [f"Fuel,{sign}9.00,,550.25", "Gift,,30.00,580.25", f"Tea,{sign}2.00,,578.25"]
+    async with workbench(write("march.csv", "\n".join(["Payee,Paid out,Paid in,Balance", *rows, ""]))) as user:
+        assert "check it against Paid in and Paid out" in await user.screen()
+        await user.command("balance")
+        await user.press("enter")
+        assert [problem.line for problem in user.panes.result.table_problems] == [5]

@@ -61,7 +61,7 @@ PARSING = (
         "parse",
         types=DATE_TYPES,
     ),
-    Rule("day_first", FLAG, "Whether 03/04/2026 is in April", "true", "parse", types=_TYPES_WITH_DAYS),
+    Rule("day_first", FLAG, "Whether the day comes before the month", "true", "parse", types=_TYPES_WITH_DAYS),
     Rule(
         "first_year",
         at_most(COUNT, 9900),

@@ -157,10 +157,22 @@ def _donor(ranked: Sequence[Member], column: int, choices: Choices) -> Member:
     filled = [member for member in ranked if member.values[column] is not None]
     sound = [member for member in filled if column not in member.failing]
     offers = sound if sound else filled
-    if not offers or offers[0] is survivor:
+    if not offers:
         return survivor
+    if offers[0] is survivor:
+        own = str(survivor.values[column])
+        return next((member for member in offers if _has_better_case(str(member.values[column]), own)), survivor)
     counts = Counter(member.values[column] for member in offers)
     return max(offers, key=lambda member: counts[member.values[column]])
+
+
+def _has_better_case(text: str, other: str) -> bool:
+    """Whether it is the other with the usual capitals: Ann Lee for ANN LEE, or ann@x.com for ANN@x.com."""
+    if text == other or text.casefold() != other.casefold():
+        return False
+    if "@" in text:
+        return text.islower()
+    return " " in text and text.istitle() and (other.islower() or other.isupper())
 
 
 # Making merges

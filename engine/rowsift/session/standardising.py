@@ -4,24 +4,27 @@ from collections.abc import Mapping, Sequence
 
 from rowsift.assist.columns import with_added_settings, without_rule
 from rowsift.assist.fixes.problem import column_text
-from rowsift.assist.suggest.offers import offers_for
+from rowsift.names import sql_name
 from rowsift.profile import Profile
 from rowsift.rules import RULES
 from rowsift.rules.shapes import UNGARBLED
 from rowsift.series import matches
 from rowsift.session.result import Result
+from rowsift.session.transforms import with_change
+from rowsift.values.hints import hints
 
 _RULES_ON_SPELLING = ("pattern", "allowed", "misspelt")
 
 
-def likely_region(result: Result, name: str) -> str | None:
-    """Return the country that best suits a column's phone numbers with no prefix, unless one is set already."""
-    region: str | None = result.document.profile.column(name).get("region")
-    if region:
-        return region
-    # It is offered under the name "phone", since the user has said what the column holds.
-    offers = offers_for("phone", column_text(result, name))
-    return next((offer.settings["region"] for offer in offers if "region" in offer.settings), None)
+def country_columns(result: Result) -> list[str]:
+    """Return the columns of the source that are read as countries, or are called that."""
+    columns = [column for column in result.columns if column.is_read]
+    return [column.name for column in columns if column.type == "country" or "country" in hints(column.name)]
+
+
+def with_dialling_codes(result: Result, phone: str, country: str) -> Profile:
+    """Return the profile in which a number with no dialling code gets that of the country in its row."""
+    return with_change(result, phone, f"phone_in({sql_name(phone)}, {sql_name(country)})", on_text=True)
 
 
 def with_type(profile: Profile, name: str, settings: Mapping[str, object]) -> Profile:

@@ -9,7 +9,7 @@ from rowsift.assist.fixes import Cluster, find_clusters, merge_clusters
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
-from rowsift.session import Result, dialling, standardising
+from rowsift.session import Result, standardising
 from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
@@ -107,10 +107,11 @@ async def read_as_phones(controller: Controller) -> None:
 
     def retyped(values: Values) -> Profile:
         country_column = values.get("column")
-        region = values["region"].strip()
+        # A number that is not valid in its own country may be so in another, by chance.
+        region = "" if country_column else values["region"].strip()
         profile = before.document.profile
         if country_column:
-            profile = dialling.with_dialling_codes(before, name, country_column)
+            profile = standardising.with_dialling_codes(before, name, country_column)
         settings = {"type": "phone", "region": RULES["region"].parse(region) if region else None}
         return standardising.with_type(profile, name, settings)
 
@@ -135,12 +136,13 @@ def _country_fields(result: Result, phone_column: str) -> list[Field]:
         help="Of numbers with no dialling code, such as +44. With none, they are rejected",
         placeholder="type its name or code, such as UK",
     )
-    columns = dialling.country_columns(result)
+    columns = standardising.country_columns(result)
     if not columns:
         return [region]
     choices = {**{name: name for name in columns}, "": "no column"}
+    for_all_rows = replace(region, applies=lambda values: not values["column"])
     help = "A number with no dialling code gets that of the country in its row"
-    return [Field("column", "Country is in", columns[0], help, choices=choices), replace(region, label="Or else")]
+    return [Field("column", "Country is in", columns[0], help, choices=choices), for_all_rows]
 
 
 @command(

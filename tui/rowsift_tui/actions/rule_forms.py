@@ -110,7 +110,7 @@ class ColumnRuleForm(RuleForm):
         """The question, about one of the column's own dates."""
         position = self._result.plan.positions[self._column.name]
         example = self._result.blocks[0].columns[position].text.drop_nulls().first()
-        question = "Whether the day comes before the month"
+        question = self._rule.help
         return question if example is None else f"{question} in {quoted(str(example), 30)}"
 
     def _state(self, result: Result, changed: int) -> RuleState:

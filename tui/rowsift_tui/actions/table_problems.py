@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from rowsift.errors import RowsiftError
+from rowsift.names import distinct_names
 from rowsift.pipeline.findings import TableProblem
 from rowsift.profile import Profile
 from rowsift.rules import RULES
@@ -17,8 +18,10 @@ from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.dialogs.previewed import Change, offer_changes
-from rowsift_tui.state.table_offers import BalanceOffer, unchecked_balances
+from rowsift_tui.state.table_offers import BalanceOffer, NetBalanceOffer, unchecked_balances, unchecked_net_balance
 from rowsift_tui.words import setting_title
+
+_BALANCE_REASON = "The export then stops wherever the balance breaks, as when a row is lost."
 
 _Way = Callable[[], Awaitable[bool]]
 """Acts, and returns whether to go on to the next problem."""
@@ -33,7 +36,10 @@ _Way = Callable[[], Awaitable[bool]]
 async def check_balance(controller: Controller) -> None:
     result = controller.panes.result
     offers = await controller.work(lambda: unchecked_balances(result))
-    if offers:
+    net_offer = await controller.work(lambda: unchecked_net_balance(result))
+    if net_offer:
+        await _offer_net_balance_check(net_offer, controller)
+    elif offers:
         await _offer_balance_check(offers[0], controller)
     else:
         await _add_check(controller, "running_total_of", "Which column is the balance?")
@@ -91,7 +97,16 @@ async def _settle_table_problem(problem: TableProblem, controller: Controller) -
 async def _offer_balance_check(offer: BalanceOffer, controller: Controller) -> bool:
     checked = controller.profile.with_setting(offer.column, "running_total_of", offer.amount)
     change = Change(f"Check that {offer.column} is the running balance of {offer.amount}", lambda _: checked)
-    reason = "The export then stops wherever the balance breaks, as when a row is lost."
+    return await offer_changes(controller, offer.column, _BALANCE_REASON, [change])
+
+
+@resolve.register
+async def _offer_net_balance_check(offer: NetBalanceOffer, controller: Controller) -> bool:
+    net = distinct_names([*controller.panes.result.plan.positions, "Net amount"])[-1]
+    checked = controller.profile.with_setting(net, "derive", offer.formula).with_setting(net, "exclude", True)
+    checked = checked.with_setting(offer.column, "running_total_of", net)
+    change = Change(f"Check {offer.column} against {' and '.join(offer.terms)}", lambda _: checked)
+    reason = f"{_BALANCE_REASON} It follows a new column, {net}, which is not exported."
     return await offer_changes(controller, offer.column, reason, [change])
 
 

@@ -189,6 +189,21 @@ def _balances(result: Result) -> Iterator[ProblemEntry]:
         )
 
 
+def _net_balances(result: Result) -> Iterator[ProblemEntry]:
+    offer = table_offers.net_balance_offer(result)
+    if offer:
+        terms = " and ".join(offer.terms)
+        yield ProblemEntry(
+            offer,
+            Severity.OFFER,
+            offer.column,
+            f"check it against {terms}?",
+            columns=(offer.column,),
+            explanation=f"{offer.column} should move by {terms}. Checking it shows up a lost row.",
+            fix_hint="checks it",
+        )
+
+
 _FINDERS: tuple[Callable[[Result], Iterator[ProblemEntry]], ...] = (
     _layout_doubts,
     _other_sheets,
@@ -199,6 +214,7 @@ _FINDERS: tuple[Callable[[Result], Iterator[ProblemEntry]], ...] = (
     _new_columns,
     _table_problems,
     _balances,
+    _net_balances,
 )
 
 

@@ -8,21 +8,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+import polars as pl
+
 from rowsift.assist.reshape import Reshape, propose_reshapes
 from rowsift.blocks import FoundTable
 from rowsift.layout.layout import Doubt
-from rowsift.names import loosely
+from rowsift.names import loosely, sql_name
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.placing import is_rejects_file
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.running_totals import BalanceCheck, BalanceFinder
 from rowsift.session import Result
-from rowsift.values.ledger_words import BALANCE
+from rowsift.values.ledger_words import BALANCE, MONEY_IN, MONEY_OUT
 from rowsift.values.vocabulary import TOTAL_WORD
 
 ALL_SHEETS = "*"
 _MOST_RESHAPES = 4
 _MOST_AMOUNTS_TRIED = 8
+_HALF_A_CENT = 0.005
 # A column that is called a balance follows an amount if it does so in this many rows for each in which it breaks.
 _LINKS_FOR_A_BREAK = 2
 
@@ -53,6 +56,16 @@ class BalanceOffer:
     """The column that it is a running total of."""
     breaks_at: int | None = None
     """The first line on which it does not follow."""
+
+
+@dataclass(frozen=True)
+class NetBalanceOffer:
+    """A balance beside a column for money in and one for money out."""
+
+    column: str
+    terms: tuple[str, str]
+    formula: str
+    """What gives the amount by which each row moves the balance."""
 
 
 _RESHAPES: WeakKeyDictionary[Inputs, tuple[Reshape, ...]] = WeakKeyDictionary()
@@ -115,7 +128,8 @@ def _count_shared_columns(plan: Plan) -> int:
 
 
 def balance_offers(result: Result) -> list[BalanceOffer]:
-    return unchecked_balances(result) if _takes_offers(result) else []
+    """Either of two columns for money in and out may explain most of a balance, which needs both."""
+    return unchecked_balances(result) if _takes_offers(result) and not unchecked_net_balance(result) else []
 
 
 def unchecked_balances(result: Result) -> list[BalanceOffer]:
@@ -146,6 +160,47 @@ def _broken_balances(result: Result) -> Iterator[BalanceOffer]:
             if chain.first_break and has_moves and chain.links - chain.breaks >= _LINKS_FOR_A_BREAK * chain.breaks:
                 yield BalanceOffer(balance.plan.name, amount.plan.name, chain.first_break.line)
                 break
+
+
+def net_balance_offer(result: Result) -> NetBalanceOffer | None:
+    return unchecked_net_balance(result) if _takes_offers(result) else None
+
+
+def unchecked_net_balance(result: Result) -> NetBalanceOffer | None:
+    """An offer if the balance mostly moves by the two columns, with whichever signs suit the first rows."""
+    columns = [column for column in result.blocks[0].columns if column.cells.values.dtype.is_numeric()]
+    numbers = {column.plan.name: column.cells.values.cast(pl.Float64) for column in columns}
+    balances = [name for name in numbers if BALANCE.search(name)]
+    debits = [name for name in numbers if MONEY_OUT.search(name) and name not in balances]
+    credits = [name for name in numbers if MONEY_IN.search(name) and name not in (*balances, *debits)]
+    if not len(balances) == len(debits) == len(credits) == 1:
+        return None
+    [balance] = balances
+    [debit] = debits
+    [credit] = credits
+    if "running_total_of" in result.document.profile.column(balance).settings:
+        return None
+
+    money_in = numbers[credit].fill_null(0)
+    money_out = numbers[debit].fill_null(0)
+    credit_sql = f"coalesce({sql_name(credit)}, 0)"
+    debit_sql = f"coalesce({sql_name(debit)}, 0)"
+    # Money out may bear its own sign, and a card's balance is what is owed.
+    links = {
+        f"{credit_sql} - {debit_sql}": _count_links(numbers[balance], money_in - money_out),
+        f"{credit_sql} + {debit_sql}": _count_links(numbers[balance], money_in + money_out),
+        f"{debit_sql} - {credit_sql}": _count_links(numbers[balance], money_out - money_in),
+    }
+    formula = max(links, key=links.__getitem__)
+    follows_mostly = 2 * links[formula] > numbers[balance].diff().count()
+    return NetBalanceOffer(balance, (credit, debit), formula) if follows_mostly else None
+
+
+def _count_links(balances: pl.Series, amounts: pl.Series) -> int:
+    """Count the balances that follow from their neighbour's, oldest or newest first."""
+    oldest_first = (balances.diff() - amounts).abs() < _HALF_A_CENT
+    newest_first = (balances.diff(-1) - amounts).abs() < _HALF_A_CENT
+    return int(max(oldest_first.sum(), newest_first.sum()))
 
 
 def layout_doubts(result: Result) -> tuple[Doubt, ...]:

@@ -15,7 +15,7 @@ Body = Callable[..., Value]
 # A parameter's name in a signature says what it takes. Other names take anything.
 _PARAMETERS_BY_KINDS: dict[tuple[Kind, ...], str] = {
     (Kind.TEXT,): "text other_text part old new separator characters letters substitutes"
-    " fill pattern replacement flags format unit zone",
+    " fill pattern replacement flags format unit zone phone country",
     NUMBERS: "number divisor exponent",
     (Kind.INTEGER,): "start count width places group y m d",
     DATES: "date earlier later",

@@ -223,6 +223,23 @@ def levenshtein(text: Value, other: Value) -> Value:
     return Value(Kind.INTEGER, pl.Series(distances, dtype=pl.Int64))
 
 
+@function(
+    "phone_in(phone, country)", "A phone number of that country, written as +442079460958. Others stay as they are."
+)
+def phone_in(phone: Value, country: Value) -> Value:
+    from rowsift.values.contacts import read_country, read_phone
+
+    pairs = pl.select(phone=phone.expr, country=country.expr)
+    regions = {name: read_country(name) for name in pairs["country"].drop_nulls().unique()}
+    numbers = []
+    for text, name in pairs.iter_rows():
+        # The library would read letters as the keys that bear them.
+        is_readable = text is not None and not any(map(str.isalpha, text))
+        number = read_phone(text, regions.get(name)) if is_readable else None
+        numbers.append(text if number is None else number)
+    return Value(Kind.TEXT, pl.Series(numbers, dtype=pl.String))
+
+
 @function("md5(text)", "The MD5 hash of the text in UTF-8, in hexadecimal.")
 def md5(text: Value) -> Value:
     return _hashed(text, "md5")
