@@ -14,9 +14,11 @@ import openpyxl
 import polars as pl
 import pytest
 
+import rowsift
 from rowsift.batches import Batch
 from rowsift.sinks import Destination, open_sink
 from tests.sinks.support import DECIMAL, FILE_EXTENSIONS, INTEGER, TEXT, column, export, table
+from tests.support import write
 
 PIECES = [*"ab \"'\\,;\t\r\n\x01\x1b\x7f{}<&>%=é😀\u2028\ufeff\uffff", "\\.", "\\N", "null", "007", "_x0041", "_", "{}"]
 SEEDS = range(4)
@@ -185,3 +187,12 @@ def test_files_hold_names_that_databases_cannot(tmp_path, extension):
     path = tmp_path / f"o.{extension}"
     export(path, rows)
     assert_same(rows, *READER[extension](path))
+
+
+def test_parquet_keeps_one_schema_when_a_decimal_gains_a_place():
+    profile = write("rules.toml", "version = 1\n[columns.price]\ntype = 'decimal'\nmin_scale = 2")
+    for price in ("1.50", "0.125"):
+        rowsift.run(write("prices.csv", f"id,price\n1,{price}\n"), profile, "out.parquet")
+        prices = pl.read_parquet("out.parquet")["price"]
+        assert prices.dtype == pl.Decimal(38, 4)
+        assert prices[0] == Decimal(price)

@@ -22,6 +22,7 @@ FOUND = pl.Schema(
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
+_TEXTS_AT_ONCE = 20_000
 # Up to this many records at once are always named by their whole text.
 _MOST_NAMED_WHOLE = 5_000
 # A column tells records apart by itself if this share of its cells differ.
@@ -86,13 +87,14 @@ def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Ser
     picked = [(name, cells) for name, cells in picked if cells.count()]
     if not picked:
         return pl.repeat("{}", len(rows), eager=True)
-    members = [
-        pl.concat_str(pl.lit(f'{json.dumps(name, ensure_ascii=False)}:"'), pl.nth(position), pl.lit('"'))
-        for position, (name, _) in enumerate(picked)
-    ]
-    joined = pl.concat_str(members, separator=",", ignore_nulls=True)
+    pieces = []
+    for position, (name, cells) in enumerate(picked):
+        member = [pl.lit(f',{json.dumps(name, ensure_ascii=False)}:"'), pl.nth(position), pl.lit('"')]
+        # Joined by itself, the member is null where its cell is, and so is left out.
+        pieces += [pl.concat_str(member)] if cells.has_nulls() else member
+    members = pl.concat_str(pieces, ignore_nulls=True).str.strip_prefix(",")
     escaped = positional(_escaped(cells) for _, cells in picked)
-    return escaped.select(pl.concat_str(pl.lit("{"), joined, pl.lit("}"))).to_series()
+    return escaped.select(pl.concat_str(pl.lit("{"), members, pl.lit("}"))).to_series()
 
 
 def _escaped(cells: pl.Series) -> pl.Series:
@@ -145,10 +147,16 @@ def _find_candidates(cells_sought: _CellsSought, blocks: Iterable[SourceBlock]) 
         if len(rows):
             places = pl.DataFrame({"number": rows + source_block.first_record})
             source = pl.lit(source_block.source, pl.Int32)
-            digests = digests_of(_record_texts(block, rows, block.names))
+            digests = _digests(block, rows)
             candidates.append(places.with_columns(source=source, line=block.lines[rows], digest=digests))
     found = pl.concat(candidates, rechunk=True)
     return found.with_columns(occurrence=_occurrences(found["digest"]))
+
+
+def _digests(block: Block, rows: pl.Series) -> pl.Series:
+    """Return the digests of some records. Their text is made a little at a time, so that its memory is used again."""
+    batches = (rows.slice(start, _TEXTS_AT_ONCE) for start in range(0, len(rows), _TEXTS_AT_ONCE))
+    return pl.concat([digests_of(_record_texts(block, batch, block.names)) for batch in batches])
 
 
 def _occurrences(digests: pl.Series) -> pl.Series:
@@ -195,9 +203,12 @@ class RecordIndex:
         if not known.select(MATCHED_BY).equals(records.select(MATCHED_BY).head(len(known))):
             known = known.clear()
         answer = pl.concat([known, self._look_up(records.slice(len(known)))])
+        self._keep_if_long(answer)
+        return records.hstack(answer.drop(MATCHED_BY))
+
+    def _keep_if_long(self, answer: pl.DataFrame) -> None:
         if 2 * len(answer) > len(self._longest_answer):
             self._longest_answer = answer
-        return records.hstack(answer.drop(MATCHED_BY))
 
     def _look_up(self, records: pl.DataFrame) -> pl.DataFrame:
         answer = self._recall(records)
@@ -239,6 +250,7 @@ class RecordIndex:
         candidates = _find_candidates(cells_sought, self.read_blocks()) if chosen else FOUND.to_frame()
         found = candidates[candidates["number"].search_sorted(numbers)]
         self._remember(found)
+        self._keep_if_long(found)
         return found.with_columns(record=pl.concat(texts), abridged=is_abridged)
 
     def _remember(self, found: pl.DataFrame) -> None:
