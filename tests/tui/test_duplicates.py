@@ -99,7 +99,9 @@ async def test_a_second_phone_number_is_kept_in_a_further_column():
     async with workbench(write("people.csv", TWO_PHONES), size=SMALL) as user:
         await user.press("M enter enter")
         assert "kept in Phone 2. Only one value is kept of Town" in await user.screen()
-        await user.press("u right right right b enter escape x enter ctrl+s enter enter")
+        await user.press("u")
+        assert "Phone 2" not in user.panes.result.plan.positions
+        await user.press("right right right b enter escape x enter ctrl+s enter enter")
         edits = user.workbench.edits_path
     rows = read_jsonl("people.clean.jsonl")
     assert (rows[0]["Name"], rows[0]["Email"]) == ("Ann Lee", "ann@x.com")

@@ -164,3 +164,12 @@ async def test_renaming_to_another_column_combines_them():
         await user.press(text="town", then="enter enter x")
         await user.press(text="out.csv", then="enter")
     assert lines_of("out.csv") == ["id,town", "1,Oslo", "2,Bergen", "3,Bodø"]
+
+
+async def test_the_rows_are_chosen_by_typing_a_columns_name_and_only_they_count():
+    source = write("sales.csv", "state,status,amount\nOhio,open,$12.50\nIowa,paid,$20.25\nUtah,paid,$7.10\n")
+    async with workbench(source) as user:
+        await user.press("2 end t enter", "0.9", "tab")
+        await user.press(text="statu", then="tab")
+        await user.press(text="open")
+        assert "Changes 1 cell." in await user.screen()

@@ -118,7 +118,7 @@ class TextBox(TextArea):
 
 
 class ChoiceInput(Widget, can_focus=True):
-    """One of a few choices, set side by side. The arrows, space, a first letter or a click choose another."""
+    """One of a few choices, set side by side. The arrows, space, its first letters or a click choose another."""
 
     DEFAULT_CSS = "ChoiceInput { height: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -135,8 +135,11 @@ class ChoiceInput(Widget, can_focus=True):
         self._labels = {**labels}
         self._labels.setdefault(text, text)
         self.text = text
+        self._typed_start = ""
+        """The letters that have led to the chosen one."""
 
     def fill(self, text: str) -> None:
+        self._typed_start = ""
         self._labels.setdefault(text, text)
         self.text = text
         self.refresh()
@@ -161,11 +164,22 @@ class ChoiceInput(Widget, can_focus=True):
     def on_key(self, event: events.Key) -> None:
         if event.character is None or not event.is_printable:
             return
-        letter = event.character.strip().casefold()
-        for value in self._values_from_next():
-            if value.casefold().startswith(letter) or self._labels[value].casefold().startswith(letter):
+        letter = event.character.casefold()
+        goes_on = bool(self._typed_start) and self._choose(self._typed_start + letter, [self.text, *self._labels])
+        if not goes_on:
+            self._choose(letter.strip(), self._values_from_next())
+
+    def on_blur(self) -> None:
+        self._typed_start = ""
+
+    def _choose(self, start: str, values: list[str]) -> bool:
+        """Choose the first of the values that starts like this, and return whether there is one."""
+        for value in values:
+            if value.casefold().startswith(start) or self._labels[value].casefold().startswith(start):
                 self.fill(value)
-                return
+                self._typed_start = start
+                return True
+        return False
 
     def _values_in_sight(self) -> list[str]:
         """The values from the first that leaves room for the chosen one."""

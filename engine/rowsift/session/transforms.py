@@ -281,8 +281,13 @@ def changed_cells(before: Result, after: Result, column: str, limit: int) -> Cha
         old = shown_text(old_block, before.plan.positions[column], raw=False)
         new = shown_text(new_block, after.plan.positions[column], raw=False)
         # What is derived from a cell that cannot be read is empty, which is no change of a value.
-        is_still_unread = old_block.columns[before.plan.positions[column]].cells.values.is_null() & new.is_null()
-        changes.append(pl.DataFrame({"old": old, "new": new}).filter(old.ne_missing(new) & ~is_still_unread))
+        old_values = old_block.columns[before.plan.positions[column]].cells.values
+        new_values = new_block.columns[after.plan.positions[column]].cells.values
+        is_unchanged = old.eq_missing(new) | (old_values.is_null() & new.is_null())
+        if old_values.dtype.is_decimal() and new_values.dtype.is_decimal():
+            # Every cell gains the decimal places that a few of them need.
+            is_unchanged |= (old_values == new_values).fill_null(False)
+        changes.append(pl.DataFrame({"old": old, "new": new}).filter(~is_unchanged))
     changed = pl.concat(changes)
     examples = changed.head(_ROWS_SEARCHED_FOR_EXAMPLES).unique(maintain_order=True).head(limit)
     return ChangedCells(len(changed), examples.rows())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rowsift.errors import RowsiftError
 from rowsift.names import sql_name
 from rowsift.profile import Profile
 from rowsift.session import Session, transforms
@@ -84,6 +85,8 @@ class TransformDialog(FormDialog[bool]):
         if rows == "filtered":
             return self._filters
         if rows == "condition":
+            if not values["condition"].strip():
+                raise RowsiftError("The condition is empty", "Type one such as price > 100.")
             return [Condition(values["condition"])]
         position = int(rows)
         spellings = spellings_of_text(self._before, position, values["value"].strip())

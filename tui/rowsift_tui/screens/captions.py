@@ -108,7 +108,7 @@ def problem_lines(entries: Sequence[ProblemEntry], width: int) -> Sequence[Line]
 def no_problems_message(result: Result) -> str:
     if not result.is_complete:
         return "None so far."
-    return "No problems. x exports, r adds rules, and F counts a column's values."
+    return "No problems. x exports, r adds rules, F counts values, M finds duplicates."
 
 
 def pane_title(model: ViewModel, key: str, status: str, shown: int) -> str:

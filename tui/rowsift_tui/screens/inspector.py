@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rowsift.layout.rejections import KINDS
 from rowsift.pipeline.findings import LINE, Cause
 from rowsift.session import Result, View
 from rowsift.session.page import Places
@@ -107,7 +108,8 @@ def _problem_hints(model: ViewModel, cause: Cause, count: int) -> Line:
     else:
         rows = counted(count, "row")
         them = "it" if count == 1 else "them"
-    line += _hint("enter", f"repair {rows}" if cause.column == LINE else f"see {rows}")
+    is_broken = cause.column == LINE and cause.rule not in KINDS.values()
+    line += _hint("enter", f"repair {rows}" if is_broken else f"see {rows}")
     if cause.outcome == "warn":
         line += _hint("!", "make it a rule")
     if cause.outcome != "drop":
