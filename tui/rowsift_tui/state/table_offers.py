@@ -4,7 +4,7 @@ All of it is slow to work out, so nothing is offered until every row is loaded.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -170,14 +170,11 @@ def unchecked_net_balance(result: Result) -> NetBalanceOffer | None:
     """An offer if the balance mostly moves by the two columns, with whichever signs suit the first rows."""
     columns = [column for column in result.blocks[0].columns if column.cells.values.dtype.is_numeric()]
     numbers = {column.plan.name: column.cells.values.cast(pl.Float64) for column in columns}
-    balances = [name for name in numbers if BALANCE.search(name)]
-    debits = [name for name in numbers if MONEY_OUT.search(name) and name not in balances]
-    credits = [name for name in numbers if MONEY_IN.search(name) and name not in (*balances, *debits)]
-    if not len(balances) == len(debits) == len(credits) == 1:
+    balance = _only_name(BALANCE, numbers.keys())
+    debit = _only_name(MONEY_OUT, numbers.keys() - {balance})
+    credit = _only_name(MONEY_IN, numbers.keys() - {balance, debit})
+    if balance is None or debit is None or credit is None:
         return None
-    [balance] = balances
-    [debit] = debits
-    [credit] = credits
     if "running_total_of" in result.document.profile.column(balance).settings:
         return None
 
@@ -194,6 +191,12 @@ def unchecked_net_balance(result: Result) -> NetBalanceOffer | None:
     formula = max(links, key=links.__getitem__)
     follows_mostly = 2 * links[formula] > numbers[balance].diff().count()
     return NetBalanceOffer(balance, (credit, debit), formula) if follows_mostly else None
+
+
+def _only_name(words: re.Pattern[str], names: Iterable[str]) -> str | None:
+    """The name that has one of these words, if just one has."""
+    found = [name for name in names if words.search(name)]
+    return found[0] if len(found) == 1 else None
 
 
 def _count_links(balances: pl.Series, amounts: pl.Series) -> int:
