@@ -139,7 +139,7 @@ def test_a_replay_imports_neither_the_screen_nor_what_it_does_not_use():
     imported = command("run", *SHOP, "-o", "out.jsonl", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     packages = {line.split("|")[-1].strip() for line in imported.splitlines()}
     assert "polars" in packages
-    assert not packages & {"textual", "rich", "httpx", "tomlkit", "chardet", "psycopg", "duckdb"}
+    assert not packages & {"textual", "rich", "httpx", "tomlkit", "chardet", "psycopg", "duckdb", "rowsift.assist"}
 
 
 def test_open_questions_reach_the_json_and_the_queries_that_they_concern():

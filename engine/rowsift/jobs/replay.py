@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from rowsift.assist.suggest import Suggestion, sample_of
 from rowsift.blocks import Block, OnProgress, Progress
 from rowsift.pipeline.delivery import Delivery
 from rowsift.pipeline.export import Export
@@ -18,7 +17,7 @@ from rowsift.pipeline.placing import Placer, as_whole_sources, cut_for_steps, ne
 from rowsift.pipeline.plan import Overrides, Plan
 from rowsift.pipeline.records import RecordIndex, SourceBlock
 from rowsift.pipeline.rows import BlockResult
-from rowsift.pipeline.runner import Headers, Pass, Runner, WholeTableChecks
+from rowsift.pipeline.runner import Draft, Headers, Pass, Runner, WholeTableChecks
 from rowsift.pipeline.summary import Summary
 from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
@@ -197,8 +196,10 @@ def _unread(plan: Plan, wanted: Collection[str] | None) -> set[str]:
     return {column.name for column in plan.columns if not any(header in wanted for header in column.headers)}
 
 
-def _draft_profile(job: Job) -> tuple[Suggestion, Iterator[Block]]:
+def _draft_profile(job: Job) -> tuple[Draft, Iterator[Block]]:
     """Return the suggested profile, and the first source's blocks, so that its top need not be read again."""
+    from rowsift.assist.suggest import Suggestion, sample_of
+
     sources = job.inputs.sources
     wanted = None
     are_all_keyed = all(source.info.is_keyed for source in sources)

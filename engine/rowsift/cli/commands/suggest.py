@@ -6,7 +6,6 @@ import click
 
 from rowsift.cli import console
 from rowsift.cli.options import reading_options, sources_argument
-from rowsift.jobs.suggest import suggest_profile
 from rowsift.run_options import RunOptions
 
 _EPILOG = """\b
@@ -20,6 +19,7 @@ Example:
 @reading_options
 def suggest(sources: tuple[str, ...], reshape: bool, **read: Any) -> None:
     """Print a commented profile for the sources."""
+    from rowsift.jobs.suggest import suggest_profile
     from rowsift.profile.writing import profile_text
 
     with console.progress() as on_progress:
