@@ -35,7 +35,7 @@ from rowsift.layout.wrapping import Joiner, may_wrap
 from rowsift.series import filled
 
 # How many rows of notes and totals a table can end with.
-FOOTER_ROWS = 60
+FOOTER_ROWS = 120
 # After so many rows of one pattern had the same outcome, the next are not weighed again.
 _HABIT = 20
 _MOST_HEADER_ROWS = 3

@@ -14,7 +14,7 @@ from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS
 from rowsift.layout.totals import is_category
 from rowsift.series import any_of, filled
-from rowsift.values.vocabulary import TOTAL, TOTAL_WORD
+from rowsift.values.vocabulary import BALANCE, TOTAL, TOTAL_WORD
 
 _PROBED_COLUMNS = 3
 _LIKE_A_VALUE = r"^\W*\d|\d[.,:/ -]+\d"
@@ -83,9 +83,7 @@ class Suspects:
         """Rows at which a column of numbers turns to words, and stays so for three rows."""
         # The further table may be among the first records, and so only the very first tell what a column holds.
         positions = Records(self._records.rows[:3]).positions_of(Kind.NUMBER)
-        if not positions:
-            return pl.Series(dtype=pl.UInt32)
-        words = (rows[:, positions[-1]] >= ":").arg_true()
+        words = any_of(rows.height, (rows[:, position] >= ":" for position in {*positions[:1], *positions[-1:]})).arg_true()
         starts_run = (words.diff() > 1).fill_null(True)
         return words.filter(starts_run & (words.shift(-2) == words + 2))
 
@@ -96,7 +94,16 @@ class Suspects:
         is_before_break = (has_gaps | rows["after_blank"]).shift(-1, fill_value=False)
         searched = filled(rows.height, True) if self._has_labels else has_gaps | is_before_break
         labelled = self._labelled(rows, searched.arg_true())
-        return pl.concat([labelled, self._nameless(rows, has_gaps.arg_true())])
+        gapped = has_gaps.arg_true()
+        return pl.concat([labelled, self._nameless(rows, gapped), self._undated_balances(rows, gapped)])
+
+    def _undated_balances(self, rows: pl.DataFrame, indexes: pl.Series) -> pl.Series:
+        dates = self._records.positions_of(Kind.DATE)
+        if not dates or indexes.is_empty():
+            return indexes.clear()
+        indexes = indexes.filter(rows[:, dates[0]][indexes].is_null())
+        texts = rows[indexes].select(pl.col(pl.String))
+        return indexes.filter(any_of(len(indexes), (cells.str.contains(f"^{BALANCE.pattern}") for cells in texts)))
 
     def _labelled(self, rows: pl.DataFrame, indexes: pl.Series) -> pl.Series:
         found = [indexes.clear()]

@@ -332,11 +332,11 @@ def is_a_category(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=5, because="it is an opening or closing balance, and no transaction")
 def is_a_balance(it: TotalFeatures) -> bool:
-    dates = it.table.sure.positions_of(Kind.DATE)
-    if not dates or it.row.size >= it.table.size or not (it.previous is None or it.is_last or _precedes_a_balance(it)):
+    if not it.table.sure.positions_of(Kind.DATE) or it.row.size >= it.table.size:
         return False
     is_set_apart = it.row.after_blank or it.follows_a_total
-    return any(map(BALANCE.match, it.row.texts)) and (is_set_apart or Kind.DATE not in it.row.kinds)
+    closes_the_table = is_set_apart and (it.is_last or it.previous is None)
+    return any(map(BALANCE.match, it.row.texts)) and (closes_the_table or Kind.DATE not in it.row.kinds)
 
 
 @evidence(Role.TOTAL, weight=8, because="it is a statistic of the records above, such as their mean")
@@ -350,10 +350,6 @@ def is_a_statistic(it: TotalFeatures) -> bool:
 
 def _is_no_record(row: Row) -> bool:
     return has_summary_label(row) or row.is_labels or row.after_blank
-
-
-def _precedes_a_balance(it: TotalFeatures) -> bool:
-    return any(BALANCE.match(text) for row in it.following[:1] for text in row.texts)
 
 
 @evidence(Role.TOTAL, weight=8, because="its only figure is in a column of balances that the records leave empty")
