@@ -98,7 +98,6 @@ class Body:
         self._layout = layout
         self._skipper = Skipper(layout)
         self._suspects = Suspects(layout)
-        self._cell_names = layout.spread(layout.names, layout.names)
         self._header_signatures = {signature(row.cells).lower() for row in layout.table.header if not row.has_repeats}
         self._known_headers = {table.first_line for table in layout.tables if table is not layout.table}
 
@@ -361,7 +360,6 @@ class Body:
         return TotalFeatures(
             row=row,
             table=self._layout.records,
-            names=self._cell_names,
             previous=previous,
             following=self._between(index + 1, index + 1 + NEIGHBOURS // 2),
             fetch_records=lambda: self._records_beside(index, partner),

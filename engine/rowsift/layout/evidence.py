@@ -155,14 +155,6 @@ def has_recurring_words(it: RowFeatures) -> bool:
     return it.to_below.recurring > 1 and not it.to_below.unlike
 
 
-@evidence(Role.HEADER, weight=-4, because="the row directly above has as many words")
-def follows_a_row_of_words(it: RowFeatures) -> bool:
-    previous = it.previous
-    if previous is None or it.row.after_blank or previous.width != it.row.width or it.shares_names:
-        return False
-    return previous.is_labels and not previous.is_remark and previous.size >= it.row.size > 1
-
-
 @evidence(Role.HEADER, weight=-16, because="it holds the figures of a record, though not in their columns")
 def is_a_shifted_record(it: RowFeatures) -> bool:
     row = it.row
@@ -412,7 +404,7 @@ def _leaves_unnamed(names: Row, other: Row) -> bool:
 
 @evidence(Role.NOTE, weight=-8, because="it is filled like a record")
 def is_filled_like_a_record(it: RowFeatures) -> bool:
-    starts_as_records_do = is_value(it.row.texts[0]) and it.to_above.alike > 0 and not is_to_one_side(it)
+    starts_as_records_do = is_value(it.row.texts[0]) and it.to_above.alike > 0
     lacks_values = it.row.size <= 2 and not it.to_above.alike and bool(it.above.positions_of(*VALUE_KINDS))
     return (starts_as_records_do or not (it.is_sparse or lacks_values)) and not it.is_under_notes_heading
 
@@ -453,8 +445,3 @@ def is_a_sentence(it: RowFeatures) -> bool:
     return is_prose and bool(it.above.positions_of(*VALUE_KINDS))
 
 
-@evidence(Role.NOTE, weight=4, because="it is a lone figure, in none of the columns that the records fill")
-def is_to_one_side(it: RowFeatures) -> bool:
-    if it.row.size > 1 or not it.row.numbers:
-        return False
-    return len(it.above.usual_positions) > 3 and it.row.start not in it.above.usual_positions

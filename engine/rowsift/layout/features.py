@@ -246,6 +246,9 @@ def _nearest_records(neighbours: Sequence[Row], row: Row, *, upwards: bool = Fal
         if may_open_table and (_is_gap_between(run[-1], neighbour, upwards) or not run[-1].is_labels):
             break
         run.append(neighbour)
+    # Far narrower rows are notes, such as numbered ones, and say nothing of the columns.
+    width = max((record.width for record in run[:3]), default=0)
+    run = [record for record in run if 2 * record.width > width]
     with_values = [record for record in run if not record.is_labels]
     is_mostly_words = len(run) - len(with_values) > max(3, len(with_values))
     return Records(run if is_mostly_words or not with_values else with_values)

@@ -122,8 +122,6 @@ class TotalFeatures:
 
     row: Row
     table: Records
-    names: Sequence[str]
-    """The name of each cell."""
     previous: Row | None
     following: Sequence[Row]
     """The next few rows."""
@@ -259,11 +257,6 @@ def adds_up_in_many_digits(it: TotalFeatures) -> bool:
     return it.adds_up and it.sums.digits > _TELLING_DIGITS
 
 
-@evidence(Role.TOTAL, weight=1, because="several columns of several records add up")
-def adds_up_in_several_columns(it: TotalFeatures) -> bool:
-    return it.has_gaps and it.sums.equal > 1 and it.sums.terms > 2
-
-
 @evidence(Role.TOTAL, weight=5, because="its label repeats a heading above, as `Total assets` does `Assets`")
 def closes_a_section(it: TotalFeatures) -> bool:
     if not it.label or it.previous is None:
@@ -352,9 +345,10 @@ def _is_no_record(row: Row) -> bool:
     return has_summary_label(row) or row.is_labels or row.after_blank
 
 
-@evidence(Role.TOTAL, weight=8, because="its only figure is in a column of balances that the records leave empty")
-def is_a_lone_balance(it: TotalFeatures) -> bool:
-    figures = [position for position, kind in enumerate(it.row.kinds[: len(it.names)]) if kind is Kind.NUMBER]
-    is_under_balances = bool(figures) and all(BALANCE.match(it.names[position]) for position in figures)
-    is_used = any(broad_kind(row.at(position)) is Kind.NUMBER for row in it.table.typical for position in figures)
-    return is_under_balances and not is_used and len(it.table.gaps_in(it.row)) == len(it.table.usual_positions)
+@evidence(Role.TOTAL, weight=8, because="it is a lone figure, with none of the cells that every record has")
+def is_a_lone_figure(it: TotalFeatures) -> bool:
+    usual = it.table.usual_positions
+    if len(it.row.numbers) != 1 or not len(it.table.gaps_in(it.row)) == len(usual) > 3:
+        return False
+    is_in_unused_column = it.table.sure.kind_at(it.row.kinds.index(Kind.NUMBER)) is Kind.MISSING
+    return is_in_unused_column or all(row.size < len(usual) for row in it.following)
