@@ -155,6 +155,14 @@ def has_recurring_words(it: RowFeatures) -> bool:
     return it.to_below.recurring > 1 and not it.to_below.unlike
 
 
+@evidence(Role.HEADER, weight=-4, because="the row directly above has as many words")
+def follows_a_row_of_words(it: RowFeatures) -> bool:
+    previous = it.previous
+    if previous is None or it.row.after_blank or previous.width != it.row.width or it.shares_names:
+        return False
+    return previous.is_labels and not previous.is_remark and previous.size >= it.row.size > 1
+
+
 @evidence(Role.HEADER, weight=-16, because="it holds the figures of a record, though not in their columns")
 def is_a_shifted_record(it: RowFeatures) -> bool:
     row = it.row
@@ -234,7 +242,8 @@ def repeats_names(it: RowFeatures) -> bool:
 
 @evidence(Role.HEADER, weight=-4, because="it has words that the records around it have")
 def shares_words_with_records(it: RowFeatures) -> bool:
-    return it.to_below.recurring > 0 and bool(it.above) and not it.shares_names
+    is_like_above = not it.row.after_blank and it.row.width == it.above.width and it.to_above.recurring > 0
+    return (it.to_below.recurring > 0 or is_like_above) and bool(it.above) and not it.shares_names
 
 
 @evidence(Role.HEADER, weight=-2, because="only some of its words have capitals, as in `Bob,absent,ill`")
@@ -424,8 +433,8 @@ def is_unlike_every_record(it: RowFeatures) -> bool:
     if it.passage.table is None or not is_short or is_below_a_blank or any(map(records.is_sparse, records.rows)):
         return False
     comparison = records.compare(it.row)
-    is_telling = comparison.unlike > 0 or (records.size > 2 and len(records) >= _TELLING_RECORDS)
-    return is_telling and not comparison.alike and not comparison.recurring
+    signs = [comparison.unlike > 0, records.size > 2, len(records) >= _TELLING_RECORDS]
+    return sum(signs) > 1 and not comparison.alike and not comparison.recurring
 
 
 @evidence(Role.NOTE, weight=4, because="a blank row or a total parts it from the records")
@@ -443,5 +452,3 @@ def is_a_sentence(it: RowFeatures) -> bool:
     rows = [it.row] if it.next is None or it.next.after_blank or it.next.is_worded_as_note else [it.row, it.next]
     is_prose = any(row.size == 1 and _FIVE_WORDS.match(row.texts[0]) for row in rows)
     return is_prose and bool(it.above.positions_of(*VALUE_KINDS))
-
-

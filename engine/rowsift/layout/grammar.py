@@ -60,7 +60,11 @@ def _scores(features: RowFeatures) -> dict[Role, Score]:
         roles += _HEAD_ROLES
     if features.row.size < features.passage.usual_size or features.may_head_a_table or features.passage.table:
         roles.append(Role.NOTE)
-    return {role: ROLES.score(role, features) for role in roles}
+    scores = {role: ROLES.score(role, features) for role in roles}
+    # Or else any row would do as a header, just so that records could follow lines that look like notes.
+    if Role.HEADER in scores and not scores[Role.HEADER].reasons and len(features.above) > 1:
+        del scores[Role.HEADER]
+    return scores
 
 
 def _best_up_to(scores: Sequence[dict[Role, Score]], start: Role) -> list[Points]:

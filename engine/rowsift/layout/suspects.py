@@ -83,7 +83,9 @@ class Suspects:
         """Rows at which a column of numbers turns to words, and stays so for three rows."""
         # The further table may be among the first records, and so only the very first tell what a column holds.
         positions = Records(self._records.rows[:3]).positions_of(Kind.NUMBER)
-        words = any_of(rows.height, (rows[:, position] >= ":" for position in {*positions[:1], *positions[-1:]})).arg_true()
+        words = any_of(
+            rows.height, (rows[:, position] >= ":" for position in {*positions[:1], *positions[-1:]})
+        ).arg_true()
         starts_run = (words.diff() > 1).fill_null(True)
         return words.filter(starts_run & (words.shift(-2) == words + 2))
 

@@ -50,6 +50,11 @@ class Table:
     def records(self) -> Records:
         return Records(self.rows[:DESCRIBED_RECORDS])
 
+    @cached_property
+    def length(self) -> int:
+        """How many of its rows are more than lone words, which may be the titles of the next table."""
+        return sum(row.size > 1 or not row.is_labels for row in self.rows) if self.records.size > 1 else len(self.rows)
+
     def fit(self, expected: ExpectedColumns) -> float:
         """The share of a profile's columns that it has."""
         made_up = {f"column{position + 1}" for position in range(self.records.width) if not self.header}
@@ -74,7 +79,7 @@ class Table:
 
     def gives_way_to(self, later: "Table") -> bool:
         """Whether it only introduces the later table, as an account's summary does its transactions."""
-        count = len(self.rows)
+        count = self.length
         if self.shares_most_names(later) and count > 1:
             return False
         if count > _SUMMARY_RECORDS and not self.is_metadata:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
+from itertools import accumulate
 
-from rowsift.layout.cells import Kind, broad_kind, filled
+from rowsift.layout.cells import Kind, filled
 from rowsift.layout.columns import Records
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import Row
@@ -97,6 +98,14 @@ def add_up(row: Row, group: Sequence[Row]) -> Sums:
         if _is_mean(figure, amounts):
             mean_digits += len(figure.normalize().as_tuple().digits)
     return Sums(figures, equal, reached, terms, digits, mean_digits)
+
+
+def _rows_that_add_up_to(row: Row, group: Sequence[Row]) -> Sequence[Row]:
+    """The last rows of the group whose sum is the row's last figure, as where a section has no heading."""
+    position = max((position for position, kind in enumerate(row.kinds) if kind is Kind.NUMBER), default=0)
+    figure, *amounts = _amounts([row.at(position), *(other.at(position) for other in reversed(group))])
+    sums = list(accumulate(amounts))
+    return group[-sums.index(figure) - 1 :] if figure in sums else []
 
 
 def _is_mean(figure: Decimal, amounts: Sequence[Decimal]) -> bool:
@@ -191,9 +200,15 @@ class TotalFeatures:
 
     @cached_property
     def sums(self) -> Sums:
-        """How it compares with its group or, if that fits better, with all the records."""
+        """How it compares with its group or, if that fits better, with the end of that or with all the records."""
         own = add_up(self.row, self.group)
-        if own.equal or len(self.group) == len(self.records):
+        if own.equal:
+            return own
+        if self.label and self.previous is not None:
+            part = add_up(self.row, _rows_that_add_up_to(self.row, self.group))
+            if part.digits > _TELLING_DIGITS and part.terms > 1:
+                return part
+        if len(self.group) == len(self.records):
             return own
         grand = add_up(self.row, self.records)
         return grand if grand.equal or not self.group else own
@@ -334,7 +349,7 @@ def is_a_balance(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=8, because="it is a statistic of the records above, such as their mean")
 def is_a_statistic(it: TotalFeatures) -> bool:
-    if not STATISTIC.fullmatch(it.row.texts[0]):
+    if not STATISTIC.fullmatch(it.row.texts[0]) or not it.row.numbers or it.row.kinds.count(Kind.TEXT) > 1:
         return False
     precedes_another = any(STATISTIC.fullmatch(row.texts[0]) for row in it.following[:1])
     is_after_records = it.row.after_blank or it.follows_a_total or precedes_another

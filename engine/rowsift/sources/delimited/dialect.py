@@ -117,7 +117,8 @@ class Dialect:
 
     def spell(self, cells: Sequence[str]) -> str:
         """The text of a record with these cells."""
-        return self.delimiter.join(map(self._spelled, cells))
+        is_plain = not is_spaces(self.delimiter) and self._special.search("".join(cells)) is None
+        return self.delimiter.join(cells if is_plain and not self.padded else map(self._spelled, cells))
 
     def _split_quickly(self, line: str) -> list[str] | None:
         """The cells of a line that needs nothing special, or else None."""
@@ -169,6 +170,11 @@ class Dialect:
             return cell
         before_quote = self.escape if self.escape else self.quote
         return self.quote + cell.replace(self.quote, before_quote + self.quote) + self.quote
+
+    @cached_property
+    def _special(self) -> re.Pattern[str]:
+        """The characters for which a cell may need quotes or escapes."""
+        return re.compile(f"[{re.escape(self.delimiter + self.quote + self.escape)}\r\n]")
 
     @cached_property
     def _standard(self) -> Any:
