@@ -177,9 +177,17 @@ class Body:
         self._blank_count = 0
 
     def _judge(self, stop: int, is_last: bool) -> None:
-        """Weighs the suspects among the rows up to `stop`, in order."""
+        """Gives their roles to the rows up to `stop`."""
         if stop <= self._judged:
             return
+        self._weigh_suspects(stop, is_last)
+        self._judged = stop
+        ends_in_other_table = self._is_in_other_table(math.inf if is_last else self._rows["line"][stop - 1])
+        if is_last and not ends_in_other_table:
+            self._mark_notes(self._footer(stop))
+
+    def _weigh_suspects(self, stop: int, is_last: bool) -> None:
+        """Looks for totals and further tables among the suspects up to `stop`, in order."""
         rows = self._rows
         lines = rows["line"]
         known_headers = _at_lines(lines, list(self._known_headers)).arg_true()
@@ -198,10 +206,6 @@ class Body:
                 self._mark_if_total(index, row, index in closing)
             if index in changes:
                 self._mark_if_table_without_header(index, row)
-        self._judged = stop
-        ends_in_other_table = self._is_in_other_table(math.inf if is_last else lines[stop - 1])
-        if is_last and not ends_in_other_table:
-            self._mark_notes(self._footer(stop))
 
     def _worded_misfits(self) -> list[int]:
         """The lines of the misfits that do not start with a number or date, as broken records mostly do."""

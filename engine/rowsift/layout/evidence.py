@@ -428,6 +428,9 @@ def is_like_sparse_records(it: RowFeatures) -> bool:
 @evidence(Role.NOTE, weight=3, because="no record is as sparse, and it has none of their values or codes")
 def is_unlike_every_record(it: RowFeatures) -> bool:
     records = it.above.before_footer
+    # A line of another width may be a broken record. It is a reject anyway, and must stay one that can be repaired.
+    if it.row.width != records.width:
+        return False
     is_short = it.is_sparse or (it.row.size < records.size and records.is_foreign(it.row))
     is_below_a_blank = any(row.after_blank for row in [*it.before(3), it.row])
     if it.passage.table is None or not is_short or is_below_a_blank or any(map(records.is_sparse, records.rows)):

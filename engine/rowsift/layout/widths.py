@@ -104,11 +104,7 @@ def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: Expec
     wider = [row for row in rows if row.width == usual]
     slip = _slip(labels, Records(wider[:NEIGHBOURS]))
     if slip is not None and not _starts_with_row_names(labels, wider):
-        lacks_one_name = usual == len(labels) + 1 and len(wider) >= 0.9 * len(rows)
-        if expected or not lacks_one_name or not _has_unnamed_last_columns(wider, expected):
-            return _Alignment(labels, len(labels), is_strict=True)
-        unnamed = [""] * (len(slip) + 1)
-        return _Alignment([*labels[: slip.start], *unnamed, *labels[slip.stop :]], usual, notes=[_SLIPPED])
+        return _align_slipped_names(labels, slip, rows, expected)
     if 2 * sum(row.reach <= len(labels) for row in wider) > len(wider):
         ends_in_delimiter = 3 * len(wider) >= 2 * len(rows)
         return _Alignment(labels, usual if ends_in_delimiter else len(labels))
@@ -120,6 +116,15 @@ def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: Expec
     if _has_unnamed_last_columns(wider, expected):
         return _Alignment(labels, usual, notes=["The records have more cells than the header has names."])
     return _Alignment(labels, len(labels))
+
+
+def _align_slipped_names(labels: list[str], slip: range, rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
+    """Moves the names after the slip along by one. If the records may be at fault, they are all too long."""
+    wider = [row for row in rows if row.width == len(labels) + 1]
+    if expected or len(wider) < 0.9 * len(rows) or not _has_unnamed_last_columns(wider, expected):
+        return _Alignment(labels, len(labels), is_strict=True)
+    unnamed = [""] * (len(slip) + 1)
+    return _Alignment([*labels[: slip.start], *unnamed, *labels[slip.stop :]], len(labels) + 1, notes=[_SLIPPED])
 
 
 def _has_unnamed_last_columns(rows: Sequence[Row], expected: ExpectedColumns) -> bool:
