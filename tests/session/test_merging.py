@@ -6,11 +6,11 @@ import polars as pl
 import pytest
 
 import rowsift
-from rowsift.assist.duplicates import rows_to_search
 from rowsift.profile.edits import load_edits, save_edits
 from rowsift.session import Document, Session, hand_edits, merging
 from rowsift.session.duplicate_groups import Search, pairs_told_apart, undecided
 from rowsift.session.merging import Choices
+from rowsift.session.searched_rows import rows_to_search
 from tests.support import SAMPLES, command, open_session, profile, read_csv, write
 
 PEOPLE = """name,phone,city,zip

@@ -11,7 +11,7 @@ from rowsift.corrections.respelling import is_same_moment, is_shortened, plain, 
 from rowsift.corrections.returned import ReturnedFile
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.inputs import Inputs
-from rowsift.pipeline.locating import identify_records, locate_edits
+from rowsift.pipeline.locating import locate_edits
 from rowsift.pipeline.records import RecordIndex
 from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
@@ -81,7 +81,7 @@ def _with_changes(edits: Edits, changes: Sequence[_Change], inputs: Inputs) -> E
     index = RecordIndex(inputs.blocks)
     headers = dict.fromkeys(name for header in inputs.headers for name in header.names)
     edits = replace(locate_edits(edits, inputs, index).edits, headers=tuple(headers))
-    records = frame.join(identify_records(frame["number"], index), on="number", maintain_order="left")
+    records = frame.join(index.identify(frame["number"]), on="number", maintain_order="left")
     for (action, column), group in records.partition_by("action", "column", as_dict=True).items():
         edits = edits.adding(group.select(IDENTITY), action, column, group["value"])
     return edits

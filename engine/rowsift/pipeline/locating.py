@@ -136,10 +136,6 @@ def _with_old_headers(blocks: Iterable[SourceBlock], old_headers: set[str]) -> I
         yield replace(source_block, block=replace(block, names=tuple(spellings.values()), cells=cells))
 
 
-def identify_records(numbers: pl.Series, index: RecordIndex) -> pl.DataFrame:
-    return index.identify(numbers)  # TRANSITION
-
-
 def with_records_renamed(edits: Edits, renamed: pl.DataFrame, headers: Mapping[str, str]) -> Edits:
     """Return the edits with new names for some records, and for the headers under which they set cells.
 

@@ -17,6 +17,7 @@ from rowsift.pipeline.memo import Memo, SameFrame
 from rowsift.pipeline.records import SourceBlock, cells_or_nulls
 from rowsift.profile.parsing import located
 from rowsift.series import Coded, among, end_to_end, mask_of, nulls, row_numbers, with_rows
+from rowsift.sources.rejects import RejectsSource
 from rowsift.steps import STEP_KINDS, Reshaped, Step, in_pieces
 from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.steps.transpose import refuse_too_long
@@ -239,7 +240,7 @@ class Placer:
 
 def is_rejects_file(source: Source) -> bool:
     """Whether it holds an earlier run's rejects, which have been through the steps already."""
-    return hasattr(source, "reasons")
+    return isinstance(source, RejectsSource)
 
 
 def _edit_and_reshape(

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from rowsift.assist.duplicates import SearchedRows, find_duplicates, rows_to_search
+from rowsift.assist.duplicates import find_duplicates
 from rowsift.blocks import OnProgress
 from rowsift.pipeline.records import RecordIndex
 from rowsift.profile.edits import Edits
@@ -16,6 +16,7 @@ from rowsift.profile.edits.model import IDENTITY
 from rowsift.series import row_numbers
 from rowsift.session.merging import Choices, Merge, editable_columns, plan_merge, read_members
 from rowsift.session.result import Result
+from rowsift.session.searched_rows import SearchedRows, rows_to_search
 
 _PAIRS = pl.Schema({"id": pl.UInt32, "other_id": pl.UInt32})
 _REMNANT = "the rest of a group: "

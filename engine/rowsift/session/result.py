@@ -205,6 +205,11 @@ class Result:
                 pieces.append((block, rows.slice(begin, end - begin) - block.start))
         return pieces
 
+    def tidied_text(self, name: str) -> pl.Series:
+        """A whole column after tidying, as a series called `value`."""
+        position = self.plan.positions[name]
+        return pl.concat([block.columns[position].text.alias("value") for block in self.blocks])
+
     def masks_of(self, cause: Cause) -> list[pl.Series]:
         """Return, for each block, a mask of the rows that have this problem."""
         return [

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from rowsift.assist.columns import with_added_settings, without_rule
-from rowsift.assist.fixes.problem import column_text
 from rowsift.names import sql_name
 from rowsift.profile import Profile
 from rowsift.rules import RULES
@@ -42,7 +41,7 @@ def with_type(profile: Profile, name: str, settings: Mapping[str, object]) -> Pr
 def garbled_columns(result: Result) -> list[str]:
     """Return the columns of text that show signs of a wrong encoding."""
     names = [column.name for column in result.columns if column.kept and column.type == "text"]
-    return [name for name in names if not matches(column_text(result, name).drop_nulls(), UNGARBLED).all()]
+    return [name for name in names if not matches(result.tidied_text(name).drop_nulls(), UNGARBLED).all()]
 
 
 def with_text_repaired(profile: Profile, names: Sequence[str]) -> Profile:

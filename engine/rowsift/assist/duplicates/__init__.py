@@ -5,14 +5,11 @@ A search goes through these modules in turn: `columns`, `coding`, `candidates`, 
 """
 
 from rowsift.assist.duplicates.finder import DEFAULT_CUT, LOWEST_CUT, Duplicates, Group, find_duplicates
-from rowsift.assist.duplicates.rows import SearchedRows, rows_to_search
 
 __all__ = [
     "DEFAULT_CUT",
     "LOWEST_CUT",
     "Duplicates",
     "Group",
-    "SearchedRows",
     "find_duplicates",
-    "rows_to_search",
 ]

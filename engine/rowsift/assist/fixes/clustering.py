@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from rowsift.assist.columns import with_mapped_values
-from rowsift.assist.fixes.problem import column_text, counted_values
+from rowsift.assist.fixes.problem import counted_values
 from rowsift.assist.spellings import SpellingJudge
 from rowsift.profile import Column, Profile
 from rowsift.rules.similarity import Difference, fingerprints, is_typo
@@ -67,7 +67,7 @@ def find_clusters(result: Result, name: str) -> list[Cluster]:
     if result.columns[result.plan.positions[name]].type not in ("text", "email"):
         return []
     is_dropped = pl.concat([block.dropped.alias("") for block in result.blocks])
-    spellings = counted_values(column_text(result, name).filter(~is_dropped))
+    spellings = counted_values(result.tidied_text(name).filter(~is_dropped))
     judge = SpellingJudge.for_column(spellings["value"].head(_VALUES_THAT_SHOW_HABITS))
     endorsed = _endorsed_spellings(result.document.profile.column(name))
 

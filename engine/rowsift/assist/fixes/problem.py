@@ -54,12 +54,6 @@ def shown(values: Iterable[str], limit: int = 3) -> str:
     return listed(shortened, limit)
 
 
-def column_text(result: Result, name: str) -> pl.Series:
-    """A whole column after tidying, as a series called `value`."""
-    position = result.plan.positions[name]
-    return pl.concat([block.columns[position].text.alias("value") for block in result.blocks])
-
-
 def counted_values(text: pl.Series) -> pl.DataFrame:
     """The `value` and `count` of each text, the commonest first."""
     counts = text.alias("value").drop_nulls().value_counts(name="count")
@@ -111,7 +105,7 @@ class Failures:
     @cached_property
     def text(self) -> pl.Series:
         """The whole column, failing or not."""
-        return column_text(self.result, self.cause.column)
+        return self.result.tidied_text(self.cause.column)
 
     @cached_property
     def values(self) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from rowsift.assist.fixes.problem import Failures, Fix, column_text, profile_change, shown
+from rowsift.assist.fixes.problem import Failures, Fix, profile_change, shown
 from rowsift.blocks import Source
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.control_totals import TOTAL
@@ -56,7 +56,7 @@ def _columns_of_values_with(delimiter: str, result: Result) -> dict[str, list[st
     names_by_value = defaultdict(list)
     for column in result.plan.columns:
         if column.is_read:
-            text = column_text(result, column.name)
+            text = result.tidied_text(column.name)
             for value in text.filter(text.str.contains(delimiter, literal=True)).unique():
                 names_by_value[value].append(column.name)
     return names_by_value

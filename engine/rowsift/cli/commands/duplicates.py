@@ -16,7 +16,8 @@ from rowsift.sources import remember_export
 from rowsift.wording import counted, listed, printable
 
 if TYPE_CHECKING:
-    from rowsift.assist.duplicates import Duplicates, SearchedRows
+    from rowsift.assist.duplicates import Duplicates
+    from rowsift.session.searched_rows import SearchedRows
 
 _EPILOG = """\b
 Examples:
@@ -41,9 +42,10 @@ def duplicates(
     sources: tuple[str, ...], columns: str | None, min_score: float, options: RunOptions, **output: Any
 ) -> None:
     """List the rows that are probably the same thing. With no -o, print a table, or CSV into a pipe."""
-    from rowsift.assist.duplicates import find_duplicates, rows_to_search
+    from rowsift.assist.duplicates import find_duplicates
     from rowsift.cli.printing import print_frame
     from rowsift.session.duplicate_groups import pairs_told_apart, undecided
+    from rowsift.session.searched_rows import rows_to_search
 
     export = Export(**output)
     destination = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rowsift.pipeline.columns import ColumnResult
-from rowsift.session import Result
+from rowsift.session.result import Result
 
 
 @dataclass(frozen=True, eq=False)
