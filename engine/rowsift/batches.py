@@ -83,7 +83,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Layout:
+class OutputSchema:
     """The columns and keys of an output."""
 
     fields: tuple[Field, ...]
@@ -138,9 +138,9 @@ def finer_than_microseconds(times: pl.Series) -> pl.Series:
     return times.to_physical() % 1000 != 0
 
 
-def layout_of(frame: pl.DataFrame) -> Layout:
+def schema_of(frame: pl.DataFrame) -> OutputSchema:
     """The layout of a frame, such as a query's answer."""
-    return Layout(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))
+    return OutputSchema(tuple(Field(name, dtype) for name, dtype in frame.schema.items()))
 
 
 def batch_of(frame: pl.DataFrame) -> Batch:

@@ -11,7 +11,7 @@ from rowsift.series import mask_of, nulls
 
 if TYPE_CHECKING:
     from rowsift.layout.layout import Layout
-    from rowsift.sources.declaration import Format
+    from rowsift.sources.declaration import SourceFormat
 
 # The columns that a rejects file has before the cells.
 REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
@@ -111,7 +111,7 @@ class SourceInfo:
     """Where the table was found among the rows, and why. None for formats such as JSON."""
 
     @property
-    def declaration(self) -> "Format":
+    def declaration(self) -> "SourceFormat":
         # Every format's reader imports this module, so the list of formats cannot be imported at the top.
         from rowsift.sources.registry import format_named
 

@@ -54,7 +54,7 @@ class FrozenMap(Mapping[str, V]):
 
 
 @dataclass(frozen=True)
-class Kind:
+class SettingKind:
     """A kind of value. Its converters raise ValueError, with a hint if they have one."""
 
     name: str
@@ -73,7 +73,7 @@ class Setting:
     """A key of a profile."""
 
     key: str
-    kind: Kind
+    kind: SettingKind
     help: str
     example: str = ""
     """As typed in a form."""
@@ -235,7 +235,7 @@ def _shown_pairs(pairs: Mapping[str, str]) -> str:
 # The kinds
 
 
-def one_of(*choices: str) -> Kind:
+def one_of(*choices: str) -> SettingKind:
     """The kind whose values are just these words."""
 
     def frozen(value: object) -> str:
@@ -244,10 +244,10 @@ def one_of(*choices: str) -> Kind:
         return str(value)
 
     name = f"one of {listed([quoted(choice) for choice in choices], 20)}"
-    return Kind(name, frozen, typed=str.strip, choices=choices)
+    return SettingKind(name, frozen, typed=str.strip, choices=choices)
 
 
-def at_most(kind: Kind, largest: int) -> Kind:
+def at_most(kind: SettingKind, largest: int) -> SettingKind:
     """A kind of count with an upper bound."""
 
     def frozen(value: object) -> Any:
@@ -259,11 +259,13 @@ def at_most(kind: Kind, largest: int) -> Kind:
     return replace(kind, name=f"a whole number from 0 to {largest}", frozen=frozen)
 
 
-FLAG = Kind("true or false", partial(_of_type, bool), _typed_flag, _scalar, choices=("true", "false"))
-COUNT = Kind("a whole number from 0 up", _count, typed=int)
-TEXT = Kind("text", partial(_of_type, str))
-VALUE = Kind("a value", _scalar)
-VALUES = Kind("a list of values", _scalars, _typed_values, _shown_values)
-PAIRS = Kind("a table of old = new pairs", _pairs, _typed_pairs, _shown_pairs)
-PATTERN = Kind("a regular expression", _pattern)
-PATTERN_PAIRS = Kind("a table of regular expression = replacement pairs", _pattern_pairs, _typed_pairs, _shown_pairs)
+FLAG = SettingKind("true or false", partial(_of_type, bool), _typed_flag, _scalar, choices=("true", "false"))
+COUNT = SettingKind("a whole number from 0 up", _count, typed=int)
+TEXT = SettingKind("text", partial(_of_type, str))
+VALUE = SettingKind("a value", _scalar)
+VALUES = SettingKind("a list of values", _scalars, _typed_values, _shown_values)
+PAIRS = SettingKind("a table of old = new pairs", _pairs, _typed_pairs, _shown_pairs)
+PATTERN = SettingKind("a regular expression", _pattern)
+PATTERN_PAIRS = SettingKind(
+    "a table of regular expression = replacement pairs", _pattern_pairs, _typed_pairs, _shown_pairs
+)

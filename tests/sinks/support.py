@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from rowsift.batches import Batch, Cells, Field, Layout
+from rowsift.batches import Batch, Cells, Field, OutputSchema
 from rowsift.sinks import Destination, open_sink
 
 FILE_EXTENSIONS = ["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "db"]
@@ -16,7 +16,7 @@ DECIMAL = pl.Decimal(38, 2)
 
 @dataclass
 class Table:
-    layout: Layout
+    output_schema: OutputSchema
     columns: tuple[Cells, ...]
 
     def batches(self, size=1000):
@@ -43,7 +43,7 @@ def column(name, values, dtype=None, **facts):
 
 def table(*columns, keys=()):
     fields, cells = zip(*columns, strict=True)
-    return Table(Layout(fields, keys), cells)
+    return Table(OutputSchema(fields, keys), cells)
 
 
 def people(*pairs):
@@ -55,7 +55,7 @@ def people(*pairs):
 
 def export(target, rows, size=1000, **options):
     """Write the table in batches of that size, and return the notes."""
-    with open_sink(Destination(str(target), **options), rows.layout) as sink:
+    with open_sink(Destination(str(target), **options), rows.output_schema) as sink:
         for batch in rows.batches(size):
             sink.write(batch)
         sink.finish()
@@ -75,4 +75,4 @@ class Database:
         return export(self.target, rows, size, table=table, if_exists=if_exists)
 
     def open(self, rows, if_exists="fail"):
-        return open_sink(Destination(self.target, "t", if_exists), rows.layout)
+        return open_sink(Destination(self.target, "t", if_exists), rows.output_schema)

@@ -29,7 +29,10 @@ def test_an_interrupt_changes_nothing(tmp_path, extension, exists):
     if exists:
         export(path, OLD)
     before = contents(tmp_path)
-    with pytest.raises(KeyboardInterrupt), open_sink(Destination(str(path), if_exists="replace"), NEW.layout) as sink:
+    with (
+        pytest.raises(KeyboardInterrupt),
+        open_sink(Destination(str(path), if_exists="replace"), NEW.output_schema) as sink,
+    ):
         with ThreadPoolExecutor(1) as writer:
             writer.submit(sink.write, next(NEW.batches())).result()
         sink.finish()
@@ -40,7 +43,7 @@ def test_an_interrupt_changes_nothing(tmp_path, extension, exists):
 def die_while_writing(paths):
     with ExitStack() as stack:
         for path in paths:
-            sink = stack.enter_context(open_sink(Destination(path, if_exists="replace"), NEW.layout))
+            sink = stack.enter_context(open_sink(Destination(path, if_exists="replace"), NEW.output_schema))
             for _ in range(30 if path.endswith("out.db") else 1):  # More than SQLite keeps in memory.
                 sink.write(next(NEW.batches()))
         os._exit(9)
@@ -56,7 +59,7 @@ def test_a_kill_changes_nothing_and_the_next_run_tidies_up(tmp_path):
     assert killed.returncode == 9
     with pytest.raises(RowsiftError, match="already"):
         export(tmp_path / "out.db", OLD)  # SQLite rolls back when it is next opened.
-    with open_sink(Destination(paths[0]), OLD.layout):
+    with open_sink(Destination(paths[0]), OLD.output_schema):
         pass
     assert contents(tmp_path) == before
 
@@ -81,13 +84,13 @@ def test_a_full_disk_changes_nothing(tmp_path, extension, exists):
 def test_a_missing_folder_fails_early(tmp_path, extension):
     with (
         pytest.raises(RowsiftError, match="folder"),
-        open_sink(Destination(str(tmp_path / f"no/out.{extension}")), OLD.layout),
+        open_sink(Destination(str(tmp_path / f"no/out.{extension}")), OLD.output_schema),
     ):
         pass
 
 
 def test_of_two_runs_on_one_file_the_last_wins_whole(tmp_path):
-    with open_sink(Destination(str(tmp_path / "out.csv")), OLD.layout) as slow:
+    with open_sink(Destination(str(tmp_path / "out.csv")), OLD.output_schema) as slow:
         slow.write(next(OLD.batches()))
         export(tmp_path / "out.csv", NEW)
         slow.commit()
@@ -95,7 +98,7 @@ def test_of_two_runs_on_one_file_the_last_wins_whole(tmp_path):
 
 
 def test_of_two_runs_creating_one_database_the_first_keeps_its_table(tmp_path):
-    with open_sink(Destination(str(tmp_path / "out.db"), "slow"), OLD.layout) as slow:
+    with open_sink(Destination(str(tmp_path / "out.db"), "slow"), OLD.output_schema) as slow:
         export(tmp_path / "out.db", NEW, table="quick")
         before = (tmp_path / "out.db").read_bytes()
         with pytest.raises(RowsiftError, match="run again"):
@@ -106,7 +109,7 @@ def test_of_two_runs_creating_one_database_the_first_keeps_its_table(tmp_path):
 def test_a_failed_write_cannot_be_committed(tmp_path):
     rows = table(column("a", ["1.5", "1.555"], DECIMAL))
     assert rows.columns[0].values.dtype == pl.Decimal(38, 3)
-    with open_sink(Destination(str(tmp_path / "out.parquet")), rows.layout) as sink:
+    with open_sink(Destination(str(tmp_path / "out.parquet")), rows.output_schema) as sink:
         with pytest.raises(RowsiftError, match="line 3"):
             sink.write(next(rows.batches()))
         with pytest.raises(RowsiftError, match="unchanged"):
@@ -122,7 +125,9 @@ def test_a_disk_that_fills_before_the_commit_leaves_no_journal(tmp_path):
     with pytest.raises(RowsiftError, match="space"), ExitStack() as stack:
         stack.callback(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))
-        sink = stack.enter_context(open_sink(Destination(str(tmp_path / "out.db"), if_exists="replace"), NEW.layout))
+        sink = stack.enter_context(
+            open_sink(Destination(str(tmp_path / "out.db"), if_exists="replace"), NEW.output_schema)
+        )
         for _ in range(50):  # More than SQLite keeps in memory.
             sink.write(next(NEW.batches()))
     assert contents(tmp_path) == before

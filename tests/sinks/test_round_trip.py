@@ -123,8 +123,8 @@ def understood(field, value):
 
 
 def assert_same(rows, names, read):
-    assert names == [field.name for field in rows.layout.fields]
-    for field, cells, values in zip(rows.layout.fields, rows.columns, zip(*read, strict=True), strict=True):
+    assert names == [field.name for field in rows.output_schema.fields]
+    for field, cells, values in zip(rows.output_schema.fields, rows.columns, zip(*read, strict=True), strict=True):
         assert [understood(field, value) for value in values] == [understood(field, value) for value in cells.values]
 
 
@@ -165,7 +165,7 @@ def test_only_kept_rows_are_written(tmp_path, extension):
     rows = random_table(5)
     path = tmp_path / f"out.{extension}"
     keep = pl.Series([row % 3 == 1 for row in range(40)])
-    with open_sink(Destination(str(path), verbatim=True), rows.layout) as sink:
+    with open_sink(Destination(str(path), verbatim=True), rows.output_schema) as sink:
         sink.write(Batch(rows.columns, keep=keep & False))
         sink.write(Batch(rows.columns, keep=keep))
         sink.commit()
@@ -178,7 +178,7 @@ def test_no_rows_leave_the_header(tmp_path, extension):
     rows = random_table(0, height=0)
     path = tmp_path / f"out.{extension}"
     export(path, rows)
-    assert READER[extension](path) == ([field.name for field in rows.layout.fields], [])
+    assert READER[extension](path) == ([field.name for field in rows.output_schema.fields], [])
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "json", "csv", "tsv", "parquet", "xlsx"])

@@ -29,7 +29,7 @@ def test_json_is_indented(tmp_path, numbers):
 
 def test_standard_output_gets_all_or_nothing(capfd):
     rows = table(column("a", [1, 2]))
-    with open_sink(Destination("-"), rows.layout) as sink:
+    with open_sink(Destination("-"), rows.output_schema) as sink:
         sink.write(next(rows.batches()))
         sink.finish()
     assert capfd.readouterr().out == ""

@@ -57,9 +57,9 @@ def test_its_bytes_do_not_depend_on_which_sheet_is_written_first():
     clean = table(column("day", [date(2026, 1, 1)] * 2))
     rejects = table(column("line", [2, 3]), column("text", ["a", "b"]))
     for order in (1, -1):
-        with closing(WorkbookSink(Destination(f"{order}.xlsx"), clean.layout)) as sink:
+        with closing(WorkbookSink(Destination(f"{order}.xlsx"), clean.output_schema)) as sink:
             sink.open()
-            sink.start_rejects(rejects.layout)
+            sink.start_rejects(rejects.output_schema)
             for write_to_sheet, rows in [(sink.write, clean), (sink.write_rejects, rejects)][::order]:
                 write_to_sheet(next(rows.batches()))
             sink.commit()

@@ -57,7 +57,7 @@ def test_failing_cells_are_marked_and_explained(tmp_path, monkeypatch):
         (0, pl.Series([None, "too long", None, None])),
         (1, pl.Series([None, None, "required", None])),
     )
-    with open_sink(Destination(str(tmp_path / "out.xlsx")), rows.layout) as sink:
+    with open_sink(Destination(str(tmp_path / "out.xlsx")), rows.output_schema) as sink:
         sink.write(Batch(rows.columns, keep=pl.Series([False, True, True, True]), failing=lambda: failing))
         sink.commit()
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active

@@ -29,7 +29,7 @@ T = TypeVar("T")
 _SLOW_SECONDS = 0.25
 _FRAME_SECONDS = 0.02
 """What can wait is started this much later, so that the counts are painted first."""
-_WAYS_ON = "O sets read options, P loads a profile, o opens another file."
+_RECOVERY_HINTS = "O sets read options, P loads a profile, o opens another file."
 
 
 class Controller:
@@ -59,7 +59,7 @@ class Controller:
         self._message: Sequence[Line] = ()
         self._applied_result: Result | None = None
         """The last result shown that was no preview."""
-        self._model_in_evidence: ViewModel | None = None
+        self._model_last_inspected: ViewModel | None = None
 
     @property
     def session(self) -> Session:
@@ -200,7 +200,7 @@ class Controller:
                 await load_all_rows(self.workbench, self._redraw_masthead, self.update_view)
         except RowsiftError as error:
             self.load_error = error
-            self.panes.show_nothing(f"{error} {_WAYS_ON}")
+            self.panes.show_nothing(f"{error} {_RECOVERY_HINTS}")
         self.is_loading = False
         self.redraw()
         self._loading_over.set()
@@ -257,7 +257,7 @@ class Controller:
         model = self.panes.shown
         if model is None:
             self.screen.inspector.show(())
-            self._show_evidence(inspector.Evidence())
+            self._show_evidence(inspector.ProblemExamples())
             return
         read = self.workbench.reader.run
         width = self.app.size.width
@@ -270,11 +270,11 @@ class Controller:
             lines = await read(partial(inspector.about_row, self.panes.view, grid.cursor_row, grid.cursor_column))
         self.screen.inspector.show(inspector.in_two_rows(lines, width - 2))
 
-        if model is not self._model_in_evidence and self.screen.evidence.display:
+        if model is not self._model_last_inspected and self.screen.evidence.display:
             self._show_evidence(await read(partial(inspector.evidence_for, model, width // 2 - 5)))
-            self._model_in_evidence = model
+            self._model_last_inspected = model
 
-    def _show_evidence(self, evidence: inspector.Evidence) -> None:
+    def _show_evidence(self, evidence: inspector.ProblemExamples) -> None:
         self.screen.evidence.show(evidence.lines)
         set_titles(self.screen.evidence, evidence.title, evidence.subtitle)
 

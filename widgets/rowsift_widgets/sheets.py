@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rowsift.pipeline.findings import LINE, Cause
 from rowsift.session import View
 from rowsift.session.listing import Listing
-from rowsift.session.page import Cell, Places, Row
+from rowsift.session.page import Cell, PageRow, Places
 from rowsift.session.result import ColumnInfo
 from rowsift.session.view import Sort
 from rowsift_widgets.text import Line, bar, fit, shortened
@@ -135,11 +135,11 @@ class ViewSheet:
         rows = self._view.page(start, stop, columns, raw=self._as_read)
         return [SheetRow(row.id, self._pinned_cells(row), row.cells, row.broken) for row in rows]
 
-    def _pinned_cells(self, row: Row) -> tuple[PinnedCell, ...]:
+    def _pinned_cells(self, row: PageRow) -> tuple[PinnedCell, ...]:
         line = PinnedCell(self._places.short(row))
         return (line, self._reason(row)) if self._with_reasons else (line,)
 
-    def _reason(self, row: Row) -> PinnedCell:
+    def _reason(self, row: PageRow) -> PinnedCell:
         causes = [cause for cause in row.causes if cause.outcome in ("reject", "drop")]
         if not causes:
             return PinnedCell("by hand")

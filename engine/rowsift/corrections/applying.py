@@ -15,7 +15,7 @@ from rowsift.pipeline.locating import locate_edits
 from rowsift.pipeline.records import RecordIndex
 from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.values import NUMBER_TYPES
 from rowsift.values.cells import read_amount
@@ -63,7 +63,7 @@ def apply_corrections(
     changes: list[_Change] = []
     rows_corrected = 0
     for match in matches:
-        with located(match.returned.place):
+        with error_context(match.returned.place):
             row_changes = translator.changes(match)
         changes += row_changes
         rows_corrected += bool(row_changes)
@@ -143,7 +143,7 @@ class _Translator:
         values = {}
         for name in match.changed:
             value = match.returned.cells[name]
-            with located(name):
+            with error_context(name):
                 values[name] = None if value is None else self._as_source_would(value, match.row.origin.columns[name])
         return values
 

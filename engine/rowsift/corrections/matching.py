@@ -13,7 +13,7 @@ from rowsift.corrections.returned import ReturnedFile, ReturnedRow
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.findings import joined_reasons
-from rowsift.pipeline.outputs import rejects_layout
+from rowsift.pipeline.outputs import rejects_schema
 from rowsift.pipeline.placing import Lineage
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
@@ -105,7 +105,7 @@ def candidates_in(plan: Plan, block: BlockResult, returned: ReturnedFile) -> lis
 
 def _columns_by_rejects_name(plan: Plan, block: BlockResult) -> dict[str, ColumnResult]:
     by_header = {column.plan.header_in(block.source): column for column in block.columns if column.plan.is_read}
-    names = [field.name for field in rejects_layout(plan).fields]
+    names = [field.name for field in rejects_schema(plan).fields]
     own_names = names[len(names) - len(plan.as_read) :]
     headers = [placement[block.source] for _, placement in plan.as_read]
     return {name: by_header[header] for name, header in zip(own_names, headers, strict=True) if header is not None}

@@ -14,7 +14,7 @@ from typing import Literal, cast
 import polars as pl
 
 from rowsift.errors import RowsiftError
-from rowsift.expressions.value import TOO_LARGE, Kind, Value, compute, lift
+from rowsift.expressions.value import TOO_LARGE, SqlType, Value, compute, lift
 
 WRAP_IN_ROUND = "wrap it in round(…, 2)"
 MAX_DIGITS = 38
@@ -111,7 +111,7 @@ def rounded(value: Value, places: int, rounding: Rounding) -> Value:
         "nearest": (rest == _Rest.ABOVE_HALF.value) | ((rest == _Rest.HALF.value) & (floor >= 0)),
     }[rounding]
     digits = _within(compute(floor + goes_up.cast(pl.Int128)), _LARGEST)
-    result = widened(Value(Kind.DECIMAL, digits, places), max(places, 0))
+    result = widened(Value(SqlType.DECIMAL, digits, places), max(places, 0))
     return result.failing_where_lost(TOO_LARGE, value)
 
 
@@ -120,7 +120,7 @@ def at_scale(value: Value, places: int, cause: str) -> Value:
     if value.denominator is None and places >= value.scale:
         return widened(value, places).failing_where_lost(TOO_LARGE, value)
     split = _split(value, places)
-    result = Value(Kind.DECIMAL, split.floor, places).failing_where_lost(TOO_LARGE, value)
+    result = Value(SqlType.DECIMAL, split.floor, places).failing_where_lost(TOO_LARGE, value)
     return result.failing(lift(split.rest) != _Rest.NOTHING.value, cause).inheriting([value])
 
 
@@ -182,7 +182,7 @@ def _decimal(digits: pl.Series, scale: int, denominator: pl.Series | None) -> Va
         raise RowsiftError("The result has too many decimal places", "Use round(…, n) on the steps in between.")
     if denominator is not None and denominator.has_nulls():
         digits = compute(pl.when(lift(denominator).is_not_null()).then(lift(digits)))
-    return Value(Kind.DECIMAL, digits, scale, denominator)
+    return Value(SqlType.DECIMAL, digits, scale, denominator)
 
 
 def _magnitude(series: pl.Series) -> int:

@@ -8,18 +8,18 @@ import polars as pl
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.exact import MAX_DIGITS, whole
-from rowsift.expressions.value import Kind, Value
+from rowsift.expressions.value import SqlType, Value
 from rowsift.wording import quoted
 
-NULL = Value(Kind.NULL, pl.Series([None], dtype=pl.String))
+NULL = Value(SqlType.NULL, pl.Series([None], dtype=pl.String))
 
 
 def text_literal(text: str) -> Value:
-    return Value(Kind.TEXT, pl.Series([text], dtype=pl.String), literal=text)
+    return Value(SqlType.TEXT, pl.Series([text], dtype=pl.String), literal=text)
 
 
 def boolean_literal(text: str) -> Value:
-    return Value(Kind.BOOLEAN, pl.Series([text == "true"]), literal=text)
+    return Value(SqlType.BOOLEAN, pl.Series([text == "true"]), literal=text)
 
 
 def number_literal(text: str) -> Value:
@@ -33,8 +33,8 @@ def number_literal(text: str) -> Value:
     if len(places) > MAX_DIGITS or abs(digits) >= 10**MAX_DIGITS:
         raise too_long
     if not places and -(2**63) <= digits < 2**63:
-        return Value(Kind.INTEGER, pl.Series([digits], dtype=pl.Int64), literal=str(digits))
-    return Value(Kind.DECIMAL, whole(digits), len(places), literal=text)
+        return Value(SqlType.INTEGER, pl.Series([digits], dtype=pl.Int64), literal=str(digits))
+    return Value(SqlType.DECIMAL, whole(digits), len(places), literal=text)
 
 
 def interval_literal(text: str) -> Value:
@@ -43,4 +43,4 @@ def interval_literal(text: str) -> Value:
     if match is None:
         remedy = "Write a whole number and one unit from seconds to years, as in INTERVAL '30 days'."
         raise RowsiftError(f"{quoted(text)} is not an interval", remedy)
-    return replace(number_literal(match[1]), kind=Kind.INTERVAL, literal=match[2])
+    return replace(number_literal(match[1]), kind=SqlType.INTERVAL, literal=match[2])

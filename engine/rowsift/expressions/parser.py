@@ -15,7 +15,7 @@ from rowsift.expressions.functions import FUNCTIONS, OPERATORS, Function, find_f
 from rowsift.expressions.names import find_column
 from rowsift.expressions.program import Call, Cast, Constant, Instruction, ReadColumn
 from rowsift.expressions.tokens import Token, TokenReader
-from rowsift.expressions.value import MOMENTS, Kind, Value
+from rowsift.expressions.value import MOMENTS, SqlType, Value
 from rowsift.wording import quoted
 
 _MAX_NESTING = 40
@@ -286,7 +286,7 @@ class _Parser(TokenReader):
             case "date":
                 if self._list() > 1:
                     raise self.error(first, "date() takes one value", "Write make_date(y, m, d).")
-                self._program.append(Cast(Type(Kind.DATE), null_on_failure=False))
+                self._program.append(Cast(Type(SqlType.DATE), null_on_failure=False))
             case "extract":
                 unit = self.take()
                 self._add_constant(literals.text_literal(unit.text), unit)
@@ -326,9 +326,9 @@ class _Parser(TokenReader):
         kind = TYPE_NAMES[name]
         if name == "double":
             self.accept("precision")
-        if kind is Kind.DATETIME and self.accept("with", "time", "zone"):
-            return Type(Kind.ZONED)
-        if kind is Kind.DECIMAL and self.accept("("):
+        if kind is SqlType.DATETIME and self.accept("with", "time", "zone"):
+            return Type(SqlType.ZONED)
+        if kind is SqlType.DECIMAL and self.accept("("):
             precision = self._size(1, MAX_DIGITS)
             scale = self._size(0, precision) if self.accept(",") else 0
             self.expect(")")

@@ -12,7 +12,7 @@ from rowsift.wording import quoted
 TOO_LARGE = "the result is too large"
 
 
-class Kind(Enum):
+class SqlType(Enum):
     """The types of SQL values, each with its name in messages."""
 
     TEXT = "text"
@@ -28,19 +28,19 @@ class Kind(Enum):
     NULL = "null"
 
 
-NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
-DATES = (Kind.DATE, Kind.DATETIME, Kind.ZONED)
-MOMENTS = (*DATES, Kind.TIME)
-DTYPES: dict[Kind, pl.DataType] = {
-    Kind.TEXT: pl.String(),
-    Kind.INTEGER: pl.Int64(),
-    Kind.DECIMAL: pl.Int128(),
-    Kind.FLOAT: pl.Float64(),
-    Kind.BOOLEAN: pl.Boolean(),
-    Kind.DATE: pl.Date(),
-    Kind.DATETIME: pl.Datetime("us"),
-    Kind.ZONED: pl.Datetime("us", "UTC"),
-    Kind.TIME: pl.Time(),
+NUMBERS = (SqlType.INTEGER, SqlType.DECIMAL, SqlType.FLOAT)
+DATES = (SqlType.DATE, SqlType.DATETIME, SqlType.ZONED)
+MOMENTS = (*DATES, SqlType.TIME)
+DTYPES: dict[SqlType, pl.DataType] = {
+    SqlType.TEXT: pl.String(),
+    SqlType.INTEGER: pl.Int64(),
+    SqlType.DECIMAL: pl.Int128(),
+    SqlType.FLOAT: pl.Float64(),
+    SqlType.BOOLEAN: pl.Boolean(),
+    SqlType.DATE: pl.Date(),
+    SqlType.DATETIME: pl.Datetime("us"),
+    SqlType.ZONED: pl.Datetime("us", "UTC"),
+    SqlType.TIME: pl.Time(),
 }
 
 
@@ -58,7 +58,7 @@ def compute(expr: pl.Expr) -> pl.Series:
 class Value:
     """A computed column. It is computed at once, so a function that reads it twice does not repeat its work."""
 
-    kind: Kind
+    kind: SqlType
     series: pl.Series
     """Null in the rows that failed. A decimal is `series / denominator / 10**scale`, in Int128."""
     scale: int = 0
@@ -73,23 +73,23 @@ class Value:
     """It is held in UTC, but was written with other offsets."""
 
     @classmethod
-    def of(cls, kind: Kind, expr: pl.Expr) -> "Value":
+    def of(cls, kind: SqlType, expr: pl.Expr) -> "Value":
         """Compute an expression as a value of that kind."""
         return cls(kind, compute(expr.cast(DTYPES[kind])))
 
     @classmethod
-    def null(cls, kind: Kind) -> "Value":
+    def null(cls, kind: SqlType) -> "Value":
         return cls(kind, pl.Series([None], dtype=DTYPES[kind]))
 
     @classmethod
     def from_column(cls, series: pl.Series) -> "Value":
         dtype = series.dtype
         if isinstance(dtype, pl.Decimal):
-            return cls(Kind.DECIMAL, series.to_physical(), dtype.scale)
+            return cls(SqlType.DECIMAL, series.to_physical(), dtype.scale)
         if isinstance(dtype, pl.Datetime):
-            return cls(Kind.ZONED if dtype.time_zone else Kind.DATETIME, series)
+            return cls(SqlType.ZONED if dtype.time_zone else SqlType.DATETIME, series)
         if dtype.is_integer():
-            return cls(Kind.INTEGER, series.cast(pl.Int64))
+            return cls(SqlType.INTEGER, series.cast(pl.Int64))
         for kind, known in DTYPES.items():
             if dtype == known:
                 return cls(kind, series)

@@ -167,7 +167,7 @@ def _evaluate_blocks(
         fraction_read = runner.inputs.fraction_read(placed.source_block)
         if rows_read > look_back_at and fraction_read < _EARLY_SHARE:
             look_back_at = _LOOK_BACK_GROWTH * rows_read
-            if current.gives_up(rows_read):
+            if current.abandon_if_disproved(rows_read):
                 return
         yield _Evaluated(result, current.plan, fraction_read)
 

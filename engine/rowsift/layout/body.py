@@ -13,7 +13,7 @@ from itertools import repeat
 
 import polars as pl
 
-from rowsift.layout.cells import Kind, broad_kind, is_value, signature
+from rowsift.layout.cells import CellShape, broad_kind, is_value, signature
 from rowsift.layout.columns import Records
 from rowsift.layout.features import NEIGHBOURS, Passage
 from rowsift.layout.grammar import best_roles
@@ -248,7 +248,7 @@ class Body:
 
     def _opens_other_table(self, index: int, row: Row) -> bool:
         is_known = row.line in self._known_headers
-        may_be_names = row.size > 1 and (row.is_labels or Kind.NUMBER not in row.kinds)
+        may_be_names = row.size > 1 and (row.is_labels or CellShape.NUMBER not in row.kinds)
         if not is_known and not (may_be_names and index):
             return False
         records = self._layout.records
@@ -289,7 +289,7 @@ class Body:
                 rows[-1:] = [replace(below, after_blank=True) for below in rows[-1:]]
             elif self._role_of(row) is not Role.RECORD:
                 continue
-            elif records.is_sparse(row) or (row.size <= 2 and Kind.NUMBER not in row.kinds[1:]):
+            elif records.is_sparse(row) or (row.size <= 2 and CellShape.NUMBER not in row.kinds[1:]):
                 rows.append(row)
             else:
                 break
@@ -310,7 +310,7 @@ class Body:
         """Whether the row is labelled as a summary, or has figures and either ends the table or lacks a name."""
         if has_summary_label(row):
             return True
-        if Kind.NUMBER not in row.kinds or broad_kind(row.at(self._layout.positions[0])) is Kind.NUMBER:
+        if CellShape.NUMBER not in row.kinds or broad_kind(row.at(self._layout.positions[0])) is CellShape.NUMBER:
             return False
         if is_closing or self._layout.records.is_foreign(row):
             return True

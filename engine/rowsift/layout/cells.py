@@ -19,7 +19,7 @@ _RULE = re.compile(RULE_CHARACTERS + "{2,}")
 _YEAR = re.compile(r"(?:1[7-9]|20)\d\d")
 
 
-class Kind(Enum):
+class CellShape(Enum):
     """What a cell holds. Amounts count as numbers, times and months as dates, and `n/a` as missing."""
 
     MISSING = "missing"
@@ -28,18 +28,18 @@ class Kind(Enum):
     TEXT = "text"
 
 
-VALUE_KINDS = (Kind.NUMBER, Kind.DATE)
+VALUE_KINDS = (CellShape.NUMBER, CellShape.DATE)
 
 
 @lru_cache(maxsize=2**14)
-def broad_kind(cell: str) -> Kind:
+def broad_kind(cell: str) -> CellShape:
     """What the value parsers make of the cell, with their finer kinds merged."""
     kind = kind_of(cell)
     if kind.is_numeric:
-        return Kind.NUMBER
+        return CellShape.NUMBER
     if kind.is_temporal:
-        return Kind.DATE
-    return Kind.MISSING if kind.is_missing else Kind.TEXT
+        return CellShape.DATE
+    return CellShape.MISSING if kind.is_missing else CellShape.TEXT
 
 
 def is_value(cell: str) -> bool:
@@ -47,15 +47,15 @@ def is_value(cell: str) -> bool:
     return broad_kind(cell) in VALUE_KINDS
 
 
-def column_kind(cells: Iterable[str]) -> Kind:
+def column_kind(cells: Iterable[str]) -> CellShape:
     """Numbers or dates if two thirds of the cells are, leaving aside those that are missing."""
     kinds = Counter(map(broad_kind, cells))
-    del kinds[Kind.MISSING]
+    del kinds[CellShape.MISSING]
     if not kinds:
-        return Kind.MISSING
-    if 3 * kinds[Kind.TEXT] > kinds.total():
-        return Kind.TEXT
-    return Kind.DATE if kinds[Kind.DATE] > kinds[Kind.NUMBER] else Kind.NUMBER
+        return CellShape.MISSING
+    if 3 * kinds[CellShape.TEXT] > kinds.total():
+        return CellShape.TEXT
+    return CellShape.DATE if kinds[CellShape.DATE] > kinds[CellShape.NUMBER] else CellShape.NUMBER
 
 
 def value_columns(rows: Sequence[Sequence[str]]) -> list[int]:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import dropwhile
 from statistics import median_high
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, column_kind, is_dashes, is_year
+from rowsift.layout.cells import VALUE_KINDS, CellShape, broad_kind, column_kind, is_dashes, is_year
 from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
 from rowsift.values.vocabulary import CURRENCY_SYMBOL
 
@@ -35,7 +35,7 @@ class ColumnSample:
         self.texts = Counter(filter(None, cells))
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> CellShape:
         return column_kind(self.texts.elements())
 
     @cached_property
@@ -52,7 +52,7 @@ class ColumnSample:
     @property
     def is_categories(self) -> bool:
         """Whether a few words keep coming."""
-        return self.kind is Kind.TEXT and 2 * len(self.texts) <= self.texts.total()
+        return self.kind is CellShape.TEXT and 2 * len(self.texts) <= self.texts.total()
 
     def has(self, pattern: str | re.Pattern[str]) -> bool:
         return any(re.search(pattern, text) for text in self.texts)
@@ -108,16 +108,16 @@ class Records:
         sizes = [row.size for row in self.rows if row.size > 1]
         return median_high(sizes) if sizes else min(1, len(self.rows))
 
-    def kind_at(self, position: int) -> Kind:
-        return self.columns[position].kind if position < len(self.columns) else Kind.MISSING
+    def kind_at(self, position: int) -> CellShape:
+        return self.columns[position].kind if position < len(self.columns) else CellShape.MISSING
 
-    def positions_of(self, *kinds: Kind) -> list[int]:
+    def positions_of(self, *kinds: CellShape) -> list[int]:
         return [position for position, column in enumerate(self.columns) if column.kind in kinds]
 
     def has_other_kinds_than(self, other: "Records") -> bool:
         """Whether a column that both fill holds one kind of cell here and another there."""
         pairs = ({ours.kind, theirs.kind} for ours, theirs in zip(self.columns, other.columns, strict=False))
-        return any(len(kinds - {Kind.MISSING}) > 1 for kinds in pairs)
+        return any(len(kinds - {CellShape.MISSING}) > 1 for kinds in pairs)
 
     @cached_property
     def typical(self) -> list[Row]:
@@ -151,7 +151,7 @@ class Records:
         return [
             position
             for position in self.usual_positions
-            if self.kind_at(position) is Kind.TEXT and not any(is_dashes(row.at(position)) for row in self.typical)
+            if self.kind_at(position) is CellShape.TEXT and not any(is_dashes(row.at(position)) for row in self.typical)
         ]
 
     def gaps_in(self, row: Row) -> list[int]:
@@ -166,7 +166,7 @@ class Records:
         """Whether these rows have other kinds of column, and none of them could be one of the records."""
         other = Records(rows)
         pairs = [(ours.kind, theirs.kind) for ours, theirs in zip(self.columns, other.columns, strict=False)]
-        changed = [theirs for ours, theirs in pairs if ours is not theirs and Kind.MISSING not in (ours, theirs)]
+        changed = [theirs for ours, theirs in pairs if ours is not theirs and CellShape.MISSING not in (ours, theirs)]
         has_other_columns = len(changed) > 1 and any(kind in VALUE_KINDS for kind in changed)
         is_regular = all(row.width == self.width and not other.compare(row).unlike for row in rows)
         is_foreign = all(self.compare(row).unlike for row in rows)
@@ -190,11 +190,11 @@ class Records:
     def is_foreign(self, row: Row) -> bool:
         """Whether the row starts with a word where the records have a number or a date."""
         is_among_values = len(self.sure) > 1 and self.sure.kind_at(row.start) in VALUE_KINDS
-        return is_among_values and broad_kind(row.texts[0]) is Kind.TEXT
+        return is_among_values and broad_kind(row.texts[0]) is CellShape.TEXT
 
     def has_most_cells_of(self, row: Row) -> bool:
         """Whether most of the row's cells are words or codes such as the records have, in whichever column."""
-        shapes = {column.code_shape for column in self.columns if column.kind is Kind.TEXT} - {""}
+        shapes = {column.code_shape for column in self.columns if column.kind is CellShape.TEXT} - {""}
         texts = row.texts[:JUDGED_COLUMNS]
         known = sum(
             _code_shape(text) in shapes or any(text in column.texts for column in self.columns) for text in texts
@@ -206,9 +206,9 @@ class Records:
         numbers_are_names = self._are_numbers_names(row)
         for cell, kind, column in zip(row.cells, row.kinds, self.columns, strict=False):
             text = cell.strip()
-            if kind is Kind.MISSING:
+            if kind is CellShape.MISSING:
                 continue
-            if kind is Kind.NUMBER and (numbers_are_names or _is_heading_number(text, row, column)):
+            if kind is CellShape.NUMBER and (numbers_are_names or _is_heading_number(text, row, column)):
                 fits = False
             elif column.kind in VALUE_KINDS:
                 fits = kind is column.kind
@@ -228,22 +228,24 @@ class Records:
         if row.step is None or not self.rows or any(record.step == row.step for record in self.rows[:2]):
             return False
         lacks_corner = not row.at(0) and 0 in self.usual_positions
-        has_named_corner = row.kinds[0] is Kind.TEXT and self.kind_at(0) in VALUE_KINDS
+        has_named_corner = row.kinds[0] is CellShape.TEXT and self.kind_at(0) in VALUE_KINDS
         if lacks_corner or has_named_corner or len(row.numbers) > 5:
             return True
-        under_numbers = [column for kind, column in zip(row.kinds, self.columns, strict=False) if kind is Kind.NUMBER]
+        under_numbers = [
+            column for kind, column in zip(row.kinds, self.columns, strict=False) if kind is CellShape.NUMBER
+        ]
         with_small_numbers = sum(column.has(r"^\d$") for column in under_numbers)
         return row.is_counting and 2 * with_small_numbers < len(under_numbers)
 
 
 def _is_heading_number(text: str, row: Row, column: ColumnSample) -> bool:
     """Whether a number names its column: a year above other figures, or a band such as `10%` above plain ones."""
-    if column.kind is not Kind.NUMBER:
+    if column.kind is not CellShape.NUMBER:
         return False
     if not is_year(text):
         return len(row.numbers) > 2 and _SIGN.search(text) is not None and not column.has(_SIGN)
     is_one_of_several = len(set(row.numbers)) > 1 and all(map(is_year, row.numbers))
     if is_one_of_several:
         # A year may have a fraction, as `1969.25` has.
-        return not all(is_year(other.split(".")[0]) for other in column.texts if broad_kind(other) is Kind.NUMBER)
+        return not all(is_year(other.split(".")[0]) for other in column.texts if broad_kind(other) is CellShape.NUMBER)
     return not column.has(r"^\d{4}$")

@@ -6,7 +6,7 @@ What it costs to go from one role to the next is in `grammar`.
 
 import re
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, broad_kind, is_value, is_year
+from rowsift.layout.cells import VALUE_KINDS, CellShape, broad_kind, is_value, is_year
 from rowsift.layout.features import NEIGHBOURS, RowFeatures
 from rowsift.layout.headers import is_no_units, is_tags
 from rowsift.layout.model import Model, Role
@@ -170,8 +170,8 @@ def is_a_shifted_record(it: RowFeatures) -> bool:
         return False
     is_other_width = row.width != it.below.width
     kinds = {broad_kind(text) for text in row.texts[:JUDGED_COLUMNS] if not is_year(text)}
-    is_dated_like_records = Kind.DATE in kinds and bool(it.below.positions_of(Kind.DATE))
-    has_values = Kind.NUMBER in kinds or is_dated_like_records
+    is_dated_like_records = CellShape.DATE in kinds and bool(it.below.positions_of(CellShape.DATE))
+    has_values = CellShape.NUMBER in kinds or is_dated_like_records
     return (is_other_width and has_values) or kinds.issuperset(VALUE_KINDS)
 
 
@@ -185,7 +185,7 @@ def is_a_shifted_record_of_words(it: RowFeatures) -> bool:
 def is_figures_of_another_width(it: RowFeatures) -> bool:
     if it.index > it.passage.first_of_several or it.row.is_labels or not it.below:
         return False
-    starts_otherwise = it.row.kinds[0] is Kind.TEXT and it.below.kind_at(0) in VALUE_KINDS
+    starts_otherwise = it.row.kinds[0] is CellShape.TEXT and it.below.kind_at(0) in VALUE_KINDS
     return starts_otherwise and it.row.width != it.below.width
 
 
@@ -200,7 +200,7 @@ def names_an_account(it: RowFeatures) -> bool:
         or COLUMN_NAME.fullmatch(texts[0])
     ):
         return False
-    numbers = [text for text in texts if _ACCOUNT_NUMBER.fullmatch(text) and broad_kind(text) is not Kind.DATE]
+    numbers = [text for text in texts if _ACCOUNT_NUMBER.fullmatch(text) and broad_kind(text) is not CellShape.DATE]
     is_code_and_currency = texts[-1] in CURRENCY_CODES and any(map(_ACCOUNT_CODE.fullmatch, texts))
     return len(numbers) == 1 or is_code_and_currency
 
@@ -278,7 +278,7 @@ def is_among_dirty_records(it: RowFeatures) -> bool:
 def spans_the_names_below(it: RowFeatures) -> bool:
     row = it.row
     names = it.next_features
-    if names is None or row.is_remark or (Kind.NUMBER in row.kinds and not row.is_labels):
+    if names is None or row.is_remark or (CellShape.NUMBER in row.kinds and not row.is_labels):
         return False
     if not (names.to_below.is_heading or names.row.is_names or names.row.has_repeats):
         return False
@@ -317,7 +317,7 @@ def holds_tags(it: RowFeatures) -> bool:
     row = it.row
     counts_all_columns = row.is_counting and len(row.numbers) == row.size
     is_first_of_many = it.next is not None and it.next.at(0) == "2"
-    return is_tags(row) or (counts_all_columns and Kind.TEXT is it.below.kind_at(0) and not is_first_of_many)
+    return is_tags(row) or (counts_all_columns and CellShape.TEXT is it.below.kind_at(0) and not is_first_of_many)
 
 
 @evidence(Role.UNITS, weight=8, because="it has only dashes, for columns with no unit")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from rowsift.layout.cells import Kind, broad_kind, is_value
+from rowsift.layout.cells import CellShape, broad_kind, is_value
 from rowsift.layout.columns import Comparison, Records
 from rowsift.layout.rows import Row
 from rowsift.names import loosely
@@ -145,7 +145,9 @@ class RowFeatures:
         between = list(takewhile(lambda row: not _DIGIT.search(row.at(0)), following))
         start = self.index + 1 + len(between)
         series = rows[start : start + 3]
-        is_dated = len(series) == 3 and all(row.kinds[0] is Kind.DATE or _HAS_YEAR.search(row.at(0)) for row in series)
+        is_dated = len(series) == 3 and all(
+            row.kinds[0] is CellShape.DATE or _HAS_YEAR.search(row.at(0)) for row in series
+        )
         # A blank row shortly before the series comes before its header, or its header and units.
         has_own_header = any(row.after_blank for row in between[-2:])
         is_one_block = all(row.width == self.row.width for row in between) and not has_own_header
@@ -232,7 +234,7 @@ class RowFeatures:
 def _has_mixed_values(rows: Sequence[Row]) -> bool:
     """Whether the values beside these rows' keys are partly words and partly not, as no column's are."""
     values = [row.texts[1] for row in rows if row.is_key_and_value]
-    words = sum(broad_kind(value) is Kind.TEXT for value in values)
+    words = sum(broad_kind(value) is CellShape.TEXT for value in values)
     return 1 < words < len(values) < 6 * words
 
 
@@ -257,7 +259,7 @@ def _nearest_records(neighbours: Sequence[Row], row: Row, *, upwards: bool = Fal
 def _is_heading_or_repeat(neighbour: Row, row: Row) -> bool:
     """Whether the neighbour is a lone word, or has all the row's words again, and so tells nothing of the columns."""
     if neighbour.size == 1:
-        return row.width > 1 and broad_kind(neighbour.texts[0]) is Kind.TEXT
+        return row.width > 1 and broad_kind(neighbour.texts[0]) is CellShape.TEXT
     return row.is_labels and row.size > 1 and neighbour.texts[: row.size] == row.texts
 
 

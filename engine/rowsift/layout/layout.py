@@ -11,7 +11,7 @@ from rowsift.layout.columns import Records
 from rowsift.layout.features import ExpectedColumns
 from rowsift.layout.model import Role, Verdict
 from rowsift.layout.rows import Row, filled_rows
-from rowsift.layout.tables import Table, judge_rows, main_table, tables_in
+from rowsift.layout.tables import TableCandidate, judge_rows, main_table, tables_in
 from rowsift.layout.widths import Shape, shape_of
 from rowsift.wording import counted
 
@@ -75,8 +75,8 @@ class Layout:
     """The first records, which show what each column holds."""
     finds_footer: bool
     """Whether totals, notes and further tables are looked for."""
-    table: Table
-    tables: tuple[Table, ...]
+    table: TableCandidate
+    tables: tuple[TableCandidate, ...]
     """All the tables among the first rows, in order."""
     first_rows: Sequence[Row]
     head: dict[int, Verdict]
@@ -143,8 +143,8 @@ def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) ->
 class _Choice:
     """The table to read, among those that were found."""
 
-    table: Table
-    tables: list[Table]
+    table: TableCandidate
+    tables: list[TableCandidate]
     verdicts: dict[int, Verdict]
     is_set: bool = False
     """Whether the user said where the header is, which leaves no doubt about the lines above."""
@@ -152,7 +152,7 @@ class _Choice:
 
 def _as_rejects(rows: list[Row]) -> _Choice:
     """A rejects file has its header on top, and a record on every other line."""
-    table = Table(rows[:1], [], rows[1:])
+    table = TableCandidate(rows[:1], [], rows[1:])
     return _Choice(table, [table], {rows[0].line: Verdict(Role.HEADER)}, is_set=True)
 
 
@@ -209,11 +209,11 @@ def _with_header_at(rows: list[Row], line: int, count: int) -> _Choice:
     later = [table for table in found[1:] if body and table.first_line > body[0].line]
     end = later[0].first_line if later else rows[-1].line + 1
     repeats = {signature(row.cells) for row in header}
-    table = Table(header, [], [row for row in body if row.line < end and signature(row.cells) not in repeats])
+    table = TableCandidate(header, [], [row for row in body if row.line < end and signature(row.cells) not in repeats])
     return _Choice(table, [table, *later], verdicts, is_set=True)
 
 
-def _first_line(table: Table, first_rows: Sequence[Row]) -> int:
+def _first_line(table: TableCandidate, first_rows: Sequence[Row]) -> int:
     """The line after the header. A header's cells may span lines, so it is that of the next row."""
     if not table.header:
         return table.first_line
@@ -262,11 +262,11 @@ def _could_be_a_record(row: Row, records: Records) -> bool:
     return is_alike and is_telling and len(records.gaps_in(uncommented)) <= records.size // 4
 
 
-def _doubts(head: dict[int, Verdict], table: Table) -> tuple[Doubt, ...]:
+def _doubts(head: dict[int, Verdict], table: TableCandidate) -> tuple[Doubt, ...]:
     return tuple(_doubt(line, table) for line, verdict in head.items() if verdict.role is Role.DOUBTFUL)
 
 
-def _doubt(line: int, table: Table) -> Doubt:
+def _doubt(line: int, table: TableCandidate) -> Doubt:
     """The question about a doubtful line in or above the table's header."""
     header_line = table.first_line if table.header else 0
     as_found = (("header_line", header_line), ("header_rows", len(table.header)))

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rowsift.layout.cells import Kind, broad_kind, cell_at, reach
+from rowsift.layout.cells import CellShape, broad_kind, cell_at, reach
 from rowsift.layout.layout import Layout
 
-_PLAIN_SPELLINGS = {Kind.NUMBER: r"-?[0-9]+(?:\.[0-9]+)?", Kind.DATE: r"[0-9]{1,4}[-/.:][0-9]{1,2}[-/.:][0-9]{1,4}"}
+_PLAIN_SPELLINGS = {
+    CellShape.NUMBER: r"-?[0-9]+(?:\.[0-9]+)?",
+    CellShape.DATE: r"[0-9]{1,4}[-/.:][0-9]{1,2}[-/.:][0-9]{1,4}",
+}
 
 
 class Mender:
@@ -30,7 +33,7 @@ class Mender:
             is_sure = self._lines_up(cells) and not self._may_be_shifted(cells[:used])
             return cells[: self._width] if is_sure else None
         last = self._width - 1
-        if self._spills and self._lines_up(cells) and broad_kind(cells[last]) is not Kind.NUMBER:
+        if self._spills and self._lines_up(cells) and broad_kind(cells[last]) is not CellShape.NUMBER:
             return [*cells[:last], self._delimiter.join(cells[last:used])]
         return None
 
@@ -45,7 +48,7 @@ class Mender:
 
     def _lines_up(self, cells: Sequence[str]) -> bool:
         """Whether the last columns of numbers and dates hold nothing else. Any shift before them would show there."""
-        return all(broad_kind(cells[position]) in (kind, Kind.MISSING) for position, kind in self._kinds.items())
+        return all(broad_kind(cells[position]) in (kind, CellShape.MISSING) for position, kind in self._kinds.items())
 
     def _may_be_shifted(self, cells: Sequence[str]) -> bool:
         """Whether the empty extra cell may be the record's own last one, pushed out by a stray delimiter."""
@@ -56,7 +59,7 @@ class Mender:
         if self._delimiter not in ",;":
             return False
         return any(
-            right.startswith(" ") or broad_kind(left + self._delimiter + right) is Kind.NUMBER
+            right.startswith(" ") or broad_kind(left + self._delimiter + right) is CellShape.NUMBER
             for left, right in pairwise(cells)
             if left and right
         )

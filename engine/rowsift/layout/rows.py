@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from rowsift.layout.cells import PADDING, Kind, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
+from rowsift.layout.cells import PADDING, CellShape, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
 from rowsift.names import loosely
 from rowsift.values.vocabulary import COLUMN_NAME, NOTE_OPENING, TOTAL, TOTAL_WORD
 
@@ -64,7 +64,7 @@ class Row:
         return next((position for position, cell in enumerate(self.cells) if cell.strip()), 0)
 
     @cached_property
-    def kinds(self) -> tuple[Kind, ...]:
+    def kinds(self) -> tuple[CellShape, ...]:
         return tuple(map(broad_kind, self.cells[:JUDGED_COLUMNS]))
 
     @cached_property
@@ -116,7 +116,7 @@ class Row:
     @cached_property
     def numbers(self) -> list[str]:
         """Its numbers, without the brackets of `(1),(2),(3)`."""
-        return [text.strip("()") for text in self.texts[:JUDGED_COLUMNS] if broad_kind(text) is Kind.NUMBER]
+        return [text.strip("()") for text in self.texts[:JUDGED_COLUMNS] if broad_kind(text) is CellShape.NUMBER]
 
     @cached_property
     def step(self) -> Decimal | None:

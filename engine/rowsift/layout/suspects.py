@@ -8,7 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
-from rowsift.layout.cells import Kind, broad_kind
+from rowsift.layout.cells import CellShape, broad_kind
 from rowsift.layout.columns import Records
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS
@@ -27,8 +27,8 @@ class Suspects:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._records = layout.records
-        self._numbers = layout.records.positions_of(Kind.NUMBER)
-        self._probes = [*self._numbers[:_PROBED_COLUMNS], *layout.records.positions_of(Kind.DATE)[:1]]
+        self._numbers = layout.records.positions_of(CellShape.NUMBER)
+        self._probes = [*self._numbers[:_PROBED_COLUMNS], *layout.records.positions_of(CellShape.DATE)[:1]]
 
     @cached_property
     def key_positions(self) -> list[int]:
@@ -40,7 +40,7 @@ class Suspects:
     def _stray_words(self) -> list[str]:
         """Words that the first records have among their numbers, such as `absent`. They start no header."""
         texts = self._records.columns[self._probes[0]].texts
-        return [text for text, count in texts.items() if count > 1 and broad_kind(text) is Kind.TEXT]
+        return [text for text, count in texts.items() if count > 1 and broad_kind(text) is CellShape.TEXT]
 
     @cached_property
     def _has_labels(self) -> bool:
@@ -82,7 +82,7 @@ class Suspects:
     def changes(self, rows: pl.DataFrame) -> pl.Series:
         """Rows at which a column of numbers turns to words, and stays so for three rows."""
         # The further table may be among the first records, and so only the very first tell what a column holds.
-        positions = Records(self._records.rows[:3]).positions_of(Kind.NUMBER)
+        positions = Records(self._records.rows[:3]).positions_of(CellShape.NUMBER)
         words = any_of(
             rows.height, (rows[:, position] >= ":" for position in {*positions[:1], *positions[-1:]})
         ).arg_true()
@@ -100,7 +100,7 @@ class Suspects:
         return pl.concat([labelled, self._nameless(rows, gapped), self._undated_balances(rows, gapped)])
 
     def _undated_balances(self, rows: pl.DataFrame, indexes: pl.Series) -> pl.Series:
-        dates = self._records.positions_of(Kind.DATE)
+        dates = self._records.positions_of(CellShape.DATE)
         if not dates or indexes.is_empty():
             return indexes.clear()
         indexes = indexes.filter(rows[:, dates[0]][indexes].is_null())

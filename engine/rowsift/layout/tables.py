@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rowsift.layout.cells import Kind, signature
+from rowsift.layout.cells import CellShape, signature
 from rowsift.layout.columns import Records
 from rowsift.layout.features import NEIGHBOURS, ExpectedColumns, Passage, share_of_expected
 from rowsift.layout.grammar import best_roles
@@ -22,7 +22,7 @@ _METADATA_RECORDS = 5
 
 
 @dataclass
-class Table:
+class TableCandidate:
     """The rows of one table, as far as they are among the first rows."""
 
     header: list[Row] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Table:
         made_up = {f"column{position + 1}" for position in range(self.records.width) if not self.header}
         return share_of_expected(made_up | self.loose_names, expected)
 
-    def shares_most_names(self, other: "Table") -> bool:
+    def shares_most_names(self, other: "TableCandidate") -> bool:
         fewer = min(len(self.loose_names), len(other.loose_names))
         return 2 * len(self.loose_names & other.loose_names) > fewer > 1
 
@@ -70,14 +70,14 @@ class Table:
         is_keys_and_values = self.records.size <= 2 and len({row.kinds[1:2] for row in self.rows}) > 1
         return len(self.rows) <= _METADATA_RECORDS or is_keys_and_values
 
-    def may_be_skipped_for(self, later: "Table") -> bool:
+    def may_be_skipped_for(self, later: "TableCandidate") -> bool:
         """Whether it is metadata, and cannot be the start of the later table, cut off by a record taken for names."""
         is_one_block = self.records.width == later.records.width and not later.first_row.after_blank
         is_as_wide = len(self.loose_names) >= len(later.loose_names) > 2 and self.records.size > 1
         may_be_its_start = is_one_block and is_as_wide and not self.records.has_other_kinds_than(later.records)
         return self.is_metadata and not self.shares_most_names(later) and not may_be_its_start
 
-    def gives_way_to(self, later: "Table") -> bool:
+    def gives_way_to(self, later: "TableCandidate") -> bool:
         """Whether it only introduces the later table, as an account's summary does its transactions."""
         count = self.length
         if self.shares_most_names(later) and count > 1:
@@ -90,7 +90,7 @@ class Table:
                 return True
         return self._is_far_shorter_than(later)
 
-    def _is_far_shorter_than(self, later: "Table") -> bool:
+    def _is_far_shorter_than(self, later: "TableCandidate") -> bool:
         count = len(self.rows)
         if count <= 1:
             return len(later.rows) > count
@@ -98,7 +98,7 @@ class Table:
 
     @property
     def is_dated(self) -> bool:
-        return bool(self.records.positions_of(Kind.DATE))
+        return bool(self.records.positions_of(CellShape.DATE))
 
 
 def judge_rows(rows: Sequence[Row], expected: ExpectedColumns) -> dict[int, Verdict]:
@@ -128,15 +128,15 @@ def _without_long_runs(rows: Sequence[Row]) -> list[Row]:
     return kept
 
 
-def tables_in(rows: Sequence[Row], verdicts: dict[int, Verdict]) -> list[Table]:
+def tables_in(rows: Sequence[Row], verdicts: dict[int, Verdict]) -> list[TableCandidate]:
     """The tables that the roles make. Where a header comes again, its table goes on."""
-    tables: list[Table] = []
+    tables: list[TableCandidate] = []
     previous = Role.TITLE
     for row in rows:
         role = verdicts[row.line].role
         opens_header = role in (Role.GROUPS, Role.HEADER) and previous is not Role.GROUPS
         if opens_header or (role is Role.RECORD and not tables):
-            tables.append(Table())
+            tables.append(TableCandidate())
         if role in (Role.GROUPS, Role.HEADER, Role.UNITS):
             tables[-1].header.append(row)
         elif role is Role.ATTRIBUTE:
@@ -145,7 +145,7 @@ def tables_in(rows: Sequence[Row], verdicts: dict[int, Verdict]) -> list[Table]:
             tables[-1].rows.append(row)
         previous = role
 
-    by_header: dict[tuple[str, ...], Table] = {}
+    by_header: dict[tuple[str, ...], TableCandidate] = {}
     for table in tables:
         first = by_header.setdefault(tuple(signature(row.cells).casefold() for row in table.header), table)
         if first is not table:
@@ -153,7 +153,7 @@ def tables_in(rows: Sequence[Row], verdicts: dict[int, Verdict]) -> list[Table]:
     return list(by_header.values())
 
 
-def main_table(tables: Sequence[Table], expected: ExpectedColumns) -> Table:
+def main_table(tables: Sequence[TableCandidate], expected: ExpectedColumns) -> TableCandidate:
     """The first table that is more than a summary, among those that best fit a profile's columns."""
     best_fit = max(table.fit(expected) for table in tables)
     chosen, *others = [table for table in tables if table.fit(expected) == best_fit]

@@ -11,7 +11,7 @@ from enum import Enum
 from functools import cached_property
 from itertools import accumulate
 
-from rowsift.layout.cells import Kind, filled
+from rowsift.layout.cells import CellShape, filled
 from rowsift.layout.columns import Records
 from rowsift.layout.model import Model, Role
 from rowsift.layout.rows import Row
@@ -81,7 +81,7 @@ class Sums:
 
 def add_up(row: Row, group: Sequence[Row]) -> Sums:
     """The one arithmetic test: compares each figure of the row with the sum of its column in the group."""
-    positions = [position for position, kind in enumerate(row.kinds) if kind is Kind.NUMBER][:_CHECKED_FIGURES]
+    positions = [position for position, kind in enumerate(row.kinds) if kind is CellShape.NUMBER][:_CHECKED_FIGURES]
     figures = equal = reached = terms = digits = mean_digits = 0
     for position in positions:
         figure, *amounts = _amounts([row.at(position), *(other.at(position) for other in group)])
@@ -102,7 +102,7 @@ def add_up(row: Row, group: Sequence[Row]) -> Sums:
 
 def _rows_that_add_up_to(row: Row, group: Sequence[Row]) -> Sequence[Row]:
     """The last rows of the group whose sum is the row's last figure, as where a section has no heading."""
-    position = max((position for position, kind in enumerate(row.kinds) if kind is Kind.NUMBER), default=0)
+    position = max((position for position, kind in enumerate(row.kinds) if kind is CellShape.NUMBER), default=0)
     figure, *amounts = _amounts([row.at(position), *(other.at(position) for other in reversed(group))])
     sums = list(accumulate(amounts))
     return group[-sums.index(figure) - 1 :] if figure in sums else []
@@ -163,20 +163,20 @@ class TotalFeatures:
         """Whether no record follows: only other totals, and then a blank row, a note or the end."""
         for row in self.following:
             if not has_summary_label(row) and not self.table.is_foreign(row):
-                is_words = Kind.NUMBER not in row.kinds and row.size < self.table.size
+                is_words = CellShape.NUMBER not in row.kinds and row.size < self.table.size
                 return row.after_blank or is_words or (row.is_labels and not row.numbers) or row.width != self.row.width
         return True
 
     @cached_property
-    def own_kinds(self) -> set[Kind]:
+    def own_kinds(self) -> set[CellShape]:
         """The kinds of its words and dates that are neither its label nor repeated from the record beside it."""
         neighbour = self.previous or next(iter(self.following), self.row)
         return {
             kind
             for position, kind in enumerate(self.row.kinds)
-            if kind in (Kind.TEXT, Kind.DATE)
-            and self.table.kind_at(position) is not Kind.MISSING
-            and not (kind is Kind.TEXT and self.has_misplaced_label)
+            if kind in (CellShape.TEXT, CellShape.DATE)
+            and self.table.kind_at(position) is not CellShape.MISSING
+            and not (kind is CellShape.TEXT and self.has_misplaced_label)
             and self.row.at(position) != neighbour.at(position)
             and not self.label.endswith(self.row.at(position))
             and not BALANCE.match(self.row.at(position))
@@ -186,7 +186,7 @@ class TotalFeatures:
     @cached_property
     def has_misplaced_label(self) -> bool:
         """Whether its only word stands where the records have a number or a date."""
-        has_one_word = self.row.kinds.count(Kind.TEXT) == 1 and Kind.DATE not in self.row.kinds
+        has_one_word = self.row.kinds.count(CellShape.TEXT) == 1 and CellShape.DATE not in self.row.kinds
         return has_one_word and self.row.width == self.table.width and self.table.is_foreign(self.row)
 
     @cached_property
@@ -295,7 +295,7 @@ def is_at_an_end(it: TotalFeatures) -> bool:
 @evidence(Role.TOTAL, weight=3, because="it stands next to another total")
 def is_next_to_a_total(it: TotalFeatures) -> bool:
     if not it.label:
-        return it.follows_a_total and it.sums.reached > 0 and Kind.TEXT not in it.own_kinds
+        return it.follows_a_total and it.sums.reached > 0 and CellShape.TEXT not in it.own_kinds
     precedes_a_total = any(row.total_label for row in it.following[:1])
     return it.has_gaps and (it.follows_a_total or precedes_a_total)
 
@@ -309,7 +309,7 @@ def has_a_misplaced_label(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=6, because="it closes the table with the sums or means of all the records")
 def sums_up_the_table(it: TotalFeatures) -> bool:
-    if it.previous is None or not it.is_last or Kind.DATE in it.own_kinds:
+    if it.previous is None or not it.is_last or CellShape.DATE in it.own_kinds:
         return False
     return it.is_telling_sum or it.sums.mean_digits > _TELLING_DIGITS
 
@@ -322,12 +322,12 @@ def falls_short(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=-3, because="it has words of its own, or all the cells of a record and no label")
 def has_its_own_words(it: TotalFeatures) -> bool:
-    return Kind.TEXT in it.own_kinds or not (has_summary_label(it.row) or it.has_gaps or it.has_misplaced_label)
+    return CellShape.TEXT in it.own_kinds or not (has_summary_label(it.row) or it.has_gaps or it.has_misplaced_label)
 
 
 @evidence(Role.TOTAL, weight=-7, because="it has a date of its own, as a record does")
 def has_its_own_date(it: TotalFeatures) -> bool:
-    return Kind.DATE in it.own_kinds and not it.row.after_blank and not it.follows_a_total
+    return CellShape.DATE in it.own_kinds and not it.row.after_blank and not it.follows_a_total
 
 
 @evidence(Role.TOTAL, weight=-9, because="its label is one of the categories in its column")
@@ -340,16 +340,16 @@ def is_a_category(it: TotalFeatures) -> bool:
 
 @evidence(Role.TOTAL, weight=5, because="it is an opening or closing balance, and no transaction")
 def is_a_balance(it: TotalFeatures) -> bool:
-    if not it.table.sure.positions_of(Kind.DATE) or it.row.size >= it.table.size:
+    if not it.table.sure.positions_of(CellShape.DATE) or it.row.size >= it.table.size:
         return False
     is_set_apart = it.row.after_blank or it.follows_a_total
     closes_the_table = is_set_apart and (it.is_last or it.previous is None)
-    return any(map(BALANCE.match, it.row.texts)) and (closes_the_table or Kind.DATE not in it.row.kinds)
+    return any(map(BALANCE.match, it.row.texts)) and (closes_the_table or CellShape.DATE not in it.row.kinds)
 
 
 @evidence(Role.TOTAL, weight=8, because="it is a statistic of the records above, such as their mean")
 def is_a_statistic(it: TotalFeatures) -> bool:
-    if not STATISTIC.fullmatch(it.row.texts[0]) or not it.row.numbers or it.row.kinds.count(Kind.TEXT) > 1:
+    if not STATISTIC.fullmatch(it.row.texts[0]) or not it.row.numbers or it.row.kinds.count(CellShape.TEXT) > 1:
         return False
     precedes_another = any(STATISTIC.fullmatch(row.texts[0]) for row in it.following[:1])
     is_after_records = it.row.after_blank or it.follows_a_total or precedes_another
@@ -365,5 +365,5 @@ def is_a_lone_figure(it: TotalFeatures) -> bool:
     usual = it.table.usual_positions
     if len(it.row.numbers) != 1 or not len(it.table.gaps_in(it.row)) == len(usual) > 3:
         return False
-    is_in_unused_column = it.table.sure.kind_at(it.row.kinds.index(Kind.NUMBER)) is Kind.MISSING
+    is_in_unused_column = it.table.sure.kind_at(it.row.kinds.index(CellShape.NUMBER)) is CellShape.MISSING
     return is_in_unused_column or all(row.size < len(usual) for row in it.following)

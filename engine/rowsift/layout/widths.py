@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from rowsift.layout.cells import VALUE_KINDS, Kind, cell_at, distinct_names, filled, is_value, reach
+from rowsift.layout.cells import VALUE_KINDS, CellShape, cell_at, distinct_names, filled, is_value, reach
 from rowsift.layout.columns import Records
 from rowsift.layout.features import NEIGHBOURS, ExpectedColumns
 from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
-from rowsift.layout.tables import DESCRIBED_RECORDS, Table
+from rowsift.layout.tables import DESCRIBED_RECORDS, TableCandidate
 from rowsift.values.hints import hints
 from rowsift.values.vocabulary import COLUMN_NAME, ROW_NUMBER_NAME
 
 _KINDS_BY_HINT = {
-    "money": Kind.NUMBER,
-    "count": Kind.NUMBER,
-    "measure": Kind.NUMBER,
-    "date": Kind.DATE,
-    "moment": Kind.DATE,
+    "money": CellShape.NUMBER,
+    "count": CellShape.NUMBER,
+    "measure": CellShape.NUMBER,
+    "date": CellShape.DATE,
+    "moment": CellShape.DATE,
 }
 _SPLIT_NUMBER = re.compile(r"-?\d+,\d{1,3}")
 _SPLIT_THOUSANDS = re.compile(r"-?\d{1,3},\d{3}(\.\d+)?")
@@ -54,7 +54,7 @@ class _Alignment:
     notes: list[str] = field(default_factory=list)
 
 
-def shape_of(table: Table, expected: ExpectedColumns, pad_short_rows: bool | None) -> Shape:
+def shape_of(table: TableCandidate, expected: ExpectedColumns, pad_short_rows: bool | None) -> Shape:
     """The shape of the table. Under a profile, which gives `expected`, padding is never guessed."""
     alignment = _align(table.labels, table.rows, expected)
     width = alignment.width
@@ -146,7 +146,7 @@ def _slip(labels: list[str], records: Records) -> range | None:
         is_next = _suits(label, records, position + 1)
         if is_here and not is_next:
             in_place.append(position)
-        elif is_next and not is_here and records.kind_at(position) is not Kind.MISSING:
+        elif is_next and not is_here and records.kind_at(position) is not CellShape.MISSING:
             one_early.append(position)
     if not one_early or len(one_early) <= sum(position > one_early[0] for position in in_place):
         return None
@@ -178,7 +178,7 @@ def _starts_with_row_names(labels: list[str], rows: Sequence[Row]) -> bool:
     if all(map(str.isdecimal, firsts)):
         return not COLUMN_NAME.fullmatch(labels[0]) or not is_value(rows[0].at(1))
     records = Records(rows)
-    is_names_beside_figures = records.kind_at(0) is Kind.TEXT and records.kind_at(len(labels)) is Kind.NUMBER
+    is_names_beside_figures = records.kind_at(0) is CellShape.TEXT and records.kind_at(len(labels)) is CellShape.NUMBER
     return is_names_beside_figures and not COLUMN_NAME.fullmatch(labels[0])
 
 
@@ -199,7 +199,7 @@ def _spills(labels: list[str], rows: Sequence[Row]) -> bool:
     records = Records(rows)
     if len(longer) < 2 or not last or not labels[last] or _change_width_once(rows):
         return False
-    if records.kind_at(last) is not Kind.TEXT or not all(_lines_up(row, records, last) for row in longer):
+    if records.kind_at(last) is not CellShape.TEXT or not all(_lines_up(row, records, last) for row in longer):
         return False
     if records.kind_at(last - 1) in VALUE_KINDS:
         return True

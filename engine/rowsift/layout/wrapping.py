@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from rowsift.layout.cells import Kind
+from rowsift.layout.cells import CellShape
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import Row
 from rowsift.layout.totals import has_summary_label
@@ -23,7 +23,7 @@ def may_wrap(layout: Layout) -> bool:
         return False
     records = [row for row in rows if not row.is_labels and not has_summary_label(row)]
     first = layout.positions[0]
-    return all(row.at(first) and Kind.DATE in row.kinds and Kind.NUMBER in row.kinds for row in records)
+    return all(row.at(first) and CellShape.DATE in row.kinds and CellShape.NUMBER in row.kinds for row in records)
 
 
 class Joiner:
@@ -31,7 +31,7 @@ class Joiner:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._date_positions = layout.records.positions_of(Kind.DATE)
+        self._date_positions = layout.records.positions_of(CellShape.DATE)
         self._first_joined_line = math.inf
 
     def join(

@@ -1,7 +1,7 @@
 """One column of one block: tidy, parse, check.
 
 Parsing takes two calls, because 03/04/2026 on line 2 may be settled on line 9,000,000. `scan_column` counts what the
-values show. The evidence of the whole source then settles the conventions, with which `finish_column` goes on.
+values show. The evidence of the whole source then settles the conventions, with which `parse_and_check` goes on.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from rowsift.pipeline.findings import Cause, Describe, Finding, describe_plainly
 from rowsift.pipeline.memo import Memo
 from rowsift.pipeline.plan import ColumnPlan
 from rowsift.profile import Column
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.rules import PARSING_KEYS, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down, with_own_numbers_plain
@@ -140,7 +140,7 @@ def tidy_column(plan: ColumnPlan, supplied: Supplied, above: str | None, memo: M
     if keeps_computed_type(plan):
         return _with_typed_default(column, supplied)
     if supplied.given.has_offsets and column.type != "datetime":
-        with located(f"columns.{column.name}.type"):
+        with error_context(f"columns.{column.name}.type"):
             raise no_zone(column.get("derive"))
     cells = supplied.given
     stages = []
@@ -169,7 +169,7 @@ def _with_typed_default(column: Column, supplied: Supplied) -> Tidied:
     if not default:
         return Tidied(supplied)
     computed = supplied.given
-    with located(f"columns.{column.name}.default"):
+    with error_context(f"columns.{column.name}.default"):
         value = exact_literals((default,), computed.values.dtype)
         if value.is_empty():
             raise RowsiftError(f"the expression's type cannot hold {default}", "Give the column a type.")
@@ -206,7 +206,7 @@ class _ReadingFailures:
     unreadable: pl.Series | None
 
 
-def finish_column(
+def parse_and_check(
     plan: ColumnPlan, scanned: Scanned, conventions: Conventions, decider: pl.Series | None, memo: Memo
 ) -> ColumnResult:
     """Parse the text by the settled conventions, and check the values. `decider` is the decided_by column's text."""
@@ -221,7 +221,7 @@ def finish_column(
     subject = Subject(scanned.tidy.cells, parsed.cells, unknown, decider, column)
     for rule, value in plan.checking:
         argument = plan.lookup_values if rule.key == "lookup" else value
-        with located(f"columns.{column.name}.{rule.key}"):
+        with error_context(f"columns.{column.name}.{rule.key}"):
             check = partial(_failing_rows, rule, subject, argument)
             mask = memo.get((rule.key, plan.name), (parsed, decider, supplied.unknown), argument, check)
         if mask.any():

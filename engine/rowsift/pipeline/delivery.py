@@ -15,17 +15,17 @@ from rowsift.errors import RowsiftError
 from rowsift.pipeline.export import Export, resolve_targets
 from rowsift.pipeline.findings import LINE, TableProblem
 from rowsift.pipeline.inputs import Inputs
-from rowsift.pipeline.log import LOG_LAYOUT, LOG_SCHEMA, log_frame
-from rowsift.pipeline.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
+from rowsift.pipeline.log import LOG_OUTPUT_SCHEMA, LOG_SCHEMA, log_frame
+from rowsift.pipeline.outputs import clean_batch, clean_schema, rejects_batch, rejects_schema
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
-from rowsift.pipeline.summary import Sampler, Summary
+from rowsift.pipeline.summary import ExampleCollector, Summary
 from rowsift.pipeline.tables import Tables
 from rowsift.pipeline.tally import Counts, Tally
 from rowsift.pipeline.writing import ExportWriter
 from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.sinks import Destination
 from rowsift.threads import alongside
 from rowsift.wording import counted, listed
@@ -48,7 +48,7 @@ class Delivery:
     ) -> None:
         """`on_progress` hears from a destination that takes long over one block, as a workbook does."""
         self.tally = Tally()
-        self._sampler = Sampler()
+        self._sampler = ExampleCollector()
         self._export = export
         self._inputs = inputs
         self._edits = edits
@@ -106,7 +106,7 @@ class Delivery:
     def _open(self, plan: Plan, first: BlockResult) -> None:
         if self._writer.takes_clean_rows and not plan.columns:
             raise RowsiftError(f"{plan.headers[0].source} has no records to export", "Check that it is complete.")
-        self._writer.open(clean_layout(plan, first, self._edits.waived()), rejects_layout(plan), LOG_LAYOUT)
+        self._writer.open(clean_schema(plan, first, self._edits.waived()), rejects_schema(plan), LOG_OUTPUT_SCHEMA)
 
     def _account_for(self, plan: Plan, result: BlockResult) -> None:
         """Do all that a block needs but writing its clean rows."""
@@ -124,7 +124,7 @@ class Delivery:
             return {}
         answers = {}
         for name, sql in profile.reports.items():
-            with located(f"reports.{name}"):
+            with error_context(f"reports.{name}"):
                 answers[name] = self._report_tables.query(sql)
         return answers
 

@@ -18,7 +18,7 @@ from rowsift.pipeline.columns import (
     Supplied,
     Tidied,
     TidyStage,
-    finish_column,
+    parse_and_check,
     scan_column,
     text_to_parse,
     tidy_column,
@@ -29,9 +29,9 @@ from rowsift.pipeline.lookups import Matches, brought_cells, match_rows
 from rowsift.pipeline.memo import Memo, SameFrame, T, Task, run_tasks
 from rowsift.pipeline.placing import PlacedBlock
 from rowsift.pipeline.plan import ColumnPlan, LookupPlan, Plan
-from rowsift.pipeline.rows import BlockResult, check_finding, judge_rows
+from rowsift.pipeline.rows import BlockResult, check_finding, gather_findings
 from rowsift.profile import Check, Column
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.rules.tidying import trimmed
 from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, row_numbers, with_rows
 from rowsift.values import TYPES
@@ -230,7 +230,7 @@ class Evaluator:
         scanned = work.scans[column.name]
         decider = work.scans[column.decider].tidy.text if column.decider in work.scans else None
         conventions = self._settle(work, column, scanned)
-        finish = partial(finish_column, column, scanned, conventions, decider, work.memo)
+        finish = partial(parse_and_check, column, scanned, conventions, decider, work.memo)
         return Task(work.memo, ("finished", column.name), (scanned, decider), (column, conventions), finish)
 
     def _settle(self, work: BlockWork, column: ColumnPlan, scanned: Scanned) -> Conventions:
@@ -360,7 +360,7 @@ def _computed_cells(result: Evaluated) -> Cells:
 
 
 def _derived_cells(work: BlockWork, name: str, expression: Expression) -> Supplied:
-    with located(f"columns.{name}.derive"):
+    with error_context(f"columns.{name}.derive"):
         result, unreadable = work.evaluate(expression)
     errors = result.errors
     unknown = [] if unreadable is None else [unreadable]
@@ -381,7 +381,7 @@ def _transform_task(work: BlockWork, column: ColumnPlan) -> Task[Scanned]:
 
     def transform() -> Scanned:
         texts = {name: seen[name].text if name in seen else work.provenance(name) for name in expression.columns}
-        with located(f"columns.{column.name}.transform"):
+        with error_context(f"columns.{column.name}.transform"):
             result = expression.evaluate(texts, work.placed.height)
         stages = (*before.stages, TidyStage("transform", _computed_cells(result)))
         tidy = replace(before, stages=stages, transform_errors=result.errors, untransformed=before)
@@ -419,7 +419,7 @@ def _match_ready_lookups(plan: Plan, works: Sequence[BlockWork], *, are_light: b
 
 def _row_check(work: BlockWork, position: int, check: Check, expression: Expression) -> Finding:
     def compute() -> Finding:
-        with located(f"check {quoted(check.expr)}"):
+        with error_context(f"check {quoted(check.expr)}"):
             result, unreadable = work.evaluate(expression)
             finding = check_finding(check, tuple(name for name in expression.columns if name in work.columns), result)
         return finding if unreadable is None else finding.within(~unreadable)
@@ -436,7 +436,7 @@ def _verdict_task(work: BlockWork, dropped_kinds: Collection[str]) -> Task[Block
         findings = [finding for matches in all_matches for finding in matches.findings]
         for position, (check, expression) in enumerate(plan.checks):
             findings.append(_row_check(work, position, check, expression))
-        return judge_rows(work.placed, columns, findings, dropped_kinds)
+        return gather_findings(work.placed, columns, findings, dropped_kinds)
 
     inputs = (work.placed.edited, *columns, *all_matches)
     return Task(work.memo, "verdict", inputs, (plan.checks, dropped_kinds, work.placed.start), judge)

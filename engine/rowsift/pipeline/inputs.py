@@ -18,7 +18,7 @@ from rowsift.sources import open_sources
 from rowsift.steps import STEP_KINDS, Step
 from rowsift.values import evidence_of_untyped
 from rowsift.values.evidence import Evidence, FileEvidence, SavedConventions
-from rowsift.values.rulings import rulings_in
+from rowsift.values.rejects_conventions import conventions_in_rejects
 
 # How far down the columns with no type are read for evidence.
 UNTYPED_ROWS = 500
@@ -46,7 +46,7 @@ class Inputs:
         return FileEvidence(
             info.numbers,
             self._untyped_evidence[source],
-            rulings=self._saved_conventions[source],
+            from_rejects=self._saved_conventions[source],
             currencies=dict(info.currencies),
         )
 
@@ -172,7 +172,7 @@ def _saved_conventions(source: Any, header: Header) -> SavedConventions:
     """Return how the table that a rejects file came from was read, as its reasons tell."""
     if not is_rejects_file(source):
         return SavedConventions()
-    return rulings_in(source.reasons(), header.names, source.stores_numbers)
+    return conventions_in_rejects(source.reasons(), header.names, source.stores_numbers)
 
 
 def _evidence_at_top(source: Source) -> Evidence:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from rowsift.batches import Field, Layout
+from rowsift.batches import Field, OutputSchema
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.findings import LINE, Finding
 from rowsift.pipeline.plan import Plan
@@ -13,7 +13,7 @@ from rowsift.series import any_of, positional
 
 _ENTRY_FIELDS = ("column", "before", "after", "rule", "outcome", "suggestion")
 LOG_SCHEMA = pl.Schema({"source": pl.String, "line": pl.Int64} | dict.fromkeys(_ENTRY_FIELDS, pl.String))
-LOG_LAYOUT = Layout(tuple(Field(name, dtype) for name, dtype in LOG_SCHEMA.items()))
+LOG_OUTPUT_SCHEMA = OutputSchema(tuple(Field(name, dtype) for name, dtype in LOG_SCHEMA.items()))
 # Entries are sorted by their row, and by the position of their column.
 _ENTRIES = pl.Schema({"row": pl.UInt32, "position": pl.Int32} | dict.fromkeys(_ENTRY_FIELDS, pl.String))
 _WHOLE_ROW = -1

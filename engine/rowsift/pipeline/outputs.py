@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from rowsift.batches import Batch, Cells, Field, Layout
+from rowsift.batches import Batch, Cells, Field, OutputSchema
 from rowsift.blocks import REJECT_COLUMNS
 from rowsift.names import distinct_names
 from rowsift.pipeline.columns import ColumnResult
@@ -16,10 +16,10 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.series import Coded, nulls
 from rowsift.sources.raw_spelling import Spelling
 from rowsift.values.literals import literal
-from rowsift.values.rulings import remarks
+from rowsift.values.rejects_conventions import remarks
 
 
-def clean_layout(plan: Plan, result: BlockResult, waived: Collection[Waiver]) -> Layout:
+def clean_schema(plan: Plan, result: BlockResult, waived: Collection[Waiver]) -> OutputSchema:
     """Return the output's columns and keys. A rule becomes a constraint only if no clean row can break it."""
     fields = tuple(_field(plan, column, waived) for column in result.columns if column.plan.kept)
     keys = []
@@ -28,7 +28,7 @@ def clean_layout(plan: Plan, result: BlockResult, waived: Collection[Waiver]) ->
         is_waived = (", ".join(key.columns), "unique") in waived
         if is_exported and not is_waived and key.on_fail != "warn":
             keys.append(tuple(plan.titles[name] for name in key.columns))
-    return Layout(fields, tuple(dict.fromkeys(keys)))
+    return OutputSchema(fields, tuple(dict.fromkeys(keys)))
 
 
 def _field(plan: Plan, result: ColumnResult, waived: Collection[Waiver]) -> Field:
@@ -64,9 +64,9 @@ def clean_batch(result: BlockResult) -> Batch:
     return Batch(columns, result.placed.paths, result.block.lines, keep)
 
 
-def rejects_layout(plan: Plan) -> Layout:
+def rejects_schema(plan: Plan) -> OutputSchema:
     names = distinct_names([*REJECT_COLUMNS, *(name for name, _ in plan.as_read)])
-    return Layout(tuple(Field(name, pl.Int64() if name == "_line" else pl.String()) for name in names))
+    return OutputSchema(tuple(Field(name, pl.Int64() if name == "_line" else pl.String()) for name in names))
 
 
 def rejects_batch(plan: Plan, result: BlockResult) -> Batch:

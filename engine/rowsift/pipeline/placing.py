@@ -15,7 +15,7 @@ from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import Waiver
 from rowsift.pipeline.memo import Memo, SameFrame
 from rowsift.pipeline.records import SourceBlock, cells_or_nulls
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.series import Coded, among, end_to_end, mask_of, nulls, row_numbers, with_rows
 from rowsift.sources.rejects import RejectsSource
 from rowsift.steps import STEP_KINDS, Reshaped, Step, in_pieces
@@ -75,7 +75,7 @@ def apply_steps(steps: Sequence[Step], block: Block, carried: Carried = ()) -> L
     current = block
     # An empty JSON reply has no columns for a step to name.
     for position, step in enumerate(steps if block.names else ()):
-        with located(f"steps {position + 1} ({step.do})"):
+        with error_context(f"steps {position + 1} ({step.do})"):
             stage = STEP_KINDS[step.do].reshape(current, step.settings, carried[position] if carried else None)
         stages.append(stage)
         current = stage.block

@@ -17,7 +17,7 @@ from rowsift.pipeline.headers import (
 )
 from rowsift.pipeline.plan import ColumnPlan, resolve_name
 from rowsift.profile import Column, Profile
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.settings import FrozenMap
 from rowsift.wording import quoted
 
@@ -150,7 +150,7 @@ def _aligned(by_layout: dict[str | None, list[ColumnPlan]], profile: Profile) ->
     for columns in by_layout.values():
         for column in columns:
             variants.setdefault(column.name, []).append(column)
-    with located("order"):
+    with error_context("order"):
         first_names = [resolve_name(name, list(variants)) for name in profile.order]
     names = list(dict.fromkeys([*first_names, *variants]))
     if len(by_layout) == 1:

@@ -16,7 +16,7 @@ from rowsift.pipeline.lookup_files import listed_values, read_lookup_table
 from rowsift.pipeline.plan import ColumnPlan, LookupPlan, Overrides, Plan, resolve_name, visible_names
 from rowsift.pipeline.planned_columns import merged_columns, plan_columns
 from rowsift.profile import Check, Column, Key, Lookup, Profile
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.rules import RULES
 from rowsift.wording import listed, quoted
 
@@ -25,7 +25,7 @@ def make_plan(profile: Profile, headers: Sequence[Header], overrides: Overrides 
     """Raises for rules that make no sense. Columns that are missing or new are only noted, in `drift`."""
     overrides = overrides or Overrides()
     source_layouts = tuple(layout_of(header, profile.layouts).name if profile.layouts else None for header in headers)
-    with located(str(profile.path or "The profile")):
+    with error_context(str(profile.path or "The profile")):
         planned = plan_columns(profile, headers, source_layouts)
         planner = _Planner(profile, planned.names, overrides)
         columns_by_layout = planner.completed_columns(planned.by_layout)
@@ -73,16 +73,16 @@ class _Planner:
         }
 
     def _lookup(self, lookup: Lookup, replacement: str | None) -> LookupPlan:
-        with located(f"lookups.{lookup.name}"):
+        with error_context(f"lookups.{lookup.name}"):
             our_columns = tuple(resolve_name(name, self._names) for name in lookup.on)
             return LookupPlan(lookup, our_columns, read_lookup_table(self._profile, lookup, replacement))
 
     def _condition(self, check: Check) -> Expression:
-        with located(f"check {quoted(check.expr)}"):
+        with error_context(f"check {quoted(check.expr)}"):
             return parse_expression(check.expr, self._visible_names, self.today)
 
     def _resolved_key(self, key: Key) -> Key:
-        with located("keys"):
+        with error_context("keys"):
             if key.fill and (key.keep == "none" or key.on_fail == "warn"):
                 raise RowsiftError("fill needs one row to stay", 'Set keep to "first" or "last", and do not only warn.')
             columns = tuple(resolve_name(name, self._names) for name in key.columns)
@@ -94,7 +94,7 @@ class _Planner:
         is_trimmed = self._is_trimmed(column)
         if not column.settings and not brought_by and is_trimmed:
             return plan
-        with located(f"columns.{column.name}"):
+        with error_context(f"columns.{column.name}"):
             _check_rules_fit_type(column)
             # Resolving raises if there is no such column.
             self._resolved_if_set(column.get("running_total_of"))

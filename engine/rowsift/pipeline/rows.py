@@ -99,7 +99,7 @@ class BlockResult:
         return [finding.mask for finding in self.all_findings if finding.cause.outcome == outcome]
 
 
-def judge_rows(
+def gather_findings(
     placed: PlacedBlock,
     columns: Sequence[ColumnResult],
     row_findings: Sequence[Finding],

@@ -200,7 +200,7 @@ class Pass:
         self._account_for(result)
         return result
 
-    def gives_up(self, rows_read: int) -> bool:
+    def abandon_if_disproved(self, rows_read: int) -> bool:
         """Return whether a block was read by conventions that the rows since have disproved. If so, stop here."""
         # Having joined sources wrongly, it reads on to find all such.
         if self.wrongly_joined or self._evaluator.was_right():

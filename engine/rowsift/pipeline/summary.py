@@ -20,7 +20,7 @@ _SOURCE_FACTS = ("path", "format", "encoding", "delimiter", "header_line", "shee
 
 
 @dataclass
-class Sample:
+class Example:
     """A problem's first row."""
 
     source: str
@@ -30,11 +30,11 @@ class Sample:
     """For values that are not in some list: the commonest, each with the one that was probably meant."""
 
 
-class Sampler:
+class ExampleCollector:
     """Keeps an example of each problem."""
 
     def __init__(self) -> None:
-        self.samples: dict[Cause, Sample] = {}
+        self.samples: dict[Cause, Example] = {}
 
     def add(self, result: BlockResult) -> None:
         for finding in result.findings:
@@ -43,7 +43,7 @@ class Sampler:
                 first_row = finding.mask.arg_true().head(1)
                 line = result.block.lines[first_row[0]]
                 path = result.placed.paths_at(first_row)[0]
-                self.samples[cause] = Sample(path, line, finding.reasons(first_row)[0])
+                self.samples[cause] = Example(path, line, finding.reasons(first_row)[0])
             is_not_listed = cause.rule in ("allowed", "lookup") or cause.rule.startswith("lookups.")
             if is_not_listed and finding.text is not None:
                 self.samples[cause].values.update(_commonest_values(finding, finding.text))
@@ -65,7 +65,7 @@ class Summary:
     sources: tuple[SourceInfo, ...]
     counts: Counts
     problems: tuple[Problem, ...]
-    samples: dict[Cause, Sample]
+    samples: dict[Cause, Example]
     drift: Drift
     table_problems: tuple[TableProblem, ...] = ()
     edits_not_applied: int = 0

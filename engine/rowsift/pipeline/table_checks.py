@@ -10,7 +10,7 @@ from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.tables import Tables
 from rowsift.profile import Check
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.wording import printable, quoted
 
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
@@ -56,7 +56,7 @@ class TableChecks:
     def problems(self) -> list[TableProblem]:
         problems = []
         for check in self._checks:
-            with located(f"table check {quoted(check.expr)}"):
+            with error_context(f"table check {quoted(check.expr)}"):
                 if not self._passes(check):
                     message = printable(f"The table fails {check.expr}{self._figures(check)}")
                     if check.message:

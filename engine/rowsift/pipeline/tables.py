@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.blocks import REJECT_COLUMNS
 from rowsift.names import WithTopLevel, is_nested
 from rowsift.pipeline.headers import Header
-from rowsift.pipeline.outputs import clean_batch, rejects_batch, rejects_layout
+from rowsift.pipeline.outputs import clean_batch, rejects_batch, rejects_schema
 from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.queries import Background, columns_used, run_query
@@ -62,7 +62,7 @@ class Tables:
                 self._with_offsets.add(plan.titles[column.plan.name])
         self._excluded = [column.name for column in plan.columns if not column.kept]
         self._today = plan.today
-        reject_names = [field.name for field in rejects_layout(plan).fields]
+        reject_names = [field.name for field in rejects_schema(plan).fields]
         if self.used("rejected", reject_names):
             self._rejected.append(self._frame("rejected", reject_names, rejects_batch(plan, result).values))
 

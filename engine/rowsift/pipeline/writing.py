@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
-from rowsift.batches import Batch, Layout, batch_of, layout_of
+from rowsift.batches import Batch, OutputSchema, batch_of, schema_of
 from rowsift.blocks import OnProgress
 from rowsift.files import explaining_write_errors, set_aside
 from rowsift.pipeline.export import Targets
@@ -77,7 +77,7 @@ class ExportWriter:
                 return sink.destination
         return None
 
-    def open(self, clean: Layout, rejects: Layout, log: Layout) -> None:
+    def open(self, clean: OutputSchema, rejects: OutputSchema, log: OutputSchema) -> None:
         """Open every destination, so that one that cannot be written stops the run early."""
         self.is_open = True
         if self.targets.output:
@@ -130,14 +130,16 @@ class ExportWriter:
         contents = {self._rejects: counted(self._rejects.rows_written, "reject")}
         return self._commit(contents, keeps_earlier_rejects=True)
 
-    def _open_sink(self, destination: Destination, layout: Layout, on_progress: OnProgress | None = None) -> Sink:
-        return self._resources.enter_context(open_sink(destination, layout, on_progress))
+    def _open_sink(
+        self, destination: Destination, output_schema: OutputSchema, on_progress: OnProgress | None = None
+    ) -> Sink:
+        return self._resources.enter_context(open_sink(destination, output_schema, on_progress))
 
     def _write_report(self, destination: Destination, answer: pl.DataFrame) -> Sink:
         folder = Path(destination.target).parent
         with explaining_write_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        sink = self._open_sink(destination, layout_of(answer))
+        sink = self._open_sink(destination, schema_of(answer))
         sink.write(batch_of(answer))
         return sink
 

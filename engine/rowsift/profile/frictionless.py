@@ -16,7 +16,7 @@ from typing import Any
 
 from rowsift.errors import RowsiftError
 from rowsift.profile.model import Column, Key, Profile
-from rowsift.profile.parsing import located
+from rowsift.profile.parsing import error_context
 from rowsift.rules import RULES
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
@@ -79,7 +79,7 @@ _MOST_NAMED = 1000
 
 def from_table_schema(text: str, path: Path) -> Profile:
     """The profile that checks what a schema does. Its `warnings` name what it cannot check."""
-    with located(str(path)):
+    with error_context(str(path)):
         try:
             return _profile(json.loads(text, parse_float=Decimal), path)
         except json.JSONDecodeError as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from rowsift.settings import COUNT, FLAG, PAIRS, TEXT, VALUE, VALUES, FrozenMap, Kind, Setting, one_of
+from rowsift.settings import COUNT, FLAG, PAIRS, TEXT, VALUE, VALUES, FrozenMap, Setting, SettingKind, one_of
 
 VERSION = 1
 # The kinds of line below or between the records that are plainly no records.
@@ -47,7 +47,7 @@ def _line_kinds(value: object) -> tuple[str, ...]:
 
 
 _NAMES_OR_PAIRS = replace(PAIRS, name="a list of names, or a table of our name = theirs", frozen=_names_or_pairs)
-_FIGURE = Kind("a number from 0 up", _figure, Decimal)
+_FIGURE = SettingKind("a number from 0 up", _figure, Decimal)
 _OUTCOME = one_of("reject", "warn", "drop", "off")
 _ON_FAIL = Setting("on_fail", _OUTCOME, "What happens to a row that fails", "warn")
 

@@ -38,7 +38,7 @@ _REPORT = Setting("a report", TEXT, "A query", "SELECT count(*) FROM clean")
 
 
 @contextmanager
-def located(where: str) -> Iterator[None]:
+def error_context(where: str) -> Iterator[None]:
     """Say where in a profile an error arose."""
     try:
         yield
@@ -48,7 +48,7 @@ def located(where: str) -> Iterator[None]:
 
 def parse_profile(text: str, path: Path | None = None) -> Profile:
     """A profile from TOML text. `path` is where it came from."""
-    with located(str(path or "The profile")):
+    with error_context(str(path or "The profile")):
         data = _parse_toml(text)
         check_version(data.get("version", keys.VERSION), keys.VERSION)
         known_keys = dict.fromkeys([*keys.TOP_KEYS, *_SECTIONS])
@@ -92,7 +92,7 @@ def check_version(version: object, current: int) -> None:
 
 def check_report(name: str, sql: object) -> str:
     """Return the report's query, once its name is known to be usable. The SQL is checked when it runs."""
-    with located(f"reports.{name}"):
+    with error_context(f"reports.{name}"):
         # The name becomes a file's name.
         if not re.fullmatch(r"\w[\w \-]{0,99}", name):
             raise RowsiftError("that name cannot be a file's", "Use letters, digits, spaces, _ and -.")
@@ -104,7 +104,7 @@ def parse_step(entry: object, where: str = "the step") -> Step:
     given = dict(_table(where, entry))
     if "do" not in given:
         raise RowsiftError(f"{where} has no do", f'For example: do = "{_STEP_DO.example}"')
-    with located(where):
+    with error_context(where):
         kind = STEP_KINDS[_STEP_DO.check(given.pop("do"))]
         is_off = _STEP_OFF.check(given.pop("off", False))
     settings = _settings(where, given, keys.by_key(*kind.settings), required=kind.required)
@@ -171,7 +171,7 @@ def _entries(data: Mapping[str, Any], section: str) -> list[tuple[str, object]]:
 def _settings(where: str, table: object, known: Mapping[str, Setting], required: Sequence[str] = ()) -> FrozenMap[Any]:
     """Check each key of a table, and that none of the required ones is missing or empty."""
     given = _table(where, table)
-    with located(where):
+    with error_context(where):
         if given and not known:
             raise RowsiftError(f"unknown key {quoted(next(iter(given)))}", "Remove it.")
         checked = FrozenMap({key: find_setting(key, known).check(value) for key, value in given.items()})

@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.batches import Cells
 from rowsift.series import only_where
 from rowsift.settings import Setting
-from rowsift.values.evidence import Options
+from rowsift.values.evidence import ColumnSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Subject:
     """The rows of a derived column that have no value only because an input did not parse."""
     decider: pl.Series | None
     """The tidied text of the column named by `decided_by`."""
-    options: Options
+    options: ColumnSettings
 
     @property
     def text(self) -> pl.Series:
@@ -60,7 +60,7 @@ class Rule(Setting):
     """The column types that it applies to, if not all."""
     uses: tuple[str, ...] = ()
     """The column's other keys that bear on it."""
-    change: Callable[[pl.Series, Any, Options], pl.Series] | None = None
+    change: Callable[[pl.Series, Any, ColumnSettings], pl.Series] | None = None
     """Gives the new text. It must treat each cell alone, since it may be shown only the distinct ones."""
     fails: Callable[[Subject, Any], pl.Series] | None = None
     """True in the rows that fail. Null passes."""

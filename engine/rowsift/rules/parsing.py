@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rowsift.rules.declaration import Rule
-from rowsift.settings import COUNT, FLAG, TEXT, VALUES, Kind, at_most, one_of
+from rowsift.settings import COUNT, FLAG, TEXT, VALUES, SettingKind, at_most, one_of
 from rowsift.values import DATE_TYPES, NUMBER_TYPES, TYPES
 from rowsift.values.contacts import check_region
 from rowsift.values.date_spellings import FIRST_YEAR, zone_names
@@ -72,7 +72,7 @@ PARSING = (
     ),
     Rule(
         "timezone",
-        Kind("the name of a time zone", _timezone, str.strip),
+        SettingKind("the name of a time zone", _timezone, str.strip),
         "The zone of times that have no UTC offset",
         "Europe/Paris",
         "parse",
@@ -80,7 +80,7 @@ PARSING = (
     ),
     Rule(
         "region",
-        Kind("a country's code", check_region, str.strip),
+        SettingKind("a country's code", check_region, str.strip),
         "The country of phone numbers that have no prefix",
         "US",
         "parse",

@@ -21,7 +21,7 @@ from rowsift.series import (
     with_rows,
 )
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
-from rowsift.values.evidence import Options
+from rowsift.values.evidence import ColumnSettings
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
@@ -53,7 +53,7 @@ def folded(text: pl.Series) -> pl.Series:
     return text.str.to_lowercase().str.replace_many(list(SPACES + INVISIBLE), [""])
 
 
-def _repair_text(text: pl.Series, is_on: bool, column: Options) -> pl.Series:
+def _repair_text(text: pl.Series, is_on: bool, column: ColumnSettings) -> pl.Series:
     def repaired(value: str) -> tuple[str]:
         import ftfy
 
@@ -63,11 +63,11 @@ def _repair_text(text: pl.Series, is_on: bool, column: Options) -> pl.Series:
     return with_rows(text, rows, per_distinct(text[rows], repaired, {"": pl.String}).to_series())
 
 
-def _collapse_spaces(text: pl.Series, is_on: bool, column: Options) -> pl.Series:
+def _collapse_spaces(text: pl.Series, is_on: bool, column: ColumnSettings) -> pl.Series:
     return text.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ")
 
 
-def _change_case(text: pl.Series, case: str | None, column: Options) -> pl.Series:
+def _change_case(text: pl.Series, case: str | None, column: ColumnSettings) -> pl.Series:
     if case == "lower":
         return text.str.to_lowercase()
     if case == "upper":
@@ -93,20 +93,20 @@ def _recapitalised(piece: str) -> str:
     return "Mc" + piece[2:].title() if piece.startswith("Mc") else piece.upper()
 
 
-def _replace(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+def _replace(text: pl.Series, pairs: Mapping[str, str], column: ColumnSettings) -> pl.Series:
     for old, new in pairs.items():
         if old:
             text = text.str.replace_all(old, new, literal=True)
     return blank_to_null(text)
 
 
-def _replace_pattern(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+def _replace_pattern(text: pl.Series, pairs: Mapping[str, str], column: ColumnSettings) -> pl.Series:
     for old, new in pairs.items():
         text = text.str.replace_all(old, new)
     return blank_to_null(text)
 
 
-def _pad(text: pl.Series, width: int, column: Options) -> pl.Series:
+def _pad(text: pl.Series, width: int, column: ColumnSettings) -> pl.Series:
     return text.str.pad_start(width, "0").zip_with(matches(text, "[0-9]+"), text)
 
 
@@ -138,16 +138,16 @@ def fill_down(text: pl.Series, unknown: pl.Series | None, above: str | None) -> 
     )
 
 
-def _in_column_case(words: Iterable[str], column: Options) -> list[str]:
+def _in_column_case(words: Iterable[str], column: ColumnSettings) -> list[str]:
     """The words as the column's `case` leaves them, since that rule has run by the time they are looked for."""
     return _change_case(pl.Series(list(words), dtype=pl.String), column.get("case"), column).to_list()
 
 
-def _empty_null_words(text: pl.Series, words: tuple[str, ...], column: Options) -> pl.Series:
+def _empty_null_words(text: pl.Series, words: tuple[str, ...], column: ColumnSettings) -> pl.Series:
     return only_where(text, ~text.is_in(_in_column_case(words, column)).fill_null(False))
 
 
-def _fill_default(text: pl.Series, value: str, column: Options) -> pl.Series:
+def _fill_default(text: pl.Series, value: str, column: ColumnSettings) -> pl.Series:
     return text.fill_null(value) if value else text
 
 
@@ -158,12 +158,12 @@ def _replace_values(text: pl.Series, pairs: Mapping[str, str]) -> pl.Series:
     return text.replace({old: new if new else None for old, new in pairs.items()})
 
 
-def _map(text: pl.Series, pairs: Mapping[str, str], column: Options) -> pl.Series:
+def _map(text: pl.Series, pairs: Mapping[str, str], column: ColumnSettings) -> pl.Series:
     recased = dict(zip(_in_column_case(pairs, column), pairs.values(), strict=True))
     return _replace_values(text, recased | dict(pairs))
 
 
-def _match_loosely(text: pl.Series, is_on: bool, column: Options) -> pl.Series:
+def _match_loosely(text: pl.Series, is_on: bool, column: ColumnSettings) -> pl.Series:
     meant = {**column.get("map", {}), **{value: value for value in column.get("allowed", ())}}
     pairs = set(zip(folded(pl.Series(list(meant), dtype=pl.String)), meant.values(), strict=True))
     # mW and MW fold alike, so neither may claim mw.
@@ -177,7 +177,7 @@ def _match_loosely(text: pl.Series, is_on: bool, column: Options) -> pl.Series:
     return text.replace(alike, _replace_values(folded(alike), meant_by_key))
 
 
-def with_own_numbers_plain(given: Cells, steps: Sequence[tuple[str, Cells]], column: Options) -> pl.Series:
+def with_own_numbers_plain(given: Cells, steps: Sequence[tuple[str, Cells]], column: ColumnSettings) -> pl.Series:
     """The text to be parsed, from the `given` cells and what each tidying rule made of them.
 
     A profile spells its own numbers with a point, whatever the source's mark. So those that come from `default` and

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from rowsift.batches import Batch, Cells, Field, Layout
+from rowsift.batches import Batch, Cells, Field, OutputSchema
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, sql_name
 from rowsift.pipeline.export import refuse_overwriting
 from rowsift.pipeline.findings import joined_reasons
-from rowsift.pipeline.outputs import clean_batch, clean_layout, rejects_batch, rejects_layout
+from rowsift.pipeline.outputs import clean_batch, clean_schema, rejects_batch, rejects_schema
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.session.filters import Filter
@@ -35,8 +35,8 @@ def export_rows(
 ) -> list[str]:
     """Write the view's rows, whole or not at all. It replaces no source, nor any of `also_read`. Returns its notes."""
     with _exporting(view.result, destination, also_read):
-        layout, batches = row_batches(view)
-        return write_batches(layout, batches, destination, on_progress)
+        output_schema, batches = row_batches(view)
+        return write_batches(output_schema, batches, destination, on_progress)
 
 
 def export_listing(
@@ -79,24 +79,24 @@ def query_for_rows(result: Result, filters: Sequence[Filter], sort: Sort | None)
     return f"{sql} ORDER BY {sql_name(result.plan.titles[sort.column])}{direction}, row_number() OVER ()"
 
 
-def row_batches(view: View) -> tuple[Layout, Iterator[Batch]]:
+def row_batches(view: View) -> tuple[OutputSchema, Iterator[Batch]]:
     """The view's columns, and its rows as destinations take them."""
     result = view.result
     plan = result.plan
     plan.drift.check()
     blocks = [(block, mask) for block, mask in view.by_block() if mask.any()]
     if all(block.clean.filter(mask).all() for block, mask in blocks):
-        layout = clean_layout(plan, result.blocks[0], result.document.edits.waived())
+        output_schema = clean_schema(plan, result.blocks[0], result.document.edits.waived())
         batches = (_taken(clean_batch(block), mask) for block, mask in blocks)
     elif all(block.rejected.filter(mask).all() for block, mask in blocks):
-        layout = rejects_layout(plan)
+        output_schema = rejects_schema(plan)
         batches = (_taken(rejects_batch(plan, block), mask.filter(block.rejected)) for block, mask in blocks)
     else:
-        layout = _shown_layout(plan)
+        output_schema = _shown_layout(plan)
         batches = (_shown_batch(block, mask) for block, mask in blocks)
     if view.order is not None and blocks:
-        return layout, _in_order(list(batches), view.order)
-    return layout, batches
+        return output_schema, _in_order(list(batches), view.order)
+    return output_schema, batches
 
 
 def _taken(batch: Batch, mask: pl.Series) -> Batch:
@@ -105,9 +105,9 @@ def _taken(batch: Batch, mask: pl.Series) -> Batch:
     return Batch(tuple(cells.take(rows) for cells in batch.columns), batch.source, lines)
 
 
-def _shown_layout(plan: Plan) -> Layout:
+def _shown_layout(plan: Plan) -> OutputSchema:
     names = distinct_names(["_status", "_source", "_line", "_reasons", "_raw", *plan.titles.values()])
-    return Layout(tuple(Field(name, pl.Int64() if name == "_line" else pl.String()) for name in names))
+    return OutputSchema(tuple(Field(name, pl.Int64() if name == "_line" else pl.String()) for name in names))
 
 
 def _shown_batch(block: BlockResult, mask: pl.Series) -> Batch:

@@ -19,7 +19,7 @@ class Cell(NamedTuple):
     """failed, warned, changed, or nothing."""
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     id: int
     source: int
     line: int
@@ -51,7 +51,7 @@ class Places:
             return f"record {self._number(block.source, row)}"
         return f"line {block.block.lines[row_in_block]}"
 
-    def short(self, row: Row) -> str:
+    def short(self, row: PageRow) -> str:
         """For a column headed `unit`: "7", or "#7" for a record among lines, or "2:7" in the second source."""
         place = str(row.line)
         if row.source in self.numbered:
@@ -94,14 +94,14 @@ def shown_text(block: BlockResult, column: int, raw: bool, rows: pl.Series | Non
     return result.tidied.text_at(rows).zip_with(unreadable, cleaned)
 
 
-def rows_of(block: BlockResult, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[Row]:
+def rows_of(block: BlockResult, rows: pl.Series, columns: Sequence[int], raw: bool) -> list[PageRow]:
     """Some of a block's rows, with the cells of those columns."""
     causes = _causes(block, rows)
     cells_by_column = [_cells(block, column, raw, rows, causes) for column in columns]
     lines = block.block.lines[rows].to_list()
     broken_texts = block.block.raw_texts(rows).to_list()
     return [
-        Row(
+        PageRow(
             id=block.start + row,
             source=block.source,
             line=lines[index],

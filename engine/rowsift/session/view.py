@@ -14,7 +14,7 @@ from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.rows import BlockResult
 from rowsift.series import mask_of
 from rowsift.session.filters import Condition, Filter, ValueFilter, as_sql
-from rowsift.session.page import Places, Row, rows_of, shown_text
+from rowsift.session.page import PageRow, Places, rows_of, shown_text
 from rowsift.session.result import Result
 
 
@@ -94,7 +94,7 @@ class View:
         last_position = max(len(self) - 1, 0)
         return min(self._rows_before[index] + before_in_block, last_position)
 
-    def page(self, start: int, stop: int, columns: Sequence[int], *, raw: bool = False) -> list[Row]:
+    def page(self, start: int, stop: int, columns: Sequence[int], *, raw: bool = False) -> list[PageRow]:
         """The rows at these positions, with the cells of those columns, cleaned or as they were read."""
         ids = self.ids(start, stop)
         ascending = ids if self.order is None else ids.sort()

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from rowsift.batches import Batch, Cells, Layout
+from rowsift.batches import Batch, Cells, OutputSchema
 from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError
 from rowsift.files import AtomicFile, discard, explaining_write_errors
@@ -36,12 +36,14 @@ class Sink(ABC):
     is_stream = False
     """It is standard output, a pipe or a device, and so the commit itself may fail half way."""
 
-    def __init__(self, destination: Destination, layout: Layout, on_progress: OnProgress | None = None) -> None:
-        if not layout.fields:
+    def __init__(
+        self, destination: Destination, output_schema: OutputSchema, on_progress: OnProgress | None = None
+    ) -> None:
+        if not output_schema.fields:
             raise RowsiftError(f"There are no columns to write to {destination.shown}", "Keep at least one column.")
         self.destination = destination
-        self.layout = layout
-        self.fields = layout.fields
+        self.output_schema = output_schema
+        self.fields = output_schema.fields
         self.rows_written = 0
         self.notes: list[str] = []
         """Sentences for the summary, complete after `finish`."""
@@ -164,14 +166,16 @@ class FileSink(Sink):
             sys.stdout.buffer.flush()
 
 
-def refuse_values(layout: Layout, batch: Batch, column: int, is_unfit: pl.Series, why: str, remedy: str) -> None:
+def refuse_values(
+    output_schema: OutputSchema, batch: Batch, column: int, is_unfit: pl.Series, why: str, remedy: str
+) -> None:
     """Raise for the first row, if any, whose value the destination cannot hold."""
     if not is_unfit.any():
         return
     row = is_unfit.arg_true()[0]
     text = batch.text(column)[row]
     value = "an empty value" if text is None else quoted(text)
-    name = quoted(layout.fields[column].name)
+    name = quoted(output_schema.fields[column].name)
     raise RowsiftError(f"Cannot write {value} from column {name} of {place_of(batch, row)}: {why}", remedy)
 
 

@@ -13,7 +13,7 @@ IF_EXISTS = ("fail", "replace", "append", "upsert")
 
 
 @dataclass(frozen=True)
-class Format:
+class OutputFormat:
     """A kind of destination."""
 
     name: str
@@ -25,16 +25,16 @@ class Format:
     is_database: bool = False
 
 
-STANDARD_OUTPUT = Format("stdout", "json:JsonLinesSink", is_text=True)
-POSTGRESQL = Format("postgresql", "postgres:PostgresSink", is_database=True)
+STANDARD_OUTPUT = OutputFormat("stdout", "json:JsonLinesSink", is_text=True)
+POSTGRESQL = OutputFormat("postgresql", "postgres:PostgresSink", is_database=True)
 FORMATS = (
-    Format("jsonl", "json:JsonLinesSink", (".jsonl", ".ndjson"), is_text=True),
-    Format("json", "json:JsonArraySink", (".json",), is_text=True),
-    Format("csv", "delimited:CsvSink", (".csv",), is_text=True),
-    Format("tsv", "delimited:TsvSink", (".tsv",), is_text=True),
-    Format("parquet", "parquet:ParquetSink", (".parquet",)),
-    Format("xlsx", "xlsx:XlsxSink", (".xlsx",)),
-    Format("sqlite", "sqlite:SqliteSink", (".db", ".sqlite", ".sqlite3"), is_database=True),
+    OutputFormat("jsonl", "json:JsonLinesSink", (".jsonl", ".ndjson"), is_text=True),
+    OutputFormat("json", "json:JsonArraySink", (".json",), is_text=True),
+    OutputFormat("csv", "delimited:CsvSink", (".csv",), is_text=True),
+    OutputFormat("tsv", "delimited:TsvSink", (".tsv",), is_text=True),
+    OutputFormat("parquet", "parquet:ParquetSink", (".parquet",)),
+    OutputFormat("xlsx", "xlsx:XlsxSink", (".xlsx",)),
+    OutputFormat("sqlite", "sqlite:SqliteSink", (".db", ".sqlite", ".sqlite3"), is_database=True),
     POSTGRESQL,
     STANDARD_OUTPUT,
 )
@@ -62,7 +62,7 @@ class Destination:
             raise UsageError(f"A table cannot be named {quoted(self.table)}", "Name it with --table.")
 
     @property
-    def format(self) -> Format:
+    def format(self) -> OutputFormat:
         if self.target == "-":
             return STANDARD_OUTPUT
         if self.target.startswith(("postgresql://", "postgres://")):

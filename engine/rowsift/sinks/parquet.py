@@ -54,7 +54,7 @@ class ParquetSink(FileSink):
         fitted = values.cast(dtype, strict=False)
         is_changed = fitted.cast(values.dtype, strict=False).ne_missing(values)
         why = f"its Parquet column is {dtype}"
-        refuse_values(self.layout, batch, position, is_changed, why, "Set its scale in the profile.")
+        refuse_values(self.output_schema, batch, position, is_changed, why, "Set its scale in the profile.")
         return fitted
 
     def _spool_group(self) -> None:

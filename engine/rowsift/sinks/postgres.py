@@ -110,7 +110,7 @@ class PostgresSink(TableSink[PostgresColumn]):
             self._check_name(field.name)
         # Under another name until the end, so that readers of the old table do not wait for the whole load.
         self._loading_into = f"{self._schema}.rowsift_{os.urandom(8).hex()}"
-        postgres_schema.create_table(self._run, self._loading_into, self.layout)
+        postgres_schema.create_table(self._run, self._loading_into, self.output_schema)
 
     def _on_columns_matched(self) -> None:
         for field, column in zip(self.fields, self.columns, strict=True):
@@ -157,14 +157,16 @@ class PostgresSink(TableSink[PostgresColumn]):
                 is_too_fine = finer_than_microseconds(batch.values(position))
                 why = "a PostgreSQL time has six decimal places"
                 remedy = "Load the column as text, or cut it with replace."
-                refuse_values(self.layout, batch, position, is_too_fine, why, remedy)
+                refuse_values(self.output_schema, batch, position, is_too_fine, why, remedy)
             if column is None:
                 continue
             text = prepared[position].cast(pl.String)
             is_changed = column.would_change(field, text)
             if is_changed is not None:
                 why = f"it does not fit the {printable(column.declared)} column of {self.shown} exactly"
-                refuse_values(self.layout, batch, position, is_changed, why, "Add a rule for it, or alter the table.")
+                refuse_values(
+                    self.output_schema, batch, position, is_changed, why, "Add a rule for it, or alter the table."
+                )
             prepared[position] = column.spelled(field, text)
         return positional(prepared)
 
@@ -176,7 +178,7 @@ class PostgresSink(TableSink[PostgresColumn]):
             for position in range(len(self.fields)):
                 has_nul = batch.text(position).str.contains("\0", literal=True)
                 why = "PostgreSQL cannot hold a NUL"
-                refuse_values(self.layout, batch, position, has_nul, why, "Remove it with replace.")
+                refuse_values(self.output_schema, batch, position, has_nul, why, "Remove it with replace.")
             raise
 
     def _insert(self, rows: pl.DataFrame, insertion: Insertion) -> int:
@@ -225,7 +227,7 @@ class PostgresSink(TableSink[PostgresColumn]):
         if self._old_table is not None:
             self._drop_old_table()
         self._run(f"ALTER TABLE {self._loading_into} RENAME TO {self._name}")
-        postgres_schema.constrain(self._run, self._table, self.layout)
+        postgres_schema.constrain(self._run, self._table, self.output_schema)
 
     def _drop_old_table(self) -> None:
         self._run(f"LOCK TABLE {self._table}")

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from rowsift.batches import Field, Layout
+from rowsift.batches import Field, OutputSchema
 from rowsift.sinks.postgres_types import PostgresColumn, own_type
 from rowsift.sinks.tables import ExistingTable, Reference, bounds, identifier, literal
 
@@ -115,18 +115,18 @@ def describe(run: Run, table: str) -> ExistingTable[PostgresColumn] | None:
     return ExistingTable(columns, is_ours, is_bare)
 
 
-def create_table(run: Run, table: str, layout: Layout) -> None:
-    in_keys = {name for key in layout.keys for name in key}
-    definitions = [_definition(field, field.name in in_keys) for field in layout.fields]
+def create_table(run: Run, table: str, output_schema: OutputSchema) -> None:
+    in_keys = {name for key in output_schema.keys for name in key}
+    definitions = [_definition(field, field.name in in_keys) for field in output_schema.fields]
     run(f"CREATE TABLE {table} ({', '.join(definitions)})")
 
 
-def constrain(run: Run, table: str, layout: Layout) -> None:
+def constrain(run: Run, table: str, output_schema: OutputSchema) -> None:
     """Add the keys and bounds, and sign the table. After the load, that is one scan and one sort for each key."""
-    constraints = [f"UNIQUE ({', '.join(map(identifier, key))})" for key in layout.keys]
+    constraints = [f"UNIQUE ({', '.join(map(identifier, key))})" for key in output_schema.keys]
     constraints += [
         f"CHECK ({identifier(field.name)} {sign} {_bound_sql(field, bound)})"
-        for field in layout.fields
+        for field in output_schema.fields
         for sign, bound in bounds(field).items()
     ]
     if constraints:

@@ -120,7 +120,7 @@ class SqliteSink(TableSink[SqliteColumn]):
         if alike:
             raise self._failure(f"SQLite cannot tell apart the columns {listed(alike)}", "Rename one in the profile.")
         self._run(f"DROP TABLE IF EXISTS {self._table}")
-        sqlite_schema.create_table(self._driver, self.destination.table, self.layout)
+        sqlite_schema.create_table(self._driver, self.destination.table, self.output_schema)
 
     def _delete_rows(self) -> bool:
         self._run(f"DELETE FROM {self._table}")
@@ -157,18 +157,18 @@ class SqliteSink(TableSink[SqliteColumn]):
         if column.is_row_id:
             why = f"SQLite would make up a number for {quoted(column.name)}"
             remedy = "Set required = true on it, or exclude it."
-            refuse_values(self.layout, batch, position, batch.values(position).is_null(), why, remedy)
+            refuse_values(self.output_schema, batch, position, batch.values(position).is_null(), why, remedy)
         is_changed = column.would_change(self.fields[position], batch.text(position))
         if is_changed is not None:
             why = f"SQLite would change it to fit the {column.affinity} column of {self.shown}"
             remedy = "Give the column one type in the profile and the table."
-            refuse_values(self.layout, batch, position, is_changed, why, remedy)
+            refuse_values(self.output_schema, batch, position, is_changed, why, remedy)
 
     def _remove_types_of_long_decimals(self) -> None:
         """Move the rows so far to a table in which those columns are not REAL, which would round their text."""
         self._run(f"CREATE TEMP TABLE rowsift_rows_so_far AS SELECT * FROM {self._table}")
         self._run(f"DROP TABLE main.{self._table}")
-        sqlite_schema.create_table(self._driver, self.destination.table, self.layout, self._long_decimals)
+        sqlite_schema.create_table(self._driver, self.destination.table, self.output_schema, self._long_decimals)
         self._run(f"INSERT INTO main.{self._table} SELECT * FROM temp.rowsift_rows_so_far")
         self._run("DROP TABLE temp.rowsift_rows_so_far")
 
@@ -213,7 +213,7 @@ class SqliteSink(TableSink[SqliteColumn]):
         super()._finish()
         name = self.destination.table
         if not self.columns:
-            sqlite_schema.create_keys(self._driver, name, self.layout)
+            sqlite_schema.create_keys(self._driver, name, self.output_schema)
         if self._old_orphans is not None and sqlite_schema.orphans(self._driver, name) - self._old_orphans:
             remedy = "Load the rows that are referred to first, or keep old ones with --if-exists upsert."
             raise self._failure("the load would break a FOREIGN KEY", remedy)

@@ -9,7 +9,7 @@ from itertools import count
 
 import polars as pl
 
-from rowsift.batches import Field, Layout
+from rowsift.batches import Field, OutputSchema
 from rowsift.sinks.numbers import exceeds_double
 from rowsift.sinks.sqlite_drivers import Driver
 from rowsift.sinks.tables import ExistingTable, Reference, bounds, identifier, literal
@@ -158,21 +158,22 @@ def _any_case(name: str) -> str:
     return f"{literal(name)} COLLATE NOCASE"
 
 
-def create_table(driver: Driver, table: str, layout: Layout, long_decimals: Collection[int] = ()) -> None:
+def create_table(driver: Driver, table: str, output_schema: OutputSchema, long_decimals: Collection[int] = ()) -> None:
     """Create the table. The decimals at those positions get no type, so that SQLite leaves long values as text."""
     definitions = [
-        _definition(driver, field, is_untyped=position in long_decimals) for position, field in enumerate(layout.fields)
+        _definition(driver, field, is_untyped=position in long_decimals)
+        for position, field in enumerate(output_schema.fields)
     ]
     body = "\n  " + ",\n  ".join(definitions) + "\n"
     # The checksum tells a later run whether anyone has altered the table.
     driver.run(f"CREATE TABLE {identifier(table)} ( /* rowsift {zlib.crc32(body.encode())} */{body})")
 
 
-def create_keys(driver: Driver, table: str, layout: Layout) -> None:
+def create_keys(driver: Driver, table: str, output_schema: OutputSchema) -> None:
     taken = {name for (name,) in driver.run("SELECT name FROM sqlite_master")}
     names = (f"{_INDEX_PREFIX}{number}" for number in count())
     free_names = (name for name in names if name not in taken)
-    for key in layout.keys:
+    for key in output_schema.keys:
         driver.run(f"CREATE UNIQUE INDEX {next(free_names)} ON {identifier(table)} ({', '.join(map(identifier, key))})")
 
 

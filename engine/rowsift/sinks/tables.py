@@ -90,7 +90,7 @@ class TableSink(Sink, Generic[ColumnT]):
 
     def _open(self) -> None:
         mode = self.destination.if_exists
-        if mode == "upsert" and not self.layout.keys:
+        if mode == "upsert" and not self.output_schema.keys:
             raise RowsiftError(
                 f"Upserting into {self.shown} needs a key, and the profile has none",
                 "Set unique = true on a column, or use --if-exists append.",
@@ -179,7 +179,7 @@ class TableSink(Sink, Generic[ColumnT]):
         """Take the first of the layout's keys that the table holds unique, which only the database can say."""
         positions = {field.name: position for position, field in enumerate(self.fields)}
         no_rows = positional(pl.Series(dtype=pl.String) for _ in self.fields)
-        for key in self.layout.keys:
+        for key in self.output_schema.keys:
             self._upsert_key = tuple(positions[name] for name in key)
             refusal = self._attempt(no_rows, self._insertion(range(len(self.fields))))
             if refusal is None:

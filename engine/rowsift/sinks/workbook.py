@@ -6,12 +6,12 @@ from decimal import Decimal
 
 import polars as pl
 
-from rowsift.batches import Batch, Cells, Field, Layout, batch_of, layout_of
+from rowsift.batches import Batch, Cells, Field, OutputSchema, batch_of, schema_of
 from rowsift.sinks.xlsx import XlsxSink
 
 # Enough for a sheet full of the longest decimals, so that no total is rounded.
 _EXACT = decimal.Context(prec=100)
-_TOTALS_LAYOUT = Layout((Field("Column", pl.String()), Field("Total of the clean rows", pl.Decimal(38, 0))))
+_TOTALS_LAYOUT = OutputSchema((Field("Column", pl.String()), Field("Total of the clean rows", pl.Decimal(38, 0))))
 
 
 class WorkbookSink(XlsxSink):
@@ -21,11 +21,11 @@ class WorkbookSink(XlsxSink):
         self._summary = self._add_sheet("Summary")
         self._rows = self._add_sheet("Clean")
         self._rejects = self._add_sheet("Rejected")
-        self._totals = dict.fromkeys(_columns_to_total(self.layout), Decimal(0))
+        self._totals = dict.fromkeys(_columns_to_total(self.output_schema), Decimal(0))
 
-    def start_rejects(self, layout: Layout) -> None:
+    def start_rejects(self, output_schema: OutputSchema) -> None:
         with self._step():
-            self._rejects.start_table(layout)
+            self._rejects.start_table(output_schema)
 
     def write_rejects(self, batch: Batch) -> None:
         with self._step():
@@ -36,7 +36,7 @@ class WorkbookSink(XlsxSink):
         with self._step():
             for table in tables:
                 if table.height:
-                    self._summary.start_table(layout_of(table))
+                    self._summary.start_table(schema_of(table))
                     self._summary.write(batch_of(table))
             if self._totals:
                 self._summary.start_table(_TOTALS_LAYOUT)
@@ -60,11 +60,11 @@ class WorkbookSink(XlsxSink):
         super()._finish()
 
 
-def _columns_to_total(layout: Layout) -> list[int]:
+def _columns_to_total(output_schema: OutputSchema) -> list[int]:
     """The positions of the columns of numbers, but for keys, whose total means nothing."""
-    in_keys = {name for key in layout.keys for name in key}
+    in_keys = {name for key in output_schema.keys for name in key}
     return [
         position
-        for position, field in enumerate(layout.fields)
+        for position, field in enumerate(output_schema.fields)
         if field.dtype.is_numeric() and field.name not in in_keys
     ]

@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from rowsift.batches import Batch, Cells, Layout
+from rowsift.batches import Batch, Cells, OutputSchema
 from rowsift.errors import RowsiftError
 from rowsift.series import positional
 from rowsift.sinks.base import FileSink, refuse_values
@@ -68,15 +68,15 @@ class Sheet:
         for style in (self._header_style, self._failing_style, self._style(TEXT_FORMAT), self._style("0")):
             style._get_xf_index()
 
-    def start_table(self, layout: Layout) -> None:
+    def start_table(self, output_schema: OutputSchema) -> None:
         """Write a header, below any earlier table."""
-        if len(layout.fields) > MAX_COLUMNS:
-            raise RowsiftError(f"A worksheet holds {MAX_COLUMNS:,} columns, not {len(layout.fields):,}", _REMEDY)
-        self._layout = layout
+        if len(output_schema.fields) > MAX_COLUMNS:
+            raise RowsiftError(f"A worksheet holds {MAX_COLUMNS:,} columns, not {len(output_schema.fields):,}", _REMEDY)
+        self._output_schema = output_schema
         if self.height:
             self.height += 1
-        header = Batch(tuple(Cells(pl.Series([field.name])) for field in layout.fields))
-        for position, field in enumerate(layout.fields):
+        header = Batch(tuple(Cells(pl.Series([field.name])) for field in output_schema.fields))
+        for position, field in enumerate(output_schema.fields):
             self._measure(header, position, header.text(position))
             self._worksheet.write_string(self.height, position, field.name, self._header_style)
         self.height += 1
@@ -86,7 +86,7 @@ class Sheet:
         room = MAX_ROWS - self.height
         if batch.height > room:
             is_past = pl.int_range(batch.height, eager=True) >= room
-            refuse_values(self._layout, batch, 0, is_past, f"a worksheet ends at row {MAX_ROWS:,}", _REMEDY)
+            refuse_values(self._output_schema, batch, 0, is_past, f"a worksheet ends at row {MAX_ROWS:,}", _REMEDY)
         positions = range(len(batch.columns))
         values = [batch.values(position) for position in positions]
         texts = [batch.text(position) for position in positions]
@@ -106,7 +106,7 @@ class Sheet:
     def add_filters(self) -> None:
         """Freeze the header of the sheet's only table, and give it filter buttons."""
         self._worksheet.freeze_panes(1, 0)
-        self._worksheet.autofilter(0, 0, self.height - 1, len(self._layout.fields) - 1)
+        self._worksheet.autofilter(0, 0, self.height - 1, len(self._output_schema.fields) - 1)
 
     def fit_columns(self) -> None:
         for position, length in self._longest.items():
@@ -123,7 +123,7 @@ class Sheet:
     def _measure(self, batch: Batch, position: int, text: pl.Series) -> None:
         """Note how wide the column must be. Raises for text that no cell can hold."""
         why = f"a worksheet cell holds {MAX_CHARACTERS:,} characters"
-        refuse_values(self._layout, batch, position, is_too_long(text), why, _REMEDY)
+        refuse_values(self._output_schema, batch, position, is_too_long(text), why, _REMEDY)
         longest = text.str.len_chars().max()
         if isinstance(longest, int):
             self._longest[position] = max(self._longest[position], longest)
@@ -177,7 +177,7 @@ class XlsxSink(FileSink):
         self._book.set_properties({"created": _CREATED})
         self._sheets: list[Sheet] = []
         self._add_sheets()
-        self._rows.start_table(self.layout)
+        self._rows.start_table(self.output_schema)
 
     def _add_sheets(self) -> None:
         self._rows = self._add_sheet("Rows")

@@ -7,7 +7,7 @@ from functools import cached_property
 from rowsift.blocks import Source
 from rowsift.sources.decoding import Text
 from rowsift.sources.inputs import Input, data_suffix
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 
 # The read options of any format that holds rows of cells, among which a table is found.
 TABLE_OPTIONS = ("table_number", "header_line", "header_rows", "keep_footer")
@@ -19,7 +19,7 @@ _HEAD_BYTES = 4096
 class SourceFile:
     """A file whose format is to be told, already unpacked if it was compressed. Each view is worked out once."""
 
-    def __init__(self, origin: Input, options: Options, previous: Source | None = None) -> None:
+    def __init__(self, origin: Input, options: ReadOptions, previous: Source | None = None) -> None:
         self.origin = origin
         self.options = options
         self.previous = previous
@@ -58,7 +58,7 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
-class Format:
+class SourceFormat:
     """One kind of file that can be read. `registry.py` lists them all."""
 
     name: str

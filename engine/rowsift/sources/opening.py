@@ -8,10 +8,10 @@ from typing import IO, Any
 from rowsift.blocks import OnProgress, Progress, Source, are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
-from rowsift.sources.declaration import Format, SourceFile
+from rowsift.sources.declaration import SourceFile, SourceFormat
 from rowsift.sources.inputs import FileCopy, Input
 from rowsift.sources.locating import Located, data_members, has_data_suffix, locate
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.read_options import checked_options
 from rowsift.sources.registry import FORMATS, format_named
 from rowsift.sources.rejects import RejectsSource, starts_like_rejects
@@ -74,7 +74,7 @@ def check_unchanged(sources: Iterable[Source]) -> None:
 class _Opener:
     """Opens the files of one job."""
 
-    def __init__(self, options: Options, on_progress: OnProgress | None) -> None:
+    def __init__(self, options: ReadOptions, on_progress: OnProgress | None) -> None:
         self._options = options
         self._on_progress = on_progress
         self._sources: list[Source] = []
@@ -99,7 +99,7 @@ class _Opener:
         file = SourceFile(origin, self._options, self._sources[-1] if self._sources else None)
         if starts_like_rejects(file.head):
             # A rejects file is not spelled as its source was, so the source's options would misread it.
-            file = SourceFile(origin, Options())
+            file = SourceFile(origin, ReadOptions())
         declaration = _binary_format(file)
         if declaration is None and file.is_zip:
             self._open_archive(file, depth)
@@ -121,14 +121,14 @@ class _Opener:
             self._open(member, is_listed=len(members.inputs) > 1, depth=depth + 1)
 
 
-def _binary_format(file: SourceFile) -> Format | None:
+def _binary_format(file: SourceFile) -> SourceFormat | None:
     for declaration in FORMATS:
         if not declaration.is_text and declaration.recognises(file):
             return declaration
     return None
 
 
-def _text_format(file: SourceFile) -> Format:
+def _text_format(file: SourceFile) -> SourceFormat:
     """The format of a file that no binary format recognises. Raises if it is not text, or is empty."""
     asked = format_named(file.options.format) if file.options.format else None
     if asked is None or not asked.is_text:
@@ -148,7 +148,7 @@ def _refuse_if_unreadable(file: SourceFile) -> None:
             raise RowsiftError(f"{file.name} is {kind.what}", kind.remedy)
 
 
-def _is_rejects(source: Source, declaration: Format, file: SourceFile) -> bool:
+def _is_rejects(source: Source, declaration: SourceFormat, file: SourceFile) -> bool:
     if declaration.is_keyed and not starts_like_rejects(file.head):
         return False
     return are_reject_columns(first_names(source))

@@ -11,7 +11,7 @@ _SHEETS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """Checked read options, which `read_options.py` describes. None means: detect it."""
 
     format: str | None = None

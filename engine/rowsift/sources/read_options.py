@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from rowsift.settings import COUNT, FLAG, TEXT, Kind, Setting, find_setting, one_of
-from rowsift.sources.options import Options
+from rowsift.settings import COUNT, FLAG, TEXT, Setting, SettingKind, find_setting, one_of
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.registry import FORMATS
 
 _CHARACTERS_BY_NAME = {
@@ -23,7 +23,7 @@ _CHARACTERS_BY_NAME = {
 _NAMES_OF_INVISIBLE = {"\t": "tab", " ": "space", "  ": "aligned", "": "none"}
 
 
-def _characters(description: str, most_bytes: int) -> Kind:
+def _characters(description: str, most_bytes: int) -> SettingKind:
     """The kind of a delimiter or quote, which may be given by its name."""
 
     def checked(value: object) -> str:
@@ -33,7 +33,7 @@ def _characters(description: str, most_bytes: int) -> Kind:
             raise ValueError
         return text
 
-    return Kind(description, checked, shown=lambda text: _NAMES_OF_INVISIBLE.get(text, text))
+    return SettingKind(description, checked, shown=lambda text: _NAMES_OF_INVISIBLE.get(text, text))
 
 
 def _checked_encoding(value: object) -> str:
@@ -89,12 +89,12 @@ def _checked_position(value: object) -> int:
 
 
 _FORMAT = one_of(*sorted(declaration.name for declaration in FORMATS))
-_ENCODING = Kind("the name of an encoding", _checked_encoding, str.strip)
+_ENCODING = SettingKind("the name of an encoding", _checked_encoding, str.strip)
 _DELIMITER = _characters('a few characters, "tab", "space", "aligned" or "none"', 8)
 _CHARACTER = _characters('one ASCII character or "none"', 1)
-_CUTS = Kind("a list of rising numbers", _checked_cuts, _typed_cuts, _shown_cuts)
-_POSITION = Kind("a whole number from 1 up", _checked_position, int)
-_SHEETS = Kind("a name, number or pattern, or a list of them", _checked_sheets, _typed_sheets, _shown_sheets)
+_CUTS = SettingKind("a list of rising numbers", _checked_cuts, _typed_cuts, _shown_cuts)
+_POSITION = SettingKind("a whole number from 1 up", _checked_position, int)
+_SHEETS = SettingKind("a name, number or pattern, or a list of them", _checked_sheets, _typed_sheets, _shown_sheets)
 
 READ_OPTIONS: Mapping[str, Setting] = {
     setting.key: setting
@@ -121,10 +121,10 @@ READ_OPTIONS: Mapping[str, Setting] = {
 }
 
 
-def checked_options(given: Mapping[str, Any]) -> Options:
+def checked_options(given: Mapping[str, Any]) -> ReadOptions:
     """The options that a user gave. Raises RowsiftError for an unknown key or a wrong value."""
     values = {key: find_setting(key, READ_OPTIONS).check(value) for key, value in given.items() if value is not None}
     sheets = values.pop("sheet", ())
     if isinstance(sheets, str):
         sheets = (sheets,)
-    return Options(**values, sheets=sheets)
+    return ReadOptions(**values, sheets=sheets)

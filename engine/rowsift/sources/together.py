@@ -8,7 +8,7 @@ from rowsift.blocks import Block, Source, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.layout.cells import value_columns
 from rowsift.names import loosely
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.rejects import RejectsSource
 from rowsift.wording import listed, quoted
 
@@ -21,7 +21,7 @@ def first_names(source: Source) -> tuple[str, ...]:
     return next(source.blocks()).names if names is None else names
 
 
-def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source], options: Options) -> None:
+def check_shared_columns(sources: Sequence[Source], unnamed: Collection[Source], options: ReadOptions) -> None:
     """Raises if a source shares no column with the first, and that may hide a wrong reading.
 
     `unnamed` are those that were found in a folder or zip file, with no extension that says they are data.
@@ -62,7 +62,7 @@ def _share_nothing(names: Sequence[str], others: Sequence[str]) -> bool:
     return set(map(loosely, names)).isdisjoint(map(loosely, others))
 
 
-def _is_expected(names: Sequence[str], options: Options) -> bool:
+def _is_expected(names: Sequence[str], options: ReadOptions) -> bool:
     """Whether the profile knows one of these names, which shows that they are a header."""
     expected = {loosely(header) for headers in options.expected_columns for header in headers}
     return not expected.isdisjoint(map(loosely, names))
@@ -74,7 +74,7 @@ def _mismatch(source: Source, other: Source) -> str:
     return f"{source.info.path} shares no column with {other.info.path}: instead of {theirs} it has {ours}"
 
 
-def _header_may_be_a_record(source: Source, options: Options) -> bool:
+def _header_may_be_a_record(source: Source, options: ReadOptions) -> bool:
     """Whether a row was taken for the header though no column of numbers or dates shows it to be one."""
     if options.header_line is not None or not source.info.header_line:
         return False

@@ -10,7 +10,15 @@ from rowsift.series import matches
 from rowsift.values.contacts import scan_countries, scan_phones
 from rowsift.values.date_conventions import settle_dates
 from rowsift.values.dates import DateScan
-from rowsift.values.evidence import Conventions, Evidence, FormatEvidence, NoSettings, Options, ParseContext, Scan
+from rowsift.values.evidence import (
+    ColumnSettings,
+    Conventions,
+    Evidence,
+    FormatEvidence,
+    NoSettings,
+    ParseContext,
+    Scan,
+)
 from rowsift.values.learning import learned_dates, learned_numbers
 from rowsift.values.number_conventions import settle_numbers
 from rowsift.values.numbers import NumberScan
@@ -29,7 +37,7 @@ def _settle_nothing(context: ParseContext, evidence: FormatEvidence) -> Conventi
     return Conventions()
 
 
-def _learn_nothing(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
+def _learn_nothing(name: str, options: ColumnSettings, evidence: FormatEvidence) -> dict[str, Any]:
     return {}
 
 
@@ -39,9 +47,9 @@ class ValueType:
     noun: str
     """Follows "is not" in a reason."""
     help: str
-    scan: Callable[[pl.Series, Options], Scan]
+    scan: Callable[[pl.Series, ColumnSettings], Scan]
     settle: Callable[[ParseContext, FormatEvidence], Conventions] = _settle_nothing
-    learn: Callable[[str, Options, FormatEvidence], dict[str, Any]] = _learn_nothing
+    learn: Callable[[str, ColumnSettings, FormatEvidence], dict[str, Any]] = _learn_nothing
     """Gives the keys that write down what the sources have shown about the column of this name."""
     hint: Advice | None = None
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import matches, only_where, per_distinct
-from rowsift.values.evidence import Fault, Finished, Options
+from rowsift.values.evidence import ColumnSettings, Finished, ParseFailure
 from rowsift.values.vocabulary import COUNTRY_ALIASES
 
 # Letters would be read as the keys that bear them, and E.164 has no room for an extension.
@@ -17,14 +17,14 @@ _HAS_PREFIX = r"^[^0-9]*(?:\+|00[1-9])"
 _NO_REGION = "is ambiguous: it has no country prefix, so set region"
 
 
-def scan_phones(text: pl.Series, options: Options) -> Finished:
+def scan_phones(text: pl.Series, options: ColumnSettings) -> Finished:
     """Valid numbers in E.164. With no `region`, those without a prefix are faults."""
     region = options.get("region")
     phones = per_distinct(text, lambda number: (read_phone(number, region),), {"": pl.String}, only=_LIKE_A_PHONE)
     if region:
         return Finished(Cells(phones.to_series()))
     lacks_prefix = matches(text, _LIKE_A_PHONE) & ~text.str.contains(_HAS_PREFIX).fill_null(True)
-    return Finished(Cells(phones.to_series()), {"region": Fault(lacks_prefix, "no country prefix", _NO_REGION)})
+    return Finished(Cells(phones.to_series()), {"region": ParseFailure(lacks_prefix, "no country prefix", _NO_REGION)})
 
 
 @lru_cache(maxsize=2**16)
@@ -51,7 +51,7 @@ def check_region(value: object) -> str:
     return code
 
 
-def scan_countries(text: pl.Series, options: Options) -> Finished:
+def scan_countries(text: pl.Series, options: ColumnSettings) -> Finished:
     """Names and codes of countries, as ISO 3166 alpha-2."""
     is_short_enough = (text.str.len_bytes() <= 100).fill_null(False)
     codes = per_distinct(only_where(text, is_short_enough), lambda name: (read_country(name),), {"": pl.String})

@@ -5,7 +5,14 @@ from dataclasses import replace
 from datetime import date
 
 from rowsift.values.date_spellings import FIRST_YEAR, full_year
-from rowsift.values.evidence import Conventions, DateEvidence, FileEvidence, FormatEvidence, Options, ParseContext
+from rowsift.values.evidence import (
+    ColumnSettings,
+    Conventions,
+    DateEvidence,
+    FileEvidence,
+    FormatEvidence,
+    ParseContext,
+)
 from rowsift.values.hints import hints
 from rowsift.values.number_conventions import is_under_saved_header
 
@@ -35,8 +42,8 @@ def settle_dates(context: ParseContext, evidence: FormatEvidence) -> Conventions
     )
     if not here.depending_on_order:
         return conventions
-    is_given = context.options.get("day_first") is not None or file.rulings.shown(context, "day_first")
-    year_may_lead = not is_given and not file.rulings.doubts(context, "day_first") and _year_may_lead(own)
+    is_given = context.options.get("day_first") is not None or file.from_rejects.shown(context, "day_first")
+    year_may_lead = not is_given and not file.from_rejects.doubts(context, "day_first") and _year_may_lead(own)
     return replace(conventions, day_first=day_order_in(context, file), year_may_lead=year_may_lead)
 
 
@@ -51,9 +58,9 @@ def day_order_in(context: ParseContext, file: FileEvidence) -> bool | None:
     chosen: bool | None = context.options.get("day_first")
     if chosen is not None:
         return chosen
-    if file.rulings.doubts(context, "day_first"):
+    if file.from_rejects.doubts(context, "day_first"):
         return None
-    shown = file.rulings.shown(context, "day_first")
+    shown = file.from_rejects.shown(context, "day_first")
     if shown:
         return shown == "day"
     return _order_by_evidence(context, file)
@@ -135,7 +142,7 @@ def doubtful_years(context: ParseContext, file: FileEvidence) -> set[int]:
     own = file.columns[context.name].dates
     if context.options.get("first_year") is not None or not own.short_years:
         return set()
-    if file.rulings.doubts(context, "first_year"):
+    if file.from_rejects.doubts(context, "first_year"):
         return own.short_years
 
     unlikely = _unlikely_years({full_year(year, FIRST_YEAR) for year in own.short_years}, hints(context.name))
@@ -170,7 +177,7 @@ def _lacks_am_or_pm(context: ParseContext, file: FileEvidence) -> bool:
     clock = context.options.get("clock")
     if clock == "as written" or context.options.type == "date":
         return False
-    if file.rulings.doubts(context, "clock"):
+    if file.from_rejects.doubts(context, "clock"):
         return True
     own = file.columns[context.name].dates
     if not all(1 <= hour <= 12 for hour in own.bare_hours):
@@ -206,12 +213,12 @@ def instants_in(context: ParseContext, evidence: FormatEvidence) -> str:
     return "zoned" if is_zoned_by_profile or dates.zoned else "naive"
 
 
-def fits_one_type(dates: DateEvidence, options: Options) -> bool:
+def fits_one_type(dates: DateEvidence, options: ColumnSettings) -> bool:
     """Whether one Polars type holds all these datetimes. None has nanoseconds and the whole calendar too."""
     is_mixed = dates.zoned > 0 and dates.naive > 0 and options.get("timezone") is None
     return not is_mixed and not dates.with_nanoseconds
 
 
-def _is_zoned_by_profile(options: Options) -> bool:
+def _is_zoned_by_profile(options: ColumnSettings) -> bool:
     bound_has_offset = any(_ENDS_IN_OFFSET.search(options.get(key, "")) for key in ("min", "max"))
     return bool(options.get("timezone") or options.get("has_offset") or bound_has_offset)

@@ -17,7 +17,7 @@ from rowsift.values.date_spellings import (
     read_day,
     read_suffix,
 )
-from rowsift.values.evidence import Options
+from rowsift.values.evidence import ColumnSettings
 from rowsift.values.formats import SECOND, SERIALS, in_utc, read_pattern, read_serial
 
 HOUR = 3600 * SECOND
@@ -85,12 +85,12 @@ def plain_seconds(text: pl.Series) -> pl.Series:
     return only_where(((hours * 60 + minutes) * 60 + seconds).cast(pl.Int64), are_digits_in_range & (hours < 24))
 
 
-def reads_iso(options: Options) -> bool:
+def reads_iso(options: ColumnSettings) -> bool:
     """Whether ISO 8601 is read besides the column's own formats. It is, unless one gives it another meaning."""
     return not any("%Y-%d" in spelling for spelling in options.get("formats", ()))
 
 
-def take_apart(text: pl.Series, options: Options) -> pl.DataFrame:
+def take_apart(text: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     """The PARTS of each text that one of the column's formats reads, in the order of their rows."""
     rows = row_numbers(len(text))
     found = []
@@ -120,7 +120,7 @@ def _completed(parts: pl.DataFrame, is_read: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _readers(options: Options) -> Iterator[Reader]:
+def _readers(options: ColumnSettings) -> Iterator[Reader]:
     """The readers for the column's formats. Each gets what those before it could not read."""
     formats = options.get("formats") or ("auto",)
     for spelling in formats:
@@ -155,12 +155,12 @@ def _narrowed(text: pl.Series) -> pl.Series:
     return only_where(narrow, narrow != text)
 
 
-def _read_days(days: pl.Series, options: Options) -> pl.DataFrame:
+def _read_days(days: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     read = partial(read_day, first_year=options.get("first_year", FIRST_YEAR))
     return per_distinct(days, read, _DAY_SCHEMA, only=LIKE_A_DAY)
 
 
-def _read_with_plain_clock(text: pl.Series, options: Options) -> pl.DataFrame:
+def _read_with_plain_clock(text: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     """The commonest case, cut by position: any day, then a time such as 08:05:00 and perhaps a Z."""
     is_utc = text.head(20).str.ends_with("Z").any()
     if is_utc:
@@ -179,7 +179,7 @@ def _read_with_plain_clock(text: pl.Series, options: Options) -> pl.DataFrame:
     return in_utc(parts) if is_utc else parts
 
 
-def _read_usual(text: pl.Series, options: Options) -> pl.DataFrame:
+def _read_usual(text: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     """Any day, any time, or a day and then a time."""
     if not text.count():
         return empty_rows(len(text), PARTS)
@@ -199,7 +199,7 @@ def _read_usual(text: pl.Series, options: Options) -> pl.DataFrame:
     return days.hstack(_read_clocks(only_where(clock_text, days["depends_on_order"].is_not_null()), options))
 
 
-def _read_clocks(text: pl.Series, options: Options) -> pl.DataFrame:
+def _read_clocks(text: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     """Times such as `8:05:30.25 pm EST`."""
 
     def suffix_fields(suffix_text: str) -> tuple[object, ...] | None:

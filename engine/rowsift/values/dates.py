@@ -11,9 +11,9 @@ from rowsift.batches import Cells
 from rowsift.series import deduplicated, mask_of, matches, nulls, only_where, per_distinct, places_among, with_rows
 from rowsift.values.date_parts import plain_seconds, reads_iso, take_apart
 from rowsift.values.date_spellings import ISO_DAY, UNKNOWN_ZONE, spell_offset
-from rowsift.values.evidence import Conventions, DateEvidence, Evidence, Fault, Options, Parsed
+from rowsift.values.evidence import ColumnSettings, Conventions, DateEvidence, Evidence, Parsed, ParseFailure
 from rowsift.values.formats import SECOND
-from rowsift.values.rulings import NO_AM_OR_PM, NO_CENTURY, NO_DAY_ORDER, NO_TIME
+from rowsift.values.rejects_conventions import NO_AM_OR_PM, NO_CENTURY, NO_DAY_ORDER, NO_TIME
 from rowsift.values.vocabulary import FAILED_FORMULAS
 
 _PROBE_ROWS = 200
@@ -38,7 +38,7 @@ class _IsoValues(NamedTuple):
 class DateScan:
     """A block of dates, times or datetimes."""
 
-    def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
+    def __init__(self, text: pl.Series, options: ColumnSettings, *, all_odd: bool = False) -> None:
         self._text = text
         self._options = options
         self.evidence = Evidence(blocks=1)
@@ -143,7 +143,7 @@ class DateScan:
         if is_zoned:
             values = values.dt.replace_time_zone("UTC")
 
-        faults: dict[str, Fault] = {}
+        faults: dict[str, ParseFailure] = {}
         if self._odd is not None:
             odd, faults = _OddReading(self._odd, self._options, conventions, len(self._text)).result()
             values = with_rows(values, odd["row"], odd["value"])
@@ -172,7 +172,7 @@ def _count_bare_clocks(evidence: DateEvidence, clocks: pl.Series, per_second: in
         evidence.bare_hours.update(_distinct(clocks // per_hour))
 
 
-def _parts_of_rows(text: pl.Series, rows: pl.Series, options: Options) -> pl.DataFrame:
+def _parts_of_rows(text: pl.Series, rows: pl.Series, options: ColumnSettings) -> pl.DataFrame:
     """The PARTS of the text in these rows. Text that repeats is taken apart once."""
     top = text.head(_ROWS_TO_JUDGE_REPEATS)
     if top.n_unique() > _HARDLY_ANY_REPEATS * len(top):
@@ -187,14 +187,14 @@ def _parts_of_rows(text: pl.Series, rows: pl.Series, options: Options) -> pl.Dat
 class _OddReading:
     """The odd values of a block, read by settled conventions. Each has one fault at the most."""
 
-    def __init__(self, odd: pl.DataFrame, options: Options, conventions: Conventions, height: int) -> None:
+    def __init__(self, odd: pl.DataFrame, options: ColumnSettings, conventions: Conventions, height: int) -> None:
         self._odd = odd
         self._options = options
         self._conventions = conventions
         self._height = height
-        self._faults: dict[str, Fault] = {}
+        self._faults: dict[str, ParseFailure] = {}
 
-    def result(self) -> tuple[pl.DataFrame, dict[str, Fault]]:
+    def result(self) -> tuple[pl.DataFrame, dict[str, ParseFailure]]:
         """The `row`, `value` and ISO `text` of those that can be read, and the faults by rule."""
         read = {"date": self._dates, "time": self._times, "datetime": self._datetimes}[self._options.type]
         return read(), self._faults
@@ -202,7 +202,9 @@ class _OddReading:
     def _refuse(self, rule: str, where: pl.Expr, problem: str, reason: str) -> None:
         is_refused = self._odd.select(where.fill_null(False)).to_series()
         if is_refused.any():
-            self._faults[rule] = Fault(mask_of(self._height, self._odd["row"].filter(is_refused)), problem, reason)
+            self._faults[rule] = ParseFailure(
+                mask_of(self._height, self._odd["row"].filter(is_refused)), problem, reason
+            )
             self._odd = self._odd.filter(~is_refused)
 
     def _dates(self) -> pl.DataFrame:

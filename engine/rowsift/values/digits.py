@@ -6,7 +6,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import all_bytes, mask_of, only_where, with_rows
-from rowsift.values.evidence import Fault, Parsed
+from rowsift.values.evidence import Parsed, ParseFailure
 from rowsift.values.number_spellings import GAPS, other_mark
 
 MAX_DIGITS = 38
@@ -84,12 +84,12 @@ def as_decimals(text: pl.Series, scale: int, *, most_places: int, keeps_text: bo
     faults = {}
     if most_places > scale:
         is_finer = text.str.contains(rf"\.[0-9]{{{scale}}}[0-9]*[1-9]").fill_null(False)
-        faults["scale"] = Fault(is_finer, "too many decimal places", f"has more than {scale} decimal places")
+        faults["scale"] = ParseFailure(is_finer, "too many decimal places", f"has more than {scale} decimal places")
         text = only_where(text, ~is_finer)
     values = text.cast(pl.Decimal(MAX_DIGITS, scale), strict=False)
     if values.null_count() > text.null_count():
         is_huge = text.is_not_null() & values.is_null()
-        faults["type"] = Fault(is_huge, "", f"has more than {MAX_DIGITS - scale} digits before the point")
+        faults["type"] = ParseFailure(is_huge, "", f"has more than {MAX_DIGITS - scale} digits before the point")
         text = only_where(text, ~is_huge)
     return Parsed(Cells(values, text if keeps_text else None), faults)
 
@@ -102,7 +102,7 @@ def as_floats(text: pl.Series) -> Parsed:
     rows = rows.filter(_significant_digits(text[rows]) != _significant_digits(values[rows].cast(pl.String)))
     survives = pl.Series([_survives_as_float(number) for number in text[rows]], dtype=pl.Boolean)
     is_rounded = mask_of(len(text), rows.filter(~survives))
-    fault = Fault(is_rounded, "", "has more digits than a float can keep, so use the type decimal")
+    fault = ParseFailure(is_rounded, "", "has more digits than a float can keep, so use the type decimal")
     return Parsed(Cells(only_where(values, ~is_rounded)), {"type": fault})
 
 

@@ -15,7 +15,7 @@ import polars as pl
 from rowsift.batches import Cells
 
 
-class Options(Protocol):
+class ColumnSettings(Protocol):
     """The settings of the column being read."""
 
     @property
@@ -196,7 +196,7 @@ class ParseContext:
     """A block of a column, whose conventions are to be settled."""
 
     name: str
-    options: Options
+    options: ColumnSettings
     here: Evidence
     source: int
     compared: bool
@@ -237,7 +237,7 @@ class FileEvidence:
     """Evidence from the top of every column, whatever its type. It costs time, so it is asked last."""
     typed: Evidence = field(default_factory=Evidence)
     """The sum over its columns that have a type."""
-    rulings: SavedConventions = field(default_factory=SavedConventions)
+    from_rejects: SavedConventions = field(default_factory=SavedConventions)
     currencies: Mapping[Any, str] = field(default_factory=dict)
     """By header, the currency in which a workbook formats a column of plain numbers."""
     columns: defaultdict[str, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
@@ -282,7 +282,7 @@ class FormatEvidence:
 
 
 @dataclass(frozen=True)
-class Fault:
+class ParseFailure:
     """The values that one rule could not read."""
 
     mask: pl.Series
@@ -295,7 +295,7 @@ class Fault:
 @dataclass(frozen=True, eq=False)
 class Parsed:
     cells: Cells
-    faults: Mapping[str, Fault] = field(default_factory=dict)
+    faults: Mapping[str, ParseFailure] = field(default_factory=dict)
     """By rule. Any other text that gave no value is simply not of the type."""
 
 
@@ -313,7 +313,7 @@ class Finished:
     """The scan of values that need no conventions."""
 
     cells: Cells
-    faults: Mapping[str, Fault] = field(default_factory=dict)
+    faults: Mapping[str, ParseFailure] = field(default_factory=dict)
 
     @property
     def evidence(self) -> Evidence:

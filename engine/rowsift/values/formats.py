@@ -10,7 +10,7 @@ import polars as pl
 
 from rowsift.series import matches, only_where, per_distinct
 from rowsift.values.date_spellings import FIRST_YEAR, read_suffix
-from rowsift.values.evidence import NoSettings, Options
+from rowsift.values.evidence import ColumnSettings, NoSettings
 
 SECOND = 10**9
 """In nanoseconds, as clocks are held."""
@@ -87,7 +87,7 @@ def read_serial(text: pl.Series, spelling: str) -> pl.DataFrame:
     return in_utc(_parts(nanoseconds // _DAY, nanoseconds % _DAY))
 
 
-def read_pattern(text: pl.Series, spelling: str, options: Options) -> pl.DataFrame:
+def read_pattern(text: pl.Series, spelling: str, options: ColumnSettings) -> pl.DataFrame:
     """The parts of text in a strftime pattern."""
     text = only_where(text, _is_safe_to_parse(text, spelling))
     if options.type == "time":

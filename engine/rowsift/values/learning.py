@@ -9,7 +9,14 @@ from typing import Any
 from rowsift.names import loosely
 from rowsift.values.date_conventions import day_order_in, fits_one_type, settle_dates, would_doubt_order
 from rowsift.values.date_spellings import FIRST_YEAR, full_year
-from rowsift.values.evidence import DateEvidence, FileEvidence, FormatEvidence, NumberEvidence, Options, ParseContext
+from rowsift.values.evidence import (
+    ColumnSettings,
+    DateEvidence,
+    FileEvidence,
+    FormatEvidence,
+    NumberEvidence,
+    ParseContext,
+)
 from rowsift.values.hints import hints
 from rowsift.values.number_conventions import currency_in, decimal_mark_in, scale_in
 from rowsift.values.vocabulary import CURRENCIES_WITHOUT_CENTS
@@ -31,7 +38,7 @@ _YEARS_AHEAD_BY_HINT = {"birth": 5, "ahead": 50}
 _YEARS_AHEAD = 15
 
 
-def learned_numbers(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
+def learned_numbers(name: str, options: ColumnSettings, evidence: FormatEvidence) -> dict[str, Any]:
     """The keys for a column of numbers: its scale, currency, use of % and decimal mark."""
     contexts = _contexts(name, options, evidence)
     numbers = evidence.columns[name].numbers
@@ -57,7 +64,7 @@ def _decimal_mark_keys(contexts: list[ParseContext], evidence: FormatEvidence, c
     return _default_keys("decimal_mark_by_default", contexts[0].name, contexts[0].options, marks)
 
 
-def learned_dates(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
+def learned_dates(name: str, options: ColumnSettings, evidence: FormatEvidence) -> dict[str, Any]:
     """The keys for a column of dates or times: its day order, century, clock and zone."""
     contexts = _contexts(name, options, evidence)
     dates = evidence.columns[name].dates
@@ -75,13 +82,13 @@ def learned_dates(name: str, options: Options, evidence: FormatEvidence) -> dict
     return learned | _zone_keys(options, dates)
 
 
-def _zone_keys(options: Options, dates: DateEvidence) -> dict[str, Any]:
+def _zone_keys(options: ColumnSettings, dates: DateEvidence) -> dict[str, Any]:
     if options.type != "datetime" or options.get("timezone") or not fits_one_type(dates, options):
         return {}
     return {"has_offset": dates.zoned > 0}
 
 
-def _day_order_keys(name: str, options: Options, evidence: FormatEvidence) -> dict[str, Any]:
+def _day_order_keys(name: str, options: ColumnSettings, evidence: FormatEvidence) -> dict[str, Any]:
     """The key that writes down whether the day comes first, if the sources agree on that."""
     if options.get("day_first") is not None:
         return {}
@@ -99,7 +106,7 @@ def _day_order_keys(name: str, options: Options, evidence: FormatEvidence) -> di
     return {"day_first": day_first} if len(orders) == 1 else {}
 
 
-def _contexts(name: str, options: Options, evidence: FormatEvidence) -> list[ParseContext]:
+def _contexts(name: str, options: ColumnSettings, evidence: FormatEvidence) -> list[ParseContext]:
     """The whole of the column in each source that has it."""
 
     def context(source: int, file: FileEvidence) -> ParseContext:
@@ -109,7 +116,7 @@ def _contexts(name: str, options: Options, evidence: FormatEvidence) -> list[Par
     return [context(source, file) for source, file in evidence.files.items() if name in file.columns]
 
 
-def _default_keys(key: str, name: str, options: Options, readings: ReadingsByHeader) -> dict[str, Any]:
+def _default_keys(key: str, name: str, options: ColumnSettings, readings: ReadingsByHeader) -> dict[str, Any]:
     """The key with the value that all the sources under one header were read by, and that header if need be."""
     known_header = loosely(options.get("learned_under", name))
     known = [header for header in readings if header is None or loosely(header) == known_header]
@@ -129,7 +136,7 @@ def _agreed(key: str, values: set[object]) -> dict[str, Any]:
     return {key: value}
 
 
-def _scale_keys(options: Options, numbers: NumberEvidence, scale: int, currency: str | None) -> dict[str, Any]:
+def _scale_keys(options: ColumnSettings, numbers: NumberEvidence, scale: int, currency: str | None) -> dict[str, Any]:
     """A fixed scale for money that always has its cents, and else the least scale: a measurement may gain a place."""
     is_money = options.type == "money"
     are_enough = numbers.count >= _ENOUGH_VALUES

@@ -61,7 +61,7 @@ def settle_numbers(context: ParseContext, evidence: FormatEvidence) -> Conventio
     if not here.ambiguous and not here.marks:
         return conventions
     choice = decimal_mark_in(context, file, currency)
-    stores_numbers = file.numbers == "typed" or file.rulings.stores_numbers
+    stores_numbers = file.numbers == "typed" or file.from_rejects.stores_numbers
     return replace(
         conventions,
         mark=choice.mark,
@@ -78,8 +78,8 @@ def currency_in(context: ParseContext, evidence: FormatEvidence) -> str | None:
     if chosen:
         return chosen
     file = evidence.file(context.source)
-    if (context.name, "currency") in file.rulings.by_column:
-        return file.rulings.by_column[context.name, "currency"]
+    if (context.name, "currency") in file.from_rejects.by_column:
+        return file.from_rejects.by_column[context.name, "currency"]
     # The first source speaks for all, so that two workbooks in different currencies are not merged.
     first_file = next(iter(evidence.files.values()))
     formatted = first_file.currencies.get(first_file.headers.get(context.name))
@@ -96,7 +96,7 @@ def _percent(context: ParseContext, file: FileEvidence) -> str:
         return chosen
     if "%" in context.options.get("pattern", ""):
         return "optional"
-    if file.rulings.doubts(context, "percent"):
+    if file.from_rejects.doubts(context, "percent"):
         return "unsettled"
     own = file.columns[context.name].numbers
     if not own.percents or not own.non_percents:
@@ -115,7 +115,7 @@ def decimal_mark_in(context: ParseContext, file: FileEvidence, currency: str | N
     The profile's `decimal_mark` is final. Then come the column's own values, its saved mark, the other columns,
     and last the habit of the format.
     """
-    chosen = context.options.get("decimal_mark") or file.rulings.shown(context, "decimal_mark")
+    chosen = context.options.get("decimal_mark") or file.from_rejects.shown(context, "decimal_mark")
     if chosen:
         return MarkChoice(chosen, is_sure=True)
 
@@ -130,7 +130,7 @@ def decimal_mark_in(context: ParseContext, file: FileEvidence, currency: str | N
         choice = _by_other_columns(file, own)
 
     # In a rejects file, the values that show a mark may be there for having the wrong one.
-    is_doubted = file.rulings.doubts(context, "decimal_mark")
+    is_doubted = file.from_rejects.doubts(context, "decimal_mark")
     if is_doubted or (not own_marks and _is_out_of_character(context, file, choice.mark)):
         return MarkChoice(choice.mark, is_sure=False)
     return choice
@@ -205,7 +205,7 @@ def _by_other_columns(file: FileEvidence, own: NumberEvidence) -> MarkChoice:
         return MarkChoice(habit, is_sure=habit is not None and not _points_may_group(own, file))
 
     choice = _by_majority(marks, own, habit)
-    has_doubted_column = any(key == "decimal_mark" for _, key in file.rulings.by_column)
+    has_doubted_column = any(key == "decimal_mark" for _, key in file.from_rejects.by_column)
     # Survey answers such as "1,3" are no decimal commas.
     may_be_lists = not typed_marks and all(most.places < 2 for most in file.untyped().numbers.most_places)
     if has_doubted_column or (may_be_lists and habit is not None and choice.mark != habit):

@@ -14,7 +14,7 @@ from rowsift.batches import Cells
 from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.currencies import accepts
 from rowsift.values.digits import as_decimals, as_floats, is_wide, largest, places_of, plain_spelling
-from rowsift.values.evidence import Conventions, Evidence, Fault, Marked, Options, Parsed, Places
+from rowsift.values.evidence import ColumnSettings, Conventions, Evidence, Marked, Parsed, ParseFailure, Places
 from rowsift.values.number_spellings import (
     DASH_FOR_ZERO,
     DIGITS_PART,
@@ -23,7 +23,7 @@ from rowsift.values.number_spellings import (
     plain_pattern,
     read_affix,
 )
-from rowsift.values.rulings import MIXED_CURRENCIES, MIXED_PERCENT, NO_DECIMAL_MARK, NOT_IN, STORED_OR_TYPED
+from rowsift.values.rejects_conventions import MIXED_CURRENCIES, MIXED_PERCENT, NO_DECIMAL_MARK, NOT_IN, STORED_OR_TYPED
 from rowsift.values.vocabulary import FAILED_FORMULAS
 
 _PROBE_ROWS = 200
@@ -45,7 +45,7 @@ _AFFIX_SCHEMA = {
 class NumberScan:
     """A block of integers, decimals, amounts or floats."""
 
-    def __init__(self, text: pl.Series, options: Options, *, all_odd: bool = False) -> None:
+    def __init__(self, text: pl.Series, options: ColumnSettings, *, all_odd: bool = False) -> None:
         self._text = text
         self._options = options
         self.evidence = Evidence(blocks=1)
@@ -261,7 +261,7 @@ class NumberScan:
             return NumberScan(self._text, self._options, all_odd=True).finish(conventions)
         rows = nulls(0, pl.UInt32)
         odd_text = nulls(0)
-        faults: dict[str, Fault] = {}
+        faults: dict[str, ParseFailure] = {}
         if self._odd is not None:
             odd_text, faults = _OddReading(self._odd, self._options, conventions, len(self._text)).result()
             rows = self._odd["row"].filter(odd_text.is_not_null())
@@ -330,15 +330,15 @@ def _with_plain_text(odd: pl.DataFrame) -> pl.DataFrame:
 class _OddReading:
     """The odd numbers of a block, read by settled conventions. Each number has one fault at the most."""
 
-    def __init__(self, odd: pl.DataFrame, options: Options, conventions: Conventions, height: int) -> None:
+    def __init__(self, odd: pl.DataFrame, options: ColumnSettings, conventions: Conventions, height: int) -> None:
         self._odd = odd
         self._options = options
         self._conventions = conventions
         self._height = height
         self._is_good = filled(len(odd), True)
-        self._faults: dict[str, Fault] = {}
+        self._faults: dict[str, ParseFailure] = {}
 
-    def result(self) -> tuple[pl.Series, dict[str, Fault]]:
+    def result(self) -> tuple[pl.Series, dict[str, ParseFailure]]:
         """Each number's plain text or null, and the faults by rule."""
         self._refuse_other_currencies()
         self._refuse_by_percent()
@@ -349,7 +349,9 @@ class _OddReading:
     def _refuse(self, rule: str, where: pl.Series, problem: str, reason: str) -> None:
         is_refused = where & self._is_good
         if is_refused.any():
-            self._faults[rule] = Fault(mask_of(self._height, self._odd["row"].filter(is_refused)), problem, reason)
+            self._faults[rule] = ParseFailure(
+                mask_of(self._height, self._odd["row"].filter(is_refused)), problem, reason
+            )
             self._is_good &= ~is_refused
 
     def _refuse_other_currencies(self) -> None:

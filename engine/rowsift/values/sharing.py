@@ -3,10 +3,10 @@
 These mirror `settle_numbers` and `settle_dates`: whatever those take from one source's evidence must be named here.
 """
 
-from rowsift.values.evidence import DateEvidence, Evidence, NumberEvidence, Options
+from rowsift.values.evidence import ColumnSettings, DateEvidence, Evidence, NumberEvidence
 
 
-def depends_on_its_source(options: Options, evidence: Evidence) -> bool:
+def depends_on_its_source(options: ColumnSettings, evidence: Evidence) -> bool:
     """Whether some of these values might be read otherwise if they were a source of their own."""
     return _numbers_depend(options, evidence.numbers) or _dates_depend(options, evidence.dates)
 
@@ -16,7 +16,7 @@ def tells_of_its_source(evidence: Evidence) -> bool:
     return bool(evidence.numbers.marks) or evidence.dates.depending_on_order > 0
 
 
-def _numbers_depend(options: Options, numbers: NumberEvidence) -> bool:
+def _numbers_depend(options: ColumnSettings, numbers: NumberEvidence) -> bool:
     has_some_percents = numbers.percents > 0 and numbers.non_percents > 0
     if has_some_percents and not options.get("percent"):
         return True
@@ -27,7 +27,7 @@ def _numbers_depend(options: Options, numbers: NumberEvidence) -> bool:
     return bool(numbers.ambiguous) or len({marked.mark for marked in numbers.marks}) > 1 or may_be_foreign
 
 
-def _dates_depend(options: Options, dates: DateEvidence) -> bool:
+def _dates_depend(options: ColumnSettings, dates: DateEvidence) -> bool:
     order_is_open = dates.depending_on_order > 0 and options.get("day_first") is None
     century_is_open = bool(dates.short_years) and options.get("first_year") is None
     clock_is_open = dates.count > 0 and options.type != "date" and options.get("clock") != "as written"

@@ -4,7 +4,7 @@ import polars as pl
 
 from rowsift.batches import Cells
 from rowsift.series import matches, only_where
-from rowsift.values.evidence import Finished, Options
+from rowsift.values.evidence import ColumnSettings, Finished
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 
 _TRUTH_BY_WORD = dict.fromkeys(TRUE_WORDS, True) | dict.fromkeys(FALSE_WORDS, False)
@@ -16,20 +16,20 @@ _TOP_DOMAIN = f"[{_DOMAIN_LETTER}--0-9]-*{_DOMAIN_PART}"
 _EMAIL = rf"{_MAILBOX_PART}(?:\.{_MAILBOX_PART})*@(?:{_DOMAIN_PART}\.)+{_TOP_DOMAIN}"
 
 
-def scan_text(text: pl.Series, options: Options) -> Finished:
+def scan_text(text: pl.Series, options: ColumnSettings) -> Finished:
     return Finished(Cells(text))
 
 
-def scan_booleans(text: pl.Series, options: Options) -> Finished:
+def scan_booleans(text: pl.Series, options: ColumnSettings) -> Finished:
     values = text.str.to_lowercase().replace_strict(_TRUTH_BY_WORD, default=None, return_dtype=pl.Boolean)
     return Finished(Cells(values))
 
 
-def scan_emails(text: pl.Series, options: Options) -> Finished:
+def scan_emails(text: pl.Series, options: ColumnSettings) -> Finished:
     return Finished(Cells(only_where(text, matches(text, _EMAIL))))
 
 
-def scan_json(text: pl.Series, options: Options) -> Finished:
+def scan_json(text: pl.Series, options: ColumnSettings) -> Finished:
     """The valid documents, each on one line."""
     import msgspec
 

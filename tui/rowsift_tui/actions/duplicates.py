@@ -10,7 +10,7 @@ from rowsift.blocks import OnProgress
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.session import Document, Result, Session, merging, spare_columns
 from rowsift.session.merging import Choices, Member, Merge, Merged, read_members
-from rowsift.session.page import Cell, Places, Row
+from rowsift.session.page import Cell, PageRow, Places
 from rowsift.wording import counted, listed, quoted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
@@ -110,7 +110,7 @@ class GroupsSheet:
             return SheetRow(line, (PinnedCell(""),), tuple(Cell(None) for _ in columns), banner=banner)
         merge = self._merges[position]
         member = merge.members[offset - 1]
-        place = self._places.short(Row(member.id, member.source, member.line, (), None, ()))
+        place = self._places.short(PageRow(member.id, member.source, member.line, (), None, ()))
         label = f"stays {place}" if member is merge.survivor else place
         cells = tuple(self._marked_cell(merge, member, self.columns[column]) for column in columns)
         return SheetRow(line, (PinnedCell(label),), cells)

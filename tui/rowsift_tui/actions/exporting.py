@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rowsift.errors import CancelledError, RowsiftError, TableExistsError
 from rowsift.pipeline.export import Export, replay_command, resolve_targets, source_stem
-from rowsift.pipeline.outputs import clean_layout
+from rowsift.pipeline.outputs import clean_schema
 from rowsift.pipeline.summary import Summary
 from rowsift.session import Result
 from rowsift.sinks import FORMATS, Destination, open_sink
@@ -356,7 +356,7 @@ def _has_table(output: Destination, result: Result) -> bool:
     """Only a sink knows how its database names tables, and one that is opened and not committed changes nothing."""
     if output.path and not output.path.exists():
         return False
-    layout = clean_layout(result.plan, result.blocks[0], result.document.edits.waived())
+    layout = clean_schema(result.plan, result.blocks[0], result.document.edits.waived())
     try:
         with open_sink(replace(output, if_exists="fail"), layout):
             return False

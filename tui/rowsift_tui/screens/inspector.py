@@ -21,7 +21,7 @@ _GAP = "  "
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ProblemExamples:
     """What the pane beside the problem list shows."""
 
     title: str = ""
@@ -29,17 +29,19 @@ class Evidence:
     subtitle: str = ""
 
 
-def evidence_for(model: ViewModel, width: int) -> Evidence:
+def evidence_for(model: ViewModel, width: int) -> ProblemExamples:
     entry = model.problem
     if entry is None:
         lines: Sequence[Line] = [[(note, "muted")] for note in source_notes(model.result)]
-        return Evidence("Source", _wrapped_lines(lines, width), source_facts(model.result))
+        return ProblemExamples("Source", _wrapped_lines(lines, width), source_facts(model.result))
     if entry.cause is None:
-        return Evidence(entry.column, _wrapped_lines(_explanation(entry), width))
+        return ProblemExamples(entry.column, _wrapped_lines(_explanation(entry), width))
     values = bad_values(model.result, entry.cause)
     if not values.top:
-        return Evidence("First rows", _example_rows(model.result, entry.cause))
-    return Evidence(f"Commonest in {entry.column}", _bad_value_lines(values), f"{values.distinct:,} distinct · f fixes")
+        return ProblemExamples("First rows", _example_rows(model.result, entry.cause))
+    return ProblemExamples(
+        f"Commonest in {entry.column}", _bad_value_lines(values), f"{values.distinct:,} distinct · f fixes"
+    )
 
 
 def _wrapped_lines(lines: Sequence[Line], width: int) -> list[Line]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from rowsift.assist.reshape.headings import propose_sections
 from rowsift.assist.reshape.lists import propose_splits
 from rowsift.assist.reshape.proposal import Reshape
-from rowsift.assist.reshape.sample import Sample, top_of
+from rowsift.assist.reshape.sample import TableTop, top_of
 from rowsift.assist.reshape.sideways import propose_transpose
 from rowsift.assist.reshape.wide import propose_unpivots
 from rowsift.blocks import Block
@@ -29,7 +29,7 @@ def propose_reshapes(block: Block) -> list[Reshape]:
     return sorted(_proposals(sample), key=lambda proposal: -proposal.score)
 
 
-def _proposals(sample: Sample) -> Iterator[Reshape]:
+def _proposals(sample: TableTop) -> Iterator[Reshape]:
     alone = [*propose_unpivots(sample), *propose_splits(sample)]
     yield from (proposal for proposal in alone if _tried(proposal, sample) is not None)
 
@@ -45,7 +45,7 @@ def _proposals(sample: Sample) -> Iterator[Reshape]:
                 yield first.followed_by(second)
 
 
-def _tried(proposal: Reshape, sample: Sample) -> Sample | None:
+def _tried(proposal: Reshape, sample: TableTop) -> TableTop | None:
     """Return the sample after the proposal's steps, or None if one of them refuses it."""
     try:
         for step in proposal.steps:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
-from rowsift.assist.reshape.sample import Sample, SampleColumn, form_of, share
+from rowsift.assist.reshape.sample import SampleColumn, TableTop, form_of, share
 from rowsift.names import distinct_names, loosely
 from rowsift.steps.sections import HEADING_MARKS, lone_cells, title_above_header
 from rowsift.values.header_words import category_of, period_of
@@ -21,7 +21,7 @@ _EVERY_LONE_CELL = "."
 class Headed:
     """A column, and the rows that have a cell in no other."""
 
-    sample: Sample
+    sample: TableTop
     column: SampleColumn
     lone_cells: dict[int, str]
     """By row."""
@@ -72,7 +72,7 @@ _SCALES = Scales[Headed]()
 evidence = _SCALES.evidence
 
 
-def propose_sections(sample: Sample) -> list[Reshape]:
+def propose_sections(sample: TableTop) -> list[Reshape]:
     candidates = []
     if len(sample.columns) < 2:
         return []

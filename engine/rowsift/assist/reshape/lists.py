@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
-from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, form_of, share, share_of_commonest
+from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, form_of, share, share_of_commonest
 from rowsift.values.cells import CellKind, kind_of
 from rowsift.values.header_words import FREE_TEXT_HEADER, NAME_SUFFIX, PEOPLE_OR_THINGS, SENTENCE_WORD, category_of
 from rowsift.values.hints import hints
@@ -75,7 +75,7 @@ _SCALES = Scales[Packed]()
 evidence = _SCALES.evidence
 
 
-def propose_splits(sample: Sample) -> list[Reshape]:
+def propose_splits(sample: TableTop) -> list[Reshape]:
     proposals = []
     for candidates in islice(filter(None, map(_ways_to_split, sample.columns)), _WEIGHED_COLUMNS):
         best = _SCALES.best(candidates)

@@ -168,7 +168,7 @@ class SampleColumn:
 
 
 @dataclass(eq=False)
-class Sample:
+class TableTop:
     block: Block
     gap: int | None = None
     """If columns were left out of a wide table, the position of the first one after them."""
@@ -181,15 +181,15 @@ class Sample:
     def height(self) -> int:
         return self.block.height
 
-    def after(self, step: Step) -> "Sample":
+    def after(self, step: Step) -> "TableTop":
         """Return the sample as the step leaves it."""
         reshaped = STEP_KINDS[step.do].reshape(self.block, step.settings, None).block
         if step.do == "transpose" or self.gap is None:
             return top_of(reshaped)
-        return Sample(reshaped, self.gap + len(reshaped.names) - len(self.block.names))
+        return TableTop(reshaped, self.gap + len(reshaped.names) - len(self.block.names))
 
 
-def top_of(block: Block) -> Sample:
+def top_of(block: Block) -> TableTop:
     """Return as much of the block as it takes to see its shape."""
     is_wide = len(block.names) > _FIRST_COLUMNS + _LAST_COLUMNS
     if is_wide:
@@ -197,4 +197,4 @@ def top_of(block: Block) -> Sample:
         block = replace(block, names=names, cells=block.cells[:_FIRST_COLUMNS] + block.cells[-_LAST_COLUMNS:])
     if block.height > SAMPLE_ROWS:
         block = rows_of(block, 0, SAMPLE_ROWS)
-    return Sample(block, _FIRST_COLUMNS if is_wide else None)
+    return TableTop(block, _FIRST_COLUMNS if is_wide else None)

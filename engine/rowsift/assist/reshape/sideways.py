@@ -9,7 +9,7 @@ from statistics import fmean
 import polars as pl
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
-from rowsift.assist.reshape.sample import SAMPLE_ROWS, Form, Sample, SampleColumn, form_of, is_made_up, share
+from rowsift.assist.reshape.sample import SAMPLE_ROWS, Form, SampleColumn, TableTop, form_of, is_made_up, share
 from rowsift.steps import Step
 from rowsift.values.header_words import LEDGER_HEADER, names_a_field, names_a_measure, period_of
 from rowsift.values.vocabulary import BARE_TOTAL, TIME_COLUMN_NAME
@@ -67,7 +67,7 @@ _SCALES = Scales[Turned]()
 evidence = _SCALES.evidence
 
 
-def propose_transpose(sample: Sample) -> list[Reshape]:
+def propose_transpose(sample: TableTop) -> list[Reshape]:
     if len(sample.columns) < 2 or sample.height >= SAMPLE_ROWS or not _may_be_names(sample.columns[0]):
         return []
     lines = sample.after(Step("transpose")).columns[:_COMPARED]

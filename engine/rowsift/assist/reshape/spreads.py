@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
 
-from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, figure_in, is_made_up, share
+from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, figure_in, is_made_up, share
 from rowsift.steps.header_parts import header_parts, is_period_or_number
 from rowsift.values.cells import kind_of
 from rowsift.values.header_words import (
@@ -45,7 +45,7 @@ class Member:
 
 @dataclass(eq=False)
 class Spread:
-    sample: Sample
+    sample: TableTop
     members: list[Member]
     cut: Mapping[str, str] = field(default_factory=dict)
     """The setting that cuts the headers into stem and label, if they have stems."""
@@ -154,13 +154,13 @@ def _is_number_or_band(label: str) -> bool:
     return kind_of(label).is_numeric or BAND.fullmatch(label) is not None
 
 
-def find_spreads(sample: Sample) -> list[Spread]:
+def find_spreads(sample: TableTop) -> list[Spread]:
     """Return every set of columns that is worth weighing, the largest first."""
     usable = [spread for spread in _all_spreads(sample) if len(spread.labels) > 1 and spread.values]
     return sorted(filter(_spans_gap, usable), key=lambda spread: -len(spread.members))
 
 
-def _all_spreads(sample: Sample) -> Iterator[Spread]:
+def _all_spreads(sample: TableTop) -> Iterator[Spread]:
     named = [column for column in sample.columns if not is_made_up(column.name)]
     in_words = [column for column in named if not period_of(column.name) and not _is_number_or_band(column.name)]
     yield from _with_stems(sample, in_words)
@@ -259,7 +259,7 @@ def _runs_of_answers(columns: list[SampleColumn]) -> list[list[SampleColumn]]:
     return runs
 
 
-def _with_stems(sample: Sample, columns: list[SampleColumn]) -> Iterator[Spread]:
+def _with_stems(sample: TableTop, columns: list[SampleColumn]) -> Iterator[Spread]:
     """The sets of headers that have two parts, one of which they share with others."""
     for cut in _CUTS:
         all_parts = zip(columns, header_parts([column.name for column in columns], cut, 2), strict=True)

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
-from rowsift.assist.reshape.sample import Form, Sample, SampleColumn, is_made_up, share, share_of_commonest
+from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, is_made_up, share, share_of_commonest
 from rowsift.assist.reshape.spreads import Spread, adds_up, find_spreads
 from rowsift.names import distinct_names, loosely
 from rowsift.steps.unpivot import VALUE_PART
@@ -31,7 +31,7 @@ _SIMILAR_SIZES = 1.0
 _UNLIKE_SIZES = 2.0
 
 
-def propose_unpivots(sample: Sample) -> list[Reshape]:
+def propose_unpivots(sample: TableTop) -> list[Reshape]:
     best = _SCALES.best(find_spreads(sample))
     if best is None:
         return []

@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.assist.suggest.oddities import Oddities
 from rowsift.assist.suggest.proposal import Proposal, profile_of, with_on_fail_last
 from rowsift.assist.suggest.questions import illustrated
-from rowsift.assist.suggest.sample import Sample, gathered
+from rowsift.assist.suggest.sample import TableSample, gathered
 from rowsift.assist.suggest.types import disproof, may_reject, propose_types, retyped, with_text_rules
 from rowsift.assist.warnings import with_warnings
 from rowsift.blocks import Block
@@ -121,7 +121,7 @@ class Suggestion:
     def _retyped(self, proposal: Proposal, files: tuple[FileEvidence, ...]) -> Proposal | None:
         name = proposal.column.name
         sampled = self._sampled[name]
-        revised = retyped(sampled, Sample((sampled,), files, is_whole=False))
+        revised = retyped(sampled, TableSample((sampled,), files, is_whole=False))
         column = revised.column
         if column == self._types[name]:
             return None

@@ -67,7 +67,7 @@ class SampledColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TableSample:
     columns: tuple[SampledColumn, ...]
     files: tuple[FileEvidence, ...]
     is_whole: bool
@@ -127,7 +127,7 @@ def _top_of_source(blocks: Sequence[Block], rows_wanted: int) -> _Top:
     return _Top(info, columns, is_broken)
 
 
-def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
+def gathered(blocks: Sequence[tuple[int, Block]]) -> TableSample:
     """The blocks of `sample_of` as one table, whose columns are matched across sources as a run would match them."""
     by_source: dict[int, list[Block]] = {}
     for source, block in blocks:
@@ -145,4 +145,4 @@ def gathered(blocks: Sequence[tuple[int, Block]]) -> Sample:
         currency = tops[0].currencies.get(headers[0])
         columns.append(SampledColumn(name, pieces, None in headers or is_sparse, may_hold_json, currency))
     files = tuple(FileEvidence(top.info.numbers, cache(top.untyped_evidence)) for top in tops)
-    return Sample(tuple(columns), files, is_whole=all(len(top.is_broken) < rows for top in tops))
+    return TableSample(tuple(columns), files, is_whole=all(len(top.is_broken) < rows for top in tops))

@@ -20,7 +20,7 @@ from rowsift.assist.suggest.questions import (
     open_question,
     question_about,
 )
-from rowsift.assist.suggest.sample import Sample, SampledColumn
+from rowsift.assist.suggest.sample import SampledColumn, TableSample
 from rowsift.assist.suggest.trial import Trial, tidied
 from rowsift.assist.suggest.words import found_in
 from rowsift.names import is_nested
@@ -51,7 +51,7 @@ class Typed:
     """No cell is empty in the source, so each blank is one of the column's `nulls`."""
 
 
-def propose_types(sample: Sample) -> list[Typed]:
+def propose_types(sample: TableSample) -> list[Typed]:
     """The type of each column. `sample.files` gain what the typed columns show."""
     candidates = [best_candidate(column, sample.files) for column in sample.columns]
     for trial in candidates:
@@ -67,7 +67,7 @@ def propose_types(sample: Sample) -> list[Typed]:
     return typed
 
 
-def retyped(sampled: SampledColumn, sample: Sample) -> Proposal:
+def retyped(sampled: SampledColumn, sample: TableSample) -> Proposal:
     """The proposal for one column alone, once `sample.files` hold what the others have shown."""
     return _decided(sampled, best_candidate(sampled, sample.files), sample).proposal
 
@@ -108,7 +108,7 @@ def disproof(
     return proposal.asking(question) if question else None
 
 
-def _decided(sampled: SampledColumn, candidate: Candidate, sample: Sample) -> Typed:
+def _decided(sampled: SampledColumn, candidate: Candidate, sample: TableSample) -> Typed:
     proposal = Proposal(Column(sampled.name))
     doubtful = sampled.text
     if isinstance(candidate, Lookalike):
@@ -148,7 +148,7 @@ def with_text_rules(proposal: Proposal, text: pl.Series) -> Proposal:
     return with_lost_digits(proposal, text)
 
 
-def _judged(trial: Trial, sample: Sample) -> Proposal:
+def _judged(trial: Trial, sample: TableSample) -> Proposal:
     """The trial's column with what its values show, or as text if they speak against it or leave something open."""
     proposal = Proposal(trial.column)
     deliberate = deliberate_values(trial)

@@ -12,7 +12,7 @@ from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import OUTSIDE_CALENDAR, coerced, in_own_zone, unified, wall_clock, within_calendar
 from rowsift.expressions.functions.declaration import function, written_choice
-from rowsift.expressions.value import DATES, DTYPES, Kind, Value, compute, lift, wrong_type
+from rowsift.expressions.value import DATES, DTYPES, SqlType, Value, compute, lift, wrong_type
 from rowsift.values.formats import check_format, parse_pattern
 from rowsift.wording import quoted
 
@@ -29,17 +29,17 @@ _CLOCK_PERIODS = {"hour": "1h", "minute": "1m", "second": "1s"}
 _DATE_CODES = "YymdjaAbBuwGVUW"
 _CLOCK_CODES = "HIMSfp"
 _CODES = {
-    Kind.DATE: _DATE_CODES,
-    Kind.TIME: _CLOCK_CODES,
-    Kind.DATETIME: _DATE_CODES + _CLOCK_CODES,
-    Kind.ZONED: _DATE_CODES + _CLOCK_CODES + "zZ",
+    SqlType.DATE: _DATE_CODES,
+    SqlType.TIME: _CLOCK_CODES,
+    SqlType.DATETIME: _DATE_CODES + _CLOCK_CODES,
+    SqlType.ZONED: _DATE_CODES + _CLOCK_CODES + "zZ",
 }
 
 
 @function("current_date", "The day of the run, or the one given by --today.")
 def current_date(today: Value) -> Value:
     """The parser passes the day in, as text."""
-    return coerced(today, Kind.DATE)
+    return coerced(today, SqlType.DATE)
 
 
 # Parts
@@ -69,11 +69,11 @@ _SHORT_PARTS = {"dow": "dayofweek", "doy": "dayofyear"}
 
 
 def _part(unit: str, moment: Value) -> Value:
-    if moment.kind is Kind.TIME and unit not in _CLOCK_UNITS:
+    if moment.kind is SqlType.TIME and unit not in _CLOCK_UNITS:
         raise wrong_type(moment, "a date")
-    if moment.kind is Kind.DATE and unit in _CLOCK_UNITS:
+    if moment.kind is SqlType.DATE and unit in _CLOCK_UNITS:
         raise wrong_type(moment, "a time or a datetime")
-    return Value.of(Kind.INTEGER, _PARTS[unit].of(in_own_zone(moment).expr))
+    return Value.of(SqlType.INTEGER, _PARTS[unit].of(in_own_zone(moment).expr))
 
 
 for _unit in _PARTS:
@@ -83,26 +83,26 @@ for _unit in _PARTS:
 
 @function("monthname(date)", "The month's name in English, such as January.")
 def monthname(date: Value) -> Value:
-    return Value.of(Kind.TEXT, wall_clock(date).dt.to_string("%B"))
+    return Value.of(SqlType.TEXT, wall_clock(date).dt.to_string("%B"))
 
 
 @function("dayname(date)", "The weekday's name in English, such as Monday.")
 def dayname(date: Value) -> Value:
-    return Value.of(Kind.TEXT, wall_clock(date).dt.to_string("%A"))
+    return Value.of(SqlType.TEXT, wall_clock(date).dt.to_string("%A"))
 
 
 @function("epoch(moment)", "Seconds since the start of 1970, or since midnight for a time.")
 def epoch(moment: Value) -> Value:
     ticks = moment.expr.to_physical().cast(pl.Int64)
-    if moment.kind is Kind.DATE:
-        return Value.of(Kind.INTEGER, ticks * _SECONDS_IN["day"])
-    microseconds = ticks // 1_000 if moment.kind is Kind.TIME else ticks
-    return _unless_cut(Value(Kind.DECIMAL, compute(microseconds.cast(pl.Int128)), scale=6), moment)
+    if moment.kind is SqlType.DATE:
+        return Value.of(SqlType.INTEGER, ticks * _SECONDS_IN["day"])
+    microseconds = ticks // 1_000 if moment.kind is SqlType.TIME else ticks
+    return _unless_cut(Value(SqlType.DECIMAL, compute(microseconds.cast(pl.Int128)), scale=6), moment)
 
 
 def _unless_cut(result: Value, moment: Value) -> Value:
     """A result that holds the moment's microseconds, failed in the rows where the moment has more digits."""
-    if moment.kind is not Kind.TIME:
+    if moment.kind is not SqlType.TIME:
         return result
     return result.failing(lift(finer_than_microseconds(moment.series)), "the time is finer than a microsecond")
 
@@ -120,7 +120,7 @@ def date_part(unit: Value, moment: Value) -> Value:
 
 @function("date_trunc(unit, date)", "The start of its 'year', 'quarter', 'month', 'week', 'day', 'hour' or 'minute'.")
 def date_trunc(unit: Value, date: Value) -> Value:
-    periods = _CALENDAR_PERIODS if date.kind is Kind.DATE else _CALENDAR_PERIODS | _CLOCK_PERIODS
+    periods = _CALENDAR_PERIODS if date.kind is SqlType.DATE else _CALENDAR_PERIODS | _CLOCK_PERIODS
     name = written_choice(unit, list(periods))
     start = wall_clock(date).dt.truncate(periods[name])
     if name in _CLOCK_PERIODS:
@@ -131,7 +131,7 @@ def date_trunc(unit: Value, date: Value) -> Value:
 
 @function("last_day(date)", "The last day of its month.")
 def last_day(date: Value) -> Value:
-    return Value.of(Kind.DATE, wall_clock(date).cast(pl.Date).dt.month_end())
+    return Value.of(SqlType.DATE, wall_clock(date).cast(pl.Date).dt.month_end())
 
 
 @function("make_date(y, m, d)", "The date with that year, month and day.")
@@ -139,19 +139,19 @@ def make_date(year: Value, month: Value, day: Value) -> Value:
     def padded(part: Value, width: int) -> pl.Expr:
         return part.expr.cast(pl.String).str.zfill(width)
 
-    text = Value.of(Kind.TEXT, pl.concat_str(padded(year, 4), padded(month, 2), padded(day, 2), separator="-"))
-    return Value(Kind.DATE, coerced(text, Kind.DATE).series).failing_where_lost("there is no such date", text)
+    text = Value.of(SqlType.TEXT, pl.concat_str(padded(year, 4), padded(month, 2), padded(day, 2), separator="-"))
+    return Value(SqlType.DATE, coerced(text, SqlType.DATE).series).failing_where_lost("there is no such date", text)
 
 
 def moved(date: Value, amount: Value, direction: int) -> Value:
     """A date plus or minus an interval or a number of days. `direction` is 1 or -1."""
     if date.kind not in DATES:
         raise wrong_type(date, "a date")
-    if amount.kind is Kind.INTERVAL:
+    if amount.kind is SqlType.INTERVAL:
         unit = str(amount.literal)
-    elif date.kind is Kind.DATE and amount.kind in (Kind.INTEGER, Kind.NULL):
+    elif date.kind is SqlType.DATE and amount.kind in (SqlType.INTEGER, SqlType.NULL):
         unit = "day"
-        amount = coerced(amount, Kind.INTEGER)
+        amount = coerced(amount, SqlType.INTEGER)
     else:
         raise RowsiftError(f"{date.described()}, and {amount.described()}", "Add or subtract an INTERVAL '1 day'.")
 
@@ -172,7 +172,7 @@ def _moved_by_duration(date: Value, duration: pl.Expr, unit: str) -> Value:
     """Hours move the instant, and days the clock on the wall. Under a fixed offset, the two are the same."""
     if unit not in _CLOCK_UNITS and not date.has_offsets:
         return _from_wall_clock(wall_clock(date) + duration, like=date)
-    start = coerced(date, Kind.DATETIME) if date.kind is Kind.DATE else date
+    start = coerced(date, SqlType.DATETIME) if date.kind is SqlType.DATE else date
     return Value(start.kind, compute(start.expr + duration))
 
 
@@ -181,10 +181,10 @@ def _moved_by_duration(date: Value, duration: pl.Expr, unit: str) -> Value:
 
 def days_between(later: Value, earlier: Value) -> Value:
     later, earlier = unified([later, earlier])
-    if later.kind is not Kind.DATE:
+    if later.kind is not SqlType.DATE:
         remedy = "Use date_diff('hour', b, a), epoch(a) - epoch(b) for seconds, or a::date - b::date for days."
         raise RowsiftError(f"{later.described()}, and only dates can be subtracted", remedy)
-    return Value.of(Kind.INTEGER, later.expr.to_physical() - earlier.expr.to_physical())
+    return Value.of(SqlType.INTEGER, later.expr.to_physical() - earlier.expr.to_physical())
 
 
 @function(
@@ -196,11 +196,13 @@ def date_diff(unit: Value, earlier: Value, later: Value) -> Value:
     name = written_choice(unit, [*_CALENDAR_PERIODS, *_CLOCK_PERIODS])
     start, end = _on_one_clock(earlier, later, name)
     if name in _MONTHS_IN:
-        return Value.of(Kind.INTEGER, _month_number(end) // _MONTHS_IN[name] - _month_number(start) // _MONTHS_IN[name])
+        return Value.of(
+            SqlType.INTEGER, _month_number(end) // _MONTHS_IN[name] - _month_number(start) // _MONTHS_IN[name]
+        )
     # As in a query, weeks are counted whole, from the earlier day.
     length = _SECONDS_IN["day" if name == "week" else name] * _MICROSECONDS
     begun = end.dt.epoch("us") // length - start.dt.epoch("us") // length
-    return Value.of(Kind.INTEGER, _whole_times(begun, 7) if name == "week" else begun)
+    return Value.of(SqlType.INTEGER, _whole_times(begun, 7) if name == "week" else begun)
 
 
 @function("date_sub(unit, earlier, later)", "How many whole 'year's, 'month's, 'day's and so on lie between them.")
@@ -209,24 +211,24 @@ def date_sub(unit: Value, earlier: Value, later: Value) -> Value:
     start, end = _on_one_clock(earlier, later, name)
     if name not in _MONTHS_IN:
         elapsed = end.dt.epoch("us") - start.dt.epoch("us")
-        return Value.of(Kind.INTEGER, _whole_times(elapsed, _SECONDS_IN[name] * _MICROSECONDS))
+        return Value.of(SqlType.INTEGER, _whole_times(elapsed, _SECONDS_IN[name] * _MICROSECONDS))
     is_forward = start <= end
     first = lift(compute(pl.when(is_forward).then(start).otherwise(end)))
     last = lift(compute(pl.when(is_forward).then(end).otherwise(start)))
     months_begun = _month_number(last) - _month_number(first)
     is_last_month_short = first.dt.offset_by(pl.format("{}mo", months_begun)) > last
     count = (months_begun - is_last_month_short.cast(pl.Int64)) // _MONTHS_IN[name]
-    return Value.of(Kind.INTEGER, pl.when(is_forward).then(count).otherwise(-count))
+    return Value.of(SqlType.INTEGER, pl.when(is_forward).then(count).otherwise(-count))
 
 
 def _on_one_clock(earlier: Value, later: Value, unit: str) -> tuple[pl.Expr, pl.Expr]:
     """Both as datetimes: instants for counting hours, and the clock on the wall for counting days."""
-    is_date_beside_zone = {earlier.kind, later.kind} == {Kind.DATE, Kind.ZONED}
+    is_date_beside_zone = {earlier.kind, later.kind} == {SqlType.DATE, SqlType.ZONED}
     if unit in _CLOCK_UNITS or not is_date_beside_zone:
         earlier, later = unified([earlier, later])
-    if unit in _CLOCK_UNITS and earlier.kind is Kind.ZONED:
+    if unit in _CLOCK_UNITS and earlier.kind is SqlType.ZONED:
         return earlier.expr, later.expr
-    return wall_clock(earlier).cast(DTYPES[Kind.DATETIME]), wall_clock(later).cast(DTYPES[Kind.DATETIME])
+    return wall_clock(earlier).cast(DTYPES[SqlType.DATETIME]), wall_clock(later).cast(DTYPES[SqlType.DATETIME])
 
 
 def _month_number(moment: pl.Expr) -> pl.Expr:
@@ -253,7 +255,7 @@ def strftime(moment: Value, layout: Value) -> Value:
 
     # The leading mark keeps Polars from reading a whole format, such as "iso", as a name.
     marked = "|" + re.sub("%-?.?", in_polars_spelling, str(layout.literal), flags=re.DOTALL)
-    result = Value.of(Kind.TEXT, in_own_zone(moment).expr.dt.to_string(marked).str.slice(1))
+    result = Value.of(SqlType.TEXT, in_own_zone(moment).expr.dt.to_string(marked).str.slice(1))
     return _unless_cut(result, moment) if "%6f" in marked else result
 
 
@@ -271,7 +273,7 @@ def strptime(text: Value, layout: Value) -> Value:
         check_format(pattern)
     except ValueError as error:
         raise RowsiftError(f"{quoted(pattern)} is not a format", str(error)) from None
-    kind = Kind.DATETIME if codes & set("HIklRT") else Kind.DATE
+    kind = SqlType.DATETIME if codes & set("HIklRT") else SqlType.DATE
     moments = parse_pattern(text.series.str.strip_chars(), pattern).cast(DTYPES[kind])
     return Value(kind, moments).failing_where_lost(f"the text is not a date in the format {quoted(pattern)}", text)
 
@@ -284,10 +286,10 @@ def timezone(zone: Value, date: Value) -> Value:
     name = str(zone.literal)
     if not _is_zone(name):
         raise RowsiftError(f"There is no time zone {quoted(name)}", "Use a name such as 'UTC' or 'Europe/Paris'.")
-    if date.kind is Kind.ZONED:
+    if date.kind is SqlType.ZONED:
         clock = date.expr.dt.convert_time_zone(name).dt.replace_time_zone(None)
-        return within_calendar(Value.of(Kind.DATETIME, clock))
-    return _in_zone(coerced(date, Kind.DATETIME), name)
+        return within_calendar(Value.of(SqlType.DATETIME, clock))
+    return _in_zone(coerced(date, SqlType.DATETIME), name)
 
 
 def _is_zone(name: str) -> bool:
@@ -305,9 +307,9 @@ def _from_wall_clock(clock: pl.Expr, like: Value) -> Value:
     """A clock time as a value of the same kind and zone as another."""
     if like.zone is None:
         return Value.of(like.kind, clock)
-    return _in_zone(within_calendar(Value.of(Kind.DATETIME, clock)), like.zone)
+    return _in_zone(within_calendar(Value.of(SqlType.DATETIME, clock)), like.zone)
 
 
 def _in_zone(clock: Value, zone: str) -> Value:
     zoned = compute(clock.expr.dt.replace_time_zone(zone, ambiguous="null", non_existent="null"))
-    return Value(Kind.ZONED, zoned, errors=clock.errors).failing_where_lost(_SKIPPED_OR_REPEATED, clock)
+    return Value(SqlType.ZONED, zoned, errors=clock.errors).failing_where_lost(_SKIPPED_OR_REPEATED, clock)

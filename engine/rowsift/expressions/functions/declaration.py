@@ -7,20 +7,20 @@ from functools import cached_property
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import coerced
-from rowsift.expressions.value import DATES, MOMENTS, NUMBERS, Kind, Value, wrong_type
+from rowsift.expressions.value import DATES, MOMENTS, NUMBERS, SqlType, Value, wrong_type
 from rowsift.wording import quoted
 
 Body = Callable[..., Value]
 
 # A parameter's name in a signature says what it takes. Other names take anything.
-_PARAMETERS_BY_KINDS: dict[tuple[Kind, ...], str] = {
-    (Kind.TEXT,): "text other_text part old new separator characters letters substitutes"
+_PARAMETERS_BY_KINDS: dict[tuple[SqlType, ...], str] = {
+    (SqlType.TEXT,): "text other_text part old new separator characters letters substitutes"
     " fill pattern replacement flags format unit zone phone country",
     NUMBERS: "number divisor exponent",
-    (Kind.INTEGER,): "start count width places group y m d",
+    (SqlType.INTEGER,): "start count width places group y m d",
     DATES: "date earlier later",
     MOMENTS: "moment",
-    (Kind.BOOLEAN,): "condition",
+    (SqlType.BOOLEAN,): "condition",
 }
 _ACCEPTED = {name: kinds for kinds, names in _PARAMETERS_BY_KINDS.items() for name in names.split()}
 # These must be the same in every row.
@@ -54,7 +54,7 @@ class Function:
     def __call__(self, *arguments: Value) -> Value:
         checked = [_checked(value, self._parameter_at(index)) for index, value in enumerate(arguments)]
         result = self.body(*checked)
-        if result.kind is Kind.ZONED:
+        if result.kind is SqlType.ZONED:
             has_offsets = result.zone == "UTC" and any(value.has_offsets for value in checked)
             result = replace(result, has_offsets=has_offsets)
         return result if self.chooses else result.inheriting(checked)
@@ -122,15 +122,15 @@ def _checked(value: Value, parameter: str) -> Value:
         _require_written_out(value, parameter, kinds[0])
     if value.kind in kinds:
         return value
-    may_be_whole = value.kind is Kind.DECIMAL and Kind.INTEGER in kinds
-    if value.kind is Kind.NULL or may_be_whole:
+    may_be_whole = value.kind is SqlType.DECIMAL and SqlType.INTEGER in kinds
+    if value.kind is SqlType.NULL or may_be_whole:
         return coerced(value, kinds[0])
-    if value.kind is Kind.TEXT and value.literal is not None and Kind.DATE in kinds:
-        return coerced(value, Kind.DATETIME if ":" in value.literal else Kind.DATE)
+    if value.kind is SqlType.TEXT and value.literal is not None and SqlType.DATE in kinds:
+        return coerced(value, SqlType.DATETIME if ":" in value.literal else SqlType.DATE)
     raise wrong_type(value, "a number" if kinds is NUMBERS else kinds[0].value)
 
 
-def _require_written_out(value: Value, parameter: str, kind: Kind) -> None:
+def _require_written_out(value: Value, parameter: str, kind: SqlType) -> None:
     if value.literal is None or value.kind is not kind:
         cause = f"The {parameter} cannot be {quoted(value.label)}"
         raise RowsiftError(cause, f"Write it out as {kind.value}, the same for every row.")

@@ -10,7 +10,7 @@ import polars as pl
 from rowsift.expressions import exact
 from rowsift.expressions.casts import unified
 from rowsift.expressions.functions.declaration import OPERATORS, function, operator
-from rowsift.expressions.value import TOO_LARGE, Kind, Value, compute, lift
+from rowsift.expressions.value import TOO_LARGE, SqlType, Value, compute, lift
 
 Comparison = Callable[[pl.Expr, pl.Expr], pl.Expr]
 COMPARISONS: dict[str, Comparison] = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
@@ -18,9 +18,9 @@ COMPARISONS: dict[str, Comparison] = {"=": eq, "<>": ne, "<": lt, "<=": le, ">":
 
 def compare(holds: Comparison, left: Value, right: Value) -> Value:
     left, right = unified([left, right])
-    if left.kind is Kind.DECIMAL:
-        return Value.of(Kind.BOOLEAN, holds(lift(exact.order(left, right)), pl.lit(0)))
-    return Value.of(Kind.BOOLEAN, holds(left.expr, right.expr))
+    if left.kind is SqlType.DECIMAL:
+        return Value.of(SqlType.BOOLEAN, holds(lift(exact.order(left, right)), pl.lit(0)))
+    return Value.of(SqlType.BOOLEAN, holds(left.expr, right.expr))
 
 
 for _symbol, _holds in COMPARISONS.items():
@@ -39,7 +39,7 @@ def either(left: Value, right: Value) -> Value:
 
 def _unless_settled(outcome: pl.Expr, left: Value, right: Value) -> Value:
     """The outcome, which fails only where it is null: elsewhere, the side that did not fail has settled it."""
-    result = Value.of(Kind.BOOLEAN, outcome)
+    result = Value.of(SqlType.BOOLEAN, outcome)
     if left.errors is None and right.errors is None:
         return result
     return result.with_errors(pl.when(result.expr.is_null()).then(pl.coalesce(left.error, right.error)))
@@ -47,18 +47,18 @@ def _unless_settled(outcome: pl.Expr, left: Value, right: Value) -> Value:
 
 @operator("not(condition)")
 def negated(condition: Value) -> Value:
-    return Value.of(Kind.BOOLEAN, ~condition.expr)
+    return Value.of(SqlType.BOOLEAN, ~condition.expr)
 
 
 @operator("is null(value)")
 def is_null(value: Value) -> Value:
-    return Value.of(Kind.BOOLEAN, value.expr.is_null())
+    return Value.of(SqlType.BOOLEAN, value.expr.is_null())
 
 
 @operator("is same(value, other)")
 def is_same(left: Value, right: Value) -> Value:
     equal = compare(eq, left, right).expr
-    return Value.of(Kind.BOOLEAN, equal.fill_null(left.expr.is_null() & right.expr.is_null()))
+    return Value.of(SqlType.BOOLEAN, equal.fill_null(left.expr.is_null() & right.expr.is_null()))
 
 
 @operator("between(value, low, high)", chooses=True)
@@ -69,9 +69,9 @@ def between(value: Value, low: Value, high: Value) -> Value:
 @operator("in(value, choice, …)", chooses=True)
 def is_in(value: Value, *choices: Value) -> Value:
     are_written_alike = all(choice.kind is value.kind and choice.literal is not None for choice in choices)
-    if are_written_alike and value.kind in (Kind.TEXT, Kind.INTEGER):
+    if are_written_alike and value.kind in (SqlType.TEXT, SqlType.INTEGER):
         written = pl.concat([choice.series for choice in choices])
-        return Value.of(Kind.BOOLEAN, value.expr.is_in(written.implode())).inheriting([value])
+        return Value.of(SqlType.BOOLEAN, value.expr.is_in(written.implode())).inheriting([value])
     return reduce(either, (OPERATORS["="](value, choice) for choice in choices))
 
 
@@ -116,7 +116,7 @@ def choose(condition: Value, chosen: Value, otherwise: Value) -> Value:
 def coalesce(*values: Value) -> Value:
     def first_present(first: Value, second: Value) -> Value:
         is_empty = first.expr.is_null() & first.error.is_null()
-        return choose(Value.of(Kind.BOOLEAN, is_empty), second, first)
+        return choose(Value.of(SqlType.BOOLEAN, is_empty), second, first)
 
     return reduce(first_present, unified(values))
 
@@ -139,7 +139,7 @@ def least(*values: Value) -> Value:
 
 def _extreme(beats: Comparison, best: Value, other: Value) -> Value:
     wins = compare(beats, other, best).expr.fill_null(best.expr.is_null())
-    return choose(Value.of(Kind.BOOLEAN, wins), other, best).inheriting([best, other])
+    return choose(Value.of(SqlType.BOOLEAN, wins), other, best).inheriting([best, other])
 
 
 def _alike(values: Sequence[Value]) -> list[Value]:

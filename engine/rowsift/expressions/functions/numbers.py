@@ -11,7 +11,7 @@ from rowsift.expressions.casts import coerced, unified
 from rowsift.expressions.functions import dates
 from rowsift.expressions.functions.declaration import function, operator, written_number
 from rowsift.expressions.literals import number_literal
-from rowsift.expressions.value import MOMENTS, TOO_LARGE, Kind, Value, compute, lift
+from rowsift.expressions.value import MOMENTS, TOO_LARGE, SqlType, Value, compute, lift
 
 _FLOAT_DIGITS = 17
 _HIGHEST_EXACT_POWER = 64
@@ -25,16 +25,16 @@ def _arithmetic(
 ) -> Value:
     """Compute in floats if either side is one, and otherwise exactly. Integers stay integers unless divided."""
     left, right = unified([left, right])
-    if left.kind is Kind.FLOAT:
+    if left.kind is SqlType.FLOAT:
         return _finite(in_floats(left, right))
-    result = exactly(coerced(left, Kind.DECIMAL), coerced(right, Kind.DECIMAL))
-    if left.kind is Kind.INTEGER and result.denominator is None:
-        result = Value(Kind.INTEGER, result.series.cast(pl.Int64, strict=False))
+    result = exactly(coerced(left, SqlType.DECIMAL), coerced(right, SqlType.DECIMAL))
+    if left.kind is SqlType.INTEGER and result.denominator is None:
+        result = Value(SqlType.INTEGER, result.series.cast(pl.Int64, strict=False))
     return result.failing_where_lost(TOO_LARGE, left, right)
 
 
 def _finite(expr: pl.Expr) -> Value:
-    result = Value.of(Kind.FLOAT, expr)
+    result = Value.of(SqlType.FLOAT, expr)
     return result.failing(result.expr.is_infinite(), TOO_LARGE).failing(result.expr.is_nan(), _UNDEFINED)
 
 
@@ -44,7 +44,7 @@ def _unless_by_zero(result: Value, number: Value, divisor: Value) -> Value:
 
 @operator("+(value, other)")
 def plus(left: Value, right: Value) -> Value:
-    if left.kind in MOMENTS or right.kind is Kind.INTERVAL:
+    if left.kind in MOMENTS or right.kind is SqlType.INTERVAL:
         return dates.moved(left, right, 1)
     if right.kind in MOMENTS:
         return dates.moved(right, left, 1)
@@ -53,9 +53,9 @@ def plus(left: Value, right: Value) -> Value:
 
 @operator("-(value, other)")
 def minus(left: Value, right: Value) -> Value:
-    if right.kind in MOMENTS or (left.kind in MOMENTS and right.kind is Kind.TEXT):
+    if right.kind in MOMENTS or (left.kind in MOMENTS and right.kind is SqlType.TEXT):
         return dates.days_between(left, right)
-    if left.kind in MOMENTS or right.kind is Kind.INTERVAL:
+    if left.kind in MOMENTS or right.kind is SqlType.INTERVAL:
         return dates.moved(left, right, -1)
     return _difference(left, right)
 
@@ -109,35 +109,35 @@ def absolute(number: Value) -> Value:
 
 @function("sign(number)", "-1, 0 or 1.")
 def sign(number: Value) -> Value:
-    return Value.of(Kind.INTEGER, number.expr.sign())
+    return Value.of(SqlType.INTEGER, number.expr.sign())
 
 
 @function("power(number, exponent)", "Exact if the exponent is a written-out integer up to 64, else a float.", "pow")
 def power(number: Value, exponent: Value) -> Value:
-    count = int(exponent.literal) if exponent.kind is Kind.INTEGER and exponent.literal else 0
-    if number.kind is Kind.FLOAT or not 0 < abs(count) <= _HIGHEST_EXACT_POWER:
-        return _finite(_in_numpy("float_power", coerced(number, Kind.FLOAT), coerced(exponent, Kind.FLOAT)))
+    count = int(exponent.literal) if exponent.kind is SqlType.INTEGER and exponent.literal else 0
+    if number.kind is SqlType.FLOAT or not 0 < abs(count) <= _HIGHEST_EXACT_POWER:
+        return _finite(_in_numpy("float_power", coerced(number, SqlType.FLOAT), coerced(exponent, SqlType.FLOAT)))
     return reduce(times if count > 0 else divided, [number] * abs(count), _ONE)
 
 
 @function("sqrt(number)", "The square root, as a float.")
 def sqrt(number: Value) -> Value:
-    return _finite(coerced(number, Kind.FLOAT).expr.sqrt())
+    return _finite(coerced(number, SqlType.FLOAT).expr.sqrt())
 
 
 @function("ln(number)", "The natural logarithm, as a float.")
 def ln(number: Value) -> Value:
-    return _finite(coerced(number, Kind.FLOAT).expr.log()).failing(number.expr == 0, _UNDEFINED)
+    return _finite(coerced(number, SqlType.FLOAT).expr.log()).failing(number.expr == 0, _UNDEFINED)
 
 
 @function("log10(number)", "The logarithm to base 10, as a float.")
 def log10(number: Value) -> Value:
-    return _finite(_in_numpy("log10", coerced(number, Kind.FLOAT))).failing(number.expr == 0, _UNDEFINED)
+    return _finite(_in_numpy("log10", coerced(number, SqlType.FLOAT))).failing(number.expr == 0, _UNDEFINED)
 
 
 @function("exp(number)", "e to the power of the number, as a float.")
 def exp(number: Value) -> Value:
-    return _finite(coerced(number, Kind.FLOAT).expr.exp())
+    return _finite(coerced(number, SqlType.FLOAT).expr.exp())
 
 
 @function("round(number[, places])", "Rounds to that many decimal places (default 0), halves away from zero.")
@@ -152,18 +152,20 @@ def trunc(number: Value, places: Value = _ZERO) -> Value:
 
 @function("floor(number)", "The whole number at or below it.")
 def floor(number: Value) -> Value:
-    return Value.of(Kind.FLOAT, number.expr.floor()) if number.kind is Kind.FLOAT else _rounded(number, 0, "floor")
+    return (
+        Value.of(SqlType.FLOAT, number.expr.floor()) if number.kind is SqlType.FLOAT else _rounded(number, 0, "floor")
+    )
 
 
 @function("ceil(number)", "The whole number at or above it.", "ceiling")
 def ceil(number: Value) -> Value:
-    return Value.of(Kind.FLOAT, number.expr.ceil()) if number.kind is Kind.FLOAT else _rounded(number, 0, "ceil")
+    return Value.of(SqlType.FLOAT, number.expr.ceil()) if number.kind is SqlType.FLOAT else _rounded(number, 0, "ceil")
 
 
 def _rounded(number: Value, places: int, rounding: exact.Rounding) -> Value:
-    if number.kind is Kind.FLOAT:
+    if number.kind is SqlType.FLOAT:
         return _rounded_float(number, places, rounding)
-    return coerced(exact.rounded(coerced(number, Kind.DECIMAL), places, rounding), number.kind)
+    return coerced(exact.rounded(coerced(number, SqlType.DECIMAL), places, rounding), number.kind)
 
 
 def _rounded_float(number: Value, places: int, rounding: exact.Rounding) -> Value:

@@ -9,7 +9,7 @@ from rowsift.errors import RowsiftError
 from rowsift.expressions.functions.declaration import function, operator, written_choice, written_number
 from rowsift.expressions.functions.text import short_enough
 from rowsift.expressions.literals import number_literal, text_literal
-from rowsift.expressions.value import Kind, Value
+from rowsift.expressions.value import SqlType, Value
 from rowsift.wording import quoted
 
 _NOTHING = text_literal("")
@@ -27,7 +27,7 @@ def _like(mode: str, text: Value, pattern: Value, escape: Value = _NOTHING) -> V
     # A piece is one character, with the escape mark if it has one.
     pieces = re.findall(f"{re.escape(mark)}.|." if mark else ".", str(pattern.literal), re.DOTALL)
     regex = "".join(_WILDCARDS.get(piece, pl.escape_regex(piece[-1])) for piece in pieces)
-    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"(?{mode})^{regex}$"))
+    return Value.of(SqlType.BOOLEAN, text.expr.str.contains(f"(?{mode})^{regex}$"))
 
 
 operator("like(text, pattern[, fill])")(partial(_like, "s"))
@@ -65,13 +65,13 @@ def _check_group(regex: str, group: int) -> None:
     "regexp_like",
 )
 def regexp_matches(text: Value, pattern: Value, flags: Value = _NOTHING) -> Value:
-    return Value.of(Kind.BOOLEAN, text.expr.str.contains(_regex(pattern, _flags(flags, ["i"]))))
+    return Value.of(SqlType.BOOLEAN, text.expr.str.contains(_regex(pattern, _flags(flags, ["i"]))))
 
 
 @function("regexp_full_match(text, pattern[, flags])", "Whether the pattern matches the whole text.")
 def regexp_full_match(text: Value, pattern: Value, flags: Value = _NOTHING) -> Value:
     regex = _regex(pattern, _flags(flags, ["i"]))
-    return Value.of(Kind.BOOLEAN, text.expr.str.contains(f"^(?:{regex})$"))
+    return Value.of(SqlType.BOOLEAN, text.expr.str.contains(f"^(?:{regex})$"))
 
 
 @function("regexp_extract(text, pattern[, group])", "The first match, or that group of it. Null if there is none.")
@@ -79,7 +79,7 @@ def regexp_extract(text: Value, pattern: Value, group: Value = _WHOLE_MATCH) -> 
     regex = _regex(pattern)
     index = written_number(group, 0, 99)
     _check_group(regex, index)
-    return Value.of(Kind.TEXT, text.expr.str.extract(regex, index))
+    return Value.of(SqlType.TEXT, text.expr.str.extract(regex, index))
 
 
 @function(
@@ -101,7 +101,7 @@ def regexp_replace(text: Value, pattern: Value, replacement: Value, flags: Value
 
     template = _ESCAPE.sub(_in_polars_spelling, written.replace("$", "$$"))
     replace = text.expr.str.replace_all if "g" in chosen else text.expr.str.replace
-    return Value.of(Kind.TEXT, replace(regex, template)).inheriting([text])
+    return Value.of(SqlType.TEXT, replace(regex, template)).inheriting([text])
 
 
 def _in_polars_spelling(escape: re.Match[str]) -> str:

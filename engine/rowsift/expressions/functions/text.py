@@ -6,7 +6,7 @@ from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import coerced
 from rowsift.expressions.functions.declaration import function, operator, written_number
 from rowsift.expressions.literals import text_literal
-from rowsift.expressions.value import Kind, Value, compute, lift
+from rowsift.expressions.value import SqlType, Value, compute, lift
 from rowsift.series import title_case
 
 _MAX_BYTES = 1_000_000
@@ -17,7 +17,7 @@ def short_enough(text: Value, growth: pl.Expr) -> Value:
     """The text, failed in the rows that `growth` more bytes would make too long. Nested replacements multiply."""
     too_long = lift(compute((growth > 0) & (_bytes(text) + growth > _MAX_BYTES)))
     # Polars also replaces in the text that lies under a null, so that is emptied first.
-    emptied = Value.of(Kind.TEXT, pl.when(too_long).then(pl.lit("")).otherwise(text.expr))
+    emptied = Value.of(SqlType.TEXT, pl.when(too_long).then(pl.lit("")).otherwise(text.expr))
     return emptied.inheriting([text]).failing(too_long, "the text is too long")
 
 
@@ -38,7 +38,7 @@ def _slice(text: Value, start: pl.Expr, end: pl.Expr) -> Value:
     start = start.clip(0)
     length = (end - start).clip(0)
     # Polars reads a null length as "to the end".
-    return Value.of(Kind.TEXT, pl.when(length.is_not_null()).then(_per_row(text, length).str.slice(start, length)))
+    return Value.of(SqlType.TEXT, pl.when(length.is_not_null()).then(_per_row(text, length).str.slice(start, length)))
 
 
 def _per_row(text: Value, like: pl.Expr) -> pl.Expr:
@@ -48,9 +48,9 @@ def _per_row(text: Value, like: pl.Expr) -> pl.Expr:
 
 @operator("||(value, other)")
 def joined(left: Value, right: Value) -> Value:
-    left = coerced(left, Kind.TEXT)
-    right = coerced(right, Kind.TEXT)
-    return Value.of(Kind.TEXT, left.expr + right.expr).inheriting([left, right])
+    left = coerced(left, SqlType.TEXT)
+    right = coerced(right, SqlType.TEXT)
+    return Value.of(SqlType.TEXT, left.expr + right.expr).inheriting([left, right])
 
 
 @function("concat(value, …)", "The values joined as text, skipping nulls. With ||, a null makes the result null.")
@@ -60,36 +60,36 @@ def concat(*values: Value) -> Value:
 
 @function("concat_ws(fill, value, …)", "The values joined as text with the fill between them, skipping nulls.")
 def concat_ws(fill: Value, *values: Value) -> Value:
-    texts = [coerced(value, Kind.TEXT) for value in values]
+    texts = [coerced(value, SqlType.TEXT) for value in values]
     whole = pl.concat_str([text.expr for text in texts], separator=str(fill.literal), ignore_nulls=True)
-    return Value.of(Kind.TEXT, whole).inheriting(texts)
+    return Value.of(SqlType.TEXT, whole).inheriting(texts)
 
 
 @function("lower(text)", "In lower case.")
 def lower(text: Value) -> Value:
-    return Value.of(Kind.TEXT, text.expr.str.to_lowercase())
+    return Value.of(SqlType.TEXT, text.expr.str.to_lowercase())
 
 
 @function("upper(text)", "In upper case.")
 def upper(text: Value) -> Value:
-    return Value.of(Kind.TEXT, text.expr.str.to_uppercase())
+    return Value.of(SqlType.TEXT, text.expr.str.to_uppercase())
 
 
 @function("initcap(text)", "With a capital at the start of each word, and the rest in lower case.")
 def initcap(text: Value) -> Value:
-    return Value(Kind.TEXT, title_case(text.series))
+    return Value(SqlType.TEXT, title_case(text.series))
 
 
 @function("strip_accents(text)", "Without accents: é becomes e. Letters such as ø and ß stay.")
 def strip_accents(text: Value) -> Value:
     # The marks of scripts such as Hindi and Japanese are no accents, and lie outside this range.
     bare = text.expr.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
-    return Value.of(Kind.TEXT, bare.str.normalize("NFC"))
+    return Value.of(SqlType.TEXT, bare.str.normalize("NFC"))
 
 
 @function("length(text)", "The number of characters.", "len", "char_length")
 def length(text: Value) -> Value:
-    return Value.of(Kind.INTEGER, _characters(text))
+    return Value.of(SqlType.INTEGER, _characters(text))
 
 
 @function("trim(text[, characters])", "Without white space, or those characters, at either end.")
@@ -100,15 +100,15 @@ def trim(text: Value, *characters: Value) -> Value:
 @function("ltrim(text[, characters])", "Without white space, or those characters, at the start.")
 def ltrim(text: Value, characters: Value | None = None) -> Value:
     if characters is None:
-        return Value.of(Kind.TEXT, text.expr.str.strip_chars_start())
-    return Value.of(Kind.TEXT, _per_row(text, characters.expr).str.strip_chars_start(characters.expr))
+        return Value.of(SqlType.TEXT, text.expr.str.strip_chars_start())
+    return Value.of(SqlType.TEXT, _per_row(text, characters.expr).str.strip_chars_start(characters.expr))
 
 
 @function("rtrim(text[, characters])", "Without white space, or those characters, at the end.")
 def rtrim(text: Value, characters: Value | None = None) -> Value:
     if characters is None:
-        return Value.of(Kind.TEXT, text.expr.str.strip_chars_end())
-    return Value.of(Kind.TEXT, _per_row(text, characters.expr).str.strip_chars_end(characters.expr))
+        return Value.of(SqlType.TEXT, text.expr.str.strip_chars_end())
+    return Value.of(SqlType.TEXT, _per_row(text, characters.expr).str.strip_chars_end(characters.expr))
 
 
 @function(
@@ -148,7 +148,7 @@ def replace(text: Value, old: Value, new: Value) -> Value:
         occurrences = pieces(text).list.len().cast(pl.Int64) - 1
         text = short_enough(text, occurrences * growth_each_time)
         changed = pl.when(old.expr == "").then(_per_row(text, new.expr)).otherwise(pieces(text).list.join(new.expr))
-    return Value.of(Kind.TEXT, changed).inheriting([text])
+    return Value.of(SqlType.TEXT, changed).inheriting([text])
 
 
 @function(
@@ -159,7 +159,7 @@ def translate(text: Value, letters: Value, substitutes: Value) -> Value:
     pairs: dict[str, str] = {}
     for place, letter in enumerate(str(letters.literal)):
         pairs.setdefault(letter, str(substitutes.literal)[place : place + 1])
-    return Value.of(Kind.TEXT, text.expr.str.replace_many(pairs) if pairs else text.expr)
+    return Value.of(SqlType.TEXT, text.expr.str.replace_many(pairs) if pairs else text.expr)
 
 
 @function("split_part(text, separator, count)", "That piece of the text, or ''. A negative count starts at the end.")
@@ -168,17 +168,17 @@ def split_part(text: Value, separator: Value, count: Value) -> Value:
     index = pl.when(count.expr > 0).then(_bounded(count) - 1).otherwise(_bounded(count))
     present = pl.all_horizontal(value.expr.is_not_null() for value in (text, separator, count))
     piece = pl.when(present).then(pieces.list.get(index, null_on_oob=True).fill_null(""))
-    return Value.of(Kind.TEXT, piece).failing(count.expr == 0, "pieces count from 1")
+    return Value.of(SqlType.TEXT, piece).failing(count.expr == 0, "pieces count from 1")
 
 
 @function("lpad(text, width[, fill])", "Filled on the left to that width. Longer text stays whole.")
 def lpad(text: Value, width: Value, fill: Value = _SPACE) -> Value:
-    return Value.of(Kind.TEXT, text.expr.str.pad_start(*_padding(width, fill)))
+    return Value.of(SqlType.TEXT, text.expr.str.pad_start(*_padding(width, fill)))
 
 
 @function("rpad(text, width[, fill])", "Filled on the right to that width. Longer text stays whole.")
 def rpad(text: Value, width: Value, fill: Value = _SPACE) -> Value:
-    return Value.of(Kind.TEXT, text.expr.str.pad_end(*_padding(width, fill)))
+    return Value.of(SqlType.TEXT, text.expr.str.pad_end(*_padding(width, fill)))
 
 
 def _padding(width: Value, fill: Value) -> tuple[int, str]:
@@ -189,24 +189,24 @@ def _padding(width: Value, fill: Value) -> tuple[int, str]:
 
 @function("starts_with(text, part)", "Whether the text starts with the part.")
 def starts_with(text: Value, part: Value) -> Value:
-    return Value.of(Kind.BOOLEAN, _per_row(text, part.expr).str.starts_with(part.expr))
+    return Value.of(SqlType.BOOLEAN, _per_row(text, part.expr).str.starts_with(part.expr))
 
 
 @function("ends_with(text, part)", "Whether the text ends with the part.")
 def ends_with(text: Value, part: Value) -> Value:
-    return Value.of(Kind.BOOLEAN, _per_row(text, part.expr).str.ends_with(part.expr))
+    return Value.of(SqlType.BOOLEAN, _per_row(text, part.expr).str.ends_with(part.expr))
 
 
 @function("contains(text, part)", "Whether the part occurs in the text.")
 def contains(text: Value, part: Value) -> Value:
-    return Value.of(Kind.BOOLEAN, _per_row(text, part.expr).str.contains(part.expr, literal=True))
+    return Value.of(SqlType.BOOLEAN, _per_row(text, part.expr).str.contains(part.expr, literal=True))
 
 
 @function("strpos(text, part)", "Where the part first occurs, or 0. Also position(part IN text).", "instr")
 def strpos(text: Value, part: Value) -> Value:
     before = _per_row(text, part.expr).str.split(part.expr).list.first().str.len_chars()
     position = pl.when(part.expr == "").then(1).otherwise(before + 1)
-    return Value.of(Kind.INTEGER, position * contains(text, part).expr.cast(pl.Int64))
+    return Value.of(SqlType.INTEGER, position * contains(text, part).expr.cast(pl.Int64))
 
 
 @operator("position(part, text)")
@@ -220,7 +220,7 @@ def levenshtein(text: Value, other: Value) -> Value:
 
     pairs = pl.select(text=text.expr, other=other.expr).iter_rows()
     distances = [None if None in pair else Levenshtein.distance(*pair) for pair in pairs]
-    return Value(Kind.INTEGER, pl.Series(distances, dtype=pl.Int64))
+    return Value(SqlType.INTEGER, pl.Series(distances, dtype=pl.Int64))
 
 
 @function(
@@ -237,7 +237,7 @@ def phone_in(phone: Value, country: Value) -> Value:
         is_readable = text is not None and not any(map(str.isalpha, text))
         number = read_phone(text, regions.get(name)) if is_readable else None
         numbers.append(text if number is None else number)
-    return Value(Kind.TEXT, pl.Series(numbers, dtype=pl.String))
+    return Value(SqlType.TEXT, pl.Series(numbers, dtype=pl.String))
 
 
 @function("md5(text)", "The MD5 hash of the text in UTF-8, in hexadecimal.")
@@ -256,4 +256,4 @@ def _hashed(text: Value, algorithm: str) -> Value:
     hash_of = getattr(hashlib, algorithm)
     contents = text.series.cast(pl.Binary).to_list()
     hashes = [None if content is None else hash_of(content, usedforsecurity=False).hexdigest() for content in contents]
-    return Value(Kind.TEXT, pl.Series(hashes, dtype=pl.String))
+    return Value(SqlType.TEXT, pl.Series(hashes, dtype=pl.String))

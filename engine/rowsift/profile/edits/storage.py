@@ -15,7 +15,7 @@ from rowsift.documents import read_text
 from rowsift.errors import RowsiftError
 from rowsift.files import same_file, write_atomically
 from rowsift.profile.edits.model import SCHEMA, Edits, digests_of, with_every_field
-from rowsift.profile.parsing import check_version, located
+from rowsift.profile.parsing import check_version, error_context
 from rowsift.wording import printable
 
 _FORMAT = "rowsift edits"
@@ -46,7 +46,7 @@ def edits_text(edits: Edits, **header: object) -> str:
 def parse_edits(text: str, path: Path) -> tuple[Edits, dict[str, object]]:
     """Return the edits, and the first line's fields."""
     first_line, _, other_lines = text.partition("\n")
-    with located(str(path)):
+    with error_context(str(path)):
         try:
             header = json.loads(first_line)
             return _checked_edits(header, other_lines), header

@@ -3,7 +3,7 @@
 import re
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import Format, SourceFile
+from rowsift.sources.declaration import SourceFile, SourceFormat
 
 # There is no signature. A version, a year, month and day, the sizes, and then the name and type of the first field.
 _START = re.compile(
@@ -19,7 +19,7 @@ def _open(file: SourceFile) -> list[Source]:
     return [DbaseSource(file.seekable, file.options)]
 
 
-DBASE = Format(
+DBASE = SourceFormat(
     name="dbf",
     title="a dBase table",
     suffixes=(".dbf",),

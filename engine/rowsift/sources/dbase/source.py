@@ -26,7 +26,7 @@ from rowsift.sources.faults import Fault, bad_encoding, broken_frame
 from rowsift.sources.inputs import Input
 from rowsift.sources.json.values import parse_record, spell
 from rowsift.sources.markup.parsing import known_encoding
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 
 _DELETED_MARK = b"*"
 _FIRST_RECORDS = 2000
@@ -52,7 +52,7 @@ class _Field:
 class DbaseSource:
     """A record's line is its number, from 1. Deleted records count as skipped lines."""
 
-    def __init__(self, origin: Input, options: Options) -> None:
+    def __init__(self, origin: Input, options: ReadOptions) -> None:
         self.files = origin.files
         self._origin = origin
         with origin.guarded():

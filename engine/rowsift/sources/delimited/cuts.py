@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rowsift.layout.cells import Kind, column_kind, is_value, is_year
+from rowsift.layout.cells import CellShape, column_kind, is_value, is_year
 
 # Words with single spaces between them.
 _PHRASE = re.compile(r"\S+(?: \S+)*")
@@ -228,7 +228,7 @@ def _cut_between(left: range, right: range, records: Sequence[str]) -> int:
     right_cells = [line[right.start : right.stop] for line in records if _text(line, right)]
     starts_evenly = not any(cell.startswith(" ") for cell in right_cells)
     ends_evenly = len({len(cell.rstrip()) for cell in right_cells}) == 1
-    is_figures = column_kind(map(str.strip, right_cells)) is Kind.NUMBER
+    is_figures = column_kind(map(str.strip, right_cells)) is CellShape.NUMBER
     if starts_evenly and not (ends_evenly and is_figures):
         return right.start
     left_ends = {len(line[: left.stop].rstrip()) for line in records if _text(line, left)}

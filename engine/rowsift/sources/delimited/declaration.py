@@ -1,7 +1,7 @@
 """The formats of plain text: cells between delimiters, or at fixed positions."""
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
+from rowsift.sources.declaration import TABLE_OPTIONS, SourceFile, SourceFormat
 
 
 def _open_delimited(file: SourceFile) -> list[Source]:
@@ -30,7 +30,7 @@ def _open_fixed_width(file: SourceFile) -> list[Source]:
     return [FixedWidthSource(file)]
 
 
-CSV = Format(
+CSV = SourceFormat(
     name="csv",
     title="CSV or other delimited text",
     suffixes=(".csv", ".tsv", ".tab", ".psv", ".txt", ".dat"),
@@ -41,7 +41,7 @@ CSV = Format(
     header_unit="line",
 )
 
-FIXED_WIDTH = Format(
+FIXED_WIDTH = SourceFormat(
     name="fixed",
     title="fixed-width text",
     suffixes=(".prn", ".fwf"),

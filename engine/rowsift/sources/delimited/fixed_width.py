@@ -22,7 +22,7 @@ from rowsift.sources.delimited.records import cells_by_name
 from rowsift.sources.delimited.sniffing import sample_rows, sniff
 from rowsift.sources.delimited.source import from_header
 from rowsift.sources.faults import Fault, across_cut, bad_encoding
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.scanning import cell_schema, split_lines
 from rowsift.sources.tables import Grid, table_blocks
 
@@ -176,7 +176,7 @@ def _sample_lines(sample: bytes, above_header: int = 0) -> list[str]:
     return [line.rstrip("\r") for line in lines[: above_header + limits.SAMPLE_ROWS]]
 
 
-def _chosen_cuts(table: AlignedTable | None, lines: Sequence[str], options: Options, path: str) -> Cuts:
+def _chosen_cuts(table: AlignedTable | None, lines: Sequence[str], options: ReadOptions, path: str) -> Cuts:
     if options.cuts is None:
         if table is None:
             raise RowsiftError(f"{path} has no columns that line up", "Set cuts, or leave format unset.")

@@ -11,7 +11,7 @@ from dataclasses import replace
 import polars as pl
 
 from rowsift.blocks import Block
-from rowsift.layout.cells import Kind, broad_kind, column_kind, is_year
+from rowsift.layout.cells import CellShape, broad_kind, column_kind, is_year
 from rowsift.layout.layout import Layout
 from rowsift.sources import limits
 from rowsift.sources.declaration import SourceFile
@@ -64,17 +64,17 @@ class Pattern:
 
     def _are_records(self, columns: Sequence[tuple[str, ...]]) -> bool:
         """Whether no row could be a total, a note or another header. Only a dated row may have gaps."""
-        is_dated = any(kind is Kind.DATE and all(cells) for kind, cells in zip(self._kinds, columns, strict=True))
+        is_dated = any(kind is CellShape.DATE and all(cells) for kind, cells in zip(self._kinds, columns, strict=True))
         for position, cells in enumerate(columns):
             filled = [cell for cell in cells if cell] if is_dated else cells
             if not self._holds_its_kind(position, filled):
                 return False
-        numbers = [cells for kind, cells in zip(self._kinds, columns, strict=True) if kind is Kind.NUMBER]
+        numbers = [cells for kind, cells in zip(self._kinds, columns, strict=True) if kind is CellShape.NUMBER]
         return is_dated or not any(all(map(is_year, row)) for row in zip(*numbers, strict=True))
 
     def _holds_its_kind(self, position: int, cells: Sequence[str]) -> bool:
         kind = self._kinds[position]
-        if kind not in (Kind.NUMBER, Kind.DATE):
+        if kind not in (CellShape.NUMBER, CellShape.DATE):
             return all(map(_is_plain_label, cells))
         # Values that differ only in their digits are judged once.
         known = self._known_shapes[position]
@@ -93,9 +93,9 @@ def _is_bare(layout: Layout) -> bool:
     return starts_at_top and uses_every_cell and not layout.notes and not layout.learned
 
 
-def _shows_its_records(kinds: Sequence[Kind]) -> bool:
+def _shows_its_records(kinds: Sequence[CellShape]) -> bool:
     """Whether the kinds of its cells tell a record. Among words a header hides, and among numbers a total."""
-    return Kind.DATE in kinds or (Kind.NUMBER in kinds and Kind.TEXT in kinds)
+    return CellShape.DATE in kinds or (CellShape.NUMBER in kinds and CellShape.TEXT in kinds)
 
 
 def _is_plain_label(cell: str) -> bool:

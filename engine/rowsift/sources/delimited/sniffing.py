@@ -16,7 +16,7 @@ from rowsift.layout.cells import is_value, value_columns
 from rowsift.layout.rows import Row, usual_width
 from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect, is_spaces
 from rowsift.sources.delimited.spaced import with_titles_whole
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 
 # Excel's way to name the delimiter, on the first line.
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
@@ -74,7 +74,7 @@ class _Trial:
         return sum(_UNTIDY_CELL.search(cell) is not None for cell in cells) / max(1, len(cells))
 
 
-def sniff(data: bytes, options: Options) -> Dialect:
+def sniff(data: bytes, options: ReadOptions) -> Dialect:
     """The dialect of text that ends with a line feed. What the options say is taken as it is."""
     declared = SEPARATOR_LINE.match(data)
     if options.delimiter is not None:
@@ -114,7 +114,7 @@ def _next_row(data: bytes, start: int, dialect: Dialect) -> tuple[list[str], int
     return cells or [], end
 
 
-def _likeliest_trial(data: bytes, options: Options) -> _Trial:
+def _likeliest_trial(data: bytes, options: ReadOptions) -> _Trial:
     long_delimiter = _trial_of_long_delimiter(data, options)
     if long_delimiter is not None:
         return long_delimiter
@@ -131,7 +131,7 @@ def _likeliest_trial(data: bytes, options: Options) -> _Trial:
     return trial
 
 
-def _best_trial(data: bytes, delimiters: Sequence[str], options: Options) -> _Trial:
+def _best_trial(data: bytes, delimiters: Sequence[str], options: ReadOptions) -> _Trial:
     """On a tie the plainer dialect wins, since it comes first."""
     present = [delimiter for delimiter in delimiters if delimiter.encode() in data]
     trials = []
@@ -147,7 +147,7 @@ def _shows_dialect(row: Row) -> bool:
     return not row.cells or (row.cells != [""] and not row.cells[0].startswith("# "))
 
 
-def _dialects_with(delimiter: str, data: bytes, options: Options) -> Iterator[Dialect]:
+def _dialects_with(delimiter: str, data: bytes, options: ReadOptions) -> Iterator[Dialect]:
     """The dialects that the data shows some sign of, the plainest first."""
     quotes = _likely_quotes(delimiter, data) if options.quote is None else [options.quote]
     escapes = _likely_escapes(delimiter, quotes, data) if options.escape is None else [options.escape]
@@ -226,7 +226,7 @@ def _never_doubles_quotes(data: bytes, dialect: Dialect) -> bool:
     return undoubled > 1
 
 
-def _trial_of_long_delimiter(data: bytes, options: Options) -> _Trial | None:
+def _trial_of_long_delimiter(data: bytes, options: ReadOptions) -> _Trial | None:
     """`a||b` has two cells if the first line and nearly all others are like it, and nothing else cuts them evenly."""
     first_line = data.lstrip().partition(b"\n")[0]
     runs = Counter(run.decode() for run in _LONG_DELIMITER.findall(first_line))

@@ -13,7 +13,7 @@ from rowsift.sources.delimited.lines import Lines, from_line
 from rowsift.sources.delimited.records import Splitter, named_cells, raw_text
 from rowsift.sources.delimited.sniffing import SEPARATOR_LINE, sample_rows, sniff
 from rowsift.sources.delimited.spaced import with_titles_whole
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.tables import table_blocks
 
 
@@ -64,14 +64,14 @@ class DelimitedSource:
         return self.dialect.spell(self.layout.spread(names, cells))
 
 
-def from_header(sample: bytes, options: Options) -> bytes:
+def from_header(sample: bytes, options: ReadOptions) -> bytes:
     """The part of the sample that shows the dialect: not the lines above a header that the user has pointed at."""
     if not options.header_line or SEPARATOR_LINE.match(sample):
         return sample
     return from_line(sample, options.header_line)
 
 
-def _first_rows(sample: bytes, dialect: Dialect, options: Options) -> list[Row]:
+def _first_rows(sample: bytes, dialect: Dialect, options: ReadOptions) -> list[Row]:
     """The rows in which the table is looked for."""
     rows = []
     wanted = limits.SAMPLE_ROWS

@@ -4,7 +4,7 @@ import json
 import re
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import Format, SourceFile
+from rowsift.sources.declaration import SourceFile, SourceFormat
 from rowsift.sources.decoding import Text
 from rowsift.sources.json.envelopes import has_metadata_first, may_be_page
 from rowsift.sources.json.wrapping import UnwrappedText, lines_above_json
@@ -106,7 +106,7 @@ def _open_lines(file: SourceFile) -> list[Source]:
     return [JsonLinesSource(sample.text)]
 
 
-JSON = Format(
+JSON = SourceFormat(
     name="json",
     title="a JSON document",
     suffixes=(".json",),
@@ -118,7 +118,7 @@ JSON = Format(
     may_hold_json=True,
 )
 
-JSON_LINES = Format(
+JSON_LINES = SourceFormat(
     name="jsonl",
     title="JSON lines",
     suffixes=_LINES_SUFFIXES,

@@ -9,7 +9,7 @@ from rowsift.sources.faults import Fault
 from rowsift.sources.json.document import Document, Elements
 from rowsift.sources.json.envelopes import NO_RECORDS, are_only_about_paging
 from rowsift.sources.json.headers import listed_labels
-from rowsift.sources.json.survey import Header
+from rowsift.sources.json.survey import ArrayHeader
 from rowsift.sources.json.values import Flattener
 from rowsift.wording import quoted
 
@@ -32,7 +32,7 @@ class Records:
 class PageReader:
     """One pass over a document. Afterwards it can tell what it did not read."""
 
-    def __init__(self, open_document: Callable[[], Document], path: str | None, header: Header | None) -> None:
+    def __init__(self, open_document: Callable[[], Document], path: str | None, header: ArrayHeader | None) -> None:
         """`path` leads to each page's array of records. If it is None, the top-level values are the records."""
         self.unread_arrays: dict[str, None] = {}
         self.unread_keys: dict[str, None] = {}

@@ -16,7 +16,7 @@ from rowsift.sources.json.envelopes import has_metadata_first
 from rowsift.sources.json.headers import BlockRenamer, CellNames
 from rowsift.sources.json.survey import Survey
 from rowsift.sources.json.values import CellsByName, parse_record, preview_of, spell
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -157,11 +157,11 @@ def with_encoding(info: SourceInfo, text: Text) -> SourceInfo:
     return replace(info, encoding=text.encoding, notes=info.notes + text.notes, learned=info.learned + text.learned)
 
 
-def open_document(text: Text, options: Options) -> JsonDocumentSource:
+def open_document(text: Text, options: ReadOptions) -> JsonDocumentSource:
     return JsonDocumentSource(text, _survey(text, options))
 
 
-def open_lines_or_pages(text: Text, options: Options) -> JsonDocumentSource | JsonLinesSource:
+def open_lines_or_pages(text: Text, options: ReadOptions) -> JsonDocumentSource | JsonLinesSource:
     """For JSON lines that hold arrays: either the lines are the records, or the elements of those arrays are."""
     survey = _survey(text, options)
     is_settled = options.records is not None or options.expected_columns
@@ -175,14 +175,14 @@ def open_lines_or_pages(text: Text, options: Options) -> JsonDocumentSource | Js
     return JsonLinesSource(text, (note,), _found_tables(survey, None))
 
 
-def _open_document(text: Text, options: Options, chunk_size: int | None = None) -> "Document":
+def _open_document(text: Text, options: ReadOptions, chunk_size: int | None = None) -> "Document":
     from rowsift.sources.json.document import Document
 
     enters_outer_array = options.records != "." and has_metadata_first(text.head())
     return Document(text.chunks(chunk_size), text.origin.name, enters_outer_array)
 
 
-def _survey(text: Text, options: Options) -> Survey:
+def _survey(text: Text, options: ReadOptions) -> Survey:
     return Survey.of(_open_document(text, options, limits.SAMPLE_BYTES), text.origin.name, options)
 
 

@@ -13,7 +13,7 @@ from rowsift.sources.faults import Fault
 from rowsift.sources.json.envelopes import SIDE_ARRAYS, USUAL_KEYS, are_only_about_paging, is_list_of_names, last_key
 from rowsift.sources.json.headers import CellNames, header_labels, listed_labels
 from rowsift.sources.json.values import CellsByName, Flattener, names_in
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Array:
 
 
 @dataclass(frozen=True)
-class Header:
+class ArrayHeader:
     """What names the cells of records that are arrays."""
 
     labels: list[str]
@@ -74,14 +74,14 @@ class Header:
 @dataclass
 class Survey:
     path: str
-    options: Options
+    options: ReadOptions
     enters_outer_array: bool
     arrays: dict[str, Array] = field(default_factory=dict)
     keys_by_value: list[dict[str, None]] = field(default_factory=list)
     """The paths in each of the first top-level values."""
 
     @classmethod
-    def of(cls, document: "Document", path: str, options: Options) -> "Survey":
+    def of(cls, document: "Document", path: str, options: ReadOptions) -> "Survey":
         survey = cls(path, options, document.enters_outer_array)
         try:
             survey._read(document)
@@ -138,7 +138,7 @@ class Survey:
             raise RowsiftError(f"{self.path} has no array at {quoted(path)}", remedy)
         return None
 
-    def header(self, path: str) -> Header | None:
+    def header(self, path: str) -> ArrayHeader | None:
         """What names the cells of the records at `path`, if they are arrays and anything does."""
         array = self.arrays[path]
         if (
@@ -153,9 +153,9 @@ class Survey:
             if other_path != path and is_list_of_names(other_path):
                 labels = listed_labels(other.first_elements)
                 if len(labels) == cell_count and any(labels):
-                    return Header(labels, other_path)
+                    return ArrayHeader(labels, other_path)
         labels = header_labels(array.first_records)
-        return Header(labels) if labels else None
+        return ArrayHeader(labels) if labels else None
 
     def sample(self, path: str) -> list[CellsByName]:
         """The first records at `path`, under their column names."""

@@ -3,7 +3,7 @@
 import re
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
+from rowsift.sources.declaration import TABLE_OPTIONS, SourceFile, SourceFormat
 
 _PROLOGUE = re.compile(rb"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>[]*(?:\[.*?\])?\s*>)*+", re.DOTALL | re.IGNORECASE)
 _OPENING_TAG = re.compile(rb"<(?:[\w.-]+:)?(?P<name>[A-Za-z_\x80-\xff][\w.\x80-\xff-]*)(?:\s[^<>]*)?/?>")
@@ -97,7 +97,7 @@ def _open_xml(file: SourceFile) -> list[Source]:
     return [XmlSource(file)]
 
 
-HTML = Format(
+HTML = SourceFormat(
     name="html",
     title="a web page with tables",
     suffixes=(".html", ".htm"),
@@ -108,7 +108,7 @@ HTML = Format(
     header_unit="row",
 )
 
-MHTML = Format(
+MHTML = SourceFormat(
     name="mhtml",
     title="a web page saved as a single file",
     suffixes=(".mhtml", ".mht"),
@@ -119,7 +119,7 @@ MHTML = Format(
     header_unit="row",
 )
 
-SPREADSHEETML = Format(
+SPREADSHEETML = SourceFormat(
     name="spreadsheetml",
     title="an Excel 2003 XML workbook",
     suffixes=(".xml",),
@@ -130,7 +130,7 @@ SPREADSHEETML = Format(
     header_unit="row",
 )
 
-XML = Format(
+XML = SourceFormat(
     name="xml",
     title="XML records",
     suffixes=(".xml",),

@@ -3,7 +3,7 @@
 import re
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import Format, SourceFile
+from rowsift.sources.declaration import SourceFile, SourceFormat
 
 # A CSV header could start with these letters, but not with a control character after them. PARE marks encryption.
 _START = re.compile(rb"PAR1[\x00-\x1f]|PARE.{0,3}\x00", re.DOTALL)
@@ -15,7 +15,7 @@ def _open(file: SourceFile) -> list[Source]:
     return [ParquetSource(file.seekable)]
 
 
-PARQUET = Format(
+PARQUET = SourceFormat(
     name="parquet",
     title="a Parquet file",
     suffixes=(".parquet",),

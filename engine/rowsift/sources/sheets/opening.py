@@ -8,7 +8,7 @@ from rowsift.blocks import FoundTable, Source, are_reject_columns
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.sources.choosing import has_expected_columns, may_choose_by_columns, only_fitting_table
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.sheets.book import Book
 from rowsift.sources.sheets.source import SheetSource, SheetTop
 from rowsift.wording import listed, quoted
@@ -16,7 +16,7 @@ from rowsift.wording import listed, quoted
 _PREVIEW_ROWS = 5
 
 
-def open_sheets(book: Book, options: Options) -> list[Source]:
+def open_sheets(book: Book, options: ReadOptions) -> list[Source]:
     """A source for each sheet that is to be read, in the book's order."""
     if not book.sheets:
         raise RowsiftError(f"{book.origin.name} is not a workbook with sheets", "Export the table as CSV or xlsx.")
@@ -33,7 +33,7 @@ def open_sheets(book: Book, options: Options) -> list[Source]:
 
 
 class _Chooser:
-    def __init__(self, book: Book, tops: list[SheetTop], options: Options) -> None:
+    def __init__(self, book: Book, tops: list[SheetTop], options: ReadOptions) -> None:
         self._book = book
         self._tops = tops
         self._options = options
@@ -60,7 +60,7 @@ class _Chooser:
 
     def _stand_in(self) -> SheetTop | None:
         """What to read when the sheet that is named is not there. A profile also reads the rejects that it made."""
-        first = SheetTop(self._book, self._book.sheets[0], Options())
+        first = SheetTop(self._book, self._book.sheets[0], ReadOptions())
         is_rejects = first.rows and are_reject_columns(first.rows[0].cells)
         return first if is_rejects else self._only_fitting()
 

@@ -14,7 +14,7 @@ from rowsift.layout.rows import Row
 from rowsift.sources import limits
 from rowsift.sources.declaration import TABLE_OPTIONS
 from rowsift.sources.delimited.records import named_cells
-from rowsift.sources.options import Options
+from rowsift.sources.options import ReadOptions
 from rowsift.sources.sheets.book import CELLS, Book, Run, Sheet, as_rows
 from rowsift.sources.sheets.currencies import ColumnCurrencies
 from rowsift.sources.sheets.grids import SPELLING, grids_of
@@ -32,7 +32,7 @@ _ROWS_OF_A_LIST = 50
 class SheetTop:
     """The first rows of a sheet, and the table that is found in them. Nothing is read until it is asked for."""
 
-    def __init__(self, book: Book, sheet: Sheet, options: Options) -> None:
+    def __init__(self, book: Book, sheet: Sheet, options: ReadOptions) -> None:
         self.book = book
         self.sheet = sheet
         self.options = options

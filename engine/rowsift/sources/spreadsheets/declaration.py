@@ -3,7 +3,7 @@
 import re
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
+from rowsift.sources.declaration import TABLE_OPTIONS, SourceFile, SourceFormat
 
 # Excel 5 and later put the workbook in a compound file. Before that, a file began with its first record.
 _XLS_START = re.compile(rb"\xd0\xcf\x11\xe0|\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00", re.DOTALL)
@@ -30,7 +30,7 @@ def _open_ods(file: SourceFile) -> list[Source]:
     return open_sheets(read_ods(file.seekable, file.zip_members), file.options)
 
 
-XLS = Format(
+XLS = SourceFormat(
     name="xls",
     title="an Excel 97-2003 workbook",
     suffixes=(".xls",),
@@ -40,7 +40,7 @@ XLS = Format(
     header_unit="row",
 )
 
-XLSB = Format(
+XLSB = SourceFormat(
     name="xlsb",
     title="an Excel binary workbook",
     suffixes=(".xlsb",),
@@ -50,7 +50,7 @@ XLSB = Format(
     header_unit="row",
 )
 
-ODS = Format(
+ODS = SourceFormat(
     name="ods",
     title="an OpenDocument spreadsheet",
     suffixes=(".ods",),

@@ -1,7 +1,7 @@
 """The xlsx format."""
 
 from rowsift.blocks import Source
-from rowsift.sources.declaration import TABLE_OPTIONS, Format, SourceFile
+from rowsift.sources.declaration import TABLE_OPTIONS, SourceFile, SourceFormat
 
 
 def _is_xlsx(file: SourceFile) -> bool:
@@ -17,7 +17,7 @@ def _open(file: SourceFile) -> list[Source]:
     return open_sheets(read_workbook(file.seekable, file.zip_members), file.options)
 
 
-XLSX = Format(
+XLSX = SourceFormat(
     name="xlsx",
     title="an xlsx workbook",
     suffixes=(".xlsx", ".xlsm"),

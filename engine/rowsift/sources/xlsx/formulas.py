@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from rowsift.sources.xlsx.tokens import Kind
+from rowsift.sources.xlsx.tokens import TokenKind
 
 _FORMULA = pl.col("formula").str.strip_prefix("=")
 _RESULT = pl.col("value")
-_STORES_NUMBER = pl.col("kind") >= Kind.NUMBER
+_STORES_NUMBER = pl.col("kind") >= TokenKind.NUMBER
 _HAS_ZERO_RESULT = _STORES_NUMBER & _RESULT.str.contains(r"^0(?:\.0+)?$")
 # An empty string is a proper result of a formula that gives text.
-_HAS_NO_RESULT = (_RESULT == "") & (pl.col("kind") != Kind.TEXT)
+_HAS_NO_RESULT = (_RESULT == "") & (pl.col("kind") != TokenKind.TEXT)
 _CONSTANT_NUMBER = _FORMULA.str.extract(r"^\s*\+?(-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*$")
 _CONSTANT_STRING = _FORMULA.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
 
@@ -49,7 +49,7 @@ def with_uncalculated_formulas(tokens: pl.DataFrame, placeholders: Placeholders)
     as_text = pl.when(_HAS_NO_RESULT | is_zero_in_doubt).then("=" + _FORMULA)
     replacement = pl.coalesce(_CONSTANT_NUMBER, _CONSTANT_STRING, as_text)
     settled = tokens[rows].select(
-        kind=pl.when(is_number | replacement.is_null()).then("kind").otherwise(int(Kind.TEXT)).cast(pl.UInt32),
+        kind=pl.when(is_number | replacement.is_null()).then("kind").otherwise(int(TokenKind.TEXT)).cast(pl.UInt32),
         value=pl.coalesce(replacement, _RESULT),
     )
     return tokens.with_columns(tokens[name].clone().scatter(rows, settled[name]) for name in settled.columns)

@@ -18,7 +18,7 @@ from rowsift.sources.sheets.numbers import spell_numbers
 from rowsift.sources.xlsx.children import read_children
 from rowsift.sources.xlsx.formulas import Placeholders, with_uncalculated_formulas
 from rowsift.sources.xlsx.strings import SharedStrings, unescaped
-from rowsift.sources.xlsx.tokens import Kind, SheetTokens, column_number
+from rowsift.sources.xlsx.tokens import SheetTokens, TokenKind, column_number
 from rowsift.threads import ahead
 
 _LAST_ROW = 1 << 24
@@ -55,7 +55,7 @@ class SharedParts:
     @cached_property
     def currency_by_kind(self) -> pl.Series:
         currencies = [number_format.currency for number_format in self.formats]
-        return pl.Series([None] * Kind.NUMBER + currencies, dtype=pl.String)
+        return pl.Series([None] * TokenKind.NUMBER + currencies, dtype=pl.String)
 
 
 class XlsxSheet(Sheet):
@@ -117,7 +117,7 @@ class XlsxSheet(Sheet):
         for tokens, fraction_read in chain(islice(runs, _RUNS_WITHOUT_THREAD), ahead(runs)):
             if tokens.is_empty():
                 continue
-            is_row = tokens["kind"] == Kind.ROW
+            is_row = tokens["kind"] == TokenKind.ROW
             with reading(self._shared.path):
                 lines = _row_lines(tokens["place"].filter(is_row), line_before)
             line_before = lines[-1]
@@ -139,11 +139,11 @@ class XlsxSheet(Sheet):
         return pl.concat(pieces, rechunk=True).gather(places)
 
     def _texts_of_kind(self, kind: int, values: pl.Series) -> pl.Series:
-        if kind >= Kind.NUMBER:
-            return spell_numbers(values, self._shared.formats[kind - Kind.NUMBER], self._shared.from_1904)
-        if kind == Kind.SHARED_STRING:
+        if kind >= TokenKind.NUMBER:
+            return spell_numbers(values, self._shared.formats[kind - TokenKind.NUMBER], self._shared.from_1904)
+        if kind == TokenKind.SHARED_STRING:
             return self._shared.strings.at(values)
-        if kind == Kind.BOOLEAN:
+        if kind == TokenKind.BOOLEAN:
             return among(values, pl.Series(["1", "true"])).cast(pl.String)
         return unescaped(values)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rowsift.sources.xlsx.tags import Positions, Tags
 
 
-class Kind(IntEnum):
+class TokenKind(IntEnum):
     """How a token's value is read."""
 
     ROW = 0
@@ -37,7 +37,7 @@ class Kind(IntEnum):
 
 
 _TOKENS = pl.Schema({"kind": pl.UInt32, "place": pl.Int64, "value": pl.String, "formula": pl.String})
-_KIND_BY_TYPE = {"s": Kind.SHARED_STRING, "b": Kind.BOOLEAN}
+_KIND_BY_TYPE = {"s": TokenKind.SHARED_STRING, "b": TokenKind.BOOLEAN}
 _LAST_COLUMN = 16_384
 
 # The plain XML that nearly every writer uses. If a tag has a place, `r` is its first attribute.
@@ -65,7 +65,7 @@ class SheetTokens:
         tokens: list[tuple[int, int | None, str, str | None]] = []
         for row in elements:
             number = row.get("r")
-            tokens.append((int(Kind.ROW), int(number) if number else None, "", None))
+            tokens.append((int(TokenKind.ROW), int(number) if number else None, "", None))
             namespace = row.tag.removesuffix("row")
             tokens += [self._cell_token(cell, namespace) for cell in row.findall(namespace + "c")]
         if not tokens:
@@ -82,11 +82,11 @@ class SheetTokens:
             raise ValueError("there is no column after XFD")
         attribute_ends = np.where(is_row, attribute_starts, tags.ends[token_tags])
         kinds = self._kinds(tags.between(attribute_starts, attribute_ends))
-        kinds[is_row] = Kind.ROW
+        kinds[is_row] = TokenKind.ROW
 
         # Each tag belongs to the token that was opened last.
         token_of_tag = np.repeat(np.arange(len(token_tags)), np.diff(token_tags, append=len(tags.starts)))
-        kinds[token_of_tag[tags.named("t")]] = Kind.TEXT
+        kinds[token_of_tag[tags.named("t")]] = TokenKind.TEXT
         value_tags = tags.named("tv")
         value_starts = np.zeros(len(token_tags), np.intp)
         value_ends = np.zeros(len(token_tags), np.intp)
@@ -106,8 +106,8 @@ class SheetTokens:
     def _kind(self, cell: Element) -> int:
         cell_type = cell.get("t", "")
         if cell_type in ("", "n"):
-            return Kind.NUMBER + self._format_positions.get(cell.get("s", ""), 0)
-        return int(_KIND_BY_TYPE.get(cell_type, Kind.TEXT))
+            return TokenKind.NUMBER + self._format_positions.get(cell.get("s", ""), 0)
+        return int(_KIND_BY_TYPE.get(cell_type, TokenKind.TEXT))
 
     def _kinds(self, attributes: pl.Series) -> "Positions":
         """The kind for each text such as ` s="4" t="n"`. There are few different ones, so the parser reads each."""
@@ -128,7 +128,7 @@ class SheetTokens:
         inline = cell.find(namespace + "is")
         # Some writers put a stored 0 beside an inline string.
         if inline is not None and (not stored or cell.get("t") == "inlineStr"):
-            return int(Kind.TEXT), place, rich_text(inline), formula
+            return int(TokenKind.TEXT), place, rich_text(inline), formula
         return self._kind(cell), place, stored, formula
 
 

@@ -10,7 +10,7 @@ from itertools import product
 
 import polars as pl
 
-from rowsift.values.evidence import Conventions, Options, SavedConventions
+from rowsift.values.evidence import ColumnSettings, Conventions, SavedConventions
 from rowsift.values.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS
 
 NOT_IN = "is not in"
@@ -49,7 +49,7 @@ _HAS_TWO_READINGS = {
 
 
 def remarks(
-    number: int, options: Options, conventions: Conventions, text: Callable[[], pl.Series]
+    number: int, options: ColumnSettings, conventions: Conventions, text: Callable[[], pl.Series]
 ) -> Iterator[tuple[str, pl.Series]]:
     """Words to follow the reasons, each with the cells of column `number` that were read by what other rows showed."""
     settled = {
@@ -61,7 +61,7 @@ def remarks(
             yield f" (column {number} {words})", text().str.contains(_HAS_TWO_READINGS[key]).fill_null(False)
 
 
-def rulings_in(rejects: pl.DataFrame, headers: Sequence[str], stores_numbers: bool) -> SavedConventions:
+def conventions_in_rejects(rejects: pl.DataFrame, headers: Sequence[str], stores_numbers: bool) -> SavedConventions:
     """Read the conventions from a rejects file's `source`, `reason` and `is_broken` of each row."""
     reasons = rejects["reason"].str.replace_all(_REMARK, "")
     has_stored_numbers = stores_numbers or reasons.str.contains(STORED_OR_TYPED, literal=True).any()
