@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import singledispatch
 
 from rowsift.assist.fixes import Fix, enforce, fixes_for, preview, with_fixes
+from rowsift.assist.table_offers import layout_doubts
 from rowsift.errors import RowsiftError
 from rowsift.layout.model import Role
 from rowsift.layout.rejections import KINDS
@@ -15,7 +16,6 @@ from rowsift_tui.dialogs.lists import TickDialog
 from rowsift_tui.screens.main_screen import Pane
 from rowsift_tui.screens.panes import Panes
 from rowsift_tui.state.problems import Severity
-from rowsift_tui.state.table_offers import layout_doubts
 from rowsift_tui.state.view_model import ViewModel
 from rowsift_tui.words import problem_title
 from rowsift_widgets.text import Line, aligned

@@ -17,6 +17,7 @@ from rowsift.assist.layouts import (
     propose_combination,
     with_room_for,
 )
+from rowsift.assist.table_offers import MatchingOffer
 from rowsift.errors import RowsiftError
 from rowsift.files import same_file
 from rowsift.profile import Profile
@@ -31,7 +32,6 @@ from rowsift_tui.dialogs.column_fields import one_column
 from rowsift_tui.dialogs.files import FilePicker
 from rowsift_tui.dialogs.forms import Field, FormDialog, Values, prompt
 from rowsift_tui.dialogs.lists import Choice, choose
-from rowsift_tui.state.table_offers import MatchingOffer
 from rowsift_tui.state.workbench import Workbench
 from rowsift_widgets.lines import Lines
 from rowsift_widgets.menus import Menu

@@ -3,6 +3,7 @@
 import os
 from typing import Literal
 
+from rowsift.assist.table_offers import MatchingOffer, SheetsOffer
 from rowsift.profile.model import Question
 from rowsift.profile.store import matching_profile
 from rowsift.session.autosave import Recovery
@@ -15,7 +16,6 @@ from rowsift_tui.actions.saving import load_profile, use_profile
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.screens import captions
-from rowsift_tui.state.table_offers import MatchingOffer, SheetsOffer
 
 _MOST_QUESTIONS = 3
 """Any more wait in the problem list."""

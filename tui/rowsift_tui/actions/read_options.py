@@ -7,6 +7,7 @@ from typing import Any
 
 from textual.widget import Widget
 
+from rowsift.assist.table_offers import ALL_SHEETS, SheetsOffer
 from rowsift.blocks import SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.layout.layout import Doubt
@@ -31,7 +32,6 @@ from rowsift_tui.dialogs.reading import (
     explained_lines,
     found_tables,
 )
-from rowsift_tui.state.table_offers import ALL_SHEETS, SheetsOffer
 from rowsift_widgets.grid import Grid
 from rowsift_widgets.sheets import ViewSheet
 from rowsift_widgets.text import Line, aligned, clipped

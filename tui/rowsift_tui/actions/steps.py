@@ -3,6 +3,7 @@
 from functools import partial
 
 from rowsift.assist.reshape import Reshape
+from rowsift.assist.table_offers import ReshapeOffer
 from rowsift.profile import Profile
 from rowsift.session import Session
 from rowsift.steps import STEP_KINDS
@@ -12,7 +13,6 @@ from rowsift_tui.actions.step_forms import StepForm
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.previewed import Change, offer_changes
-from rowsift_tui.state.table_offers import ReshapeOffer
 
 
 @command(

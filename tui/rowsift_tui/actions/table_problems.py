@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from rowsift.assist.table_offers import BalanceOffer, NetBalanceOffer, unchecked_balances, unchecked_net_balance
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names
 from rowsift.pipeline.findings import TableProblem
@@ -18,7 +19,6 @@ from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.lists import Choice, choose
 from rowsift_tui.dialogs.previewed import Change, offer_changes
-from rowsift_tui.state.table_offers import BalanceOffer, NetBalanceOffer, unchecked_balances, unchecked_net_balance
 from rowsift_tui.words import setting_title
 
 _BALANCE_REASON = "The export then stops wherever the balance breaks, as when a row is lost."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from textual import events
 from textual.widget import Widget
 
+from rowsift.assist.table_offers import ALL_SHEETS, sheet_name
 from rowsift.blocks import FoundTable, SkippedLine, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.layout.layout import Layout
@@ -14,7 +15,6 @@ from rowsift.wording import counted, listed
 from rowsift_tui.controller import Controller
 from rowsift_tui.dialogs.base import Dialog, Position, key
 from rowsift_tui.dialogs.lists import Item, PickDialog
-from rowsift_tui.state.table_offers import ALL_SHEETS, sheet_name
 from rowsift_widgets.lines import Lines
 from rowsift_widgets.moves import Move
 from rowsift_widgets.text import Line, aligned

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
+from rowsift.assist import table_offers
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.headers import Drift
 from rowsift.pipeline.rows import MERGED
 from rowsift.session import Result
 from rowsift.wording import listed
-from rowsift_tui.state import table_offers
 from rowsift_tui.words import problem_title
 
 
