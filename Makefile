@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# An editable install has no bytecode, and PYTHONDONTWRITEBYTECODE would make every start compile it again.
+COMPILE := $(BIN)/python -m compileall -q engine widgets tui
 
 .PHONY: demo test lint fuzz bench docs
 
@@ -8,7 +10,8 @@ demo: .venv/installed
 	$(BIN)/rowsift sample_data/weekly/week1.csv
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -rs -n auto
+	$(COMPILE)
+	$(BIN)/pytest -q -rs -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -33,8 +36,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[postgres,dev]'
+	$(COMPILE)
 	touch $@
