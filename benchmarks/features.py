@@ -42,7 +42,7 @@ def _time_workbench_calls(orders):
     calls = {
         "Offer fixes": lambda: fixes.fixes_for(session, result, cause),
         "Preview a fix": lambda: fixes.preview(session, result, cause, offered[:1]),
-        "Cluster the emails": lambda: fixes.find_clusters(clean, email),
+        "Cluster the emails": lambda: fixes.find_clusters(result, "email"),
         "Count the emails": lambda: stats.value_counts(clean, email),
         "Summarise the prices": lambda: stats.column_summary(clean, result.plan.positions["unit_price"]),
         "Sort by email": lambda: clean.sorted(email),
