@@ -323,7 +323,10 @@ TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 """Any of the words, anywhere. It is quick to search a whole block for."""
 
 LISTED_TOTAL = re.compile(rf"(?i)\s*{_TOTAL}\s*:")
-BALANCE = re.compile(r"(?i)\W*(?:\w+ ?)?(?:balance|saldo|solde|kontostand)\b")
+BALANCE = re.compile(
+    r"(?i)\W*(?:\w+ ?)?"
+    r"(?:balance|saldo|solde|kontostand|(?:carried|brought) forward|übertrag|à reporter|suma y sigue)\b"
+)
 
 STATISTIC = re.compile(
     r"(?i)\W*(?:mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|std\.? ?dev\.?|st\.?dev|standard deviation|sd"
