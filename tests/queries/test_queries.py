@@ -1,6 +1,5 @@
 import signal
-from datetime import date, datetime, time
-from decimal import Decimal
+from datetime import date
 from pathlib import Path
 from threading import Event, Timer
 
@@ -11,23 +10,9 @@ from polars.testing import assert_frame_equal
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.queries import Background, check_query, columns_used, run_query
 from rowsift.queries.database import connect
+from tests.expressions.samples import ROWS
 
 ENDLESS = "SELECT sum(hash(range)) FROM range(100000000000000)"
-MOMENTS = pl.Series([datetime(2026, 3, 28, 2, 30), datetime(2026, 12, 31, 23, 59, 59, 500_000), None])
-ROWS = pl.DataFrame(
-    {
-        "price": pl.Series([Decimal("9.00"), Decimal("0.05"), None], dtype=pl.Decimal(38, 2)),
-        "n": [3, 0, 7],
-        "big": [2**63 - 1, -(2**63), None],
-        "f": [2.675, 1e300, None],
-        "s": ["é-b-c", "1.50", None],
-        "ok": [True, False, None],
-        "d": [date(2026, 1, 31), date(9999, 12, 31), None],
-        "t": MOMENTS,
-        "z": MOMENTS.dt.replace_time_zone("Europe/Paris"),
-        "clock": [time(8, 5), time(23, 59, 59), None],
-    }
-)
 
 
 def ask(sql, rows=ROWS, **background):
