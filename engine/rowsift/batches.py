@@ -1,7 +1,7 @@
 """What every destination takes: typed columns that also know their exact spelling."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
@@ -102,10 +102,10 @@ class Batch:
     keep: pl.Series | None = None
     failing: Callable[[], Iterable[tuple[int, pl.Series]]] = tuple
     """For rejects, gives a column's position, and the reason in each row where that cell failed (else null)."""
-    absent: frozenset[int] = frozenset()
-    """The positions of the columns about which the source says nothing. An upsert leaves their stored values alone."""
-    incomplete: frozenset[int] = frozenset()
-    """The positions of those computed in part from absent columns. An upsert never empties their stored values."""
+    absent: Mapping[int, pl.Series] = field(default_factory=dict)
+    """By a column's position, a mask of the rows whose source says nothing of it. An upsert keeps the stored value."""
+    incomplete: Mapping[int, pl.Series] = field(default_factory=dict)
+    """The same for cells that are computed in part from absent ones. An upsert never empties the stored value."""
 
     @property
     def height(self) -> int:
@@ -127,6 +127,16 @@ class Batch:
         if isinstance(self.source, str):
             return self.source
         return str(self.source.distinct[self.kept(self.source.codes)[row]])
+
+    def take(self, rows: pl.Series) -> "Batch":
+        """These rows, whether or not they are among those kept."""
+        return Batch(
+            tuple(cells.take(rows) for cells in self.columns),
+            self.source if isinstance(self.source, str) else Coded(self.source.distinct, self.source.codes[rows]),
+            None if self.all_lines is None else self.all_lines[rows],
+            absent={position: mask[rows] for position, mask in self.absent.items()},
+            incomplete={position: mask[rows] for position, mask in self.incomplete.items()},
+        )
 
     def kept(self, series: pl.Series) -> pl.Series:
         """The items of a full-length series that belong to the kept rows."""

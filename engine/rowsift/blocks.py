@@ -1,17 +1,19 @@
 """What every reader produces: records as columns of text."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 import polars as pl
 
-from rowsift.series import mask_of, nulls
+from rowsift.series import end_to_end, filled, mask_of, nulls
 
 if TYPE_CHECKING:
     from rowsift.layout.layout import Layout
     from rowsift.sources.declaration import SourceFormat
+
+KeyT = TypeVar("KeyT")
 
 # The columns that a rejects file has before the cells.
 REJECT_COLUMNS = ("_source", "_line", "_reasons", "_raw")
@@ -164,6 +166,9 @@ class Block:
     """Those of the skipped lines that are not blank."""
     is_last: bool = False
     """Whether it is known to end its source."""
+    stated_empty: Mapping[str, pl.Series] = field(default_factory=dict)
+    """Where records name their own columns, a mask of those that have a key and nothing in it, as in `"phone": null`.
+    Cells that were emptied by hand count too. The key may be that of an object, which has no column of its own."""
 
     @property
     def height(self) -> int:
@@ -197,6 +202,13 @@ class Block:
         if self.broken.is_empty():
             return nulls(len(rows))
         return rows.replace_strict(self.broken["row"], self.broken["raw"], default=None, return_dtype=pl.String)
+
+
+def joined_masks(masks_by_piece: Sequence[Mapping[KeyT, pl.Series]], heights: Sequence[int]) -> dict[KeyT, pl.Series]:
+    """The masks of consecutive pieces, end to end under each key. One that a piece lacks is false in its rows."""
+    pieces = list(zip(masks_by_piece, heights, strict=True))
+    keys = {key for masks in masks_by_piece for key in masks}
+    return {key: end_to_end(masks.get(key, filled(height, False)) for masks, height in pieces) for key in keys}
 
 
 class Source(Protocol):

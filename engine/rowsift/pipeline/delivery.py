@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import chain
 from typing import Self
 
 import polars as pl
@@ -12,6 +11,7 @@ import polars as pl
 from rowsift.batches import Batch, batch_of
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
+from rowsift.pipeline.absence import with_absent_cells_marked
 from rowsift.pipeline.export import Export, resolve_targets
 from rowsift.pipeline.findings import LINE, TableProblem
 from rowsift.pipeline.inputs import Inputs
@@ -72,7 +72,7 @@ class Delivery:
             self._open(plan, result)
         with alongside(partial(self._account_for, plan, result)):
             if self._writer.takes_clean_rows:
-                self._writer.write_clean(_marking_absent_columns(clean_batch(result), plan, result))
+                self._writer.write_clean(self._clean_batch(plan, result))
 
     def commit(self, plan: Plan, table_problems: Sequence[TableProblem]) -> Summary:
         """Make the outputs appear, or only the rejects if a limit is passed or a table problem stops the run."""
@@ -107,6 +107,12 @@ class Delivery:
         if self._writer.takes_clean_rows and not plan.columns:
             raise RowsiftError(f"{plan.headers[0].source} has no records to export", "Check that it is complete.")
         self._writer.open(clean_schema(plan, first, self._edits.waived()), rejects_schema(plan), LOG_OUTPUT_SCHEMA)
+
+    def _clean_batch(self, plan: Plan, result: BlockResult) -> Batch:
+        output = self._targets.output
+        if output and output.if_exists == "upsert":
+            return with_absent_cells_marked(clean_batch(result), plan, result)
+        return clean_batch(result)
 
     def _account_for(self, plan: Plan, result: BlockResult) -> None:
         """Do all that a block needs but writing its clean rows."""
@@ -182,50 +188,6 @@ def _rows_allowed(max_rejected: str, rows_read: int) -> Decimal:
     if limit.endswith("%"):
         return Decimal(limit.removesuffix("%")) * rows_read / 100
     return Decimal(limit)
-
-
-def _marking_absent_columns(batch: Batch, plan: Plan, result: BlockResult) -> Batch:
-    """The batch, saying which columns its source lacks, and which it has only in part."""
-    absent, incomplete = _columns_not_in_source(plan, result)
-    if not absent and not incomplete:
-        return batch
-    _add_computed_columns(plan, result.source, absent, incomplete)
-    positions = {name: position for position, name in enumerate(plan.titles)}
-    return replace(
-        batch,
-        absent=frozenset(positions[name] for name in absent if name in positions),
-        incomplete=frozenset(positions[name] for name in incomplete if name in positions),
-    )
-
-
-def _columns_not_in_source(plan: Plan, result: BlockResult) -> tuple[set[str], set[str]]:
-    """The columns to be read that a block's source lacks: those that stay empty, and those that edits fill in."""
-    empty = set()
-    edited = set()
-    for column in plan.columns_in(result.source):
-        headers = [header for header in column.spellings_in(result.source) if header]
-        if not headers and not column.is_computed:
-            empty.add(column.name)
-        elif headers and _were_added_by_edits(headers, result):
-            edited.add(column.name)
-    return empty, edited
-
-
-def _were_added_by_edits(headers: Sequence[str], result: BlockResult) -> bool:
-    """Whether only hand edits give a source these headers, as when a merge takes a value from another source."""
-    as_read = result.placed.edited.unedited.block
-    return all(as_read.under(header) is None for header in headers) and not as_read.source.is_keyed
-
-
-def _add_computed_columns(plan: Plan, source: int, absent: set[str], incomplete: set[str]) -> None:
-    """A column is absent if all that it is computed from is, and incomplete if some of that is."""
-    columns = plan.columns_in(source)
-    for name in chain.from_iterable(plan.levels):
-        inputs = set(columns[plan.positions[name]].inputs)
-        if inputs and inputs <= absent:
-            absent.add(name)
-        elif not inputs.isdisjoint(absent) or not inputs.isdisjoint(incomplete):
-            incomplete.add(name)
 
 
 def _overview(summary: Summary) -> list[pl.DataFrame]:

@@ -10,7 +10,7 @@ from itertools import groupby
 
 import polars as pl
 
-from rowsift.blocks import Block, Source
+from rowsift.blocks import Block, Source, joined_masks
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import Waiver
 from rowsift.pipeline.memo import Memo, SameFrame
@@ -117,6 +117,7 @@ def joined_block(pieces: list[SourceBlock]) -> Block:
         broken=_joined_broken_records(pieces),
         skipped=tuple(line for block in blocks for line in block.skipped),
         skipped_lines=sum(block.skipped_lines for block in blocks),
+        stated_empty=joined_masks([block.stated_empty for block in blocks], [block.height for block in blocks]),
     )
 
 
@@ -316,7 +317,17 @@ def _with_cells_edited(block: Block, source: Source, edits: pl.DataFrame, memo: 
         columns[name] = memo.get(("edited", name), (block,), SameFrame(group), change)
     broken = block.broken.filter(~pl.col("row").is_in(repaired_rows)) if repaired_rows else block.broken
     edited = replace(block, names=tuple(columns), cells=tuple(columns.values()), broken=broken)
-    return edited, len(set_cells) + len(repaired_rows)
+    return _with_emptied_cells_stated(edited, changes), len(set_cells) + len(repaired_rows)
+
+
+def _with_emptied_cells_stated(block: Block, changes: pl.DataFrame) -> Block:
+    """A cell that was emptied by hand is meant to be empty, as a JSON null is."""
+    stated_empty = dict(block.stated_empty)
+    emptied = changes.filter(changes["value"].fill_null("") == "")
+    for (name,), group in emptied.partition_by("column", as_dict=True).items():
+        mask = mask_of(block.height, group["row"].unique().sort())
+        stated_empty[name] = stated_empty[name] | mask if name in stated_empty else mask
+    return replace(block, stated_empty=stated_empty)
 
 
 def _with_changes(cells: pl.Series, changes: pl.DataFrame) -> pl.Series:

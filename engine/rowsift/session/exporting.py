@@ -10,9 +10,10 @@ from contextlib import contextmanager
 import polars as pl
 
 from rowsift.batches import Batch, Cells, Field, OutputSchema
-from rowsift.blocks import OnProgress
+from rowsift.blocks import OnProgress, joined_masks
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, sql_name
+from rowsift.pipeline.absence import with_absent_cells_marked
 from rowsift.pipeline.export import refuse_overwriting
 from rowsift.pipeline.findings import joined_reasons
 from rowsift.pipeline.outputs import clean_batch, clean_schema, rejects_batch, rejects_schema
@@ -35,7 +36,7 @@ def export_rows(
 ) -> list[str]:
     """Write the view's rows, whole or not at all. It replaces no source, nor any of `also_read`. Returns its notes."""
     with _exporting(view.result, destination, also_read):
-        output_schema, batches = row_batches(view)
+        output_schema, batches = row_batches(view, is_upsert=destination.if_exists == "upsert")
         return write_batches(output_schema, batches, destination, on_progress)
 
 
@@ -79,7 +80,7 @@ def query_for_rows(result: Result, filters: Sequence[Filter], sort: Sort | None)
     return f"{sql} ORDER BY {sql_name(result.plan.titles[sort.column])}{direction}, row_number() OVER ()"
 
 
-def row_batches(view: View) -> tuple[OutputSchema, Iterator[Batch]]:
+def row_batches(view: View, *, is_upsert: bool = False) -> tuple[OutputSchema, Iterator[Batch]]:
     """The view's columns, and its rows as destinations take them."""
     result = view.result
     plan = result.plan
@@ -87,10 +88,10 @@ def row_batches(view: View) -> tuple[OutputSchema, Iterator[Batch]]:
     blocks = [(block, mask) for block, mask in view.by_block() if mask.any()]
     if all(block.clean.filter(mask).all() for block, mask in blocks):
         output_schema = clean_schema(plan, result.blocks[0], result.document.edits.waived())
-        batches = (_taken(clean_batch(block), mask) for block, mask in blocks)
+        batches = (_clean_rows(plan, block, mask, is_upsert=is_upsert) for block, mask in blocks)
     elif all(block.rejected.filter(mask).all() for block, mask in blocks):
         output_schema = rejects_schema(plan)
-        batches = (_taken(rejects_batch(plan, block), mask.filter(block.rejected)) for block, mask in blocks)
+        batches = (rejects_batch(plan, block).take(mask.filter(block.rejected).arg_true()) for block, mask in blocks)
     else:
         output_schema = _shown_layout(plan)
         batches = (_shown_batch(block, mask) for block, mask in blocks)
@@ -99,10 +100,11 @@ def row_batches(view: View) -> tuple[OutputSchema, Iterator[Batch]]:
     return output_schema, batches
 
 
-def _taken(batch: Batch, mask: pl.Series) -> Batch:
-    rows = mask.arg_true()
-    lines = None if batch.all_lines is None else batch.all_lines[rows]
-    return Batch(tuple(cells.take(rows) for cells in batch.columns), batch.source, lines)
+def _clean_rows(plan: Plan, block: BlockResult, mask: pl.Series, *, is_upsert: bool) -> Batch:
+    batch = clean_batch(block)
+    if is_upsert:
+        batch = with_absent_cells_marked(batch, plan, block)
+    return batch.take(mask.arg_true())
 
 
 def _shown_layout(plan: Plan) -> OutputSchema:
@@ -137,10 +139,15 @@ def _shown_batch(block: BlockResult, mask: pl.Series) -> Batch:
 def _in_order(batches: Sequence[Batch], order: pl.Series) -> Iterator[Batch]:
     """The batches' rows, which are in the order of their ids, rearranged so that the ids are `order`."""
     columns = [_joined(pieces) for pieces in zip(*(batch.columns for batch in batches), strict=True)]
+    heights = [batch.height for batch in batches]
+    whole = Batch(
+        tuple(columns),
+        absent=joined_masks([batch.absent for batch in batches], heights),
+        incomplete=joined_masks([batch.incomplete for batch in batches], heights),
+    )
     positions = order.rank("ordinal") - 1
     for start in range(0, len(positions), _SORTED_BATCH_ROWS):
-        rows = positions.slice(start, _SORTED_BATCH_ROWS)
-        yield Batch(tuple(cells.take(rows) for cells in columns))
+        yield whole.take(positions.slice(start, _SORTED_BATCH_ROWS))
 
 
 def _joined(pieces: Sequence[Cells]) -> Cells:

@@ -16,17 +16,19 @@ from rowsift.sinks.tables import ExistingTable, Reference, bounds, identifier, l
 
 Run = Callable[[str], list[tuple[Any, ...]]]
 
-# Each column that can be written to, with a domain followed down to its base type.
+# Each column that can be written to, with a domain followed down to its base type. A view has its table's
+# defaults, if any.
 _COLUMNS = """
 WITH RECURSIVE typed AS (
-    SELECT attnum, attname, atttypid AS type, atttypmod AS size, attcollation,
-           attnotnull AND NOT atthasdef AND attidentity = '' AS needs_value
+    SELECT attnum, attname, atttypid AS type, atttypmod AS size, attcollation, attnotnull,
+           atthasdef OR attidentity <> '' OR (SELECT relkind = 'v' FROM pg_class WHERE oid = attrelid) AS has_default
     FROM pg_attribute WHERE attrelid = {oid} AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
   UNION ALL
-    SELECT attnum, attname, typbasetype, typtypmod, attcollation, needs_value AND typdefault IS NULL
+    SELECT attnum, attname, typbasetype, typtypmod, attcollation, attnotnull, has_default OR typdefault IS NOT NULL
     FROM typed JOIN pg_type ON oid = type WHERE typtype = 'd'
 )
-SELECT attname::text, CASE typtype WHEN 'e' THEN 'enum' ELSE format_type(type, size) END, needs_value,
+SELECT attname::text, CASE typtype WHEN 'e' THEN 'enum' ELSE format_type(type, size) END,
+       attnotnull AND NOT has_default, has_default,
        EXISTS (SELECT FROM pg_collation WHERE pg_collation.oid = attcollation AND NOT collisdeterministic)
 FROM typed JOIN pg_type ON oid = type WHERE typtype <> 'd' ORDER BY attnum
 """

@@ -53,6 +53,7 @@ class PostgresColumn:
     declared: str
     """As the server prints it, with domains resolved: `numeric(10,2)`, `timestamp(0) with time zone`."""
     needs_value: bool
+    has_default: bool
     has_loose_collation: bool
     """Its collation takes different texts for equal, as one that ignores case does."""
 

@@ -34,6 +34,7 @@ class SqliteColumn:
     name: str
     affinity: str
     needs_value: bool
+    has_default: bool
     is_row_id: bool
     """SQLite puts a number of its own in place of a NULL."""
 
@@ -82,13 +83,14 @@ def _columns(driver: Driver, table: str, is_strict: bool) -> tuple[SqliteColumn,
     # A primary key that needs no index is the row id.
     key_is_row_id = not driver.run(f"SELECT 1 FROM pragma_index_list({literal(table)}) WHERE origin = 'pk'")
     described = driver.run(
-        f'SELECT name, upper(type), "notnull" AND dflt_value IS NULL, pk FROM pragma_table_info({literal(table)})'
+        f'SELECT name, upper(type), "notnull", dflt_value NOTNULL, pk FROM pragma_table_info({literal(table)})'
     )
     columns = []
-    for name, declared, needs_value, is_in_key in described:
+    for name, declared, is_not_null, has_default, is_in_key in described:
         is_row_id = bool(is_in_key) and key_is_row_id
         affinity = "BLOB" if is_strict and declared == "ANY" else _affinity(declared)
-        columns.append(SqliteColumn(name, affinity, bool(needs_value) and not is_row_id, is_row_id))
+        needs_value = bool(is_not_null) and not has_default and not is_row_id
+        columns.append(SqliteColumn(name, affinity, needs_value, bool(has_default), is_row_id))
     return tuple(columns)
 
 

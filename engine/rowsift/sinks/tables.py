@@ -1,7 +1,7 @@
 """What loading a database table means, whichever the database."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -12,11 +12,14 @@ from rowsift.errors import RowsiftError, TableExistsError
 from rowsift.names import loosely, sql_name
 from rowsift.series import positional
 from rowsift.sinks.base import Sink, place_of
+from rowsift.sinks.upserting import RowGroups, Treatment, treatments_of
 from rowsift.wording import counted, listed, nearest, printable, quoted
 
 LOCK_WAIT_SECONDS = 10.0
 SAME_KEY = "by the table's way of comparing, an earlier row has the same key"
 _LIKE_ENOUGH = 60
+# A batch that needs more statements than this to keep its rows in order has its like rows sent together.
+_MOST_STATEMENTS_IN_ORDER = 200
 
 
 class RefusedError(Exception):
@@ -32,6 +35,10 @@ class TableColumn(Protocol):
     @property
     def needs_value(self) -> bool:
         """It is NOT NULL and has no default."""
+
+    @property
+    def has_default(self) -> bool:
+        """A new row that does not bring it may get something other than NULL."""
 
 
 ColumnT = TypeVar("ColumnT", bound=TableColumn)
@@ -181,7 +188,7 @@ class TableSink(Sink, Generic[ColumnT]):
         no_rows = positional(pl.Series(dtype=pl.String) for _ in self.fields)
         for key in self.output_schema.keys:
             self._upsert_key = tuple(positions[name] for name in key)
-            refusal = self._attempt(no_rows, self._insertion(range(len(self.fields))))
+            refusal = self._attempt(no_rows, self._insertion({}))
             if refusal is None:
                 return
         raise RowsiftError(
@@ -190,51 +197,73 @@ class TableSink(Sink, Generic[ColumnT]):
         )
 
     def _write(self, batch: Batch) -> None:
-        insertion = self._insertion(self._positions_to_send(batch), batch.absent, batch.incomplete)
         rows = self._prepare(batch)
-        refusal = self._attempt(rows, insertion)
-        if refusal:
-            row, refusal = self._first_refused(rows, insertion, refusal)
-            raise RowsiftError(
-                f"Nothing was loaded, because {self.shown} refused {place_of(batch, row)}: {refusal}",
-                "Correct or drop the row, or add a rule that rejects it.",
-            )
+        groups = RowGroups(rows.height, self._treatments(batch))
+        runs = groups.runs()
+        # A row may need an earlier one to be there, so if this way is refused, the source's order decides.
+        is_loaded = len(runs) > _MOST_STATEMENTS_IN_ORDER and self._loads_by_kind(rows, groups)
+        if not is_loaded:
+            for run in runs:
+                insertion = self._insertion(groups.treatments_in(run[0]))
+                self._load_run(batch, rows.slice(run[0], len(run)), run[0], insertion)
         if self._upsert_key:
             key = positional(map(batch.values, self._upsert_key))
             self._keyless_rows += key.height - key.drop_nulls().height
 
-    def _positions_to_send(self, batch: Batch) -> list[int]:
-        """Every field, but that an upsert leaves it to the table's defaults to fill what the source lacks."""
-        unsent = set()
-        if self._upsert_key:
-            absent = batch.absent.difference(self._upsert_key)
-            unsent = {position for position in absent if batch.values(position).is_null().all()}
-        return [position for position in range(len(self.fields)) if position not in unsent]
+    def _treatments(self, batch: Batch) -> dict[int, pl.Series]:
+        """What an upsert is to do in each row, for the columns that it must not simply overwrite."""
+        if not self._upsert_key:
+            return {}
+        positions = {*batch.absent, *batch.incomplete}.difference(self._upsert_key)
+        return {
+            position: treatments_of(batch, position, has_default=self.columns[position].has_default)
+            for position in positions
+        }
 
-    def _insertion(
-        self, positions: Sequence[int], absent: Collection[int] = (), incomplete: Collection[int] = ()
-    ) -> Insertion:
+    def _loads_by_kind(self, rows: pl.DataFrame, groups: RowGroups) -> bool:
+        """Load all the rows, with one statement for those that are treated alike, or else none. Returns which."""
+        statements = ((rows[kind], self._insertion(groups.treatments_in(kind[0]))) for kind in groups.kinds())
+        return self._attempt_all(statements) is None
+
+    def _load_run(self, batch: Batch, rows: pl.DataFrame, start: int, insertion: Insertion) -> None:
+        """Load some consecutive rows of the batch, from `start` on. Raises if one is refused."""
+        refusal = self._attempt(rows, insertion)
+        if refusal:
+            row, refusal = self._first_refused(rows, insertion, refusal)
+            raise RowsiftError(
+                f"Nothing was loaded, because {self.shown} refused {place_of(batch, start + row)}: {refusal}",
+                "Correct or drop the row, or add a rule that rejects it.",
+            )
+
+    def _insertion(self, treatments: Mapping[int, Treatment]) -> Insertion:
+        """The statement that treats some columns in these ways, by their positions, and overwrites the others."""
         names = [identifier(name) for name in self._column_names()]
+        positions = tuple(position for position in range(len(names)) if treatments.get(position) != Treatment.LEAVE_OUT)
         sent = ", ".join(names[position] for position in positions)
         if not self._upsert_key:
-            return Insertion(tuple(positions), sent)
+            return Insertion(positions, sent)
         updates = []
         for position, name in enumerate(names):
-            if position in incomplete and position not in self._upsert_key:
+            treatment = treatments.get(position, Treatment.OVERWRITE)
+            if treatment is Treatment.OVERWRITE_UNLESS_EMPTY:
                 updates.append(f"{name} = coalesce(excluded.{name}, stored.{name})")
-            elif position not in absent and position not in self._upsert_key:
+            elif treatment is Treatment.OVERWRITE and position not in self._upsert_key:
                 updates.append(f"{name} = excluded.{name}")
         action = f"UPDATE SET {', '.join(updates)}" if updates else "NOTHING"
         on_conflict = f"ON CONFLICT ({', '.join(self._key_sql())}) DO {action}"
-        return Insertion(tuple(positions), sent, on_conflict, skips_known_rows=not updates)
+        return Insertion(positions, sent, on_conflict, skips_known_rows=not updates)
 
     def _attempt(self, rows: pl.DataFrame, insertion: Insertion) -> RefusedError | None:
         """Insert all of the rows, or else none and return the reason."""
+        return self._attempt_all([(rows, insertion)])
+
+    def _attempt_all(self, statements: Iterable[tuple[pl.DataFrame, Insertion]]) -> RefusedError | None:
         self._run("SAVEPOINT rows")
         try:
-            changed = self._insert(rows, insertion)
-            if changed < rows.height and not insertion.skips_known_rows:
-                raise RefusedError("a trigger or rule discarded it")
+            for rows, insertion in statements:
+                changed = self._insert(rows, insertion)
+                if changed < rows.height and not insertion.skips_known_rows:
+                    raise RefusedError("a trigger or rule discarded it")
         except RefusedError as refusal:
             try:
                 self._run("ROLLBACK TO rows")

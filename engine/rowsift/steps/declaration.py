@@ -20,6 +20,9 @@ CELL_CHANGES = pl.Schema({"row": pl.UInt32, "column": pl.String, "value": pl.Str
 # What a step must know when it goes on with the source's next block. None at the start of a source.
 Carried = Hashable
 
+# Gives a mask of the cells under a header, such as those that their records lack.
+MaskOf = Callable[[str], pl.Series]
+
 
 def _some_text(value: object) -> str:
     if not isinstance(value, str) or not value:
@@ -51,6 +54,8 @@ class Reshaped:
     name_parts: Callable[[pl.Series], pl.Series] | None = None
     """Tells apart the rows that were made from one row: gives a name for each of some rows, such as "Mar"."""
     carried: Carried = None
+    moved: Mapping[str, Callable[[MaskOf], pl.Series]] = field(default_factory=dict)
+    """For each column whose cells come from several of the earlier block's, moves their masks as it moved the cells."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ def block_from_rows(block: Block, from_rows: pl.Series, columns: Mapping[str, pl
         cells=tuple(columns.values()),
         lines=block.lines[from_rows],
         broken=broken,
+        stated_empty={},
     )
 
 

@@ -40,4 +40,5 @@ def rows_of(block: Block, start: int, stop: int) -> Block:
         skipped_lines=0 if start else block.skipped_lines,
         skipped=tuple(skipped),
         is_last=block.is_last and reaches_end,
+        stated_empty={key: mask[start:stop] for key, mask in block.stated_empty.items()},
     )

@@ -19,7 +19,7 @@ from rowsift.layout.rejections import KINDS
 from rowsift.layout.rows import Row
 from rowsift.names import distinct_names
 from rowsift.series import nulls
-from rowsift.steps.declaration import Carried, Reshaped, StepKind, block_from_rows, refuse_changes_to
+from rowsift.steps.declaration import Carried, MaskOf, Reshaped, StepKind, block_from_rows, refuse_changes_to
 from rowsift.wording import printable
 
 # Each line becomes a column, and no table may have more.
@@ -69,7 +69,13 @@ def _transpose(block: Block, settings: Mapping[str, Any], carried: Carried) -> R
         from_rows,
         trace_changes=partial(_trace_changes, rows_by_name, part_names),
         name_parts=lambda rows: part_names[rows],
+        moved={name: partial(_moved_mask, row, part_names) for name, row in rows_by_name.items()},
     )
+
+
+def _moved_mask(row: int, headers: pl.Series, mask_of: MaskOf) -> pl.Series:
+    """Return the mask for the column that was made of one row. A broken line has no header."""
+    return pl.Series([header is not None and mask_of(header)[row] for header in headers], dtype=pl.Boolean)
 
 
 def _name_of(field: _Field, number: int) -> str:

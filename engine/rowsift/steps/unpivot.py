@@ -11,11 +11,12 @@ import polars as pl
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names
-from rowsift.series import any_of, nulls, only_where, row_numbers
+from rowsift.series import any_of, end_to_end, filled, nulls, only_where, row_numbers
 from rowsift.settings import FLAG, PATTERN, VALUES, Setting
 from rowsift.steps.declaration import (
     SOME_TEXT,
     Carried,
+    MaskOf,
     Reshaped,
     StepKind,
     block_from_rows,
@@ -82,7 +83,19 @@ def _unpivot(block: Block, settings: Mapping[str, Any], carried: Carried) -> Res
         from_rows,
         trace_changes=partial(_trace_changes, groups, from_rows, group_numbers),
         name_parts=lambda rows: _text(groups.titles)[group_numbers[rows]],
+        moved={
+            name: partial(_moved_mask, block.height, headers, from_rows, group_numbers)
+            for name, headers in groups.headers.items()
+        },
     )
+
+
+def _moved_mask(
+    height: int, headers: list[str | None], from_rows: pl.Series, group_numbers: pl.Series, mask_of: MaskOf
+) -> pl.Series:
+    """Return the mask for one column of values. It is true in a group that has no header for that column."""
+    masks = end_to_end(filled(height, True) if header is None else mask_of(header) for header in headers)
+    return masks[group_numbers.fill_null(0) * height + from_rows]
 
 
 def _text(values: Sequence[str | None]) -> pl.Series:

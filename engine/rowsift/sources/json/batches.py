@@ -43,6 +43,7 @@ class DecodedLines:
     columns: defaultdict[str, RowValues] = field(default_factory=lambda: defaultdict(RowValues))
     faults: dict[int, Fault] = field(default_factory=dict)
     blank_rows: list[int] = field(default_factory=list)
+    keys_with_nulls: set[str] = field(default_factory=set)
 
 
 class BatchReader:
@@ -67,6 +68,8 @@ class BatchReader:
                 continue
             for name, cell in cells.items():
                 decoded.columns[name].append(row, cell)
+                if cell is None:
+                    decoded.keys_with_nulls.add(name)
         return decoded
 
     def _add_sure_records(self, lines: dict[int, bytes], decoded: DecodedLines) -> set[int]:
@@ -78,6 +81,8 @@ class BatchReader:
             columns, _ = self._take_apart(records)
         for name, column in columns.items():
             decoded.columns[name].extend(column.rows, column.values)
+            if not all(column.values):
+                decoded.keys_with_nulls.add(name)
         return set(records)
 
     def _take_apart(self, records: dict[int, Any]) -> tuple[dict[str, RowValues], set[int]]:

@@ -50,6 +50,10 @@ class _ParsedLines:
     def is_rare(self, name: str) -> bool:
         return name not in self.cut_columns and len(self.decoded_column(name).rows) * _RARE_ONE_IN < self.height
 
+    def keys_with_nulls(self) -> set[str]:
+        cut_keys = {name for name, cells in self.cut_columns.items() if cells.has_nulls()}
+        return cut_keys | self.decoded.keys_with_nulls
+
     def placed(self, name: str) -> PlacedCells:
         column = self.decoded_column(name)
         rows = pl.Series(column.rows, dtype=pl.UInt32)
@@ -69,12 +73,20 @@ class _Columns:
         self._height = parsed.height
         self._lanes = in_lanes({name: parsed.decoded_column(name) for name in names if parsed.is_rare(name)})
         self._common = {name: parsed.placed(name) for name in names if not parsed.is_rare(name)}
+        self._stated_empty = {}
+        for key in parsed.keys_with_nulls():
+            placed = self._common[key] if key in self._common else parsed.placed(key)
+            self._stated_empty[key] = placed.empty_mask(self._height)
 
     def at(self, rows: pl.Series) -> tuple[pl.Series, ...]:
         by_name = {name: placed.at(rows, self._height) for name, placed in self._common.items()}
         for lane in self._lanes:
             by_name |= lane.columns_at(rows, self._height)
         return tuple(by_name[name] for name in self._names)
+
+    def stated_empty_at(self, rows: pl.Series) -> dict[str, pl.Series]:
+        """For each key that is null or "" in some records, a mask of those among the `rows`."""
+        return {key: mask if len(rows) == self._height else mask[rows] for key, mask in self._stated_empty.items()}
 
 
 class BlockMaker:
@@ -129,6 +141,7 @@ class BlockMaker:
                 broken_frame(fault_positions, list(faults.values())),
                 skipped_lines=stop - start - len(rows),
                 fraction_read=fraction_read - (fraction_read - fraction_before) * share_left,
+                stated_empty=columns.stated_empty_at(rows),
             )
 
     def _parse(self, data: bytes, encoding: str) -> _ParsedLines:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rowsift.blocks import Block
 from rowsift.layout.cells import distinct_names, value_columns
-from rowsift.series import nulls
+from rowsift.series import filled, nulls
 from rowsift.sources.json.values import CellsByName
 from rowsift.values.cells import CellKind, kind_of
 
@@ -41,8 +41,8 @@ class CellNames:
     """Renames `column_1`, `column_2` and so on after a header."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        names = distinct_names(dict(enumerate(labels)))
-        self._names = {f"column_{number}": name for number, name in enumerate(names, 1)}
+        self.names = distinct_names(dict(enumerate(labels)))
+        self._names = {f"column_{number}": name for number, name in enumerate(self.names, 1)}
 
     def name_for(self, positional_name: str) -> str:
         """An object in a cell gives names such as `column_2.id`, of which the first part is renamed."""
@@ -69,4 +69,6 @@ class BlockRenamer:
                 columns[name] = cells
         self._names |= dict.fromkeys(columns)
         all_cells = tuple(columns[name] if name in columns else nulls(block.height) for name in self._names)
-        return replace(block, names=tuple(self._names), cells=all_cells)
+        # A service may leave out the empty cells at the end of a row, so the header says which cells there are.
+        stated_empty = dict.fromkeys(cell_names.names, filled(block.height, True))
+        return replace(block, names=tuple(self._names), cells=all_cells, stated_empty=stated_empty)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rowsift.series import nulls, only_where, places_among
+from rowsift.series import mask_of, nulls, only_where, places_among
 from rowsift.sources.json.batches import RowValues
 
 # A column that fits none of the latest lanes starts another.
@@ -43,6 +43,10 @@ class PlacedCells(NamedTuple):
             cells = cells.filter(is_inside)
         places = places_among(span, rows)
         return cells[places if len(wanted) == span else places[wanted - first]]
+
+    def empty_mask(self, height: int) -> pl.Series:
+        """A mask of the rows that have a cell, and nothing in it."""
+        return mask_of(height, self.rows.filter(self.cells.is_null()))
 
 
 @dataclass
