@@ -152,3 +152,10 @@ def test_a_line_keeps_its_escapes_and_alignment():
     ]
     aligned = write("b.txt", "n    k\n1    aa\n2    bb\n3    cc   oops\n")
     assert reloaded(aligned, "   oops", "", 'read.delimiter = "aligned"') == [("3", "cc")]
+
+
+@pytest.mark.parametrize(("usual", "odd"), [("12%", "5"), ("12", "5%")])
+def test_a_number_that_differs_in_its_percent_sign_stays_rejected(usual, odd):
+    source = write("in.csv", "k,rate\n" + f"a,{usual}\n" * 40 + f"b,{odd}\n")
+    assert reloaded(source, rules='columns.rate.type = "decimal"\n') == []
+    assert len(read_csv("bad.csv")) == 1

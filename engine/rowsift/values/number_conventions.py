@@ -97,7 +97,7 @@ def _percent(context: ParseContext, file: FileEvidence) -> str:
     if "%" in context.options.get("pattern", ""):
         return "optional"
     if file.from_rejects.doubts(context, "percent"):
-        return "unsettled"
+        return file.from_rejects.by_column.get((context.name, "percent")) or "unsettled"
     own = file.columns[context.name].numbers
     if not own.percents or not own.non_percents:
         return "optional"

@@ -25,7 +25,6 @@ NO_TIME = 'is ambiguous: the column seems to have lost its times of day, but if 
 
 _OPEN_KEYS = {
     MIXED_CURRENCIES: "currency",
-    MIXED_PERCENT: "percent",
     NO_DAY_ORDER: "day_first",
     NO_CENTURY: "first_year",
     NO_AM_OR_PM: "clock",
@@ -96,6 +95,11 @@ def _from_reasons(reasons: pl.Series) -> dict[tuple[str, str], str | None]:
     may_have_other_mark = each["value"].str.contains("[0-9][.,][0-9]") & each["words"].str.contains(_UNREAD_NUMBER)
     for column in each["column"].filter(may_have_other_mark).unique():
         settings[column, "decimal_mark"] = None
+
+    # The odd ones out show what the rest of their column was like.
+    for (column,), odd_ones in each.filter(words=MIXED_PERCENT).group_by("column"):
+        rest = {"never" if "%" in value or "％" in value else "always" for value in odd_ones["value"]}
+        settings[column, "percent"] = rest.pop() if len(rest) == 1 else None
 
     for column, words in each.drop("value").drop_nulls().unique(maintain_order=True).iter_rows():
         currency = words.removeprefix(f"{NOT_IN} ")
