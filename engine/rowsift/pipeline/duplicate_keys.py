@@ -187,7 +187,7 @@ class DuplicateKeys:
 
         for seen, key_values in zip(self._seen, values, strict=True):
             holds_key = stays & key_values.is_not_null()
-            seen.add(key_values.filter(holds_key), _places(result).filter(holds_key))
+            seen.add(key_values.filter(holds_key), _places(result).filter(holds_key), result.block.fraction_read)
         return pl.concat(found).sort("id")
 
 

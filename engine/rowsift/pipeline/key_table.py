@@ -23,7 +23,11 @@ Positions = npt.NDArray[np.int64]
 _EMPTY = 0
 _ENTRY_BITS = np.uint64(32)
 _ENTRY_MASK = np.uint64(2**32 - 1)
-_TAG_BITS = 32
+_FEWEST_SLOTS = 1 << 16
+_MOST_SLOTS = 1 << 32
+# An estimate of the keys still to come is believed up to this many times those that have come.
+_MOST_GROWTH = 32
+_SLOTS_PER_KEY = 2.5
 
 
 class KeyTable:
@@ -31,8 +35,7 @@ class KeyTable:
 
     def __init__(self) -> None:
         self._entries: pl.DataFrame | None = None
-        self._position_bits = 16
-        self._slots = np.zeros(1 << self._position_bits, np.uint64)
+        self._slots = np.zeros(_FEWEST_SLOTS, np.uint64)
 
     def find(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Return the positions of the keys that are in the table, in no order, and their places."""
@@ -58,8 +61,11 @@ class KeyTable:
             positions = self._next_positions(positions[remaining])
         return pl.Series(np.concatenate(found_rows)), self._entries["place"][np.concatenate(found_entries)]
 
-    def add(self, new: pl.DataFrame) -> None:
-        """Add the rows of a frame with the columns key and place. None of its keys may be in the table."""
+    def add(self, new: pl.DataFrame, share_added: float = 1) -> None:
+        """Add the rows of a frame with the columns key and place. None of its keys may be in the table.
+
+        `share_added` estimates what share of all its keys the table then has, so that it seldom has to grow.
+        """
         if new["key"].dtype == pl.String:
             # Copy the text: a view into a block's text would keep the whole block in memory.
             new = new.with_columns(pl.col("key") + "")
@@ -67,15 +73,16 @@ class KeyTable:
         self._entries = new if self._entries is None else self._entries.vstack(new)
         is_over_half_full = len(self._entries) * 2 > len(self._slots)
         if is_over_half_full:
-            self._grow(len(self._entries) * 4)
+            growth = 1 / max(share_added, 1 / _MOST_GROWTH)
+            self._grow(max(round(len(self._entries) * growth * _SLOTS_PER_KEY), 2 * len(self._slots)))
         entries = np.arange(first_entry, first_entry + len(new), dtype=np.uint64)
         tags_in_top_half = new["key"].hash().to_numpy() & ~_ENTRY_MASK
         self._insert(tags_in_top_half | entries)
 
-    def _grow(self, fewest_slots: int) -> None:
-        used_slots = self._slots[self._slots != _EMPTY]
-        self._position_bits = min(fewest_slots.bit_length(), _TAG_BITS)
-        self._slots = np.zeros(1 << self._position_bits, np.uint64)
+    def _grow(self, size: int) -> None:
+        used_slots = self._slots[np.flatnonzero(self._slots != _EMPTY)]
+        # Unlike np.zeros, this writes to the memory before it is read, which halves the page faults.
+        self._slots = np.full(min(size, _MOST_SLOTS), _EMPTY, np.uint64)
         self._insert(used_slots)
 
     def _insert(self, slots: Slots) -> None:
@@ -88,7 +95,8 @@ class KeyTable:
             positions = self._next_positions(positions[unplaced])
 
     def _home_positions(self, tags: Slots) -> Positions:
-        return (tags >> np.uint64(_TAG_BITS - self._position_bits)).astype(np.int64)
+        """Scale the tags, which are below 2**32, to the number of slots."""
+        return (tags * np.uint64(len(self._slots)) >> _ENTRY_BITS).view(np.int64)
 
     def _next_positions(self, positions: Positions) -> Positions:
-        return (positions + 1) & (len(self._slots) - 1)
+        return (positions + 1) % len(self._slots)

@@ -51,8 +51,8 @@ class SeenKeys:
             return pl.Series(dtype=pl.UInt32)
         return (keys <= self._highest).arg_true()
 
-    def add(self, keys: pl.Series, places: pl.Series) -> None:
-        """Remember keys, of which none is null, repeats, or was seen."""
+    def add(self, keys: pl.Series, places: pl.Series, fraction_read: float) -> None:
+        """Remember keys, of which none is null, repeats, or was seen. `fraction_read` hints how many will follow."""
         if keys.is_empty():
             return
         new = pl.DataFrame({"key": keys, "place": places})
@@ -62,7 +62,7 @@ class SeenKeys:
 
             if self._others is None:
                 self._others = KeyTable()
-            self._others.add(new.filter(~rises))
+            self._others.add(new.filter(~rises) if rises.any() else new, fraction_read)
         if rises.any():
             new = new.filter(rises)
             if not new["key"].is_sorted():
