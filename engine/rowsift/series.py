@@ -99,6 +99,11 @@ def with_rows(series: pl.Series, rows: pl.Series, values: pl.Series) -> pl.Serie
     return series.clone().scatter(rows, values)
 
 
+def spread_sample(series: pl.Series, size: int) -> pl.Series:
+    """About `size` values, evenly spaced."""
+    return series.gather_every(max(1, len(series) // size))
+
+
 def is_sparse(series: pl.Series) -> bool:
     """Whether so few of its cells are filled that it pays to work on those alone."""
     return series.count() < _SPARSE_SHARE * len(series)
@@ -126,9 +131,9 @@ def blank_to_null(text: pl.Series) -> pl.Series:
     return only_where(text, text.ne_missing("")) if has_blanks else text
 
 
-def all_bytes(text: pl.Series) -> bytes:
+def all_bytes(text: pl.Series, separator: str = "") -> bytes:
     """The values end to end. Looking for a rare character here costs a fifth of searching each value."""
-    return bytes(text.str.join("").cast(pl.Binary)[0])
+    return bytes(text.str.join(separator).cast(pl.Binary)[0])
 
 
 def half_width(text: pl.Series) -> pl.Series:
@@ -223,6 +228,12 @@ def deduplicated(text: pl.Series) -> Coded:
     run_values = text[run_starts]
     distinct = run_values.drop_nulls().unique()
     return Coded(distinct, positions_in(distinct, run_values)[run_numbers])
+
+
+def code_counts(codes: pl.Series, distinct_count: int) -> pl.Series:
+    """How often each code occurs: [1, 0, 2] for the codes [2, 0, 2]."""
+    found = codes.drop_nulls().alias("code").value_counts()
+    return pl.zeros(distinct_count, pl.UInt32, eager=True).scatter(found["code"], found["count"])
 
 
 def _has_long_runs(text: pl.Series) -> bool:

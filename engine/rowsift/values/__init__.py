@@ -9,7 +9,7 @@ import polars as pl
 from rowsift.series import matches
 from rowsift.values.contacts import scan_countries, scan_phones
 from rowsift.values.date_conventions import settle_dates
-from rowsift.values.dates import DateScan
+from rowsift.values.dates import scan_dates
 from rowsift.values.evidence import (
     ColumnSettings,
     Conventions,
@@ -65,7 +65,7 @@ def _number_type(name: str, noun: str, help: str, hint: Advice = _IF_AMOUNT) -> 
 
 
 def _date_type(name: str, noun: str, help: str, hint: Advice | None = None) -> ValueType:
-    return ValueType(name, noun, help, DateScan, settle_dates, learned_dates, hint)
+    return ValueType(name, noun, help, scan_dates, settle_dates, learned_dates, hint)
 
 
 _DECLARED = (
@@ -130,7 +130,7 @@ def evidence_of_untyped(columns: Iterable[pl.Series]) -> Evidence:
         if as_numbers.numbers.count == len(text):
             evidence.add(as_numbers)
             continue
-        as_dates = DateScan(text, NoSettings("datetime")).evidence
+        as_dates = scan_dates(text, NoSettings("datetime")).evidence
         if as_dates.dates.count == len(text) and not matches(text, _MAY_BE_A_CODE).any():
             evidence.add(as_dates)
     return evidence

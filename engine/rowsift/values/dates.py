@@ -3,22 +3,23 @@
 Plain ISO 8601 is parsed at once and keeps its text. Every other spelling is *odd*, and is taken apart into PARTS.
 """
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import deduplicated, mask_of, matches, nulls, only_where, per_distinct, places_among, with_rows
+from rowsift.series import code_counts, deduplicated, mask_of, matches, nulls, only_where, per_distinct, with_rows
 from rowsift.values.date_parts import plain_seconds, reads_iso, take_apart
 from rowsift.values.date_spellings import ISO_DAY, UNKNOWN_ZONE, spell_offset
-from rowsift.values.evidence import ColumnSettings, Conventions, DateEvidence, Evidence, Parsed, ParseFailure
+from rowsift.values.evidence import ColumnSettings, Conventions, Evidence, Parsed, ParseFailure, Scan
 from rowsift.values.formats import SECOND
 from rowsift.values.rejects_conventions import NO_AM_OR_PM, NO_CENTURY, NO_DAY_ORDER, NO_TIME
 from rowsift.values.vocabulary import FAILED_FORMULAS
 
 _PROBE_ROWS = 200
 _ROWS_TO_JUDGE_REPEATS = 2000
-_HARDLY_ANY_REPEATS = 0.9
+_REPEATS_THAT_PAY = 2
 _MICROSECONDS_A_MINUTE = 60 * 10**6
 _MICROSECONDS_A_DAY = 24 * 60 * _MICROSECONDS_A_MINUTE
 
@@ -35,15 +36,50 @@ class _IsoValues(NamedTuple):
     """Null where the text does not have the ISO form. `2026-02-30` has the form, but no value."""
 
 
-class DateScan:
-    """A block of dates, times or datetimes."""
+def scan_dates(text: pl.Series, options: ColumnSettings) -> Scan:
+    """Scan a block of dates, times or datetimes. Where they repeat, as days do, each is read only once."""
+    if options.type != "date" and not _repeats_often(text):
+        return DateScan(text, options)
+    distinct, codes = deduplicated(text)
+    return _RepeatedScan(DateScan(distinct, options, counts=code_counts(codes, len(distinct))), codes)
 
-    def __init__(self, text: pl.Series, options: ColumnSettings, *, all_odd: bool = False) -> None:
+
+def _repeats_often(text: pl.Series) -> bool:
+    top = text.head(_ROWS_TO_JUDGE_REPEATS)
+    return top.n_unique() * _REPEATS_THAT_PAY <= len(top)
+
+
+@dataclass(frozen=True, eq=False)
+class _RepeatedScan:
+    """The scan of a block's distinct values, and the position of each row's value among them."""
+
+    distinct: Scan
+    codes: pl.Series
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.distinct.evidence
+
+    def finish(self, conventions: Conventions) -> Parsed:
+        parsed = self.distinct.finish(conventions)
+        faults = {
+            rule: replace(fault, mask=fault.mask[self.codes].fill_null(False)) for rule, fault in parsed.faults.items()
+        }
+        return Parsed(parsed.cells.take(self.codes), faults)
+
+
+class DateScan:
+    """Some dates, times or datetimes. `counts` says how many rows each stands for, if that can be more than one."""
+
+    def __init__(
+        self, text: pl.Series, options: ColumnSettings, *, counts: pl.Series | None = None, all_odd: bool = False
+    ) -> None:
         self._text = text
         self._options = options
+        self._counts = counts
         self.evidence = Evidence(blocks=1)
         self._iso = self._scan_iso(nulls(len(text)) if all_odd else text)
-        self.evidence.dates.naive = self._iso.values.count()
+        self.evidence.dates.naive = self._count(self._iso.values.is_not_null())
 
         self._odd: pl.DataFrame | None = None
         # No other spelling can make a date of 2026-02-30.
@@ -51,10 +87,18 @@ class DateScan:
         if rows.is_empty():
             return
         odd_text = text if len(rows) == len(text) else text[rows]
-        self._odd = _parts_of_rows(odd_text, rows, options)
+        parts = take_apart(odd_text, options)
+        self._odd = parts.with_columns(row=rows[parts["row"]])
         self._count_odd(self._odd)
         if len(self._odd) < len(rows):
-            self.evidence.errors = int(matches(odd_text, FAILED_FORMULAS).sum())
+            self.evidence.errors = self._count(matches(odd_text, FAILED_FORMULAS), rows)
+
+    def _count(self, mask: pl.Series, rows: pl.Series | None = None) -> int:
+        """How many rows of the block the mask stands for. It is over all the text, or over these `rows` of it."""
+        if self._counts is None:
+            return int(mask.sum())
+        counts = self._counts if rows is None else self._counts[rows]
+        return int(counts.filter(mask).sum())
 
     def _scan_iso(self, text: pl.Series) -> _IsoValues:
         kind = self._options.type
@@ -77,7 +121,7 @@ class DateScan:
             seconds_read = only_where(seconds, values.is_not_null())
         else:
             seconds_read = seconds
-        _count_bare_clocks(self.evidence.dates, seconds_read, per_second=1)
+        self._count_bare_clocks(seconds_read, per_second=1)
         return _IsoValues(values, only_where(text, days.text.is_not_null() & seconds.is_not_null()))
 
     def _scan_iso_days(self, text: pl.Series, ending: str) -> _IsoValues:
@@ -91,14 +135,15 @@ class DateScan:
 
     def _count_odd(self, odd: pl.DataFrame) -> None:
         evidence = self.evidence.dates
-        zoned = int((odd["offset"].is_not_null() | odd["zone"].is_not_null()).sum())
-        evidence.zoned += zoned
-        evidence.naive += len(odd) - zoned
-        if zoned:
-            evidence.with_offset += int(((odd["offset"] != 0) | (odd["zone"] != UNKNOWN_ZONE)).sum())
+        rows = odd["row"]
+        is_zoned = odd["offset"].is_not_null() | odd["zone"].is_not_null()
+        evidence.zoned = self._count(is_zoned, rows)
+        evidence.naive += self._count(~is_zoned, rows)
+        if evidence.zoned:
+            evidence.with_offset = self._count((odd["offset"] != 0) | (odd["zone"] != UNKNOWN_ZONE), rows)
         evidence.short_years.update(_distinct(odd["short_year"]))
         evidence.long_years.update(_distinct(odd["long_year"]))
-        evidence.depending_on_order = int(odd["depends_on_order"].sum())
+        evidence.depending_on_order = self._count(odd["depends_on_order"], rows)
         if evidence.depending_on_order:
             self._count_orders(odd)
         if self._options.type != "date":
@@ -106,10 +151,10 @@ class DateScan:
 
     def _count_orders(self, odd: pl.DataFrame) -> None:
         evidence = self.evidence.dates
-        evidence.with_points = odd["has_points"].count()
+        evidence.with_points = self._count(odd["has_points"].is_not_null(), odd["row"])
         for day_first, other_reading in ((True, "by_month_first"), (False, "by_day_first")):
             if odd[other_reading].has_nulls():
-                evidence.orders[day_first] = odd[other_reading].null_count()
+                evidence.orders[day_first] = self._count(odd[other_reading].is_null(), odd["row"])
         saved = self._options.get("day_first_by_default")
         if saved is not None:
             evidence.orders_as_saved = evidence.orders[saved]
@@ -126,12 +171,25 @@ class DateScan:
     def _count_clocks(self, odd: pl.DataFrame) -> None:
         evidence = self.evidence.dates
         clocks = odd["clock"]
-        evidence.with_nanoseconds = int((clocks % 1000 != 0).sum())
-        evidence.with_am_or_pm = int(odd["has_am_or_pm"].sum())
+        evidence.with_nanoseconds = self._count(clocks % 1000 != 0, odd["row"])
+        evidence.with_am_or_pm = self._count(odd["has_am_or_pm"], odd["row"])
         if evidence.with_am_or_pm:
             evidence.blocks_with_times += (clocks != 0).any()
-            clocks = clocks.filter(~odd["has_am_or_pm"].fill_null(False))
-        _count_bare_clocks(evidence, clocks, per_second=SECOND)
+            clocks = only_where(clocks, ~odd["has_am_or_pm"].fill_null(False))
+        self._count_bare_clocks(clocks, odd["row"], per_second=SECOND)
+
+    def _count_bare_clocks(self, clocks: pl.Series, rows: pl.Series | None = None, *, per_second: int) -> None:
+        evidence = self.evidence.dates
+        latest = clocks.max()
+        if not isinstance(latest, int):
+            return
+        per_hour = 3600 * per_second
+        evidence.bare_clocks += self._count(clocks.is_not_null(), rows)
+        evidence.blocks_with_times += latest > 0
+        if latest // per_hour > 12:
+            evidence.bare_hours.add(latest // per_hour)
+        else:
+            evidence.bare_hours.update(_distinct(clocks // per_hour))
 
     def finish(self, conventions: Conventions) -> Parsed:
         """The values, and the faults of those that these conventions do not read."""
@@ -157,31 +215,6 @@ class DateScan:
 
 def _distinct(numbers: pl.Series) -> list[int]:
     return numbers.drop_nulls().unique().to_list() if numbers.count() else []
-
-
-def _count_bare_clocks(evidence: DateEvidence, clocks: pl.Series, per_second: int) -> None:
-    latest = clocks.max()
-    if not isinstance(latest, int):
-        return
-    per_hour = 3600 * per_second
-    evidence.bare_clocks += clocks.count()
-    evidence.blocks_with_times += latest > 0
-    if latest // per_hour > 12:
-        evidence.bare_hours.add(latest // per_hour)
-    else:
-        evidence.bare_hours.update(_distinct(clocks // per_hour))
-
-
-def _parts_of_rows(text: pl.Series, rows: pl.Series, options: ColumnSettings) -> pl.DataFrame:
-    """The PARTS of the text in these rows. Text that repeats is taken apart once."""
-    top = text.head(_ROWS_TO_JUDGE_REPEATS)
-    if top.n_unique() > _HARDLY_ANY_REPEATS * len(top):
-        parts = take_apart(text, options)
-        return parts.with_columns(row=rows[parts["row"]])
-    distinct, codes = deduplicated(text)
-    parts = take_apart(distinct, options)
-    positions = places_among(len(distinct), parts["row"])[codes]
-    return parts[positions.drop_nulls()].with_columns(row=rows.filter(positions.is_not_null()))
 
 
 class _OddReading:

@@ -1,9 +1,9 @@
 """The scan of a column of numbers, in any common spelling.
 
-Most numbers are *plain* (`-12.5`) and cost one pass. The *odd* ones (`$1,200`, `5 %`) are taken apart into a frame with
-a row for each: its `row` in the block, the fields of its Affix, its `digits`, whether the marks `.` and `,` each read
-them, and its plain `text`. One that both marks read in different ways (`1.234`) `is_ambiguous`, and its text is that of
-a fraction until the column's mark is settled.
+Most numbers are *plain* and cost one pass: they are bare (`-12.5`), or in their column's usual spelling (`$1,200.50`).
+The *odd* ones (`$1,200`, `5 %`) are taken apart into a frame with a row for each: its `row` in the block, the fields of
+its Affix, its `digits`, whether the marks `.` and `,` each read them, and its plain `text`. One that both marks read in
+different ways (`1.234`) `is_ambiguous`, and its text is that of a fraction until the column's mark is settled.
 """
 
 from typing import Any
@@ -11,7 +11,17 @@ from typing import Any
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import filled, half_width, mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.series import (
+    filled,
+    half_width,
+    mask_of,
+    matches,
+    nulls,
+    only_where,
+    per_distinct,
+    spread_sample,
+    with_rows,
+)
 from rowsift.values.currencies import accepts
 from rowsift.values.digits import as_decimals, as_floats, is_wide, largest, places_of, plain_spelling
 from rowsift.values.evidence import ColumnSettings, Conventions, Evidence, Marked, Parsed, ParseFailure, Places
@@ -24,10 +34,12 @@ from rowsift.values.number_spellings import (
     read_affix,
 )
 from rowsift.values.rejects_conventions import MIXED_CURRENCIES, MIXED_PERCENT, NO_DECIMAL_MARK, NOT_IN, STORED_OR_TYPED
+from rowsift.values.usual_spelling import UsualSpelling, usual_spelling
 from rowsift.values.vocabulary import FAILED_FORMULAS
 
 _PROBE_ROWS = 200
 _NEARLY_ALL = 0.95
+_ROWS_WORTH_A_PATTERN = 1000
 _PADDED = r"^[^\d.,]*[0０]\d|^[+][0-9]+$"
 _NO_SIGN = 'is ambiguous: set negative to "CR" or "DR" to say whether CR or DR is the negative one'
 _AFFIX_SCHEMA = {
@@ -52,24 +64,24 @@ class NumberScan:
         self._integers: pl.Series | None = None
         # What is known of the plain numbers.
         self._plain_mark = "."
+        self._plain_currency = ""
         self._most_places = 0
         self._has_even_places = False
 
         if all_odd or options.get("negative", "").startswith("not "):
-            self._is_plain = filled(len(text), False)
+            self._plain = nulls(len(text))
         elif options.type == "integer":
-            self._is_plain = self._scan_integers()
+            self._plain = self._scan_integers()
         else:
-            self._is_plain = self._scan_plain()
-        self._plain_count = int(self._is_plain.sum())
-        self.evidence.numbers.count = self._plain_count
+            self._plain = self._scan_fractions()
+        self.evidence.numbers.count = self._plain.count()
 
         self._odd: pl.DataFrame | None = None
-        if self._plain_count < text.count():
-            self._odd = self._scan_odd((text.is_not_null() & ~self._is_plain).arg_true())
+        if self._plain.count() < text.count():
+            self._odd = self._scan_odd((text.is_not_null() & self._plain.is_null()).arg_true())
         self._compare_with_saved_mark()
 
-    # Plain numbers
+    # Plain numbers. Each scan returns their text with a point for the mark, and null for the other rows.
 
     def _scan_integers(self) -> pl.Series:
         integers = self._text.cast(pl.Int64, strict=False)
@@ -84,31 +96,36 @@ class NumberScan:
             self.evidence.numbers.zeros = int((integers[rows] == 0).sum())
         self._integers = integers
         self.evidence.numbers.bare_wholes = integers.count() - self.evidence.numbers.zeros
-        return is_plain
+        return self._text if integers.count() == self._text.count() else only_where(self._text, is_plain)
 
-    def _scan_plain(self) -> pl.Series:
-        top = self._text.head(_PROBE_ROWS)
-        if matches(top, plain_pattern(",")).sum() > matches(top, plain_pattern(".")).sum():
+    def _scan_fractions(self) -> pl.Series:
+        sample = spread_sample(self._text, _PROBE_ROWS)
+        plain_counts = {mark: int(matches(sample, plain_pattern(mark)).sum()) for mark in ".,"}
+        if len(self._text) >= _ROWS_WORTH_A_PATTERN:
+            usual = usual_spelling(sample, self._options)
+            if usual and matches(sample, usual.pattern).sum() > _NEARLY_ALL * max(plain_counts.values()):
+                return self._scan_usual(usual)
+        if plain_counts[","] > plain_counts["."]:
             self._plain_mark = ","
-        scale = self._options.get("scale")
-        # With three places, a number may be ambiguous.
-        if scale and scale != 3:
-            at_scale = f"(?:0|-?[1-9][0-9]*)[{self._plain_mark}][0-9]{{{scale}}}"
-            if matches(top, at_scale).sum() >= _NEARLY_ALL * top.count():
-                return self._scan_at_scale(at_scale, scale)
-        is_plain = matches(self._text, plain_pattern(self._plain_mark))
-        self._measure_plain(only_where(self._text, is_plain))
-        return is_plain
+        plain = only_where(self._text, matches(self._text, plain_pattern(self._plain_mark)))
+        self._measure_plain(plain)
+        return plain.str.replace(",", ".", literal=True) if self._plain_mark == "," else plain
 
-    def _scan_at_scale(self, at_scale: str, scale: int) -> pl.Series:
-        """Where nearly every value has the set number of places, as prices do, there is nothing to measure."""
-        is_plain = matches(self._text, at_scale)
+    def _scan_usual(self, usual: UsualSpelling) -> pl.Series:
+        """Where nearly every value has the same places and currency, as prices do, there is nothing to measure."""
+        evidence = self.evidence.numbers
+        plain = usual.plain_text(self._text)
+        if not plain.count():
+            return plain
+        self._plain_currency, self._plain_mark, self._most_places = usual.form
         self._has_even_places = True
-        if is_plain.any():
-            self._most_places = scale
-            self.evidence.numbers.marks[Marked("", self._plain_mark)] = int(is_plain.sum())
-            self._count_zeros(scale)
-        return is_plain
+        evidence.marks[Marked(self._plain_currency, self._plain_mark)] = plain.count()
+        if self._plain_currency:
+            evidence.currencies[self._plain_currency] = plain.count()
+        evidence.zeros = int((plain == "0." + "0" * self._most_places).sum())
+        evidence.fewest_places.add(self._most_places)
+        evidence.most_places.add(Places(self._plain_currency, self._most_places))
+        return plain
 
     def _measure_plain(self, plain: pl.Series) -> None:
         evidence = self.evidence.numbers
@@ -273,36 +290,31 @@ class NumberScan:
 
     def _needs_second_look(self, conventions: Conventions) -> bool:
         """Whether some of the plain numbers are not what they seem under these conventions."""
-        if not self._plain_count:
+        if not self._plain.count():
             return False
-        if conventions.unmarked_are_foreign:
+        if conventions.unmarked_are_foreign or not accepts(conventions.currency, self._plain_currency):
+            return True
+        if conventions.percent == "unsettled":
             return True
         if conventions.percent == "always":
-            is_zero = matches(self._text.filter(self._is_plain), "[0.,]+")
+            is_zero = matches(self._plain.drop_nulls(), "[0.]+")
             return not is_zero.all() or conventions.mark not in (None, self._plain_mark)
         has_open_values = (
             Marked("", self._plain_mark) in self.evidence.numbers.ambiguous and not conventions.mark_is_sure
         )
         return self._most_places > 0 and (conventions.mark != self._plain_mark or has_open_values)
 
-    def _plain_text(self) -> pl.Series:
-        return self._text if self._plain_count == self._text.count() else only_where(self._text, self._is_plain)
-
     def _as_integers(self, rows: pl.Series, odd_text: pl.Series) -> Cells:
         integers = nulls(len(self._text), pl.Int64) if self._integers is None else self._integers
-        text = self._plain_text()
         if rows.is_empty():
-            return Cells(integers, text)
+            return Cells(integers, self._plain)
         wholes = odd_text.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
         rows = rows.filter(wholes.is_not_null())
         wholes = wholes.drop_nulls()
-        return Cells(with_rows(integers, rows, wholes), with_rows(text, rows, wholes.cast(pl.String)))
+        return Cells(with_rows(integers, rows, wholes), with_rows(self._plain, rows, wholes.cast(pl.String)))
 
     def _as_fractions(self, rows: pl.Series, odd_text: pl.Series, scale: int) -> Parsed:
-        text = self._plain_text()
-        if self._plain_mark == ",":
-            text = text.str.replace(",", ".", literal=True)
-        text = with_rows(text, rows, odd_text)
+        text = with_rows(self._plain, rows, odd_text)
         if self._options.type == "float":
             return as_floats(text)
         odd_places = places_of(odd_text)
