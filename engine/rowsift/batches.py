@@ -1,18 +1,17 @@
 """What every destination takes: typed columns that also know their exact spelling."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.series import Coded
 
 ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Struct, frozen=True, eq=False, dict=True):
     """One column's values."""
 
     values: pl.Series
@@ -63,8 +62,7 @@ class Cells:
         return Cells(self.values[rows], spelled, coded, self.is_bare)
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """An output column, and what is true of every value written to it."""
 
     name: str
@@ -82,8 +80,7 @@ class Field:
     maximum: str | None = None
 
 
-@dataclass(frozen=True)
-class OutputSchema:
+class OutputSchema(Struct, frozen=True):
     """The columns and keys of an output."""
 
     fields: tuple[Field, ...]
@@ -91,8 +88,7 @@ class OutputSchema:
     """Sets of field names that no two rows share, unless one of the values is null."""
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Struct, frozen=True, eq=False):
     """Rows on their way out. Only the rows in `keep` count; a column is filtered when it is asked for."""
 
     columns: tuple[Cells, ...]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.series import end_to_end, filled, mask_of, nulls
 
@@ -45,8 +46,7 @@ def are_reject_columns(names: Sequence[str]) -> bool:
     return tuple(names[: len(REJECT_COLUMNS)]) == REJECT_COLUMNS
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     doing: str
     done: int
     total: int | None
@@ -69,8 +69,7 @@ class FoundTable:
     is_read: bool = False
 
 
-@dataclass(frozen=True)
-class SkippedLine:
+class SkippedLine(Struct, frozen=True):
     """A line that is neither blank nor a record, such as a title."""
 
     line: int

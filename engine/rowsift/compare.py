@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
@@ -33,8 +34,7 @@ _ENTRY = pl.Schema(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Extract:
+class Extract(Struct, frozen=True, eq=False):
     """What a comparison needs of one block, so that the rest of it can be freed."""
 
     cells: Mapping[str, Cells]

@@ -9,10 +9,11 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Self
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.wording import printable
@@ -54,8 +55,7 @@ def _error_code(error: OSError) -> int:
     return next((code for code in _REMEDIES if f"(os error {code})" in str(error)), 0)
 
 
-@dataclass(frozen=True)
-class Access:
+class Access(Struct, frozen=True):
     """Who may use a file: its permission bits, and the group to which the group's bits apply."""
 
     mode: int

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
@@ -17,6 +17,7 @@ from rowsift.profile import Profile, load_profile
 from rowsift.profile.edits import Edits, load_edits
 from rowsift.settings import FrozenMap, find_setting
 from rowsift.sources import READ_OPTIONS, sources_from_file
+from rowsift.structs import replace
 from rowsift.wording import nearest, quoted
 
 if TYPE_CHECKING:

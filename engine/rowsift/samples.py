@@ -1,14 +1,14 @@
 """The samples that come with rowsift."""
 
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+
+from msgspec import Struct
 
 from rowsift.files import explaining_write_errors, write_atomically
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     folder: str
     title: str
     sources: tuple[str, ...]

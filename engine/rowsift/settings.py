@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from typing import Any, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
+from rowsift.structs import replace
 from rowsift.wording import listed, nearest, quoted
 
 V = TypeVar("V")
@@ -53,8 +55,7 @@ class FrozenMap(Mapping[str, V]):
         return FrozenMap({name: item for name, item in items.items() if item is not None})
 
 
-@dataclass(frozen=True)
-class SettingKind:
+class SettingKind(Struct, frozen=True):
     """A kind of value. Its converters raise ValueError, with a hint if they have one."""
 
     name: str

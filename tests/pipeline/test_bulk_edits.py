@@ -1,7 +1,6 @@
 """Thousands of rows dropped at once are named briefly, and still by their content."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +11,7 @@ from rowsift import LimitError, RowsiftError
 from rowsift.profile.edits import load_edits, save_edits
 from rowsift.profile.edits.model import digests_of
 from rowsift.session import hand_edits
+from rowsift.structs import replace
 from tests.support import open_session, read_csv, write
 
 HEADER = "id,name,note"

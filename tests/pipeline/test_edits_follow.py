@@ -1,7 +1,6 @@
 """Hand edits stay with their records when the file or the way of reading it changes, or else the run says so."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from rowsift.pipeline.export import Export
 from rowsift.profile.edits import load_edits, save_edits
 from rowsift.session import hand_edits
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from tests.support import open_session, read_csv, write
 
 PEOPLE = "id,name,city,note\n1,Ann,Lyon,\n2,Bo,Graz,\n4,Test,Leeds,\n"

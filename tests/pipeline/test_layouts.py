@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -12,6 +11,7 @@ import pytest
 import rowsift
 from rowsift import RowsiftError
 from rowsift.profile.writing import profile_text
+from rowsift.structs import replace
 from tests.support import profile, read_csv, write
 
 RULES = """

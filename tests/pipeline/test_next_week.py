@@ -6,7 +6,7 @@ No output may hold a wrong row, no record may be lost, and no harmless week may 
 import csv
 import io
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
@@ -18,6 +18,7 @@ import rowsift
 from rowsift import LimitError, RowsiftError
 from rowsift.profile.writing import profile_text
 from rowsift.sources import limits
+from rowsift.structs import replace
 from tests.support import FUZZ, read_jsonl, write, write_csv
 
 NAMES = ("order_id", "ordered", "born", "city", "qty", "amount", "rate", "kg", "paid")

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +6,7 @@ from rowsift import load_profile, parse_profile
 from rowsift.profile import Check, Column, Key, Profile
 from rowsift.profile.writing import profile_text
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from tests.support import DATA, FUZZ
 
 COMMENTED = """\

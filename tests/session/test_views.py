@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from rowsift.session.filters import Condition, ValueFilter, as_check, describe, 
 from rowsift.session.view import row_at_line
 from rowsift.sinks import Destination
 from rowsift.sources import limits
+from rowsift.structs import replace
 from tests.support import open_session, read_csv, write
 
 TEXT = """name,n,kind

@@ -6,7 +6,6 @@ import random
 import re
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
@@ -17,6 +16,7 @@ import pytest
 import rowsift
 from rowsift.batches import Batch
 from rowsift.sinks import Destination, open_sink
+from rowsift.structs import replace
 from tests.sinks.support import DECIMAL, FILE_EXTENSIONS, INTEGER, TEXT, column, export, table
 from tests.support import write
 

@@ -4,8 +4,9 @@ A module in `actions` adds to the list with the `command` decorator.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from rowsift_tui.controller import Controller
 from rowsift_tui.keys import Shortcut
@@ -45,8 +46,7 @@ class Where(Enum):
         return (self is Where.PROBLEMS) == (pane is Pane.PROBLEMS)
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     function: CommandFunction
     shortcut: Shortcut
     group: Group

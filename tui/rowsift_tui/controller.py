@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from textual.app import App
 from rowsift.errors import CancelledError, RowsiftError
 from rowsift.profile import Profile
 from rowsift.session import Document, Result, Session, editing
+from rowsift.structs import replace
 from rowsift_tui.screens import captions, inspector
 from rowsift_tui.screens.main_screen import MainScreen, Pane
 from rowsift_tui.screens.panes import Panes

@@ -1,6 +1,6 @@
 """How keys are named and described, on the main screen and in dialogs alike."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from rowsift_widgets.bars import Hint
 
@@ -16,8 +16,7 @@ _SHOWN_AS = {
 }
 
 
-@dataclass(frozen=True)
-class Shortcut:
+class Shortcut(Struct, frozen=True):
     """Keys, and what help and the docs say about them."""
 
     keys: tuple[str, ...]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
 from textual import events
 from textual.message import Message
 from textual.widget import Widget
@@ -87,8 +88,7 @@ def _count_line(counts: Counts, width: int) -> Line:
     return spread(line, meter, width)
 
 
-@dataclass(frozen=True)
-class Hint:
+class Hint(Struct, frozen=True):
     """A key in the footer."""
 
     key: str

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.cells import cell_len
 from rich.style import Style
 from textual import events
@@ -48,8 +49,7 @@ _NARROWEST_CUT_COLUMN = 9
 _NARROWEST_REASON = 4
 
 
-@dataclass
-class _ColumnWidth:
+class _ColumnWidth(Struct):
     """The widest text seen so far in a column. It only grows, so that columns hold still while rows scroll by."""
 
     text: int = _NARROWEST_COLUMN
@@ -67,15 +67,13 @@ class _ColumnWidth:
                 self.figures = width
 
 
-@dataclass
-class _PlacedColumn:
+class _PlacedColumn(Struct):
     position: int
     width: int
     """With its margins."""
 
 
-@dataclass(frozen=True)
-class _Placement:
+class _Placement(Struct, frozen=True):
     """The columns in sight."""
 
     pinned_widths: list[int]

@@ -1,9 +1,9 @@
 """What a grid shows: rows of a result, or a listing such as the log or a query's answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
 from rich.cells import cell_len
 
 from rowsift.pipeline.findings import LINE, Cause
@@ -12,6 +12,7 @@ from rowsift.session.listing import Listing
 from rowsift.session.page import Cell, PageRow, Places
 from rowsift.session.result import ColumnInfo
 from rowsift.session.view import Sort
+from rowsift.structs import replace
 from rowsift_widgets.text import Line, bar, fit, shortened
 
 _BAR_WIDTH = 16
@@ -28,8 +29,7 @@ class Quality(NamedTuple):
     empty: int
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     title: str
     kind: str = ""
     is_numeric: bool = False
@@ -37,8 +37,7 @@ class Heading:
     is_excluded: bool = False
 
 
-@dataclass(frozen=True)
-class PinnedCell:
+class PinnedCell(Struct, frozen=True):
     """A cell of a column that never scrolls away, such as "+1 qty: below 0"."""
 
     text: str
@@ -64,8 +63,7 @@ class PinnedCell:
         return fit(str(replace(self, column=name)), width, right=right)
 
 
-@dataclass(frozen=True)
-class SheetRow:
+class SheetRow(Struct, frozen=True):
     id: int
     pinned: tuple[PinnedCell, ...]
     cells: tuple[Cell, ...]
@@ -152,8 +150,7 @@ class ViewSheet:
         )
 
 
-@dataclass(frozen=True)
-class _ListingColumn:
+class _ListingColumn(Struct, frozen=True):
     position: int
     is_bar: bool
 

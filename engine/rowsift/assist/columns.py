@@ -1,11 +1,11 @@
 """Changes to a column's rules that both warnings and fixes make."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from rowsift.profile import Column
 from rowsift.rules import RULES
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 
 
 def with_suggested_setting(column: Column, key: str, value: object) -> Column:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 
 from rowsift.assist.suggest import with_conventions
 from rowsift.pipeline.control_totals import Reconciliation
@@ -13,6 +12,7 @@ from rowsift.profile import Profile
 from rowsift.profile.baseline import Baseline
 from rowsift.settings import FrozenMap
 from rowsift.sources import READ_OPTIONS
+from rowsift.structs import replace
 from rowsift.values.evidence import FormatEvidence
 
 

@@ -3,12 +3,12 @@
 import os
 import stat
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.files import explaining_write_errors, write_atomically
@@ -32,8 +32,7 @@ _WEIGHTS = {"exact": 1.0, "loose": 0.99, "contains": 0.6}
 _KEYWORD = r"\p{L}{3}"
 
 
-@dataclass(frozen=True, eq=False)
-class _Values:
+class _Values(Struct, frozen=True, eq=False, dict=True):
     """The filled cells of a column."""
 
     name: str
@@ -55,8 +54,7 @@ class _Values:
         return self.text.str.to_lowercase().to_list()
 
 
-@dataclass(frozen=True)
-class _Pairing:
+class _Pairing(Struct, frozen=True):
     """One of our columns, one of theirs, and the values of ours that a kind of match finds there."""
 
     ours: _Values

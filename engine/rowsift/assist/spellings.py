@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 # A spelling this common, and this many times commoner than another, is the file's habit, however it looks.
 _HABIT_COUNT = 10
@@ -14,8 +15,7 @@ _ABBREVIATION = re.compile(r"(?:\w\W*){1,2}|[^AEIOUY]+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-@dataclass(frozen=True)
-class SpellingJudge:
+class SpellingJudge(Struct, frozen=True):
     """Picks a spelling in the light of how the rest of its column is written."""
 
     usual_case: Callable[[str], str] | None

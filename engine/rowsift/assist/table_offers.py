@@ -5,10 +5,10 @@ All of it is slow to work out, so nothing is offered until every row is loaded.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.reshape import Reshape, propose_reshapes
 from rowsift.blocks import FoundTable
@@ -30,27 +30,23 @@ _HALF_A_CENT = 0.005
 _LINKS_FOR_A_BREAK = 2
 
 
-@dataclass(frozen=True)
-class SheetsOffer:
+class SheetsOffer(Struct, frozen=True):
     """Several sheets have the columns of the one that is read."""
 
     names: tuple[str, ...]
     are_all: bool
 
 
-@dataclass(frozen=True)
-class ReshapeOffer:
+class ReshapeOffer(Struct, frozen=True):
     reshapes: tuple[Reshape, ...]
     """The likeliest first."""
 
 
-@dataclass(frozen=True)
-class MatchingOffer:
+class MatchingOffer(Struct, frozen=True):
     """The sources call their columns by different names."""
 
 
-@dataclass(frozen=True)
-class BalanceOffer:
+class BalanceOffer(Struct, frozen=True):
     column: str
     amount: str
     """The column that it is a running total of."""
@@ -58,8 +54,7 @@ class BalanceOffer:
     """The first line on which it does not follow."""
 
 
-@dataclass(frozen=True)
-class NetBalanceOffer:
+class NetBalanceOffer(Struct, frozen=True):
     """A balance beside a column for money in and one for money out."""
 
     column: str

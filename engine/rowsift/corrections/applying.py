@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.corrections.matching import Candidate, Match, SourceColumn, match_rows
 from rowsift.corrections.respelling import is_same_moment, is_shortened, plain, read_moment
@@ -17,6 +18,7 @@ from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
 from rowsift.profile.parsing import error_context
 from rowsift.steps.declaration import CELL_CHANGES
+from rowsift.structs import replace
 from rowsift.values import NUMBER_TYPES
 from rowsift.values.cells import read_amount
 from rowsift.wording import counted, printable, quoted
@@ -25,8 +27,7 @@ _MARK_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])[.,](?=[0-9])")
 _CHANGES = pl.Schema({"number": pl.UInt32, "action": pl.String, "column": pl.String, "value": pl.String})
 
 
-@dataclass(frozen=True)
-class _Change:
+class _Change(NamedTuple):
     """An edit of the record with that number."""
 
     number: int
@@ -35,8 +36,7 @@ class _Change:
     value: str | None
 
 
-@dataclass(frozen=True)
-class Corrected:
+class Corrected(Struct, frozen=True):
     edits: Edits
     """The earlier edits, and the corrections."""
     path: str

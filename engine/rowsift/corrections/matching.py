@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PureWindowsPath
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.corrections.respelling import has_two_readings, is_damaged, is_respelled, plain
 from rowsift.corrections.returned import ReturnedFile, ReturnedRow
@@ -30,8 +30,7 @@ _LEAST_LIKENESS = 50
 _CELLS_THAT_SHOW_A_MARK = 500
 
 
-@dataclass(frozen=True)
-class SourceColumn:
+class SourceColumn(Struct, frozen=True):
     """A column of the rejects file, as one source has it."""
 
     headers: tuple[str, ...]
@@ -42,8 +41,7 @@ class SourceColumn:
     is_key: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Origin:
+class Origin(Struct, frozen=True, eq=False):
     """What the rows of one block have in common."""
 
     source: int
@@ -56,8 +54,7 @@ class Origin:
     """The way back from rows to records, if there are steps."""
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(Struct, frozen=True, eq=False):
     """A row of the table that is on one of the returned lines."""
 
     origin: Origin
@@ -151,8 +148,7 @@ def _decimal_mark(column: ColumnResult) -> str | None:
     return next(filter(None, marks), None)
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
+class Match(Struct, frozen=True, eq=False, dict=True):
     """A returned row beside a row of the table."""
 
     returned: ReturnedRow

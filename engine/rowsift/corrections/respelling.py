@@ -1,9 +1,10 @@
 """Telling what a person changed in a cell from what a spreadsheet did to it by opening and saving the file."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+
+from msgspec import Struct
 
 from rowsift.values.cells import CellKind, kind_of, read_amount
 from rowsift.values.date_spellings import FIRST_YEAR, Day, read_day
@@ -21,8 +22,7 @@ _DIGITS_ALWAYS_KEPT = 9
 _FIRST_SERIAL_DAY = date(1899, 12, 30)
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(Struct, frozen=True):
     """A cell read as a date, a time of day, or both."""
 
     day: Day | None

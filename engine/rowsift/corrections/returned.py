@@ -1,11 +1,11 @@
 """Reading a rejects file as it came back: perhaps sorted, with rows deleted or columns added, in another format."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block, Source
 from rowsift.errors import RowsiftError
@@ -17,8 +17,7 @@ from rowsift.wording import printable
 _SEND_IT_WHOLE = "Give a rejects file that rowsift wrote, with its _source and _line columns as they were."
 
 
-@dataclass(frozen=True, eq=False)
-class ReturnedRow:
+class ReturnedRow(Struct, frozen=True, eq=False):
     place: str
     """Where it is in the returned file, such as "back.csv line 3"."""
     source: str
@@ -28,8 +27,7 @@ class ReturnedRow:
     cells: Mapping[str, str | None]
 
 
-@dataclass(frozen=True, eq=False)
-class ReturnedFile:
+class ReturnedFile(Struct, frozen=True, eq=False, dict=True):
     path: str
     rows: tuple[ReturnedRow, ...]
     stores_values: bool

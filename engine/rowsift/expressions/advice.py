@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import TYPE_NAMES
@@ -70,8 +71,7 @@ _BY_SIGN = {sign: remedy for signs, remedy in _INSTEAD_OF_SIGNS.items() for sign
 _BY_FUNCTION = {name: remedy for names, remedy in _INSTEAD_OF_FUNCTIONS.items() for name in names.split()}
 
 
-@dataclass(frozen=True)
-class _Mistake:
+class _Mistake(Struct, frozen=True):
     token: Token
     cause: str
     remedy: str

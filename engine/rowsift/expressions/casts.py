@@ -1,16 +1,17 @@
 """Changing a value's type: by CAST, which never loses anything silently, and where two types meet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
 from rowsift.expressions import exact
 from rowsift.expressions.offsets import no_zone, shows_offset
 from rowsift.expressions.value import DATES, DTYPES, MOMENTS, NUMBERS, TOO_LARGE, SqlType, Value, compute, lift
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 _NAMES_BY_KIND = {
@@ -36,8 +37,7 @@ _FIRST_DAY = (date.min - date(1970, 1, 1)).days
 _LAST_DAY = (date.max - date(1970, 1, 1)).days
 
 
-@dataclass(frozen=True)
-class _IsoSpelling:
+class _IsoSpelling(Struct, frozen=True):
     """How text must be written for CAST to read it as a date or a time."""
 
     pattern: str
@@ -54,8 +54,7 @@ _ISO = {
 }
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(Struct, frozen=True):
     """What CAST converts to. The precision and the scale are a decimal's."""
 
     kind: SqlType

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.expressions.functions import FUNCTIONS, Function, find_function
 from rowsift.expressions.names import KEYWORDS
@@ -13,8 +14,7 @@ _PLAIN_NAME = re.compile(r"[^\W0-9]\w*")
 _PATH_AT_END = re.compile(r"[^\W0-9][\w.]*\Z")
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(Struct, frozen=True):
     text: str
     """What to put in the expression: a column's name, in quotes if it needs them, or a function up to its "("."""
     label: str
@@ -22,8 +22,7 @@ class Completion:
     help: str
 
 
-@dataclass(frozen=True)
-class Completions:
+class Completions(Struct, frozen=True):
     """What could replace the characters from `start` up to `end`, the likeliest first."""
 
     start: int

@@ -6,15 +6,16 @@ the caller reports as too large.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from typing import Literal, cast
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.value import TOO_LARGE, SqlType, Value, compute, lift
+from rowsift.structs import replace
 
 WRAP_IN_ROUND = "wrap it in round(…, 2)"
 MAX_DIGITS = 38
@@ -34,8 +35,7 @@ class _Rest(IntEnum):
     ABOVE_HALF = 3
 
 
-@dataclass(frozen=True)
-class _Split:
+class _Split(Struct, frozen=True):
     """Numbers cut at a decimal place: -1.26 at one place is -13 and BELOW_HALF."""
 
     floor: pl.Series

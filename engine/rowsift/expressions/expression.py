@@ -1,22 +1,23 @@
 """Row expressions: derived columns, transforms, checks and filters."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import cast, finished
 from rowsift.expressions.parser import parse
 from rowsift.expressions.program import Call, Cast, Constant, Instruction, ReadColumn
 from rowsift.expressions.value import Value
+from rowsift.structs import replace
 from rowsift.wording import printable, quoted
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluated:
+class Evaluated(Struct, frozen=True, eq=False):
     """An expression's result in each row."""
 
     values: pl.Series

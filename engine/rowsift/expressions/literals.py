@@ -1,7 +1,6 @@
 """Values that are written out in an expression."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 import polars as pl
@@ -9,6 +8,7 @@ import polars as pl
 from rowsift.errors import RowsiftError
 from rowsift.expressions.exact import MAX_DIGITS, whole
 from rowsift.expressions.value import SqlType, Value
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 NULL = Value(SqlType.NULL, pl.Series([None], dtype=pl.String))

@@ -1,7 +1,8 @@
 """The columns that SQL names: finding them, and renaming them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.tokens import Token, tokenize
@@ -16,8 +17,7 @@ KEYWORDS = frozenset(
 _BEFORE_A_VALUE = KEYWORDS - {"end", "null", "true", "false"}
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """A place where SQL names a column."""
 
     name: str

@@ -4,7 +4,6 @@ Each method reads one piece of syntax and appends the instructions that compute 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from enum import IntEnum, auto
 
@@ -16,6 +15,7 @@ from rowsift.expressions.names import find_column
 from rowsift.expressions.program import Call, Cast, Constant, Instruction, ReadColumn
 from rowsift.expressions.tokens import Token, TokenReader
 from rowsift.expressions.value import MOMENTS, SqlType, Value
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 _MAX_NESTING = 40

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from rowsift.expressions.casts import Type
 from rowsift.expressions.functions import Function
 from rowsift.expressions.value import Value
 
 
-@dataclass(frozen=True)
-class ReadColumn:
+class ReadColumn(Struct, frozen=True):
     """Adds a column's values."""
 
     name: str
@@ -31,8 +32,7 @@ class Call:
     source: str = field(compare=False)
 
 
-@dataclass(frozen=True)
-class Cast:
+class Cast(Struct, frozen=True):
     """Changes the type of the last value."""
 
     target: Type

@@ -1,7 +1,8 @@
 """SQL text as tokens."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.wording import quoted
@@ -22,8 +23,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(Struct, frozen=True):
     kind: str
     """number, word, text (in single quotes), name (in double quotes or backticks), symbol or end.
 

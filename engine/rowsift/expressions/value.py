@@ -1,12 +1,13 @@
 """What each part of a row expression yields: a typed column, and the rows that could not be computed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from enum import Enum
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 TOO_LARGE = "the result is too large"
@@ -54,8 +55,7 @@ def compute(expr: pl.Expr) -> pl.Series:
     return pl.select(expr).to_series()
 
 
-@dataclass(frozen=True, eq=False)
-class Value:
+class Value(Struct, frozen=True, eq=False):
     """A computed column. It is computed at once, so a function that reads it twice does not repeat its work."""
 
     kind: SqlType

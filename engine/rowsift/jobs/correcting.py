@@ -1,12 +1,12 @@
 """Adding a returned rejects file's corrections to a job."""
 
-from dataclasses import replace
 from functools import partial
 
 from rowsift.blocks import OnProgress
 from rowsift.corrections import apply_corrections, candidates_in, read_returned
 from rowsift.jobs.replay import Job, replay
 from rowsift.pipeline.export import Export
+from rowsift.structs import replace
 
 
 def with_corrections(job: Job, path: str, on_progress: OnProgress | None = None) -> Job:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from rowsift.blocks import OnProgress
 from rowsift.compare import Comparison, Extract, Side, compare
@@ -12,6 +11,7 @@ from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile import Profile
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 
 
 def diff_jobs(old: Job, new: Job, key: Sequence[str] = (), on_progress: OnProgress | None = None) -> Comparison:

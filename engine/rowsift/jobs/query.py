@@ -1,7 +1,6 @@
 """Answering a query over sources of any size, keeping only the columns that it touches."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -17,6 +16,7 @@ from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
 from rowsift.profile.store import lookup_path
 from rowsift.queries import check_query, columns_used
+from rowsift.structs import replace
 from rowsift.wording import counted, printable
 
 

@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
+
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, OnProgress, Progress
 from rowsift.pipeline.delivery import Delivery
@@ -22,6 +23,7 @@ from rowsift.pipeline.summary import Summary
 from rowsift.pipeline.tables import Tables
 from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
+from rowsift.structs import replace
 from rowsift.threads import ahead
 
 # A sorted file shows its day order on the 13th of its first month. Within this share of the sources, a pass that has
@@ -32,8 +34,7 @@ _LOOK_BACK_GROWTH = 1.25
 _PROGRESS_STEPS = 1000
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     """Open sources, and all that is to be done to them."""
 
     inputs: Inputs
@@ -60,8 +61,7 @@ class Job:
         return self.may_skip_columns and not self.edits
 
 
-@dataclass(frozen=True)
-class Replayed:
+class Replayed(Struct, frozen=True):
     """What a replay wrote, and what it found out."""
 
     summary: Summary
@@ -72,16 +72,14 @@ class Replayed:
     """What the job's `keep` gave for each block."""
 
 
-@dataclass(frozen=True)
-class _Evaluated:
+class _Evaluated(Struct, frozen=True):
     result: BlockResult | None
     """None once the pass is known to be wrong."""
     plan: Plan
     fraction_read: float
 
 
-@dataclass(frozen=True)
-class _Collected:
+class _Collected(Struct, frozen=True):
     """All that takes the blocks of one pass."""
 
     job: Job

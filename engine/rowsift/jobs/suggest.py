@@ -1,12 +1,11 @@
 """Suggesting a profile that is fit to be saved and replayed."""
 
-from dataclasses import replace
-
 from rowsift.assist.learning import with_what_was_learned
 from rowsift.blocks import OnProgress
 from rowsift.jobs.replay import Job, replay
 from rowsift.names import distinct_names
 from rowsift.profile import Profile
+from rowsift.structs import replace
 
 
 def suggest_profile(job: Job, on_progress: OnProgress | None = None, *, reshape: bool = False) -> Profile:

@@ -8,10 +8,10 @@ the table, and so the result is the same wherever the blocks are cut.
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import repeat
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.layout.cells import CellShape, broad_kind, is_value, signature
 from rowsift.layout.columns import Records
@@ -33,6 +33,7 @@ from rowsift.layout.totals import (
 )
 from rowsift.layout.wrapping import Joiner, may_wrap
 from rowsift.series import filled
+from rowsift.structs import replace
 
 # How many rows of notes and totals a table can end with.
 FOOTER_ROWS = 120
@@ -43,8 +44,7 @@ _MOST_HEADER_ROWS = 3
 _CLOSING_ROWS = 3
 
 
-@dataclass
-class OtherTable:
+class OtherTable(Struct):
     """A further table. It lasts until the header of the one that is read comes again."""
 
     header_line: int
@@ -57,8 +57,7 @@ class OtherTable:
         return self.stop < math.inf
 
 
-@dataclass
-class Settled:
+class Settled(Struct):
     """Consecutive rows whose roles will not change any more."""
 
     rows: pl.DataFrame
@@ -83,8 +82,7 @@ class _Habits:
         return self._counts[pattern, outcome] >= _HABIT and not self._counts[pattern, not outcome]
 
 
-@dataclass
-class _TotalsSoFar:
+class _TotalsSoFar(Struct):
     last_line: int = 0
     near_miss: Row | None = None
     """The latest row that added up, but had too little else to show for it."""

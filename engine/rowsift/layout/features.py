@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+
+from msgspec import Struct
 
 from rowsift.layout.cells import CellShape, broad_kind, is_value
 from rowsift.layout.columns import Comparison, Records
@@ -30,8 +31,7 @@ def share_of_expected(names: set[str], expected: ExpectedColumns) -> float:
     return found / len(expected) if expected else 0
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True, dict=True):
     """Consecutive rows that are judged together, blank ones left out."""
 
     rows: Sequence[Row]

@@ -1,8 +1,9 @@
 """Where the table of a file or sheet starts, and which columns it has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from rowsift.blocks import are_reject_columns
 from rowsift.errors import RowsiftError
@@ -37,15 +38,13 @@ class LayoutOptions(Protocol):
     def expected_columns(self) -> ExpectedColumns: ...
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     label: str
     options: tuple[tuple[str, object], ...]
     """The read options that settle the doubt this way."""
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     """A line that was not read as a record but may be one. It is a reject until the question is answered."""
 
     line: int
@@ -53,8 +52,7 @@ class Doubt:
     answers: tuple[Answer, ...]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """What a reader needs to cut a source into records, and how that was found."""
 
     header_line: int
@@ -139,8 +137,7 @@ def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) ->
     )
 
 
-@dataclass(frozen=True)
-class _Choice:
+class _Choice(Struct, frozen=True):
     """The table to read, among those that were found."""
 
     table: TableCandidate

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 Features = TypeVar("Features")
 
@@ -34,8 +35,7 @@ class Role(Enum):
     BLANK = "blank"
 
 
-@dataclass(frozen=True)
-class Evidence(Generic[Features]):
+class Evidence(Struct, Generic[Features], frozen=True):
     """One observation about a row. A negative weight speaks against the role."""
 
     weight: int
@@ -43,15 +43,13 @@ class Evidence(Generic[Features]):
     holds: Callable[[Features], bool]
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     points: int
     reasons: tuple[str, ...]
     """What speaks for the role, the weightiest first."""
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     """The role that a row was given, and why."""
 
     role: Role

@@ -1,9 +1,9 @@
 """The first lines of a source with the role that each was given, and the tables among them, as plain data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.layout.body import Body
 from rowsift.layout.cells import cell_at, is_rule
@@ -17,8 +17,7 @@ _SHOWN_LINES = 200
 _PREVIEW_ROWS = 3
 
 
-@dataclass(frozen=True)
-class OutlinedLine:
+class OutlinedLine(Struct, frozen=True):
     line: int
     cells: tuple[str, ...]
     role: str
@@ -27,8 +26,7 @@ class OutlinedLine:
     runner_up: str | None
 
 
-@dataclass(frozen=True)
-class OutlinedTable:
+class OutlinedTable(Struct, frozen=True):
     number: int
     header_line: int
     """0 for none."""
@@ -40,8 +38,7 @@ class OutlinedTable:
     """The read options that choose it. One that is None is to be unset."""
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     lines: tuple[OutlinedLine, ...]
     tables: tuple[OutlinedTable, ...]
 

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct
 
 from rowsift.layout.cells import PADDING, CellShape, broad_kind, cell_at, filled, is_rule, is_value, is_year, reach
 from rowsift.names import loosely
@@ -27,8 +28,7 @@ def _is_worded_as_total(text: str) -> bool:
     return not is_value(text) and _TOTAL_WORD.search(text) is not None and _TOTAL.search(text) is not None
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True, dict=True):
     """The cells of one line of a file, or of one row of a sheet."""
 
     line: int

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.layout.cells import PADDING, RULE_CHARACTERS, SIGNATURE_SEPARATOR, is_rule, is_value, signature
 from rowsift.layout.layout import Layout
@@ -20,8 +20,7 @@ _COMMENT = re.compile(r"#(?:[\s#]|[^\W\d]|$)")
 _LIKE_A_RULE = f"^{SIGNATURE_SEPARATOR}*{RULE_CHARACTERS}{{2}}"
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Struct, frozen=True):
     line: int
     role: Role
     cells: Sequence[str]

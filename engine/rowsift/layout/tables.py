@@ -1,8 +1,9 @@
 """The tables among the first rows of a source, and which of them is read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from rowsift.layout.cells import CellShape, signature
 from rowsift.layout.columns import Records
@@ -21,8 +22,7 @@ _SUMMARY_RECORDS = 15
 _METADATA_RECORDS = 5
 
 
-@dataclass
-class TableCandidate:
+class TableCandidate(Struct, dict=True):
     """The rows of one table, as far as they are among the first rows."""
 
     header: list[Row] = field(default_factory=list)

@@ -5,11 +5,12 @@ A sum can match by chance, and a firm can be called Total, so wording, gaps, pla
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
 from itertools import accumulate
+
+from msgspec import Struct
 
 from rowsift.layout.cells import CellShape, filled
 from rowsift.layout.columns import Records
@@ -62,8 +63,7 @@ def is_category(label: str, table: Records) -> bool:
     return in_full_rows > 1 and wording_of(label) is not Wording.SUBTOTAL
 
 
-@dataclass(frozen=True)
-class Sums:
+class Sums(Struct, frozen=True):
     """How a row's figures compare with the sums of their columns."""
 
     figures: int = 0
@@ -125,8 +125,7 @@ def _amounts(cells: Sequence[str]) -> list[Decimal]:
     return [amount.value if amount else Decimal(0) for amount in amounts]
 
 
-@dataclass
-class TotalFeatures:
+class TotalFeatures(Struct, dict=True):
     """A row that may be a total, and its place in the table."""
 
     row: Row

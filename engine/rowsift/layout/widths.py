@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from itertools import groupby
+
+from msgspec import Struct, field
 
 from rowsift.layout.cells import VALUE_KINDS, CellShape, cell_at, distinct_names, filled, is_value, reach
 from rowsift.layout.columns import Records
 from rowsift.layout.features import NEIGHBOURS, ExpectedColumns
 from rowsift.layout.rows import JUDGED_COLUMNS, Row, usual_width
 from rowsift.layout.tables import DESCRIBED_RECORDS, TableCandidate
+from rowsift.structs import replace
 from rowsift.values.hints import hints
 from rowsift.values.vocabulary import COLUMN_NAME, ROW_NUMBER_NAME
 
@@ -28,8 +30,7 @@ _SLIPPED = "The header is one name short. Columns whose names could not be place
 _PADDED = "Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that."
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """A table's columns, and how many cells its records may have. `Layout` explains the fields that it takes over."""
 
     names: tuple[str, ...]
@@ -43,8 +44,7 @@ class Shape:
     notes: list[str]
 
 
-@dataclass
-class _Alignment:
+class _Alignment(Struct):
     """A label for each cell of a record."""
 
     labels: list[str]

@@ -5,7 +5,6 @@
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -20,6 +19,7 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.series import any_of, filled
 from rowsift.steps import Reshaped
 from rowsift.steps.declaration import MaskOf
+from rowsift.structs import replace
 
 
 def with_absent_cells_marked(batch: Batch, plan: Plan, result: BlockResult) -> Batch:

@@ -6,7 +6,6 @@ Only a gross departure counts: one that a busy week, higher prices or a new cate
 import math
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Context, Decimal
 
@@ -19,6 +18,7 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.pipeline.swaps import Compared, lower_columns, swapped_columns
 from rowsift.profile.baseline import Baseline, ColumnFigures
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.values.hints import hints
 from rowsift.wording import counted, printable
 

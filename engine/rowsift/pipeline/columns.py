@@ -4,11 +4,11 @@ Parsing takes two calls, because 03/04/2026 on line 2 may be settled on line 9,0
 values show. The evidence of the whole source then settles the conventions, with which `parse_and_check` goes on.
 """
 
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
@@ -22,14 +22,14 @@ from rowsift.rules import PARSING_KEYS, Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down, with_own_numbers_plain
 from rowsift.series import any_of, only_where
+from rowsift.structs import replace
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Finished, Parsed, Scan
 from rowsift.values.literals import exact_literals
 from rowsift.wording import listed
 
 
-@dataclass(frozen=True, eq=False)
-class Supplied:
+class Supplied(Struct, frozen=True, eq=False):
     """What a column starts from: the source's text, or what an expression or a lookup gave."""
 
     given: Cells
@@ -46,8 +46,7 @@ class TidyStage(NamedTuple):
     cells: Cells
 
 
-@dataclass(frozen=True, eq=False)
-class Tidied:
+class Tidied(Struct, frozen=True, eq=False):
     """A column's text, ready to be parsed."""
 
     supplied: Supplied
@@ -67,16 +66,14 @@ class Tidied:
         return self.cells.text
 
 
-@dataclass(frozen=True, eq=False)
-class Scanned:
+class Scanned(Struct, frozen=True, eq=False):
     """A column's text, and what it shows of how it is to be read."""
 
     tidy: Tidied
     scan: Scan
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnResult:
+class ColumnResult(Struct, frozen=True, eq=False):
     """A column's values in one block, and the rules that they fail."""
 
     plan: ColumnPlan
@@ -200,8 +197,7 @@ def text_to_parse(column: Column, tidy: Tidied) -> pl.Series:
     return tidy.text if tidy.untransformed else with_own_numbers_plain(tidy.supplied.given, tidy.stages, column)
 
 
-@dataclass(frozen=True)
-class _ReadingFailures:
+class _ReadingFailures(Struct, frozen=True):
     findings: tuple[Finding, ...]
     unreadable: pl.Series | None
 

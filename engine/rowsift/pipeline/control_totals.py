@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from functools import partial, reduce
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.batches import Cells
 from rowsift.blocks import BROKEN_SCHEMA, Block, Source
@@ -21,6 +21,7 @@ from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile.keys import DROPPABLE_LINES
 from rowsift.series import only_where
+from rowsift.structs import replace
 from rowsift.values import NUMBER_TYPES, TYPES, vocabulary
 from rowsift.values.evidence import Conventions, FormatEvidence, ParseContext
 from rowsift.wording import counted, printable
@@ -36,15 +37,13 @@ Record = Mapping[str, str | None]
 RowsByLine = Mapping[int, Record]
 
 
-@dataclass(frozen=True)
-class StatedTotal:
+class StatedTotal(Struct, frozen=True):
     line: int
     amount: Decimal
     is_subtotal: bool = False
 
 
-@dataclass(frozen=True)
-class Reconciliation:
+class Reconciliation(Struct, frozen=True):
     """One column of one source, added up and set beside the totals that the source states."""
 
     source: int
@@ -81,8 +80,7 @@ class Reconciliation:
         return bool(subtotals) and _added(subtotals) == self.sum
 
 
-@dataclass
-class _SourceSums:
+class _SourceSums(Struct):
     sums: defaultdict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     unreadable: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
     total_lines: list[tuple[int, str]] = field(default_factory=list)

@@ -1,7 +1,6 @@
 """Taking checked blocks to an export's destinations, and deciding whether the run must be held."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Self
@@ -27,6 +26,7 @@ from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
 from rowsift.profile.parsing import error_context
 from rowsift.sinks import Destination
+from rowsift.structs import replace
 from rowsift.threads import alongside
 from rowsift.wording import counted, listed
 

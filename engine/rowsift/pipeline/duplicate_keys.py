@@ -1,11 +1,11 @@
 """Marking the rows that repeat a key, in a table that is held whole or that streams by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.pipeline.evaluator import Fills
 from rowsift.pipeline.findings import LONGEST_QUOTE, Cause, Finding
@@ -25,6 +25,7 @@ from rowsift.pipeline.rows import BlockResult, accepted_rows
 from rowsift.pipeline.seen_keys import SeenKeys
 from rowsift.profile import Key
 from rowsift.series import among, any_of, mask_of, only_where, positional, row_numbers
+from rowsift.structs import replace
 
 # A row's place is its source and its line in one number.
 _LINES_PER_SOURCE = 2**40
@@ -32,8 +33,7 @@ _PROBLEMS = {"first": "repeats an earlier row", "last": "repeated by a later row
 _VERBS = {"first": "repeats", "last": "comes again on", "none": "is also on"}
 
 
-@dataclass(frozen=True, eq=False)
-class _KnownCandidates:
+class _KnownCandidates(Struct, frozen=True, eq=False):
     values: list[pl.Series]
     """The key's values in each block."""
     ids: pl.Series

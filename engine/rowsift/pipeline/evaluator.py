@@ -5,10 +5,10 @@ them, so in the workbench a change of rule recomputes one column, and a cell edi
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.batches import Cells
 from rowsift.expressions import Evaluated, Expression
@@ -34,6 +34,7 @@ from rowsift.profile import Check, Column
 from rowsift.profile.parsing import error_context
 from rowsift.rules.tidying import trimmed
 from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, row_numbers, with_rows
+from rowsift.structs import replace
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Evidence, FileEvidence, Finished, FormatEvidence, ParseContext
 from rowsift.values.sharing import depends_on_its_source, tells_of_its_source
@@ -46,8 +47,7 @@ _CELLS_WORTH_A_THREAD = 2_000
 Fills = Mapping[str, pl.DataFrame]
 
 
-@dataclass(frozen=True)
-class EarlierEvidence:
+class EarlierEvidence(Struct, frozen=True):
     """What an earlier pass saw of how the values are spelled."""
 
     evidence: FormatEvidence
@@ -55,8 +55,7 @@ class EarlierEvidence:
     """How many rows it covers."""
 
 
-@dataclass(eq=False)
-class BlockWork:
+class BlockWork(Struct, eq=False):
     """One block on its way through the levels of a plan."""
 
     plan: Plan

@@ -5,10 +5,12 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import combinations
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError, UsageError
 from rowsift.files import OWNER_ONLY, Access, access_of, first_same_file, same_file
@@ -16,6 +18,7 @@ from rowsift.profile import Profile
 from rowsift.profile.keys import LIMIT_KEYS
 from rowsift.profile.store import lookup_path
 from rowsift.sinks import Destination
+from rowsift.structs import replace
 from rowsift.wording import printable
 
 _COMPRESSED = (".gz", ".zst", ".bz2", ".xz", ".zip")
@@ -83,8 +86,7 @@ class Export:
             raise UsageError("Only one output can go to standard output", "Name a file for the others.")
 
 
-@dataclass(frozen=True)
-class Targets:
+class Targets(Struct, frozen=True):
     """An export's destinations, with the defaults filled in."""
 
     output: Destination | None

@@ -1,12 +1,13 @@
 """A rule's failures, and the sentences that explain them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.series import matches, nulls, row_numbers
+from rowsift.structs import replace
 
 # What stands in place of a column's name for a record that did not parse, and for a finding about a whole row.
 LINE = "(line)"
@@ -19,8 +20,7 @@ Describe = Callable[[pl.Series, str], pl.Series]
 Waiver = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     """What a group of failures have in common."""
 
     column: str
@@ -39,8 +39,7 @@ class Cause:
         return self.column, self.rule
 
 
-@dataclass(frozen=True, eq=False)
-class Finding:
+class Finding(Struct, frozen=True, eq=False, dict=True):
     """The rows of one block that fail one rule."""
 
     cause: Cause
@@ -74,8 +73,7 @@ class Finding:
         return sentences
 
 
-@dataclass(frozen=True)
-class TableProblem:
+class TableProblem(Struct, frozen=True):
     """Something that is wrong with the table as a whole, such as a total that does not add up."""
 
     column: str | None

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, is_nested, loosely
 from rowsift.profile import Column, Profile, SourceLayout
+from rowsift.structs import replace
 from rowsift.wording import counted, listed, nearest, printable, quoted
 
 # A column's header in each source, or None where the source lacks it.
@@ -16,8 +18,7 @@ _LOOKS_RENAMED = 60
 _MOST_MISSING_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(Struct, frozen=True):
     """The names of one source's columns."""
 
     source: str
@@ -37,8 +38,7 @@ def widened(headers: tuple[Header, ...], source: int, names: tuple[str, ...]) ->
     return (*headers[:source], replace(header, names=all_names), *headers[source + 1 :])
 
 
-@dataclass(frozen=True)
-class Missing:
+class Missing(Struct, frozen=True):
     """A column of the profile that a source lacks."""
 
     column: str
@@ -56,8 +56,7 @@ class Missing:
         return lacking
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(Struct, frozen=True):
     """How the sources' columns differ from the profile's."""
 
     missing: tuple[Missing, ...] = ()
@@ -90,8 +89,7 @@ def _quoted_list(names: Iterable[str]) -> str:
     return listed([quoted(name) for name in names])
 
 
-@dataclass(frozen=True)
-class MatchedHeaders:
+class MatchedHeaders(Struct, frozen=True):
     named: dict[str, Placement]
     """The profile's columns that are read from the sources."""
     extra: dict[str, Placement]

@@ -1,7 +1,6 @@
 """The sources of one job, opened."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
@@ -16,6 +15,7 @@ from rowsift.pipeline.records import SourceBlock
 from rowsift.profile import Profile
 from rowsift.sources import open_sources
 from rowsift.steps import STEP_KINDS, Step
+from rowsift.structs import replace
 from rowsift.values import evidence_of_untyped
 from rowsift.values.evidence import Evidence, FileEvidence, SavedConventions
 from rowsift.values.rejects_conventions import conventions_in_rejects

@@ -5,7 +5,6 @@ evaluator settles each source's conventions by its own values, and if they diffe
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, groupby, islice
 
 from rowsift.blocks import SourceInfo
@@ -14,6 +13,7 @@ from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.placing import is_rejects_file, joined_block
 from rowsift.pipeline.plan import Plan
 from rowsift.pipeline.records import SourceBlock
+from rowsift.structs import replace
 
 _MOST_ROWS_OF_A_SMALL_SOURCE = 2_000
 # One source that is spelled unlike the others slows down all that were joined with it.

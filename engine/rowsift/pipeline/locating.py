@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.names import loosely
 from rowsift.pipeline.findings import TableProblem
@@ -19,6 +19,7 @@ from rowsift.pipeline.records import (
 )
 from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY, MATCHED_BY, SCHEMA
+from rowsift.structs import replace
 from rowsift.wording import counted, printable
 
 # An edit with the number of its record. For a merge, `value` says where the other record is.
@@ -30,8 +31,7 @@ _MOST_COMPARED = 2_000
 _NOT_A_LETTER_OR_DIGIT = r"[^\p{L}\p{N}]"
 
 
-@dataclass(frozen=True, eq=False)
-class LocatedEdits:
+class LocatedEdits(Struct, frozen=True, eq=False):
     edits: Edits
     """The same edits, with their records named as they now stand."""
     frame: pl.DataFrame

@@ -1,11 +1,11 @@
 """Reading the other files that a profile names: lists of allowed values, and the tables of lookups."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, Source
 from rowsift.errors import RowsiftError
@@ -23,8 +23,7 @@ from rowsift.wording import listed, nearest, printable, quoted
 _FILES_KEPT = 16
 
 
-@dataclass(frozen=True, eq=False)
-class LookupTable:
+class LookupTable(Struct, frozen=True, eq=False):
     """The columns of another file that a lookup uses, as trimmed text under the lookup's own names for them."""
 
     inputs: Inputs

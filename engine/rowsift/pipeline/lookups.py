@@ -1,12 +1,12 @@
 """Matching rows with those of a lookup table. A row has one match or none, so rows never multiply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.pipeline.columns import ColumnResult, Supplied, scan_column, tidy_column
@@ -40,8 +40,7 @@ _TYPES_OF_EXPRESSIONS = {
 _BUILDING_INDEX = Lock()
 
 
-@dataclass(frozen=True, eq=False)
-class Matches:
+class Matches(Struct, frozen=True, eq=False):
     """How one block's rows match a lookup table."""
 
     their_rows: pl.Series

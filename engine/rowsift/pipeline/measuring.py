@@ -4,11 +4,11 @@ import math
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block
 from rowsift.pipeline.rows import BlockResult
@@ -33,8 +33,7 @@ def quantile(values: pl.Series, share: float) -> float:
     return float(found)
 
 
-@dataclass
-class Spelling:
+class Spelling(Struct):
     """How some cells are written, as counts. The cells themselves would keep their whole blocks in memory."""
 
     lengths: Counter[int] = field(default_factory=Counter)
@@ -105,8 +104,7 @@ class Spelling:
         return 1 + self.spaces / self.texts
 
 
-@dataclass
-class ColumnSample:
+class ColumnSample(Struct, dict=True):
     """What has been seen of one column."""
 
     cells: int = 0

@@ -6,6 +6,7 @@ from operator import is_
 from typing import Any, Generic, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.threads import side_by_side
 
@@ -15,8 +16,7 @@ T = TypeVar("T")
 _RESULTS_KEPT = 2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Entry:
+class _Entry(Struct, frozen=True, eq=False):
     inputs: tuple[object, ...]
     settings: object
     result: Any
@@ -82,8 +82,7 @@ class SameFrame:
         return isinstance(other, SameFrame) and self.frame.equals(other.frame)
 
 
-@dataclass(slots=True)
-class Task(Generic[T]):
+class Task(Struct, Generic[T]):
     """A call of `Memo.get` that has not been made yet."""
 
     memo: Memo

@@ -4,11 +4,11 @@ A row's identity is its source, its record, and its part of that record. Without
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, Source, joined_masks
 from rowsift.errors import RowsiftError
@@ -21,13 +21,13 @@ from rowsift.sources.rejects import RejectsSource
 from rowsift.steps import STEP_KINDS, Reshaped, Step, in_pieces
 from rowsift.steps.declaration import CELL_CHANGES
 from rowsift.steps.transpose import refuse_too_long
+from rowsift.structs import replace
 
 # For each step, what it carries over from the block before.
 Carried = tuple[Hashable, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Lineage:
+class Lineage(Struct, frozen=True, eq=False, dict=True):
     """How a block of rows was made from a block of records, and the way back."""
 
     before: Block
@@ -130,8 +130,7 @@ def _joined_broken_records(pieces: list[SourceBlock]) -> pl.DataFrame:
     return pl.concat(broken)
 
 
-@dataclass(frozen=True, eq=False)
-class EditedBlock:
+class EditedBlock(Struct, frozen=True, eq=False, dict=True):
     """A block's rows as the rules get them, and what was decided about them by hand."""
 
     lineage: Lineage
@@ -161,8 +160,7 @@ class EditedBlock:
         return before.height - (self.block.skipped_lines - before.skipped_lines)
 
 
-@dataclass(frozen=True, eq=False)
-class PlacedBlock:
+class PlacedBlock(Struct, frozen=True, eq=False, dict=True):
     """A block of rows in its place in the table."""
 
     source_block: SourceBlock

@@ -1,12 +1,12 @@
 """A profile laid over the sources' headers: which column comes from where. `planning` makes one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions import Expression, parse_expression
@@ -27,8 +27,7 @@ from rowsift.wording import listed, nearest, printable, quoted
 PROVENANCE = ("_source", "_format", "_line", "_sheet", "_layout")
 
 
-@dataclass(frozen=True)
-class Overrides:
+class Overrides(Struct, frozen=True):
     """What one run is given besides its profile."""
 
     today: date | None = None
@@ -37,8 +36,7 @@ class Overrides:
     """Files by name. Each replaces the file of the lookup of that name, and is a table for queries."""
 
 
-@dataclass(frozen=True)
-class LookupPlan:
+class LookupPlan(Struct, frozen=True):
     """A lookup, with its file read and its columns found."""
 
     lookup: Lookup
@@ -46,8 +44,7 @@ class LookupPlan:
     table: LookupTable
 
 
-@dataclass(frozen=True)
-class ColumnPlan:
+class ColumnPlan(Struct, frozen=True, dict=True):
     """A column, and where its values come from: a header, a part of another column, a lookup or an expression."""
 
     column: Column
@@ -143,8 +140,7 @@ def _is_set(value: object) -> bool:
     return value is not None and value is not False
 
 
-@dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Struct, frozen=True, eq=False, dict=True):
     """Everything that is to be done to the rows, checked against the sources' headers."""
 
     profile: Profile

@@ -1,7 +1,8 @@
 """Which columns a plan has, where each is read from, and in what order they come, in every layout."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
@@ -19,14 +20,14 @@ from rowsift.pipeline.plan import ColumnPlan, resolve_name
 from rowsift.profile import Column, Profile
 from rowsift.profile.parsing import error_context
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 # In the sources of a layout that lacks a column, these keys still give it the type that it has in the others.
 _TYPE_KEYS = ("type", "scale", "timezone")
 
 
-@dataclass(frozen=True)
-class PlannedColumns:
+class PlannedColumns(Struct, frozen=True):
     """The columns before their rules are looked at."""
 
     by_layout: dict[str | None, list[ColumnPlan]]

@@ -1,7 +1,6 @@
 """Making a plan: parsing a profile's expressions, resolving its names, and ordering the work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
@@ -18,6 +17,7 @@ from rowsift.pipeline.planned_columns import merged_columns, plan_columns
 from rowsift.profile import Check, Column, Key, Lookup, Profile
 from rowsift.profile.parsing import error_context
 from rowsift.rules import RULES
+from rowsift.structs import replace
 from rowsift.wording import listed, quoted
 
 

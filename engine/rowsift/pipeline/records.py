@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
@@ -32,8 +32,7 @@ _SHARE_DISTINCT_IN_A_KEY = 0.99
 _CellsSought = Callable[[str], pl.Series | None]
 
 
-@dataclass(frozen=True, eq=False)
-class SourceBlock:
+class SourceBlock(Struct, frozen=True, eq=False, dict=True):
     """A block as it was read, and where it lies among the sources."""
 
     source: int
@@ -53,8 +52,7 @@ class SourceBlock:
         return slice(*numbers.search_sorted(limits))
 
 
-@dataclass(frozen=True)
-class Fingerprints:
+class Fingerprints(Struct, frozen=True):
     """What it takes to tell quickly that most of a block's records are not the ones sought."""
 
     telling_names: list[str]

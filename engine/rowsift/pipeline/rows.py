@@ -1,10 +1,10 @@
 """One block's verdict: which rows are clean, rejected and dropped, and why."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
@@ -19,8 +19,7 @@ from rowsift.series import any_of, mask_of, positional
 MERGED = Cause(ROW, "merged", "drop", "merged into another row")
 
 
-@dataclass(frozen=True, eq=False)
-class BlockResult:
+class BlockResult(Struct, frozen=True, eq=False, dict=True):
     """A block's values, and every rule that its rows fail."""
 
     placed: PlacedBlock

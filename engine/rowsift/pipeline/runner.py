@@ -15,11 +15,11 @@ profile is revised in the same way.
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.baseline import TableMeasure
@@ -37,6 +37,7 @@ from rowsift.pipeline.running_totals import BalanceFinder, RunningTotals
 from rowsift.pipeline.table_checks import TableChecks
 from rowsift.pipeline.tally import Tally
 from rowsift.profile import Profile
+from rowsift.structs import replace
 from rowsift.values.evidence import FormatEvidence
 
 # Each pass settles one more link in a chain of derived columns. Real profiles need four at the most.
@@ -57,8 +58,7 @@ class Draft(Protocol):
         """Return whether the profile has changed."""
 
 
-@dataclass
-class KeptWork:
+class KeptWork(Struct):
     """What the workbench keeps from one evaluation to the next, besides each block's memo."""
 
     plan: Plan | None = None
@@ -68,8 +68,7 @@ class KeptWork:
         return KeptWork(self.plan, self.candidates.copy())
 
 
-@dataclass(frozen=True, eq=False)
-class Assumptions:
+class Assumptions(Struct, frozen=True, eq=False):
     """What earlier passes found out."""
 
     evidence: EarlierEvidence | None = None

@@ -5,11 +5,11 @@ balance plus all the amounts above its row is the closing balance. The balance b
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.columns import ColumnResult
@@ -30,15 +30,13 @@ _MOST_COLUMNS_PAIRED = 40
 _ROWS_THAT_SHOW_A_PAIR = 30
 
 
-@dataclass(frozen=True)
-class _Break:
+class _Break(Struct, frozen=True):
     line: int
     balance: Decimal
     expected: Decimal
 
 
-@dataclass(frozen=True)
-class _Anchor:
+class _Anchor(Struct, frozen=True):
     """A row that has a balance."""
 
     line: int
@@ -49,8 +47,7 @@ class _Anchor:
     """How many rows above it in its block have an amount that nobody knows."""
 
 
-@dataclass(frozen=True)
-class _BlockChain:
+class _BlockChain(Struct, frozen=True):
     """What one block shows of the balance, read in one direction."""
 
     first: _Anchor | None
@@ -63,8 +60,7 @@ class _BlockChain:
     first_break: _Break | None
 
 
-@dataclass
-class _Chain:
+class _Chain(Struct):
     """A balance followed through one source in one direction."""
 
     constant: Decimal | None = None
@@ -93,8 +89,7 @@ class _Chain:
         self.first_break = self.first_break or first_break
 
 
-@dataclass
-class BalanceCheck:
+class BalanceCheck(Struct):
     """One balance column of one source, followed in both directions."""
 
     oldest_first: _Chain = field(default_factory=_Chain)

@@ -5,11 +5,11 @@ One column may change for many harmless reasons. Two that have each become what 
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.pipeline.measuring import ColumnSample, quantile
 from rowsift.profile.baseline import ColumnFigures
@@ -30,8 +30,7 @@ _LEAST_CORRELATION = 0.8
 _NEARLY_ALL = 0.9
 
 
-@dataclass(frozen=True)
-class Compared:
+class Compared(Struct, frozen=True):
     """A column as it was, and as it is."""
 
     name: str

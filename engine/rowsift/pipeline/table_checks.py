@@ -1,8 +1,9 @@
 """`[[table_checks]]`: conditions on sums, counts and the like of the clean rows."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import TableProblem, table_outcome
@@ -20,8 +21,7 @@ _BETWEEN = re.compile(r"(?is)(.+?)(?:\bNOT\s+)?\bBETWEEN\b(.+?)\bAND\b(.+)")
 _NOT_A_FIGURE = re.compile(r"(?i)\b(?:AND|OR|NOT|CASE|BETWEEN)\b|[<>=]")
 
 
-@dataclass(frozen=True)
-class _Figure:
+class _Figure(Struct, frozen=True):
     """One side of a comparison, and what it came to."""
 
     sql: str

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from rowsift.pipeline.findings import Cause
 from rowsift.pipeline.rows import BlockResult
 from rowsift.wording import counted
@@ -31,8 +33,7 @@ class Counts:
         return f"{read} = {self.clean:,} clean + {self.rejected:,} rejected + {self.dropped:,} dropped"
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """How many rows fail for one cause."""
 
     cause: Cause

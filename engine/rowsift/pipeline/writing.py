@@ -3,11 +3,11 @@
 import filecmp
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Batch, OutputSchema, batch_of, schema_of
 from rowsift.blocks import OnProgress
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from rowsift.sinks.workbook import WorkbookSink
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(Struct, frozen=True):
     """What a commit wrote."""
 
     written: tuple[tuple[str, str], ...]

@@ -1,7 +1,9 @@
 """A profile's [baseline]: a few rounded figures that say what the file is like. It holds no cell."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct, field
 
 from rowsift.settings import FrozenMap
 
@@ -28,8 +30,7 @@ class ColumnFigures:
     above: str | None = None
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(Struct, frozen=True):
     rows: int = 0
     sources: int = 1
     columns: FrozenMap[ColumnFigures] = field(default_factory=FrozenMap)

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -18,6 +18,7 @@ from rowsift.errors import RowsiftError
 from rowsift.profile.model import Column, Key, Profile
 from rowsift.profile.parsing import error_context
 from rowsift.rules import RULES
+from rowsift.structs import replace
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 from rowsift.wording import listed

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
 
 from rowsift.settings import COUNT, FLAG, PAIRS, TEXT, VALUE, VALUES, FrozenMap, Setting, SettingKind, one_of
+from rowsift.structs import replace
 
 VERSION = 1
 # The kinds of line below or between the records that are plainly no records.

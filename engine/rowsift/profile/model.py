@@ -1,15 +1,18 @@
 """A profile as frozen data. Every change makes a new one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.profile.baseline import Baseline
 from rowsift.rules import RULES, SUB_RULES
 from rowsift.settings import FrozenMap, find_setting
 from rowsift.steps import Step
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 LEFT_AS_TEXT = "Left as text"
@@ -154,8 +157,7 @@ class Lookup:
     on_fail: str = "reject"
 
 
-@dataclass(frozen=True)
-class SourceLayout:
+class SourceLayout(Struct, frozen=True):
     """The rules for those sources that have certain headers, such as one bank's statements among several."""
 
     name: str
@@ -166,8 +168,7 @@ class SourceLayout:
     """Headers that its sources do not have, which tell it from a layout that has more."""
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """Why a column was left as text, and the rules that each answer would give it."""
 
     column: str

@@ -4,7 +4,6 @@ import os
 import re
 import stat
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path, PurePath
 
 from rowsift.documents import read_text
@@ -13,6 +12,7 @@ from rowsift.files import explaining_write_errors, same_file, write_atomically
 from rowsift.names import loosely
 from rowsift.profile.model import Profile
 from rowsift.profile.parsing import parse_profile
+from rowsift.structs import replace
 from rowsift.wording import listed, printable, quoted
 
 _BARE_NAME = re.compile(r"[\w \-]+")

@@ -2,10 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
 from datetime import date
 
 import duckdb
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.queries.tokens import tokens_of
@@ -45,8 +45,7 @@ def connect(zone: str, today: date) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     """What DuckDB says went wrong."""
 
     kind: str

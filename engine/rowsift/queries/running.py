@@ -1,17 +1,16 @@
 """Answering a query. DuckDB is imported only once there is one, as that takes longer than many whole runs."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from threading import Event
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.queries.zones import zones_of
 
 
-@dataclass(frozen=True)
-class Background:
+class Background(Struct, frozen=True):
     """What a query must know that its tables do not say."""
 
     with_offsets: Collection[str] = ()

@@ -1,12 +1,12 @@
 """A query's words and symbols, as DuckDB's own tokenizer divides them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Token:
+
+class Token(Struct, frozen=True):
     text: str
     start: int
     """Where it starts in the query, in bytes, as DuckDB counts."""

@@ -5,9 +5,9 @@ share a zone. Otherwise the query is answered in each zone that could be meant, 
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.wording import listed, quoted
@@ -16,8 +16,7 @@ from rowsift.wording import listed, quoted
 _ANY_OFFSET = ("Etc/GMT+12", "Etc/GMT-14", "Asia/Kathmandu")
 
 
-@dataclass(frozen=True)
-class Zones:
+class Zones(Struct, frozen=True):
     """The zones of the columns that a query uses."""
 
     named: dict[str, list[str]]

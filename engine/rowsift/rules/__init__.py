@@ -1,13 +1,13 @@
 """Every key of a column. The profile's validation, the rule editor and the reference all read RULES."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from rowsift.rules.checking import CHECKING
 from rowsift.rules.declaration import Rule
 from rowsift.rules.parsing import PARSING
 from rowsift.rules.tidying import TIDYING
 from rowsift.settings import FLAG, PAIRS, TEXT, VALUES, FrozenMap, one_of
+from rowsift.structs import replace
 from rowsift.values import NUMBER_TYPES
 
 OUTCOMES = one_of("reject", "warn", "null", "drop", "off")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.series import only_where
@@ -12,8 +13,7 @@ from rowsift.settings import Setting
 from rowsift.values.evidence import ColumnSettings
 
 
-@dataclass(frozen=True, eq=False)
-class Subject:
+class Subject(Struct, frozen=True, eq=False):
     """The block of a column that a check looks at."""
 
     tidied: Cells

@@ -1,9 +1,8 @@
 """The keys that say how a column's text is read as its type. The parsers in `rowsift.values` look them up."""
 
-from dataclasses import replace
-
 from rowsift.rules.declaration import Rule
 from rowsift.settings import COUNT, FLAG, TEXT, VALUES, SettingKind, at_most, one_of
+from rowsift.structs import replace
 from rowsift.values import DATE_TYPES, NUMBER_TYPES, TYPES
 from rowsift.values.contacts import check_region
 from rowsift.values.date_spellings import FIRST_YEAR, zone_names

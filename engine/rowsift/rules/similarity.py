@@ -3,11 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.rules.tidying import folded
 from rowsift.series import all_bytes, nulls, only_where
@@ -44,8 +44,7 @@ class Difference(StrEnum):
     SPELLING = "spelling"
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     """The choice that a value nearly spells."""
 
     meant: str

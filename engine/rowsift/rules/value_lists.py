@@ -1,8 +1,7 @@
 """The values that a rule allows, of which a lookup file may list millions."""
 
-from dataclasses import dataclass, field
-
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.series import among
 from rowsift.values.literals import exact_literals
@@ -10,8 +9,7 @@ from rowsift.values.literals import exact_literals
 _MOST_HASHED = 1_000
 
 
-@dataclass(frozen=True, eq=False)
-class ValueList:
+class ValueList(Struct, frozen=True, eq=False):
     """Distinct texts. A list equals only itself, so that comparing rules never means comparing their values."""
 
     texts: pl.Series

@@ -7,11 +7,12 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
 from platformdirs import user_state_path
 
 from rowsift.documents import read_text
@@ -30,8 +31,7 @@ _OWNER = re.compile(r"\.(?P<pid>\d{1,9})-(?P<started>\d+)\.jsonl$")
 _START_SLACK_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Recovery:
+class Recovery(Struct, frozen=True):
     """An autosave on disk: an edits file whose first line also holds the profile."""
 
     path: Path

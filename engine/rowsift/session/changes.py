@@ -1,10 +1,10 @@
 """The open table beside another export: the key to match them by, and what changed, as whole rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import OnProgress
 from rowsift.compare import Comparison, Side, compare, key_columns
@@ -17,14 +17,14 @@ from rowsift.session.listing import Listing
 from rowsift.session.page import Cell
 from rowsift.session.result import Result
 from rowsift.sources import check_unchanged
+from rowsift.structs import replace
 from rowsift.values.hints import hints
 
 _MOST_COLUMNS_PAIRED = 6
 _EMPTY = "(empty)"
 
 
-@dataclass(frozen=True, eq=False)
-class Tables:
+class Tables(Struct, frozen=True, eq=False):
     """Two exports that one profile has cleaned."""
 
     old: Side
@@ -79,8 +79,7 @@ def _is_amount(dtype: pl.DataType) -> bool:
     return dtype.is_decimal() or dtype.is_float()
 
 
-@dataclass(frozen=True)
-class ChangedRow:
+class ChangedRow(Struct, frozen=True):
     change: str
     """added, removed, changed or rejected."""
     line: int

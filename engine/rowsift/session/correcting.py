@@ -1,8 +1,7 @@
 """What a corrected rejects file would do to the open table."""
 
-from dataclasses import dataclass, replace
-
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import OnProgress, Progress
 from rowsift.corrections import apply_corrections, candidates_in, read_returned
@@ -12,13 +11,13 @@ from rowsift.session.history import Document
 from rowsift.session.listing import Listing
 from rowsift.session.result import Result
 from rowsift.session.session import Session
+from rowsift.structs import replace
 
 _CHANGE = pl.Schema({"row": pl.UInt32, "column": pl.String, "before": pl.String, "after": pl.String})
 _WHOLE_LINE = "(the whole line)"
 
 
-@dataclass(frozen=True)
-class Corrections:
+class Corrections(Struct, frozen=True):
     document: Document
     """The session's document, with the corrections among its hand edits."""
     result: Result

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.duplicates import find_duplicates
 from rowsift.blocks import OnProgress
@@ -100,8 +100,7 @@ def _pieces(
     return pieces
 
 
-@dataclass(frozen=True)
-class OpenGroup:
+class OpenGroup(Struct, frozen=True):
     rows: list[int]
     """Their ids."""
     score: float

@@ -1,8 +1,9 @@
 """What a person does to rows and columns by hand. Each gives the next document, for `Session.change`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.names import means_column, references, rename_column
@@ -12,6 +13,7 @@ from rowsift.profile.model import Lookup, SourceLayout
 from rowsift.rules import RULES
 from rowsift.session.result import Result
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 V = TypeVar("V")
@@ -113,8 +115,7 @@ def rename(result: Result, column: str, name: str) -> Profile:
     return _Renaming(column, name, names).in_profile(profile.with_column(rules_of(result, column)))
 
 
-@dataclass(frozen=True)
-class _Renaming:
+class _Renaming(Struct, frozen=True):
     """One column's new name, applied to each part of a profile. Steps keep the old one: they see the source's."""
 
     old: str

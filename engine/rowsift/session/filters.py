@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.tokens import tokenize
@@ -14,6 +14,7 @@ from rowsift.pipeline.rows import BlockResult
 from rowsift.profile import Check
 from rowsift.series import among
 from rowsift.session.result import ColumnInfo, Result
+from rowsift.structs import replace
 from rowsift.wording import listed, printable, quoted
 
 PLAIN_NUMBER = r"-?[0-9]+(\.[0-9]+)?"
@@ -27,8 +28,7 @@ TEXT_TESTS = {
 _MOST_VALUES_NAMED = 4
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """Passes the rows for which a SQL condition is true."""
 
     sql: str
@@ -50,8 +50,7 @@ class Condition:
         return f"({without_comments(self.sql)}) IS TRUE"
 
 
-@dataclass(frozen=True)
-class ValueFilter:
+class ValueFilter(Struct, frozen=True):
     """Passes the rows where a column is one of some values or, unless `keep`, none of them."""
 
     column: str

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -15,6 +14,7 @@ from rowsift.series import any_of
 from rowsift.session.history import Document
 from rowsift.session.result import Result
 from rowsift.session.session import Session
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 Rows = Sequence[int] | pl.Series

@@ -1,23 +1,22 @@
 """Undo, as a pointer into a list of values."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from rowsift.pipeline.tally import Counts
 from rowsift.profile import Profile
 from rowsift.profile.edits import Edits
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     """All of the user's work."""
 
     profile: Profile = field(default_factory=Profile)
     edits: Edits = field(default_factory=Edits)
 
 
-@dataclass
-class HistoryStep:
+class HistoryStep(Struct):
     """The document after one thing that the user did."""
 
     document: Document

@@ -7,10 +7,10 @@ the two rows' sources differ in their day order. So every merge is tried out fir
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import OnProgress, Progress
 from rowsift.errors import RowsiftError
@@ -22,6 +22,7 @@ from rowsift.session.history import Document
 from rowsift.session.page import Places, shown_text
 from rowsift.session.result import Result
 from rowsift.session.session import Session
+from rowsift.structs import replace
 from rowsift.values import NUMBER_TYPES
 from rowsift.wording import printable, quoted
 
@@ -31,8 +32,7 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _TAKEN_CELLS = pl.Schema({"row": pl.UInt32, "other_row": pl.UInt32, "value": pl.String})
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """A row of a group of duplicates."""
 
     id: int
@@ -87,8 +87,7 @@ def _own_values(block: BlockResult, position: int, rows: pl.Series) -> pl.Series
 # What a merge keeps
 
 
-@dataclass
-class Choices:
+class Choices(Struct):
     """Where the user has overruled the default merges."""
 
     staying: set[int] = field(default_factory=set)
@@ -105,8 +104,7 @@ class Choices:
         self.cells[column].add(row)
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     """How one group becomes one row."""
 
     members: tuple[Member, ...]
@@ -178,8 +176,7 @@ def _has_better_case(text: str, other: str) -> bool:
 # Making merges
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(Struct, frozen=True):
     """What came of some merges."""
 
     document: Document
@@ -202,8 +199,7 @@ def _discards(merge: Merge, column: int) -> bool:
     return any(merge.loses(member, column) for member in merge.members)
 
 
-@dataclass
-class _Attempt:
+class _Attempt(Struct):
     merge: Merge
     spellings: dict[int, list[str | None]]
     """For each cell that is taken, the texts that are still to be tried."""

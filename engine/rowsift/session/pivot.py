@@ -4,12 +4,12 @@ Every figure comes from a query, so that a pivot which is kept as a report gives
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from threading import Event
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
@@ -18,6 +18,7 @@ from rowsift.session.filters import Condition, Filter, sql_literal
 from rowsift.session.listing import Listing, is_identifier
 from rowsift.session.result import Result
 from rowsift.session.view import View
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 EMPTY = "(empty)"
@@ -35,8 +36,7 @@ _PERIODS = {
 _AGGREGATES = {"sum": "sum({})", "smallest": "min({})", "largest": "max({})", "distinct": "count(DISTINCT {})"}
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(Struct, frozen=True):
     """What puts rows in the same group: a column's value, or the period that its date falls in."""
 
     column: str
@@ -59,8 +59,7 @@ class Grouping:
         return Condition(f"{self.sql(self.column)} = {sql_literal(text, value.dtype)}", words)
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """What is worked out for each group."""
 
     kind: str = "count"
@@ -124,8 +123,7 @@ def possible_figures(result: Result) -> list[Figure]:
     return [Figure(), *(Figure(kind, name) for kind, names in columns_by_kind.items() for name in names)]
 
 
-@dataclass(frozen=True)
-class Pivot:
+class Pivot(Struct, frozen=True):
     """What to group by, down and across, and what to show for each group."""
 
     rows: tuple[Grouping, ...]
@@ -191,8 +189,7 @@ def first_pivot(result: Result, column: str) -> Pivot:
     return Pivot((next((grouping for grouping in groupings if grouping.column == column), groupings[0]),))
 
 
-@dataclass(frozen=True, eq=False)
-class PivotColumn:
+class PivotColumn(Struct, frozen=True, eq=False, dict=True):
     """One figure for every row of the table and, last, for all of them together."""
 
     title: str
@@ -216,8 +213,7 @@ class PivotColumn:
         return Listing(self.values.head(-1).to_frame())
 
 
-@dataclass(frozen=True, eq=False)
-class PivotTable:
+class PivotTable(Struct, frozen=True, eq=False, dict=True):
     """A pivot's figures. Its last row is the total."""
 
     pivot: Pivot

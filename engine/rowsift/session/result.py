@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Event
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.learning import with_what_was_learned
 from rowsift.expressions import Evaluated, Expression
@@ -25,13 +25,13 @@ from rowsift.pipeline.tally import Counts, Problem, Tally
 from rowsift.profile import Profile
 from rowsift.series import any_of
 from rowsift.session.history import Document
+from rowsift.structs import replace
 from rowsift.values.evidence import FormatEvidence
 
 _TYPE_NAMES = {pl.Int64: "integer", pl.Float64: "float", pl.String: "text"}
 
 
-@dataclass(frozen=True)
-class ColumnInfo:
+class ColumnInfo(Struct, frozen=True):
     """What a screen says about a column."""
 
     name: str
@@ -52,8 +52,7 @@ class ColumnInfo:
     """Cells that fail in any other way."""
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(Struct, frozen=True):
     """One rule that one row fails."""
 
     cause: Cause
@@ -64,8 +63,7 @@ class Reason:
     can_be_accepted: bool
 
 
-@dataclass(frozen=True)
-class RowDetails:
+class RowDetails(Struct, frozen=True):
     """All that there is to say about one row."""
 
     id: int
@@ -83,8 +81,7 @@ class RowDetails:
     """The column and rule of each failure that was accepted."""
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Struct, frozen=True, eq=False, dict=True):
     """The rows of a table under one document, with their values and their problems."""
 
     document: Document

@@ -1,15 +1,13 @@
 """The rows of an evaluated table, in the form in which duplicates are looked for."""
 
-from dataclasses import dataclass
-
 import polars as pl
+from msgspec import Struct
 
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.session.result import Result
 
 
-@dataclass(frozen=True, eq=False)
-class SearchedRows:
+class SearchedRows(Struct, frozen=True, eq=False):
     places: pl.DataFrame
     """Each row's `id` in the result, its `source` and its `line`."""
     cells: pl.DataFrame

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import polars as pl
 
@@ -26,6 +25,7 @@ from rowsift.session.result import Result
 from rowsift.session.table import Table
 from rowsift.sources import check_unchanged
 from rowsift.steps import Step
+from rowsift.structs import replace
 
 _MOST_SOURCES_GLANCED_AT = 50
 

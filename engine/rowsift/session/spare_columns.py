@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
 from itertools import count
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.names import loosely
 from rowsift.profile.edits.model import IDENTITY
@@ -14,14 +14,14 @@ from rowsift.session.history import Document
 from rowsift.session.merging import Member, Merge, Merged, editable_columns
 from rowsift.session.result import Result
 from rowsift.session.session import Session
+from rowsift.structs import replace
 from rowsift.values.hints import hints
 
 # Before these, one number may be written with a dialling code, with a zero or with neither.
 _LAST_DIGITS = 8
 
 
-@dataclass(frozen=True)
-class _SpareValue:
+class _SpareValue(Struct, frozen=True):
     survivor: int
     donor: int
     text: str

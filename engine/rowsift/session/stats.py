@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
@@ -23,8 +23,7 @@ Bin = tuple[str, int]
 """A lower edge as text, and a count."""
 
 
-@dataclass(frozen=True)
-class ValueCount:
+class ValueCount(Struct, frozen=True):
     value: str | None
     """The tidied text, which is what `editing.remap` and a ValueFilter take."""
     count: int
@@ -32,15 +31,13 @@ class ValueCount:
     suggestion: str | None = None
 
 
-@dataclass(frozen=True)
-class ValueCounts:
+class ValueCounts(Struct, frozen=True):
     top: tuple[ValueCount, ...]
     distinct: int
     total: int
 
 
-@dataclass(frozen=True)
-class ColumnSummary:
+class ColumnSummary(Struct, frozen=True):
     facts: tuple[Fact, ...]
     histogram: tuple[Bin, ...]
     """For text, the bins are lengths."""

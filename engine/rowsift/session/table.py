@@ -1,10 +1,10 @@
 """The sources' blocks, kept in memory, and where the edits fall in them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block, Progress
 from rowsift.pipeline.inputs import Inputs
@@ -23,8 +23,7 @@ _PROGRESS_STEPS = 1000
 _BYTES_PER_CELL = 16
 
 
-@dataclass(frozen=True, eq=False)
-class HeldBlock:
+class HeldBlock(Struct, frozen=True, eq=False):
     """A block of records, and the memo of all that has been computed from it."""
 
     source_block: SourceBlock

@@ -9,9 +9,9 @@ which sees them parsed. The source's column then stays beside it, excluded and u
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.names import find_column, references, rename_column
@@ -22,6 +22,7 @@ from rowsift.session.editing import rules_of
 from rowsift.session.filters import PLAIN_NUMBER, Filter, ValueFilter, as_sql, sql_number, without_comments
 from rowsift.session.page import shown_text
 from rowsift.session.result import Result
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 _ROWS_SEARCHED_FOR_EXAMPLES = 1000
@@ -44,8 +45,7 @@ def _as_count(text: str) -> str:
     return text.strip()
 
 
-@dataclass(frozen=True)
-class Blank:
+class Blank(Struct, frozen=True):
     """Something that a change needs to be told."""
 
     label: str
@@ -57,8 +57,7 @@ class Blank:
         return self.as_sql is sql_name
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     title: str
     example: str
     formula: str
@@ -267,8 +266,7 @@ def check_read_back(after: Result, column: str) -> None:
         )
 
 
-@dataclass(frozen=True)
-class ChangedCells:
+class ChangedCells(Struct, frozen=True):
     count: int
     examples: list[tuple[str | None, str | None]]
     """Different values, before and after."""

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import Cause
@@ -16,16 +16,15 @@ from rowsift.series import mask_of
 from rowsift.session.filters import Condition, Filter, ValueFilter, as_sql
 from rowsift.session.page import PageRow, Places, rows_of, shown_text
 from rowsift.session.result import Result
+from rowsift.structs import replace
 
 
-@dataclass(frozen=True)
-class Sort:
+class Sort(Struct, frozen=True):
     column: str
     descending: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class View:
+class View(Struct, frozen=True, eq=False, dict=True):
     """A row has an id, which counts all of the result's rows from 0, and a position, which counts the view's."""
 
     result: Result

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from rowsift.errors import UsageError
 from rowsift.files import Access
 from rowsift.wording import printable, quoted
@@ -12,8 +14,7 @@ from rowsift.wording import printable, quoted
 IF_EXISTS = ("fail", "replace", "append", "upsert")
 
 
-@dataclass(frozen=True)
-class OutputFormat:
+class OutputFormat(Struct, frozen=True):
     """A kind of destination."""
 
     name: str

@@ -1,19 +1,19 @@
 """JSON Lines and indented JSON. Polars' own writer would put quotes around decimals, and is slower than a template."""
 
 import json
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Batch, Field
 from rowsift.series import all_bytes, filled, has_byte_below, mask_of
 from rowsift.sinks.base import FileSink, kept_rows
+from rowsift.structs import replace
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
 
-@dataclass(frozen=True)
-class _Punctuation:
+class _Punctuation(Struct, frozen=True):
     """What stands around the keys and values of an object."""
 
     start: str

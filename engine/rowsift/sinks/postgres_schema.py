@@ -5,10 +5,10 @@ Every `table` here is a name as SQL, such as `"public"."orders"`.
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Field, OutputSchema
 from rowsift.sinks.postgres_types import PostgresColumn, own_type
@@ -66,8 +66,7 @@ FROM pg_class WHERE oid = {oid}
 """
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     """What decides how rows get into and out of a table."""
 
     is_view: bool

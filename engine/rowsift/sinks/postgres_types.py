@@ -1,9 +1,9 @@
 """PostgreSQL's types: the one for each field, and what an existing column would round or cut."""
 
 import re
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Field
 from rowsift.sinks.numbers import exceeds_double, without_trailing_zeros
@@ -45,8 +45,7 @@ def own_type(field: Field) -> str:
     return _OWN_TYPES.get(field.dtype.base_type(), "text")
 
 
-@dataclass(frozen=True)
-class PostgresColumn:
+class PostgresColumn(Struct, frozen=True):
     """A column of a table that exists."""
 
     name: str

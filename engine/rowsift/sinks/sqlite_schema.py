@@ -4,10 +4,10 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import count
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Field, OutputSchema
 from rowsift.sinks.numbers import exceeds_double
@@ -29,8 +29,7 @@ _PLAIN_FRACTION = r"^-?(0|[1-9][0-9]*)\.[0-9]*[1-9]$"
 _FOREIGN_KEYS = "sqlite_master AS child, pragma_foreign_key_list(child.name) AS link WHERE child.type = 'table'"
 
 
-@dataclass(frozen=True)
-class SqliteColumn:
+class SqliteColumn(Struct, frozen=True):
     name: str
     affinity: str
     needs_value: bool
@@ -55,8 +54,7 @@ class SqliteColumn:
         return is_plain_integer | (text.str.contains(_PLAIN_FRACTION) & ~exceeds_double(text))
 
 
-@dataclass(frozen=True)
-class Orphan:
+class Orphan(Struct, frozen=True):
     """A row that refers to one that is not there."""
 
     table: str

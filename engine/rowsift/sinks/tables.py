@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Batch, Field
 from rowsift.errors import RowsiftError, TableExistsError
@@ -44,8 +44,7 @@ class TableColumn(Protocol):
 ColumnT = TypeVar("ColumnT", bound=TableColumn)
 
 
-@dataclass(frozen=True)
-class ExistingTable(Generic[ColumnT]):
+class ExistingTable(Struct, Generic[ColumnT], frozen=True):
     columns: tuple[ColumnT, ...]
     """Those that can be written to."""
     is_ours: bool
@@ -54,8 +53,7 @@ class ExistingTable(Generic[ColumnT]):
     """It is column names and types and nothing more."""
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """A foreign key by which another table refers to the one that is being loaded."""
 
     child: str
@@ -68,8 +66,7 @@ class Reference:
     """Changing those columns here would empty or reset the references to them."""
 
 
-@dataclass(frozen=True)
-class Insertion:
+class Insertion(Struct, frozen=True):
     """How one batch goes into the table."""
 
     positions: tuple[int, ...]

@@ -1,10 +1,10 @@
 """How a spreadsheet holds each value: as a number with a format where that is exact, and else as text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.sinks.numbers import DOUBLE_DIGITS, exceeds_double
 
@@ -28,8 +28,7 @@ class _WholeFloat(float):
 Number = int | float | Decimal
 
 
-@dataclass(frozen=True)
-class SheetColumn:
+class SheetColumn(Struct, frozen=True):
     """A column's cells, as Python values."""
 
     texts: list[str | None]

@@ -1,8 +1,9 @@
 """How a source format is declared, so that opening, folders, the `format` option and the docs all follow."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from rowsift.blocks import Source
 from rowsift.sources.decoding import Text
@@ -57,8 +58,7 @@ class SourceFile:
         return self.text.head()
 
 
-@dataclass(frozen=True)
-class SourceFormat:
+class SourceFormat(Struct, frozen=True):
     """One kind of file that can be read. `registry.py` lists them all."""
 
     name: str

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import platformdirs
+from msgspec import Struct
 
 CACHE_BYTES = 5 << 30
 CACHE_SECONDS = 14 * 24 * 3600
@@ -63,8 +64,7 @@ class CachedFile:
         return f"{status.st_size} {status.st_mtime_ns}"
 
 
-@dataclass
-class _Entry:
+class _Entry(Struct):
     """A download and its record, or an abandoned part of one."""
 
     files: list[Path]

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
+from msgspec import Struct
+
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.unpacking import PACKED_SUFFIXES, unpacked
@@ -170,8 +172,7 @@ class Input:
             return self if stream.is_plain else spooled(self.name, stream.read, self.files)
 
 
-@dataclass
-class Stream:
+class Stream(Struct):
     """One pass over an Input."""
 
     origin: Input

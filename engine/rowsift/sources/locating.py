@@ -9,9 +9,10 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import TypeVar
+
+from msgspec import Struct, field
 
 from rowsift.blocks import OnProgress
 from rowsift.errors import RowsiftError
@@ -37,8 +38,7 @@ _REJECTS_OR_EDITS = re.compile(r"(?i)\.(?:rejects|edits)\.")
 _CLEAN_ROWS = re.compile(r"(?i)\.clean\.")
 
 
-@dataclass
-class Located:
+class Located(Struct):
     """The files behind one name."""
 
     inputs: list[Input]

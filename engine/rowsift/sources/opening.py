@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import IO, Any
+
+from msgspec import Struct
 
 from rowsift.blocks import OnProgress, Progress, Source, are_reject_columns
 from rowsift.errors import RowsiftError
@@ -16,12 +17,12 @@ from rowsift.sources.read_options import checked_options
 from rowsift.sources.registry import FORMATS, format_named
 from rowsift.sources.rejects import RejectsSource, starts_like_rejects
 from rowsift.sources.together import check_shared_columns, first_names, with_notes
+from rowsift.structs import replace
 
 _DEEPEST_ARCHIVE = 2
 
 
-@dataclass(frozen=True)
-class _Unreadable:
+class _Unreadable(Struct, frozen=True):
     """A kind of file that people try to open, and that no format reads."""
 
     start: bytes

@@ -1,8 +1,9 @@
 """What a user has said about a source, in place of what would be detected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.wording import listed, quoted
@@ -10,8 +11,7 @@ from rowsift.wording import listed, quoted
 _SHEETS_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Struct, frozen=True):
     """Checked read options, which `read_options.py` describes. None means: detect it."""
 
     format: str | None = None

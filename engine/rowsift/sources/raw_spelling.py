@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.blocks import SourceInfo
 from rowsift.sources.delimited.cuts import Cuts
@@ -18,8 +19,7 @@ _STATED = re.compile(
 _SPELLED_TAB = "\\t"
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(Struct, frozen=True):
     delimiter: str = ","
     quote: str = '"'
     escape: str = ""

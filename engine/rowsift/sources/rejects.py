@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import polars as pl
 
@@ -17,6 +16,7 @@ from rowsift.sources.delimited.dialect import Dialect
 from rowsift.sources.faults import Fault, broken_frame
 from rowsift.sources.json.envelopes import NO_RECORDS
 from rowsift.sources.raw_spelling import Spelling
+from rowsift.structs import replace
 from rowsift.wording import counted
 
 Record = dict[str, str | None]

@@ -1,10 +1,10 @@
 """From the rows of a file or sheet to blocks of records, with what is no record skipped or rejected."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, SkippedLine, SourceInfo
 from rowsift.layout.body import Body, Settled
@@ -21,8 +21,7 @@ from rowsift.sources.scanning import cell_schema
 Spell = Callable[[Sequence[str]], str]
 
 
-@dataclass
-class Grid:
+class Grid(Struct):
     """Consecutive rows, blank ones included."""
 
     frame: pl.DataFrame

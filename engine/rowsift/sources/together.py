@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 from rowsift.blocks import Block, Source, SourceInfo
 from rowsift.errors import RowsiftError
@@ -10,6 +9,7 @@ from rowsift.layout.cells import value_columns
 from rowsift.names import loosely
 from rowsift.sources.options import ReadOptions
 from rowsift.sources.rejects import RejectsSource
+from rowsift.structs import replace
 from rowsift.wording import listed, quoted
 
 _ROWS_LOOKED_AT = 50

@@ -1,15 +1,16 @@
 """What it takes to declare a step, and the pieces that all steps share."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.settings import TEXT, FrozenMap, Setting
+from rowsift.structs import replace
 from rowsift.wording import listed, nearest, printable, quoted
 
 _LIKELY_TYPO = 70
@@ -33,8 +34,7 @@ def _some_text(value: object) -> str:
 SOME_TEXT = replace(TEXT, name="text that is not empty", frozen=_some_text)
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """One entry of a profile's [[steps]]."""
 
     do: str
@@ -42,8 +42,7 @@ class Step:
     off: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Reshaped:
+class Reshaped(Struct, frozen=True, eq=False):
     """A block after one step, with the way back to the block before it."""
 
     block: Block
@@ -58,8 +57,7 @@ class Reshaped:
     """For each column whose cells come from several of the earlier block's, moves their masks as it moved the cells."""
 
 
-@dataclass(frozen=True)
-class StepKind:
+class StepKind(Struct, frozen=True):
     """A kind of step. The profile's validation, the step editor and the reference all follow from it."""
 
     name: str

@@ -1,12 +1,12 @@
 """Cutting a block short before an unpivot, which makes as many rows of it as it has cells."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from rowsift.blocks import Block
 from rowsift.steps.declaration import Step
+from rowsift.structs import replace
 
 # About as many rows as a block of a plain table has.
 MOST_ROWS_MADE = 300_000

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import BROKEN_SCHEMA, Block, SkippedLine
 from rowsift.errors import RowsiftError
@@ -25,6 +25,7 @@ from rowsift.steps.declaration import (
     refuse_changes_to,
     refuse_repeated_names,
 )
+from rowsift.structs import replace
 from rowsift.values.cells import CellKind, kind_of
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 from rowsift.wording import printable, quoted
@@ -33,8 +34,7 @@ HEADING_MARKS = (r":$", r"^[^a-z]*[A-Z]{4}[^a-z]*$")
 """What sets headings apart in a report that was typed: a colon, or capitals."""
 
 
-@dataclass(frozen=True)
-class _SoFar:
+class _SoFar(Struct, frozen=True):
     """What the earlier blocks of the source showed."""
 
     section: str | None = None

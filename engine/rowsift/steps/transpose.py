@@ -5,12 +5,12 @@ a second table. Those lines are taken back from the source's first rows, just as
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import dropwhile, takewhile
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
@@ -20,14 +20,14 @@ from rowsift.layout.rows import Row
 from rowsift.names import distinct_names
 from rowsift.series import nulls
 from rowsift.steps.declaration import Carried, MaskOf, Reshaped, StepKind, block_from_rows, refuse_changes_to
+from rowsift.structs import replace
 from rowsift.wording import printable
 
 # Each line becomes a column, and no table may have more.
 MOST_LINES = 20_000
 
 
-@dataclass(frozen=True)
-class _Field:
+class _Field(Struct, frozen=True):
     """A line of the source, which becomes a column."""
 
     line: int

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.errors import RowsiftError
@@ -26,6 +26,7 @@ from rowsift.steps.declaration import (
     refuse_repeated_names,
 )
 from rowsift.steps.header_parts import header_parts, is_period_or_number
+from rowsift.structs import replace
 from rowsift.values.vocabulary import BARE_TOTAL
 from rowsift.wording import counted, listed, printable, quoted
 
@@ -37,8 +38,7 @@ _DEFAULT_NAMES_TO = ("name",)
 _DEFAULT_VALUES_TO = "value"
 
 
-@dataclass(frozen=True)
-class _Groups:
+class _Groups(Struct, frozen=True):
     """The unpivoted headers, sorted into groups. Each group makes one row of each record.
 
     "Sales 2025", "Cost 2025" and "Sales 2026" make two groups:

@@ -1,10 +1,10 @@
 """The column types, each declared once. `evidence.py` explains how a column is parsed."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.series import matches
 from rowsift.values.contacts import scan_countries, scan_phones
@@ -41,8 +41,7 @@ def _learn_nothing(name: str, options: ColumnSettings, evidence: FormatEvidence)
     return {}
 
 
-@dataclass(frozen=True)
-class ValueType:
+class ValueType(Struct, frozen=True):
     name: str
     noun: str
     """Follows "is not" in a reason."""

@@ -8,10 +8,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
+
+from msgspec import Struct
 
 from rowsift.values.date_spellings import (
     CLOCK,
@@ -104,8 +105,7 @@ class CellKind(Enum):
         return self in (CellKind.DATE, CellKind.DATETIME, CellKind.TIME, CellKind.PERIOD)
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """A number read from one cell."""
 
     value: Decimal

@@ -1,9 +1,9 @@
 """From a file's evidence to the conventions by which a column of dates or times is read."""
 
 import re
-from dataclasses import replace
 from datetime import date
 
+from rowsift.structs import replace
 from rowsift.values.date_spellings import FIRST_YEAR, full_year
 from rowsift.values.evidence import (
     ColumnSettings,

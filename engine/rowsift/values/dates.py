@@ -3,13 +3,14 @@
 Plain ISO 8601 is parsed at once and keeps its text. Every other spelling is *odd*, and is taken apart into PARTS.
 """
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 from rowsift.series import code_counts, deduplicated, mask_of, matches, nulls, only_where, per_distinct, with_rows
+from rowsift.structs import replace
 from rowsift.values.date_parts import plain_seconds, reads_iso, take_apart
 from rowsift.values.date_spellings import ISO_DAY, UNKNOWN_ZONE, spell_offset
 from rowsift.values.evidence import ColumnSettings, Conventions, Evidence, Parsed, ParseFailure, Scan
@@ -49,8 +50,7 @@ def _repeats_often(text: pl.Series) -> bool:
     return top.n_unique() * _REPEATS_THAT_PAY <= len(top)
 
 
-@dataclass(frozen=True, eq=False)
-class _RepeatedScan:
+class _RepeatedScan(Struct, frozen=True, eq=False):
     """The scan of a block's distinct values, and the position of each row's value among them."""
 
     distinct: Scan

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import Cells
 
@@ -24,8 +25,7 @@ class ColumnSettings(Protocol):
     def get(self, key: str, default: Any = None) -> Any: ...
 
 
-@dataclass(frozen=True)
-class NoSettings:
+class NoSettings(Struct, frozen=True):
     """The options of a column that has a type and nothing else."""
 
     type: str
@@ -165,8 +165,7 @@ class Evidence:
         return copied
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(Struct, frozen=True):
     """How one block of one column is read. What cannot matter to the block is left at its default."""
 
     mark: str | None = None
@@ -191,8 +190,7 @@ class Conventions:
     """naive, zoned, or text when no one datetime type can hold every value."""
 
 
-@dataclass(frozen=True)
-class ParseContext:
+class ParseContext(Struct, frozen=True):
     """A block of a column, whose conventions are to be settled."""
 
     name: str
@@ -281,8 +279,7 @@ class FormatEvidence:
             file.typed.add(evidence)
 
 
-@dataclass(frozen=True)
-class ParseFailure:
+class ParseFailure(Struct, frozen=True):
     """The values that one rule could not read."""
 
     mask: pl.Series

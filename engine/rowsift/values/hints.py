@@ -1,7 +1,7 @@
 """What a column's name hints at. A hint only ever chooses between readings that the values allow."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from rowsift.names import snake_case
 
@@ -48,7 +48,6 @@ _WORDS_BY_HINT = {
     "address": r"(?:url|link|website|homepage|e ?mail|mail)$",
     "country": r"(?:country|land|pays|país|pais|paese)(?: name| code)?$",
 }
-_PATTERNS = {hint: re.compile(rf"\b(?:{words})\b") for hint, words in _WORDS_BY_HINT.items()}
 
 LABELS = frozenset({"key", "code", "numbered"})
 """The hints of a column whose values name things, even if they are digits."""
@@ -72,4 +71,9 @@ def hints(name: str) -> frozenset[str]:
 
 
 def _hints_in(words: str) -> frozenset[str]:
-    return frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))
+    return frozenset(hint for hint, pattern in _patterns().items() if pattern.search(words))
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    return {hint: re.compile(rf"\b(?:{words})\b") for hint, words in _WORDS_BY_HINT.items()}

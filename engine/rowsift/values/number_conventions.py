@@ -1,11 +1,11 @@
 """From a file's evidence to the conventions by which a column of numbers is read."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from rowsift.names import loosely
+from rowsift.structs import replace
 from rowsift.values.currencies import accepts, commonest
 from rowsift.values.digits import MAX_SCALE
 from rowsift.values.evidence import (

@@ -1,7 +1,6 @@
 """Giving each value one spelling: merging variants, reading phone numbers and countries, repairing garbled text."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rich.cells import cell_len
 
@@ -10,6 +9,7 @@ from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
 from rowsift.session import Result, standardising
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller

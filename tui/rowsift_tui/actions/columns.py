@@ -1,8 +1,7 @@
 """One-key changes to a column."""
 
-from dataclasses import replace
-
 from rowsift.session import editing, transforms
+from rowsift.structs import replace
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller

@@ -1,12 +1,15 @@
 """What changed between the open table and another export."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
+
+from msgspec import Struct
 
 from rowsift.compare import Comparison
 from rowsift.errors import RowsiftError
 from rowsift.session.changes import ChangedRow, Changes, Tables
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.actions import saving
 from rowsift_tui.actions.export_shown import Exportable, export_shown
@@ -51,8 +54,7 @@ async def compare_with_another(controller: Controller) -> None:
         await bring_row_into_sight(controller, dialog.our_row)
 
 
-@dataclass(frozen=True)
-class _OtherFile:
+class _OtherFile(Struct, frozen=True):
     path: str
     is_older: bool
 
@@ -68,8 +70,7 @@ class _OtherFile:
         )
 
 
-@dataclass(frozen=True)
-class _Matching:
+class _Matching(Struct, frozen=True):
     key: Sequence[str]
     """The profile's names for the columns that match the rows."""
     comparison: Comparison

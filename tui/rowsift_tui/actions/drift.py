@@ -1,12 +1,12 @@
 """Settling what only a person can: a renamed column, new columns, and how to read an ambiguous one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rowsift.pipeline.headers import Drift, Missing
 from rowsift.profile import Profile
 from rowsift.profile.model import Question
 from rowsift.session import editing
+from rowsift.structs import replace
 from rowsift.wording import listed
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.controller import Controller

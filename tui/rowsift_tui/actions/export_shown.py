@@ -4,8 +4,9 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
 
 from rowsift.blocks import OnProgress
 from rowsift.errors import CancelledError, RowsiftError, TableExistsError
@@ -14,6 +15,7 @@ from rowsift.session import Result, View, exporting
 from rowsift.session.filters import describe
 from rowsift.session.listing import Listing
 from rowsift.sinks import Destination
+from rowsift.structs import replace
 from rowsift.wording import counted
 from rowsift_tui.actions import saving
 from rowsift_tui.actions.exporting import RepeatableDialog, check_target, destination_field, shown_sources, table_field
@@ -28,8 +30,7 @@ from rowsift_tui.state.view_model import ViewModel
 from rowsift_widgets.text import Line
 
 
-@dataclass(frozen=True)
-class Exportable:
+class Exportable(Struct, frozen=True):
     """Something on the screen that can be written to any destination."""
 
     rows: View | Listing

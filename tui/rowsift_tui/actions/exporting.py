@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
+
+from msgspec import Struct
 
 from rowsift.errors import CancelledError, RowsiftError, TableExistsError
 from rowsift.pipeline.export import Export, replay_command, resolve_targets, source_stem
@@ -11,6 +12,7 @@ from rowsift.pipeline.outputs import clean_schema
 from rowsift.pipeline.summary import Summary
 from rowsift.session import Result
 from rowsift.sinks import FORMATS, Destination, open_sink
+from rowsift.structs import replace
 from rowsift.wording import listed
 from rowsift_tui.actions import saving
 from rowsift_tui.commands import Group, command
@@ -67,8 +69,7 @@ def masked(target: str) -> str:
     return target
 
 
-@dataclass(frozen=True)
-class _Unsaved:
+class _Unsaved(Struct, frozen=True):
     """What the command that repeats an export needs, and is not on disk."""
 
     profile: bool

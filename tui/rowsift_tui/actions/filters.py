@@ -1,7 +1,6 @@
 """Filters. They stack, and narrow what is shown but not what is exported, until they are made a rule."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
@@ -18,6 +17,7 @@ from rowsift.session.filters import (
     stacked,
 )
 from rowsift.session.stats import spellings_of_cell
+from rowsift.structs import replace
 from rowsift_tui.actions.looking import show_filtered
 from rowsift_tui.actions.values import show_values
 from rowsift_tui.commands import Command, Group, Where, command

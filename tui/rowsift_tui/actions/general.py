@@ -1,7 +1,8 @@
 """Help, the theme and quitting."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from rowsift_tui.actions.saving import settle_unsaved_work
 from rowsift_tui.commands import Group, all_commands, command
@@ -39,8 +40,7 @@ _INTRODUCTION: tuple[Line, ...] = (
 )
 
 
-@dataclass(frozen=True)
-class KeyEntry:
+class KeyEntry(Struct, frozen=True):
     """A line of help, and of the docs' page of keys."""
 
     heading: str

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from textual import events
 from textual.widget import Widget
@@ -22,6 +21,7 @@ from rowsift.errors import RowsiftError
 from rowsift.files import same_file
 from rowsift.profile import Profile
 from rowsift.rules import RULES
+from rowsift.structs import replace
 from rowsift.wording import counted, listed, quoted
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.actions.opening import folder_of

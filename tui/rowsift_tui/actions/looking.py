@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.session import View
@@ -22,8 +23,7 @@ _SOURCE_AND_LINE = re.compile(r"(?:(?P<source>[0-9]{1,15}):)?(?P<line>[0-9]{1,15
 _WIDEST_COLUMN_NAME = 48
 
 
-@dataclass(frozen=True)
-class _CellPlace:
+class _CellPlace(Struct, frozen=True):
     pane: Pane
     row: int
     column: int

@@ -1,7 +1,5 @@
 """A lookup as a line of the rule list, and as a form."""
 
-from dataclasses import replace
-
 from rowsift.assist.lookups import count_matched, names_for_brought, their_headers, usual_outcome
 from rowsift.errors import RowsiftError
 from rowsift.profile import Lookup, Profile
@@ -9,6 +7,7 @@ from rowsift.profile.keys import LOOKUP_KEYS
 from rowsift.profile.parsing import parse_lookup
 from rowsift.session import Result
 from rowsift.settings import VALUES
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.actions.rule_forms import RuleForm, RuleState
 from rowsift_tui.dialogs.column_fields import one_column, several_columns

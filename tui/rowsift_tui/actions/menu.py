@@ -1,9 +1,9 @@
 """The menu: Textual's command palette, which finds each command by its title or by what else people call it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -21,8 +21,7 @@ from rowsift_widgets.lines import rich_text, set_titles
 from rowsift_widgets.text import Line, aligned
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     command: Command
     score: int = 0
     other_name: str = ""
@@ -78,8 +77,7 @@ def _lines(matches: list[Match]) -> list[Line]:
     return aligned(rows, widest=36)
 
 
-@dataclass(frozen=True)
-class _Pick:
+class _Pick(Struct, frozen=True):
     """What a line of the palette stands for. The palette wants something to call, but `open_menu` does the running."""
 
     command: Command | None

@@ -1,7 +1,6 @@
 """Opening another file, or a sample."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -9,6 +8,7 @@ from platformdirs import user_data_path
 from rowsift.run_options import RunOptions
 from rowsift.samples import SAMPLES, Sample, copy_samples
 from rowsift.session import Document
+from rowsift.structs import replace
 from rowsift_tui.actions.saving import settle_unsaved_work
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller

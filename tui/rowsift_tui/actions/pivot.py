@@ -1,10 +1,10 @@
 """Grouping and pivoting, with no SQL."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from threading import Event
 from typing import TypeVar
 
+from msgspec import Struct
 from textual.widget import Widget
 
 from rowsift.errors import RowsiftError
@@ -22,6 +22,7 @@ from rowsift.session.pivot import (
     possible_groupings,
 )
 from rowsift.session.view import where_clause
+from rowsift.structs import replace
 from rowsift.wording import counted
 from rowsift_tui.actions.export_shown import Exportable, export_shown, query_command
 from rowsift_tui.actions.looking import show_filtered
@@ -63,8 +64,7 @@ async def open_pivot(controller: Controller) -> None:
     await show_filtered(controller, filters)
 
 
-@dataclass(frozen=True)
-class _SheetColumn:
+class _SheetColumn(Struct, frozen=True):
     position: int
     column: PivotColumn
     is_bar: bool

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from textual.widget import Widget
@@ -16,6 +15,7 @@ from rowsift.profile import Profile
 from rowsift.session import Document, Result, Session, View
 from rowsift.settings import FrozenMap, Setting
 from rowsift.sources import READ_OPTIONS
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.commands import Group, command

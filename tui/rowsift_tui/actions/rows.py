@@ -1,6 +1,6 @@
 """Selecting, dropping, restoring and accepting rows."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.session import Document, Session, View, hand_edits
@@ -13,8 +13,7 @@ from rowsift_tui.screens.main_screen import Pane
 from rowsift_widgets.moves import Move
 
 
-@dataclass(frozen=True)
-class ChosenRows:
+class ChosenRows(Struct, frozen=True):
     ids: Rows
     name: str
     """Such as "line 12" or "3 rows"."""

@@ -1,8 +1,9 @@
 """Every rule of a profile as something that can be listed and edited. It all follows from the engine's declarations."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.names import loosely
@@ -13,6 +14,7 @@ from rowsift.rules import OUTCOMES, RULES, SUB_RULES, Rule
 from rowsift.session import Result, editing
 from rowsift.session.stats import cells_changed
 from rowsift.settings import FLAG, TEXT, Setting
+from rowsift.structs import replace
 from rowsift.wording import listed, quoted
 from rowsift_tui.dialogs.column_fields import one_column, several_columns
 from rowsift_tui.dialogs.forms import Field, Values
@@ -31,8 +33,7 @@ _OTHER_STAGES = 2
 _LEARNED_RULES = ("min_scale", "decimal_mark_by_default", "day_first_by_default", "learned_under", "contested")
 
 
-@dataclass(frozen=True)
-class RuleState:
+class RuleState(Struct, frozen=True):
     """What the list shows of a rule that is set."""
 
     value: str

@@ -1,12 +1,12 @@
 """The rule list, and the form for one rule. The panes stay in sight, and follow each keystroke."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from rowsift.errors import RowsiftError
 from rowsift.profile import Profile
 from rowsift.rules import RULES
 from rowsift.session import Result, Session
+from rowsift.structs import replace
 from rowsift_tui.actions.history import undo
 from rowsift_tui.actions.lookup_forms import LookupForm
 from rowsift_tui.actions.rule_forms import (

@@ -1,7 +1,6 @@
 """Profiles and edits, to and from disk."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from rowsift.files import same_file
@@ -10,6 +9,7 @@ from rowsift.profile import Profile, store
 from rowsift.profile.edits import storage
 from rowsift.session import Document, Result
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller

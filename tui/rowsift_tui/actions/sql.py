@@ -1,7 +1,6 @@
 """The SQL pane, and the reports that are saved from it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from threading import Event
 
@@ -11,6 +10,7 @@ from rowsift.errors import RowsiftError
 from rowsift.names import sql_name
 from rowsift.profile.parsing import check_report
 from rowsift.session.listing import Listing
+from rowsift.structs import replace
 from rowsift.wording import counted, listed
 from rowsift_tui.actions.export_shown import Exportable, export_shown, query_command
 from rowsift_tui.commands import Group, command

@@ -1,7 +1,6 @@
 """A step as a line of the rule list, and as a form. It all follows from the step's declaration."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from rowsift.assist.reshape import propose_reshapes
@@ -11,6 +10,7 @@ from rowsift.profile.parsing import parse_step
 from rowsift.session import Result, Session
 from rowsift.settings import FLAG, VALUES, Setting
 from rowsift.steps import STEP_KINDS, Step, StepKind
+from rowsift.structs import replace
 from rowsift.wording import counted
 from rowsift_tui.actions.rule_forms import RuleForm, RuleState
 from rowsift_tui.dialogs.column_fields import one_column, several_columns

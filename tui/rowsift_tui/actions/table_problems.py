@@ -1,7 +1,6 @@
 """Settling a problem of the whole table: a file that is unlike the usual one, or a total that does not add up."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 
 from rowsift.assist.table_offers import BalanceOffer, NetBalanceOffer, unchecked_balances, unchecked_net_balance
@@ -11,6 +10,7 @@ from rowsift.pipeline.findings import TableProblem
 from rowsift.profile import Profile
 from rowsift.rules import RULES
 from rowsift.session.view import row_at_line
+from rowsift.structs import replace
 from rowsift_tui.actions.fixes import resolve
 from rowsift_tui.actions.looking import bring_row_into_sight
 from rowsift_tui.actions.rule_forms import ColumnRuleForm

@@ -1,7 +1,6 @@
 """Changing a column in place."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rowsift.errors import RowsiftError
 from rowsift.names import sql_name
@@ -10,6 +9,7 @@ from rowsift.session import Session, transforms
 from rowsift.session.filters import Condition, Filter, ValueFilter, describe
 from rowsift.session.stats import spellings_of_text
 from rowsift.session.transforms import CHANGES, Blank, Change
+from rowsift.structs import replace
 from rowsift.wording import counted
 from rowsift_tui.commands import Group, command
 from rowsift_tui.controller import Controller

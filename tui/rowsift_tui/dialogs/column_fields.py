@@ -1,15 +1,14 @@
 """Fields that are filled in by choosing from a table's own columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
+from rowsift.structs import replace
 from rowsift_tui.dialogs.forms import Field
 from rowsift_widgets.inputs import FormInput
 from rowsift_widgets.ticks import TickInput
 
 
-@dataclass(frozen=True)
-class _TickField(Field):
+class _TickField(Field, frozen=True):
     needs_one: bool = False
     start_at: str = ""
 

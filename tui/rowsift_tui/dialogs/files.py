@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift_tui.controller import Controller
@@ -17,8 +18,7 @@ from rowsift_widgets.text import aligned
 _MOST_FILES = 5000
 
 
-@dataclass(frozen=True)
-class FileChoice:
+class FileChoice(Struct, frozen=True):
     target: str
     """A path, a pattern or a URL, or whatever an extra choice stands for."""
     name: str

@@ -1,9 +1,9 @@
 """Dialogs to type in."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TypeVar
 
+from msgspec import Struct, field
 from textual import on
 from textual.containers import HorizontalGroup
 from textual.widget import Widget
@@ -26,8 +26,7 @@ _LONGEST_SELECTED_VALUE = 24
 _NARROWEST_HELP = 40
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     key: str
     label: str
     text: str = ""

@@ -1,9 +1,9 @@
 """Dialogs to choose in: one item, or several."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from msgspec import Struct
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, SelectionList
 
@@ -19,8 +19,7 @@ T = TypeVar("T")
 Answer = TypeVar("Answer")
 
 
-@dataclass(frozen=True)
-class Item(Generic[T]):
+class Item(Struct, Generic[T], frozen=True):
     value: T
     line: Line
     name: str = ""
@@ -209,8 +208,7 @@ class SearchTickDialog(ListDialog[T, list[T]]):
             self.answer.give(self.chosen)
 
 
-@dataclass(frozen=True)
-class Choice(Generic[T]):
+class Choice(Struct, Generic[T], frozen=True):
     value: T
     title: str
     meaning: str = ""

@@ -1,7 +1,8 @@
 """Choosing among a few changes, with the panes showing the one under the cursor."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.profile import Profile
 from rowsift.session import Session
@@ -12,8 +13,7 @@ from rowsift_tui.screens.captions import effect
 from rowsift_widgets.moves import Move
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     title: str
     make: Callable[[Session], Profile]
     """Runs on the session's thread."""

@@ -1,7 +1,8 @@
 """What is said about the chosen problem and about the row under the cursor. All of it is slow to work out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.layout.rejections import KINDS
 from rowsift.pipeline.findings import LINE, Cause
@@ -20,8 +21,7 @@ _BAR_WIDTH = 8
 _GAP = "  "
 
 
-@dataclass(frozen=True)
-class ProblemExamples:
+class ProblemExamples(Struct, frozen=True):
     """What the pane beside the problem list shows."""
 
     title: str = ""

@@ -1,8 +1,8 @@
 """The main screen: its widgets, and which of them get the room."""
 
-from dataclasses import dataclass
 from enum import Enum
 
+from msgspec import Struct
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -25,8 +25,7 @@ class Pane(Enum):
     REJECTED = "3"
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(Struct, frozen=True):
     """The room that a dialog takes above the rows, in the problem list's place or beside it."""
 
     height: int | None
@@ -34,8 +33,7 @@ class Band:
     is_beside_problems: bool
 
 
-@dataclass(frozen=True)
-class Arrangement:
+class Arrangement(Struct, frozen=True):
     focus: Pane = Pane.PROBLEMS
     is_zoomed: bool = False
     has_dialog: bool = False

@@ -5,8 +5,9 @@ is registered with `actions.fixes.resolve`.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from rowsift.assist import table_offers
 from rowsift.pipeline.findings import Cause
@@ -30,8 +31,7 @@ class Severity(Enum):
     WARN = "warn"
 
 
-@dataclass(frozen=True)
-class ProblemEntry:
+class ProblemEntry(Struct, frozen=True):
     subject: object
     """What it is about. This identifies the entry from one result to the next, and its type decides what `f` does."""
     severity: Severity

@@ -1,20 +1,21 @@
 """How the user is looking at a result, and everything that the panes then show."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from rowsift.pipeline.findings import Cause
 from rowsift.session import Result, View
 from rowsift.session.filters import Filter, usable
 from rowsift.session.view import Sort
+from rowsift.structs import replace
 from rowsift_tui.state.problems import ProblemEntry, problem_entries
 from rowsift_widgets.moves import within
 
 _ROWS_ON_A_SCREEN = 15
 
 
-@dataclass(frozen=True)
-class ViewOptions:
+class ViewOptions(Struct, frozen=True):
     """What changes the view, and never the export."""
 
     problem: object = None
@@ -33,8 +34,7 @@ class ViewOptions:
         return self.filters == other.filters and self.sort == other.sort and self.shows_dropped == other.shows_dropped
 
 
-@dataclass(frozen=True)
-class ViewModel:
+class ViewModel(Struct, frozen=True, dict=True):
     result: Result
     options: ViewOptions
     problems: tuple[ProblemEntry, ...]

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from threading import Lock
+
+from msgspec import Struct, field
 
 from rowsift.blocks import Progress
 from rowsift.errors import CancelledError, RowsiftError
@@ -14,13 +15,13 @@ from rowsift.run_options import RunOptions
 from rowsift.session import Document, Session
 from rowsift.session.autosave import Autosave
 from rowsift.session.pivot import Pivot
+from rowsift.structs import replace
 from rowsift_tui.state.worker import Worker
 
 _CLOSING_SECONDS = 3
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(Struct, frozen=True):
     """What a workbench starts from."""
 
     document: Document = field(default_factory=Document)

@@ -1,8 +1,7 @@
 """NumPy types and helpers that the search for duplicates shares."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer]
@@ -10,8 +9,7 @@ Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 
-@dataclass(frozen=True, eq=False)
-class Pairs:
+class Pairs(Struct, frozen=True, eq=False):
     """Pairs of rows, or of values: `left[i]` goes with `right[i]`."""
 
     left: Ints

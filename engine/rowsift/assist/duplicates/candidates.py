@@ -6,9 +6,9 @@ Several orders are tried. Each meeting earns the pair the word's rarity, and eac
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Ints, Pairs, places_in_runs, run_starts
 from rowsift.assist.duplicates.coding import CodedTable
@@ -27,8 +27,7 @@ _POINT_BITS = 10
 _MOST_POINTS = (1 << _POINT_BITS) - 1
 
 
-@dataclass(frozen=True, eq=False)
-class _Mentions:
+class _Mentions(Struct, frozen=True, eq=False):
     """Which rows have which words: row `rows[i]` has word `words[i]`."""
 
     rows: Ints

@@ -4,10 +4,10 @@ Rarity is measured in bits throughout. What one row in 1,024 has is worth 10 bit
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Floats, Ints, Mask, spread_out
 from rowsift.assist.duplicates.columns import ComparedColumn, Role, plain_words
@@ -20,8 +20,7 @@ _SMALLEST_POPULATION = 500
 _SHORTEST_TELLING_VALUE = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
+class Words(Struct, frozen=True, eq=False):
     """The distinct words of a table, by code."""
 
     texts: pl.Series
@@ -32,8 +31,7 @@ class Words:
     """One bit for each letter of the alphabet that the word has, or 0 if it has a digit."""
 
 
-@dataclass(frozen=True, eq=False)
-class Values:
+class Values(Struct, frozen=True, eq=False):
     """The distinct values of a table, by code, in alphabetical order. Code 0 is a missing value."""
 
     texts: pl.Series
@@ -52,8 +50,7 @@ class Values:
         return owners, self.word_codes[self.word_starts[codes][owners] + places]
 
 
-@dataclass(frozen=True, eq=False)
-class CodedColumn:
+class CodedColumn(Struct, frozen=True, eq=False):
     name: str
     role: Role
     codes: Ints
@@ -71,8 +68,7 @@ class CodedColumn:
         return is_filled
 
 
-@dataclass(frozen=True, eq=False)
-class CodedTable:
+class CodedTable(Struct, frozen=True, eq=False):
     rows: int
     columns: list[CodedColumn]
     values: Values

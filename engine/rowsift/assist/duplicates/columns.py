@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.names import snake_case
 from rowsift.rules.similarity import without_accents
@@ -69,8 +69,7 @@ ROLES_WITH_WORDS = (Role.NAME, Role.TEXT, Role.EMAIL)
 ROLES_WITHOUT_TYPOS = (Role.FIGURE, Role.YEAR)
 
 
-@dataclass(frozen=True)
-class ComparedColumn:
+class ComparedColumn(Struct, frozen=True):
     name: str
     role: Role
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -52,8 +53,7 @@ class Comparison:
         return Comparison(self.levels[which], self.bits[which])
 
 
-@dataclass(frozen=True, eq=False)
-class _Overlap:
+class _Overlap(Struct, frozen=True, eq=False):
     """The words that each of some pairs of values have in common."""
 
     smaller_share: Floats

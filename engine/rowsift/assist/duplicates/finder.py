@@ -1,10 +1,10 @@
 """Finding a table's likely duplicates, and reading off their groups at any cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Floats, Ints
 from rowsift.assist.duplicates.candidates import candidate_pairs
@@ -31,8 +31,7 @@ _PHRASES = {
 }
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     rows: tuple[int, ...]
     """Positions in the table, in order."""
     score: float
@@ -41,8 +40,7 @@ class Group:
     """How the two rows of that link compare, such as "same email and born; nearly the same name"."""
 
 
-@dataclass(frozen=True, eq=False)
-class Duplicates:
+class Duplicates(Struct, frozen=True, eq=False):
     """What a search found. Reading it at another cut compares nothing again."""
 
     rows: int

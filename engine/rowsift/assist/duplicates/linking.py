@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Ints, Pairs
 
@@ -14,8 +14,7 @@ _LINKS_PER_ROW = 1.5
 _PAIRS_BETWEEN_REPORTS = 50_000
 
 
-@dataclass(frozen=True, eq=False)
-class Joins:
+class Joins(Struct, frozen=True, eq=False):
     """The steps by which groups grow, the surest first. A group is known by one of its rows, its leader."""
 
     pairs: Ints

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Floats, Ints, Pairs
 from rowsift.assist.duplicates.coding import MISSING, CodedTable
@@ -24,8 +24,7 @@ _LEAST_UNRELATED_SHARE = 0.25
 _LEAST_FOLLOWING_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class Implication:
+class Implication(Struct, frozen=True):
     """Rows that agree in one column often agree in another for that reason alone, as with a zip and a city."""
 
     cause: int

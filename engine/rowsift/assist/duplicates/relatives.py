@@ -6,10 +6,9 @@ amount. But duplicates have errors there too. So the pairs are counted: those th
 many duplicates there are, and so how many should differ by error. If far more pairs differ, most of them are relatives.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Floats, Mask, Pairs
 from rowsift.assist.duplicates.coding import CodedColumn, CodedTable
@@ -38,8 +37,7 @@ _DIFFERENCES_OF_NAMESAKES = 3
 _CROWD_RATIO = 3
 
 
-@dataclass(frozen=True, eq=False)
-class _Contradiction:
+class _Contradiction(Struct, frozen=True, eq=False):
     """The pairs that differ in one deciding way."""
 
     pairs: Mask

@@ -6,9 +6,8 @@ duplicates are, is learned by expectation maximisation: guess, score the pairs, 
 like, and guess again.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from rowsift.assist.duplicates.arrays import Floats, Pairs
 from rowsift.assist.duplicates.coding import CodedTable
@@ -32,8 +31,7 @@ _MOST_DIFFERING = 0.3
 _MOST_BITS_ABOVE_LEVEL = 3
 
 
-@dataclass(frozen=True, eq=False)
-class _ColumnEvidence:
+class _ColumnEvidence(Struct, frozen=True, eq=False):
     """What is known about one column in some pairs before any learning."""
 
     comparison: Comparison

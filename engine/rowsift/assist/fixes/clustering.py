@@ -1,9 +1,9 @@
 """Grouping a column's spellings of one thing: first those with the same fingerprint, then typos."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.columns import with_mapped_values
 from rowsift.assist.fixes.problem import counted_values
@@ -12,6 +12,7 @@ from rowsift.profile import Column, Profile
 from rowsift.rules.similarity import Difference, fingerprints, is_typo
 from rowsift.rules.tidying import folded
 from rowsift.session import Result
+from rowsift.structs import replace
 
 # Typos are looked for among this many of the commonest spellings.
 _MOST_COMPARED = 150_000
@@ -23,8 +24,7 @@ _NEIGHBOURS_WHEN_SHORTENED = 8
 _VALUES_THAT_SHOW_HABITS = 2_000
 
 
-@dataclass(frozen=True)
-class Cluster:
+class Cluster(Struct, frozen=True):
     """Several spellings of one thing."""
 
     variants: tuple[tuple[str, int], ...]

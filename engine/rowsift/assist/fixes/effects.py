@@ -1,7 +1,8 @@
 """Working out what some fixes would do, by evaluating them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rowsift.assist.fixes.offers import with_fixes
 from rowsift.assist.fixes.problem import Fix
@@ -11,8 +12,7 @@ from rowsift.series import any_of
 from rowsift.session import Result, Session
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Struct, frozen=True):
     before: Counts
     after: Counts
     remaining: int

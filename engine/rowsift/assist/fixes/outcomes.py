@@ -1,7 +1,6 @@
 """Fixes that change no value, only what becomes of the rows that fail."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from rowsift.assist.columns import without_rule
@@ -11,6 +10,7 @@ from rowsift.pipeline.findings import Cause
 from rowsift.profile import Column, Key, Profile
 from rowsift.rules import RULES, SUB_RULES
 from rowsift.session.editing import retype
+from rowsift.structs import replace
 
 # Warnings that point at values which are wrong, rather than missing or merely in dispute.
 _WORTH_ENFORCING = ("allowed", "lookup", "unique", "min", "max", "pattern")

@@ -1,16 +1,18 @@
 """A fix, and the failing cells that it is made for."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.columns import with_added_settings
 from rowsift.pipeline.findings import Cause, Finding
 from rowsift.pipeline.rows import BlockResult
 from rowsift.profile import Column, Profile
 from rowsift.session import Document, Result, Session
+from rowsift.structs import replace
 from rowsift.wording import listed, printable
 
 # Fixes that go value by value look at this many of the commonest. The next round of fixes takes the next ones.
@@ -60,8 +62,7 @@ def counted_values(text: pl.Series) -> pl.DataFrame:
     return counts.sort("count", "value", descending=[True, False])
 
 
-@dataclass(frozen=True, eq=False)
-class Failures:
+class Failures(Struct, frozen=True, eq=False, dict=True):
     """The cells of a result that fail for one cause."""
 
     session: Session

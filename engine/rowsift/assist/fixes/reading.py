@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.columns import with_added_settings, without_rule
 from rowsift.assist.fixes.problem import Failures, Fix, shown
@@ -28,6 +28,7 @@ from rowsift.rules import PARSING_KEYS
 from rowsift.rules.shapes import BARE_NUMBER
 from rowsift.series import matches
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.values.cells import read_amount
 from rowsift.values.currencies import accepts
@@ -48,8 +49,7 @@ _THOUSANDS = {
 }
 
 
-@dataclass(frozen=True)
-class _DateFormat:
+class _DateFormat(Struct, frozen=True):
     """A format that is never read unasked, because its values could as well be plain numbers."""
 
     spelling: str

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.fixes.problem import Failures, Fix, profile_change, shown
 from rowsift.blocks import Source
@@ -14,13 +14,13 @@ from rowsift.profile import Profile
 from rowsift.profile.keys import DROPPABLE_LINES
 from rowsift.session import Document, Result
 from rowsift.session.hand_edits import current_edits, drop
+from rowsift.structs import replace
 
 _MOST_LINES = 2_000
 _MOST_PIECES = 4
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Struct, frozen=True):
     row: int
     text: str
     """The whole line, repaired."""

@@ -1,15 +1,16 @@
 """Which column of each source goes into each column of the combined table."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.names import distinct_names, loosely, sql_name
 from rowsift.profile import Column
 from rowsift.profile.model import Question
 from rowsift.rules import RULES
+from rowsift.structs import replace
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import quoted
 
@@ -18,8 +19,7 @@ _SHARED_KEYS = ("type", "scale", "min_scale")
 READING_KEYS = tuple(key for key, rule in RULES.items() if rule.stage == "parse" and key not in _SHARED_KEYS)
 
 
-@dataclass(frozen=True, eq=False)
-class SourceColumn:
+class SourceColumn(Struct, frozen=True, eq=False):
     """A column as some sources have it."""
 
     rules: Column
@@ -60,14 +60,12 @@ class SourceColumn:
         return replace(self, rules=rules, question=None)
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     header: str
     is_negated: bool = False
 
 
-@dataclass(frozen=True)
-class Feed:
+class Feed(Struct, frozen=True):
     """What one group of sources puts into a combined column: a column of its own, or the sum of two."""
 
     terms: tuple[Term, ...]
@@ -88,8 +86,7 @@ class Feed:
         return f"CASE WHEN coalesce({', '.join(cells)}) IS NOT NULL THEN {total.removeprefix('+ ')} END"
 
 
-@dataclass(frozen=True)
-class SourceGroup:
+class SourceGroup(Struct, frozen=True):
     """The sources that have the same headers, such as one bank's statements."""
 
     name: str
@@ -105,8 +102,7 @@ class SourceGroup:
         return replace(self, columns={**self.columns, column.header: column})
 
 
-@dataclass(frozen=True)
-class Combination:
+class Combination(Struct, frozen=True):
     names: tuple[str, ...]
     """The combined columns, in order."""
     groups: tuple[SourceGroup, ...]

@@ -1,11 +1,11 @@
 """A first guess at which columns of several sources belong together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import permutations, product
 from pathlib import PurePath
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.layouts.model import READING_KEYS, Combination, Feed, SourceColumn, SourceGroup, Term, free_name
 from rowsift.assist.suggest import Suggestion
@@ -16,6 +16,7 @@ from rowsift.pipeline.inputs import top_of
 from rowsift.pipeline.plan import ColumnPlan, Plan
 from rowsift.profile import Profile
 from rowsift.session import Result
+from rowsift.structs import replace
 from rowsift.values.ledger_words import MONEY_IN, MONEY_OUT
 from rowsift.wording import nearest
 
@@ -26,8 +27,7 @@ _ENOUGH_SHARED_VALUES = 0.3
 _ONLY_A_ZERO = r"^[^1-9]*$"
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(Struct, frozen=True):
     """A feed that has yet to be given its combined column."""
 
     name: str

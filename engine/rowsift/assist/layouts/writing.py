@@ -1,7 +1,6 @@
 """A combination as a profile: `from` rules where those are enough, and otherwise a layout for each group."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -17,6 +16,7 @@ from rowsift.session.editing import retype
 from rowsift.settings import FrozenMap
 from rowsift.sources import open_sources
 from rowsift.sources.together import first_names
+from rowsift.structs import replace
 
 _SOURCE_FORMULAS = ("_layout", "_source")
 _MOST_HEADERS_IN_HAS = 2

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import SampleColumn, TableTop, form_of, share
@@ -17,8 +18,7 @@ _HEADING_COLUMNS = 3
 _EVERY_LONE_CELL = "."
 
 
-@dataclass(eq=False)
-class Headed:
+class Headed(Struct, eq=False, dict=True):
     """A column, and the rows that have a cell in no other."""
 
     sample: TableTop

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+
+from msgspec import Struct
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, form_of, share, share_of_commonest
@@ -23,8 +24,7 @@ _STREET = re.compile(r"^\d+[a-zA-Z]?,? +[^\W\d]{2,}.* [^\W\d]|[^\W\d]{4,}\.? \d+
 _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b")
 
 
-@dataclass(eq=False)
-class Packed:
+class Packed(Struct, eq=False, dict=True):
     """A column, and what splitting it at one separator would give."""
 
     column: SampleColumn

@@ -1,8 +1,9 @@
 """A proposed reshape, and how the evidence for one is declared and weighed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from rowsift.layout.model import Evidence
 from rowsift.settings import FrozenMap
@@ -15,8 +16,7 @@ ENOUGH = 5
 _REASONS_SHOWN = 2
 
 
-@dataclass(frozen=True)
-class Reshape:
+class Reshape(Struct, frozen=True):
     """Steps that would make the table tidier."""
 
     steps: tuple[Step, ...]
@@ -36,8 +36,7 @@ class Reshape:
         )
 
 
-@dataclass(frozen=True)
-class Weighed(Generic[Candidate]):
+class Weighed(Struct, Generic[Candidate], frozen=True):
     candidate: Candidate
     points: int
     reasons: tuple[str, ...]

@@ -4,17 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property, lru_cache
 from statistics import median
 from typing import TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.steps import STEP_KINDS, Step
 from rowsift.steps.pieces import rows_of
+from rowsift.structs import replace
 from rowsift.values.cells import CellKind, kind_of, read_amount
 from rowsift.values.vocabulary import FALSE_WORDS, TRUE_WORDS
 
@@ -109,8 +110,7 @@ def _form_of_text(shape: str) -> Form:
     return Form.CODE if "1" in shape else Form.WORDS
 
 
-@dataclass(eq=False)
-class SampleColumn:
+class SampleColumn(Struct, eq=False, dict=True):
     name: str
     series: pl.Series
 
@@ -167,8 +167,7 @@ class SampleColumn:
         return [not figure.is_integer() for figure in map(figure_in, shapes) if figure]
 
 
-@dataclass(eq=False)
-class TableTop:
+class TableTop(Struct, eq=False, dict=True):
     block: Block
     gap: int | None = None
     """If columns were left out of a wide table, the position of the first one after them."""

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.reshape.proposal import Reshape, Scales
 from rowsift.assist.reshape.sample import SAMPLE_ROWS, Form, SampleColumn, TableTop, form_of, is_made_up, share
@@ -18,8 +18,7 @@ from rowsift.values.vocabulary import BARE_TOTAL, TIME_COLUMN_NAME
 _COMPARED = 30
 
 
-@dataclass(eq=False)
-class Turned:
+class Turned(Struct, eq=False, dict=True):
     """A table after transposing. It is looked at from there, where no line has been taken for a title or a total."""
 
     header: SampleColumn | None

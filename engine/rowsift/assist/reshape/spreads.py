@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
+
+from msgspec import Struct, field
 
 from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, figure_in, is_made_up, share
 from rowsift.steps.header_parts import header_parts, is_period_or_number
@@ -34,8 +35,7 @@ _QUESTION = re.compile(r"(?i)(?:q|question|item)[ _]?\d+(?!\d).*|\d+[a-z]?[.)] .
 _SUMMED_ROWS = 8
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """A column to unpivot. In "Sales 2025", the label is 2025 and the stem is Sales."""
 
     column: SampleColumn
@@ -43,8 +43,7 @@ class Member:
     stem: str = ""
 
 
-@dataclass(eq=False)
-class Spread:
+class Spread(Struct, eq=False, dict=True):
     sample: TableTop
     members: list[Member]
     cut: Mapping[str, str] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Whether a table is wide: whether some of its headers are values, as months and countries are."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from string import ascii_lowercase
@@ -12,6 +11,7 @@ from rowsift.assist.reshape.sample import Form, SampleColumn, TableTop, is_made_
 from rowsift.assist.reshape.spreads import Spread, adds_up, find_spreads
 from rowsift.names import distinct_names, loosely
 from rowsift.steps.unpivot import VALUE_PART
+from rowsift.structs import replace
 from rowsift.values.header_words import (
     BAND,
     LEDGER_HEADER,

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.suggest.centuries import century_of
 from rowsift.assist.suggest.lookalikes import (
@@ -42,8 +42,7 @@ _PLAIN_TRUTHS = {"true", "false", "yes"}
 _MAY_BE_LISTS = 'these may be lists of numbers. If each is one number, set type = "decimal".'
 
 
-@dataclass(frozen=True)
-class Lookalike:
+class Lookalike(Struct, frozen=True):
     """A column that only looks typed."""
 
     why: str

@@ -4,10 +4,11 @@ The years are laid on a circle of a hundred. If they form one run, only its star
 years, its name or the present day may settle that.
 """
 
-from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 from statistics import median
+
+from msgspec import Struct
 
 from rowsift.assist.suggest.questions import century_choices
 from rowsift.assist.suggest.trial import Trial
@@ -21,8 +22,7 @@ _NEAR = 35
 _FAR_AHEAD = 50
 
 
-@dataclass(frozen=True)
-class Century:
+class Century(Struct, frozen=True):
     """The values of `first_year` that the years allow. With two, only a person can choose."""
 
     first_years: tuple[int, ...]
@@ -34,8 +34,7 @@ class Century:
         return len(self.first_years) == 1
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(Struct, frozen=True):
     """The years on the circle, starting after their widest gap."""
 
     start: int

@@ -1,9 +1,8 @@
 """Writing down in a profile what its sources have shown, so that a replay does not guess afresh."""
 
-from dataclasses import replace
-
 from rowsift.assist.suggest.proposal import with_on_fail_last
 from rowsift.profile import Column, Profile
+from rowsift.structs import replace
 from rowsift.values import TYPES
 from rowsift.values.evidence import FormatEvidence
 from rowsift.values.learning import RELEARNED_KEYS

@@ -1,10 +1,10 @@
 """The few values of a whole file that could have changed the draft, had they been in its sample."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.assist.suggest.lookalikes import SPAN
 from rowsift.assist.suggest.types import ODD_TEXT
@@ -21,8 +21,7 @@ _PERCENT_POWER_OR_LONG = "%|[0-9][eE]|[0-9]{16}"
 _DIGITS_OF_A_QUANTITY = 15
 
 
-@dataclass
-class _ColumnOddities:
+class _ColumnOddities(Struct):
     by_shape: dict[str, list[str]] = field(default_factory=dict)
     """The first few values of each shape, in which `12A` is `9A`."""
     null_words: set[str] = field(default_factory=set)

@@ -1,18 +1,19 @@
 """What is proposed for one column, and why. A note becomes a comment in the profile, so it quotes no cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from textwrap import wrap
+
+from msgspec import Struct
 
 from rowsift.profile import Column, Profile
 from rowsift.profile.model import LEFT_AS_TEXT, Question
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 
 _NOTE_WIDTH = 110
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """A column's suggested rules. Each method gives a changed copy."""
 
     column: Column

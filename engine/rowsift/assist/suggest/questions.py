@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from rowsift.assist.suggest.trial import attempt
 from rowsift.profile import Column
 from rowsift.profile.model import Question
 from rowsift.settings import FrozenMap
+from rowsift.structs import replace
 from rowsift.values.currencies import commonest
 from rowsift.values.date_spellings import full_year
 from rowsift.values.evidence import Evidence, FileEvidence

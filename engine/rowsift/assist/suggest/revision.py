@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -17,6 +16,7 @@ from rowsift.pipeline.tally import Tally
 from rowsift.profile import Profile
 from rowsift.rules import SUB_RULES
 from rowsift.rules.shapes import BARE_NUMBER, UNGARBLED, UNROUNDED
+from rowsift.structs import replace
 from rowsift.values import NUMBER_TYPES
 from rowsift.values.evidence import FileEvidence, FormatEvidence
 from rowsift.values.hints import LABELS, hints

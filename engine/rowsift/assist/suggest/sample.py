@@ -1,10 +1,10 @@
 """The top of the sources, as one table of trimmed text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.pipeline.headers import Header, match_headers
@@ -12,6 +12,7 @@ from rowsift.pipeline.inputs import UNTYPED_ROWS, Inputs, top_of
 from rowsift.profile import Profile
 from rowsift.rules.tidying import trimmed
 from rowsift.series import nulls
+from rowsift.structs import replace
 from rowsift.values import evidence_of_untyped
 from rowsift.values.evidence import Evidence, FileEvidence
 
@@ -42,8 +43,7 @@ def sample_of(inputs: Inputs, blocks_of: Callable[[int], Iterable[Block]] | None
     return sample
 
 
-@dataclass(frozen=True, eq=False)
-class SampledColumn:
+class SampledColumn(Struct, frozen=True, eq=False, dict=True):
     name: str
     pieces: tuple[pl.Series, ...]
     """Its text in each source, without the records that did not parse."""
@@ -66,16 +66,14 @@ class SampledColumn:
         return replace(self, pieces=(*self.pieces[:-1], pl.concat([self.pieces[-1], values])))
 
 
-@dataclass(frozen=True, eq=False)
-class TableSample:
+class TableSample(Struct, frozen=True, eq=False):
     columns: tuple[SampledColumn, ...]
     files: tuple[FileEvidence, ...]
     is_whole: bool
     """No source has more rows."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Top:
+class _Top(Struct, frozen=True, eq=False, dict=True):
     """The top of one source."""
 
     info: SourceInfo

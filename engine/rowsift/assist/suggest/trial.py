@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.profile import Column
 from rowsift.rules import TIDYING
@@ -13,8 +13,7 @@ from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Evidence, FileEvidence, FormatEvidence, ParseContext
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
+class Trial(Struct, frozen=True, eq=False, dict=True):
     """What came of reading a sample as one type."""
 
     column: Column

@@ -1,9 +1,9 @@
 """Deciding whether a column's nearest type is evident enough to reject the values that do not fit it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.suggest.candidates import Candidate, Lookalike, best_candidate
 from rowsift.assist.suggest.centuries import century_of
@@ -27,6 +27,7 @@ from rowsift.names import is_nested
 from rowsift.profile import Column
 from rowsift.profile.model import Question
 from rowsift.series import matches
+from rowsift.structs import replace
 from rowsift.values import DATE_TYPES, TYPES
 from rowsift.values.date_conventions import would_doubt_order
 from rowsift.values.evidence import Evidence, FileEvidence
@@ -40,8 +41,7 @@ ODD_TEXT = f"{NULL_WORDS}|{ROUNDED_CODE}"
 """The values that call for a rule in a column of text."""
 
 
-@dataclass(frozen=True, eq=False)
-class Typed:
+class Typed(Struct, frozen=True, eq=False):
     """A column's proposed type, and its sample read as that type."""
 
     proposal: Proposal

@@ -13,10 +13,10 @@ A table that is indexed by codes has one extra slot at its end, which is the one
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Codes = NDArray[np.int64]
@@ -41,8 +41,7 @@ _LARGE_GROUP = 3
 _USUAL_GROUP_SIZE = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Agreement:
+class Agreement(Struct, frozen=True, eq=False, dict=True):
     groups: Codes
     values: Codes
     consensus: Codes

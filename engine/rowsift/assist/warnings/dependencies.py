@@ -1,9 +1,10 @@
 """Warnings about rows that break a dependency which the other rows keep, as when a zip decides a city."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+
+from msgspec import Struct
 
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.warnings.notes import cells_note, note_with_example, with_unsaved_warning
@@ -17,8 +18,7 @@ _SHORT_TABLE = 40
 _LONGEST_TABLE = 3_000
 
 
-@dataclass(frozen=True)
-class Dissent:
+class Dissent(Struct, frozen=True):
     """A row whose value is not the one that the rest of its group has."""
 
     group: str
@@ -26,8 +26,7 @@ class Dissent:
     expected: str
 
 
-@dataclass(frozen=True, eq=False)
-class Dependency:
+class Dependency(Struct, frozen=True, eq=False, dict=True):
     """What a deciding column says about another. Rows with the same value in the decider are a group."""
 
     column: ObservedColumn

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from rowsift.assist.warnings.agreement import (
     Agreement,
@@ -24,8 +24,7 @@ _MOST_DECIDERS = 4
 _MOST_THIRD_COLUMNS = 24
 
 
-@dataclass(frozen=True, eq=False)
-class _CodedColumn:
+class _CodedColumn(Struct, frozen=True, eq=False):
     position: int
     observed: ObservedColumn
     codes: Codes
@@ -34,8 +33,7 @@ class _CodedColumn:
         return self.observed.counts["value"].gather(codes).to_list()
 
 
-@dataclass(frozen=True, eq=False)
-class _Link:
+class _Link(Struct, frozen=True, eq=False):
     """A column that decides another, and how well the other follows it."""
 
     decider: _CodedColumn

@@ -1,10 +1,10 @@
 """Finding the rare spellings of a column's common values."""
 
 from collections import Counter
-from dataclasses import dataclass
 from statistics import median
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.spellings import SpellingJudge
 from rowsift.assist.warnings.dependencies import Dependency
@@ -28,8 +28,7 @@ _TYPOS_ARE_RIFE = 0.18
 Matches = dict[str, Match]
 
 
-@dataclass(frozen=True)
-class _Counts:
+class _Counts(Struct, frozen=True):
     """The values that may have been meant, and those that may misspell them. A value can be among both."""
 
     common: dict[str, int]

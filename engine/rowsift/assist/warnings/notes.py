@@ -1,9 +1,8 @@
 """Adding a warning with its note, in such a way that no personal value reaches the saved profile."""
 
-from dataclasses import replace
-
 from rowsift.assist.personal import is_personal_value
 from rowsift.assist.suggest.proposal import Proposal
+from rowsift.structs import replace
 from rowsift.wording import counted, quoted
 
 _LONGEST_EXAMPLE = 30

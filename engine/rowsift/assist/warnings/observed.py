@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.personal import has_personal_stray, is_personal_column
 from rowsift.assist.suggest.types import Typed
@@ -22,8 +22,7 @@ _COMMONEST_STUDIED = 500
 _OTHERS_STUDIED = 1_500
 
 
-@dataclass(frozen=True, eq=False)
-class ObservedColumn:
+class ObservedColumn(Struct, frozen=True, eq=False, dict=True):
     typed: Typed
 
     @property

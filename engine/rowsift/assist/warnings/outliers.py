@@ -1,11 +1,11 @@
 """Warnings about numbers and dates that lie far from all the others."""
 
-from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from math import floor, log10
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.assist.suggest.proposal import Proposal
 from rowsift.assist.warnings.observed import ObservedColumn
@@ -29,14 +29,12 @@ _LATEST_DAY = (date(9998, 1, 1) - _EPOCH).days
 _WITH_CENTS = ".*[.,][0-9]{2}"
 
 
-@dataclass(frozen=True)
-class _Bound:
+class _Bound(Struct, frozen=True):
     limit: str
     cells_beyond: int
 
 
-@dataclass(frozen=True, eq=False)
-class _Distribution:
+class _Distribution(Struct, frozen=True, eq=False):
     """A column's values as sorted floats. Dates are days since 1970."""
 
     values: pl.Series

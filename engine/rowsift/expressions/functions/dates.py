@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.batches import finer_than_microseconds
 from rowsift.errors import RowsiftError
@@ -45,8 +45,7 @@ def current_date(today: Value) -> Value:
 # Parts
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(Struct, frozen=True):
     help: str
     of: Callable[[pl.Expr], pl.Expr]
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rowsift.errors import RowsiftError
 from rowsift.expressions.casts import coerced
 from rowsift.expressions.value import DATES, MOMENTS, NUMBERS, SqlType, Value, wrong_type
+from rowsift.structs import replace
 from rowsift.wording import quoted
 
 Body = Callable[..., Value]

@@ -1,7 +1,6 @@
 """Comparisons, three-valued logic, and choosing between values."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial, reduce
 from operator import eq, ge, gt, le, lt, ne
 
@@ -11,6 +10,7 @@ from rowsift.expressions import exact
 from rowsift.expressions.casts import unified
 from rowsift.expressions.functions.declaration import OPERATORS, function, operator
 from rowsift.expressions.value import TOO_LARGE, SqlType, Value, compute, lift
+from rowsift.structs import replace
 
 Comparison = Callable[[pl.Expr, pl.Expr], pl.Expr]
 COMPARISONS: dict[str, Comparison] = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}

@@ -1,7 +1,6 @@
 """Arithmetic and rounding."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial, reduce
 
 import polars as pl
@@ -12,6 +11,7 @@ from rowsift.expressions.functions import dates
 from rowsift.expressions.functions.declaration import function, operator, written_number
 from rowsift.expressions.literals import number_literal
 from rowsift.expressions.value import MOMENTS, TOO_LARGE, SqlType, Value, compute, lift
+from rowsift.structs import replace
 
 _FLOAT_DIGITS = 17
 _HIGHEST_EXACT_POWER = 64

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from rowsift.series import DataType, among
+from rowsift.structs import replace
 
 ACTIONS = {
     "set": "the cell under the header `column` becomes `value`, which a merge took from the record `other`, if any",

@@ -7,7 +7,6 @@ long numbers, stop without a word where a file is cut short, and fail the whole 
 import struct
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -16,6 +15,7 @@ import polars as pl
 from dbfread import DBF, FieldParser
 from dbfread.codepages import codepages
 from dbfread.memo import open_memofile
+from msgspec import Struct
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
@@ -39,8 +39,7 @@ _VARYING_TYPE = "V"
 _MEMO_TYPES = "MGP"
 
 
-@dataclass(frozen=True)
-class _Field:
+class _Field(Struct, frozen=True):
     definition: Any
     span: slice
     """Its bytes in a record."""

@@ -7,8 +7,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from rowsift.layout.cells import CellShape, column_kind, is_value, is_year
 
@@ -25,8 +26,7 @@ _FOOTER_LINES = 2
 _LINES_PER_OVERRUN = 20
 
 
-@dataclass(frozen=True)
-class Cuts:
+class Cuts(Struct, frozen=True):
     """How to split a line, and how to tell that it does not fit."""
 
     positions: tuple[int, ...]
@@ -68,8 +68,7 @@ class Cuts:
         return "".join(padded).rstrip()
 
 
-@dataclass(frozen=True)
-class AlignedTable:
+class AlignedTable(Struct, frozen=True):
     cuts: tuple[int, ...]
     lines: list[str]
     """The header and the records, without titles, footers and lines that do not fit."""

@@ -3,9 +3,10 @@
 import csv
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 # Stands for the delimiter of a file with one column.
 NO_DELIMITER = "\0"
@@ -23,8 +24,7 @@ class Record(NamedTuple):
     """Where the next record starts."""
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Struct, frozen=True, dict=True):
     delimiter: str = ","
     quote: str = '"'
     escape: str = ""

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import polars as pl
@@ -25,6 +24,7 @@ from rowsift.sources.faults import Fault, across_cut, bad_encoding
 from rowsift.sources.options import ReadOptions
 from rowsift.sources.scanning import cell_schema, split_lines
 from rowsift.sources.tables import Grid, table_blocks
+from rowsift.structs import replace
 
 # A comma that is neither followed by a space nor inside a number.
 _DELIMITING_COMMA = re.compile(r'"|,(?! )(?!(?<=[0-9],)[0-9])')

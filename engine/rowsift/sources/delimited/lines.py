@@ -1,13 +1,13 @@
 """A text as lines that end in a line feed, whatever the file ends them with."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk, Text
 from rowsift.sources.tables import Grid
+from rowsift.structs import replace
 
 _SWAPPED_BYTES = bytes.maketrans(b"\r\n", b"\n\r")
 _SWAPPED_CHARACTERS = str.maketrans("\r\n", "\n\r")

@@ -1,9 +1,9 @@
 """Chunks of text as grids of cells. Regular lines go to Polars, and only the others are split in Python."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.layout.cells import is_value
 from rowsift.layout.layout import Layout
@@ -48,8 +48,7 @@ def raw_text(record: bytes) -> str:
     return record.decode(errors="replace").rstrip("\r\n")
 
 
-@dataclass(slots=True)
-class _Irregular:
+class _Irregular(Struct):
     """A record that was split in Python."""
 
     content: list[str] | Fault
@@ -57,8 +56,7 @@ class _Irregular:
     end: int
 
 
-@dataclass
-class _Step:
+class _Step(Struct):
     """What one step made of the start of some data."""
 
     grid: Grid
@@ -69,8 +67,7 @@ class _Step:
     """Whether more can be taken from the data as it is, without waiting for the next chunk."""
 
 
-@dataclass
-class _MixedLines:
+class _MixedLines(Struct):
     """A run of lines, while its irregular records are split one by one. Lines are counted from its start."""
 
     size: int

@@ -1,16 +1,17 @@
 """The fast ways to read records. Polars' reader is right only on regular ones, so each comes with a proof."""
 
 import re
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.layout.layout import Layout
 from rowsift.layout.mending import Mender
 from rowsift.sources import limits
 from rowsift.sources.delimited.dialect import FORMULA_TEXT, Dialect
 from rowsift.sources.scanning import STRIDE, cell_schema, count_of, counts_before, literal, positions_of, scan_cells
+from rowsift.structs import replace
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,8 +26,7 @@ _LONGEST_TAIL = 20
 _STAND_IN = "\x1f"
 
 
-@dataclass(frozen=True)
-class RegularRun:
+class RegularRun(Struct, frozen=True):
     """The whole records at the start of some data."""
 
     frame: pl.DataFrame
@@ -157,8 +157,7 @@ def _read_with_stand_in(data: bytes, dialect: Dialect, layout: Layout) -> Regula
     return RegularRun(frame, size, run.line_count)
 
 
-@dataclass(frozen=True)
-class _Marks:
+class _Marks(Struct, frozen=True):
     """The quotes and line ends in the first `size` bytes of some data."""
 
     size: int
@@ -217,8 +216,7 @@ def _marks_in_whole_records(data: bytes, quote: str) -> _Marks | None:
     )
 
 
-@dataclass(frozen=True)
-class _Quoting:
+class _Quoting(Struct, frozen=True):
     size: int
     """How many quotes are not part of a cell."""
     has_empty_cell: bool

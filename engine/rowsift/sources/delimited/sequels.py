@@ -6,7 +6,6 @@ same header line, and where each of its other lines is beyond doubt a record. An
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -17,6 +16,7 @@ from rowsift.sources import limits
 from rowsift.sources.declaration import SourceFile
 from rowsift.sources.decoding import is_utf8
 from rowsift.sources.delimited.source import DelimitedSource
+from rowsift.structs import replace
 from rowsift.values.vocabulary import BALANCE, TOTAL
 
 # The cells of a file this small are kept, since it is read several times.

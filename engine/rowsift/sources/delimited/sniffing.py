@@ -7,9 +7,10 @@ those do badly, and must give a perfect table.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile, islice, product
+
+from msgspec import Struct
 
 from rowsift.errors import UsageError
 from rowsift.layout.cells import is_value, value_columns
@@ -17,6 +18,7 @@ from rowsift.layout.rows import Row, usual_width
 from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect, is_spaces
 from rowsift.sources.delimited.spaced import with_titles_whole
 from rowsift.sources.options import ReadOptions
+from rowsift.structs import replace
 
 # Excel's way to name the delimiter, on the first line.
 SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r*\n', re.IGNORECASE)
@@ -46,8 +48,7 @@ _UNTIDY_CELL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Trial:
+class _Trial(Struct, frozen=True, dict=True):
     """The first rows as one dialect reads them, without blank lines and comments."""
 
     dialect: Dialect

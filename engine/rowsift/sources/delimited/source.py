@@ -1,7 +1,6 @@
 """A file of delimited text."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.layout.layout import find_layout
@@ -15,6 +14,7 @@ from rowsift.sources.delimited.sniffing import SEPARATOR_LINE, sample_rows, snif
 from rowsift.sources.delimited.spaced import with_titles_whole
 from rowsift.sources.options import ReadOptions
 from rowsift.sources.tables import table_blocks
+from rowsift.structs import replace
 
 
 class DelimitedSource:

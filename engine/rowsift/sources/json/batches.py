@@ -6,10 +6,10 @@ A record that this way might not keep whole, such as one with a repeated key, is
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from rowsift.sources import limits
 from rowsift.sources.faults import Fault
@@ -22,8 +22,7 @@ _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _TEXT_OR_NULL = {str, type(None)}
 
 
-@dataclass(slots=True)
-class RowValues:
+class RowValues(Struct):
     """The rows that have a value, in any order, and those values."""
 
     rows: list[int] = field(default_factory=list)
@@ -38,8 +37,7 @@ class RowValues:
         self.values += values
 
 
-@dataclass
-class DecodedLines:
+class DecodedLines(Struct):
     columns: defaultdict[str, RowValues] = field(default_factory=lambda: defaultdict(RowValues))
     faults: dict[int, Fault] = field(default_factory=dict)
     blank_rows: list[int] = field(default_factory=list)

@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.blocks import Block, SourceInfo
 from rowsift.series import mask_of
@@ -27,8 +27,7 @@ _TEMPLATE_LINES = 5
 _RARE_ONE_IN = 100
 
 
-@dataclass
-class _ParsedLines:
+class _ParsedLines(Struct):
     """Some lines, each read in one of the two ways."""
 
     cut: "Cut | None"

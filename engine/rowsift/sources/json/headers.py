@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rowsift.blocks import Block
 from rowsift.layout.cells import distinct_names, value_columns
 from rowsift.series import filled, nulls
 from rowsift.sources.json.values import CellsByName
+from rowsift.structs import replace
 from rowsift.values.cells import CellKind, kind_of
 
 _SAMPLE_ROWS = 40

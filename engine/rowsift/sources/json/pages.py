@@ -1,9 +1,9 @@
 """Walks the pages of a document, and gives their records. A document that is not paged is one page."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.sources.faults import Fault
 from rowsift.sources.json.document import Document, Elements
@@ -16,8 +16,7 @@ from rowsift.wording import quoted
 _MOST_UNREAD_KEYS = 100
 
 
-@dataclass
-class Records:
+class Records(Struct):
     """Some records, one on each line of `data`."""
 
     data: bytes

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, FoundTable, SourceInfo
 from rowsift.sources import limits
@@ -17,6 +17,7 @@ from rowsift.sources.json.headers import BlockRenamer, CellNames
 from rowsift.sources.json.survey import Survey
 from rowsift.sources.json.values import CellsByName, parse_record, preview_of, spell
 from rowsift.sources.options import ReadOptions
+from rowsift.structs import replace
 from rowsift.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -64,8 +65,7 @@ class JsonLinesSource(_JsonSource):
                 yield block
 
 
-@dataclass
-class _Gathered:
+class _Gathered(Struct):
     """Runs of records under the same header, gathered until there are enough for a block."""
 
     labels: list[str] | None

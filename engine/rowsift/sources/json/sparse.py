@@ -9,11 +9,11 @@ Masking copies no text, and takes one bit for each row.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
+from msgspec import Struct, field
 
 from rowsift.series import mask_of, nulls, only_where, places_among
 from rowsift.sources.json.batches import RowValues
@@ -49,8 +49,7 @@ class PlacedCells(NamedTuple):
         return mask_of(height, self.rows.filter(self.cells.is_null()))
 
 
-@dataclass
-class Lane:
+class Lane(Struct, dict=True):
     names: list[str] = field(default_factory=list)
     taken_rows: set[int] = field(default_factory=set)
     _content: RowValues = field(default_factory=RowValues)

@@ -1,9 +1,10 @@
 """Looks at the start of a JSON document, and decides where its records are."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.names import snake_case
@@ -28,8 +29,7 @@ _USUAL_PATHS = ("", "data", "items", "records", "results", "rows", "values")
 _OPENING_BRACKET = re.compile(rb"(?m)^[ \t\r]*([{[])")
 
 
-@dataclass
-class Array:
+class Array(Struct, dict=True):
     """What has been seen of the arrays at one path."""
 
     size: int = 0
@@ -62,8 +62,7 @@ class Array:
         return [record for record in records if not isinstance(record, Fault)]
 
 
-@dataclass(frozen=True)
-class ArrayHeader:
+class ArrayHeader(Struct, frozen=True):
     """What names the cells of records that are arrays."""
 
     labels: list[str]
@@ -71,8 +70,7 @@ class ArrayHeader:
     """The array that lists them, such as `columns`. If None, they are the first record."""
 
 
-@dataclass
-class Survey:
+class Survey(Struct):
     path: str
     options: ReadOptions
     enters_outer_array: bool

@@ -16,12 +16,12 @@ a column for each line.
 
 import json
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from rowsift.series import mask_of
@@ -68,8 +68,7 @@ class _Piece(NamedTuple):
     is_escaped: NDArray[Any]
 
 
-@dataclass(frozen=True)
-class Template:
+class Template(Struct, frozen=True, dict=True):
     names: tuple[str, ...]
     glue: tuple[str, ...]
     """What comes before each value, and after the last."""

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any
 
 from lxml import etree
+from msgspec import Struct, field
 
 from rowsift.errors import RowsiftError
 from rowsift.layout.cells import distinct_names, is_value
@@ -80,8 +80,7 @@ def _encoding_of_part(page: bytes, asked: str | None, charset: str | None) -> st
     return next((encoding for encoding in stated if encoding), "utf-8")
 
 
-@dataclass
-class _Table:
+class _Table(Struct):
     rows: list[list[str]] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     caption: str = ""

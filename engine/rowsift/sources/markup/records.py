@@ -6,11 +6,11 @@ with dotted names where they are nested. Inner elements that repeat stay togethe
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 from lxml import etree
+from msgspec import Struct, field
 
 from rowsift.blocks import Block, FoundTable, SourceInfo
 from rowsift.errors import RowsiftError
@@ -159,8 +159,7 @@ class _Flattener:
         return element.text if is_only_text else self.values(element, path)
 
 
-@dataclass
-class _Gathered:
+class _Gathered(Struct):
     """Records as lines of JSON, gathered until there are enough for a block."""
 
     json_lines: list[bytes] = field(default_factory=list)

@@ -5,8 +5,9 @@ second shows any other number as a date.
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from rowsift.values.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_SYMBOL
 
@@ -51,8 +52,7 @@ _LOCALES_BY_CURRENCY = {
 }
 
 
-@dataclass(frozen=True)
-class NumberFormat:
+class NumberFormat(Struct, frozen=True):
     """The default says nothing, as General does."""
 
     has_date: bool = False

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
 
@@ -20,6 +19,7 @@ from rowsift.sources.sheets.currencies import ColumnCurrencies
 from rowsift.sources.sheets.grids import SPELLING, grids_of
 from rowsift.sources.sheets.merges import with_merged_cells
 from rowsift.sources.tables import Grid, table_blocks
+from rowsift.structs import replace
 
 _KEPT_CELLS = 2_500_000
 # Of a wide sheet, fewer rows are looked at.

@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
+from msgspec import Struct, field
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from rowsift.errors import RowsiftError
@@ -20,8 +20,7 @@ _MOST_CELLS = 50_000_000
 _DURATION = NumberFormat(is_duration=True)
 
 
-@dataclass
-class Formatting:
+class Formatting(Struct):
     """What is known of a sheet besides the values that calamine gives. Cells go by line and column."""
 
     merges: list[Merge] | None = None

@@ -4,9 +4,8 @@ A program that writes workbooks cannot calculate, so it stores no result or a pl
 value. Such a cell is given as its formula, `=B2*C2`, unless that is just a number or a string.
 """
 
-from dataclasses import dataclass
-
 import polars as pl
+from msgspec import Struct
 
 from rowsift.sources.xlsx.tokens import TokenKind
 
@@ -20,8 +19,7 @@ _CONSTANT_NUMBER = _FORMULA.str.extract(r"^\s*\+?(-?[0-9]*\.?[0-9]+(?:[eE][-+]?[
 _CONSTANT_STRING = _FORMULA.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
 
 
-@dataclass(frozen=True)
-class Placeholders:
+class Placeholders(Struct, frozen=True):
     """Where on a sheet a formula's result of 0 is only a placeholder."""
 
     is_sheet_in_doubt: bool

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
 import polars as pl
+from msgspec import Struct
 
 from rowsift.errors import RowsiftError
 from rowsift.series import among, nulls
@@ -32,8 +32,7 @@ _MERGE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class SharedParts:
+class SharedParts(Struct, frozen=True, dict=True):
     """What the sheets of a workbook have in common, which is parsed once for all of them."""
 
     path: str
