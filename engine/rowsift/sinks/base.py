@@ -145,9 +145,8 @@ class FileSink(Sink):
             self._output.write_behind()
 
     def _spool(self) -> BinaryIO:
-        """A private file that vanishes even if the run is killed: beside the output, as /tmp may be memory."""
-        folder = self.temporary.parent if self.temporary else None
-        spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        """A private file that vanishes even if the run is killed."""
+        spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._resources.callback(discard, spool)
         return spool
 

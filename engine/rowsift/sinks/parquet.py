@@ -1,6 +1,10 @@
-"""Parquet. Polars cannot add to a Parquet file, so the rows wait in a spool until all have come."""
+"""Parquet. Polars writes a file in one call, so that runs in a thread and is handed each row group as it fills."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from queue import Full, Queue
+from typing import BinaryIO
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -15,6 +19,7 @@ _CELLS_PER_GROUP = 2_000_000
 _FEWEST_ROWS_WANTED = 2_000
 _MOST_CELLS_PER_GROUP = 20_000_000
 _SPARE_PLACES = 2
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 def _rows_per_group(columns: int) -> int:
@@ -30,20 +35,67 @@ def _stored_type(field: Field) -> pl.DataType:
     return pl.Decimal(MAX_DIGITS, scale)
 
 
+class _GroupWriter:
+    """Writes row groups to a file while the next ones are being made. Their columns go by position."""
+
+    def __init__(self, file: BinaryIO, schema: pl.Schema, names: Sequence[str], group_rows: int) -> None:
+        self._groups: Queue[pl.DataFrame | None] = Queue(maxsize=1)
+        rows = register_io_source(self._take_groups, schema=schema)
+        named = rows.rename(dict(zip(schema, names, strict=True)))
+        pool = ThreadPoolExecutor(1, "rowsift-parquet")
+        self._writing = pool.submit(named.sink_parquet, file, row_group_size=group_rows)
+        pool.shutdown(wait=False)
+
+    def add(self, group: pl.DataFrame) -> None:
+        self._hand_over(group)
+        if self._writing.done():
+            self.finish()
+
+    def finish(self) -> None:
+        """End the file, and raise whatever went wrong in writing it."""
+        self.close()
+        try:
+            self._writing.result()
+        except pl.exceptions.ComputeError as error:  # How its Parquet writer reports a full disk.
+            raise OSError(str(error)) from error
+
+    def close(self) -> None:
+        """Wait until the thread has let go of the file."""
+        self._hand_over(None)
+        wait([self._writing])
+
+    def _hand_over(self, group: pl.DataFrame | None) -> None:
+        """Wait for room in the queue, unless the writing has ended and so will never make any."""
+        while True:
+            with suppress(Full):
+                self._groups.put(group, timeout=_SECONDS_BETWEEN_CHECKS)
+                return
+            if self._writing.done():
+                return
+
+    def _take_groups(self, *_: object) -> Iterator[pl.DataFrame]:
+        while True:
+            group = self._groups.get()
+            if group is None:
+                return
+            yield group
+
+
 class ParquetSink(FileSink):
     def _open(self) -> None:
         super()._open()
         self._group_rows = _rows_per_group(len(self.fields))
         self._dtypes = [_stored_type(field) for field in self.fields]
         self._pending = positional(pl.Series(dtype=dtype) for dtype in self._dtypes)
-        self._groups = self._spool()
-        self._group_sizes: list[int] = []
+        names = [field.name for field in self.fields]
+        self._writer = _GroupWriter(self.file, self._pending.schema, names, self._group_rows)
+        self._resources.callback(self._writer.close)
 
     def _write(self, batch: Batch) -> None:
         columns = [self._column(batch, position) for position in range(len(self.fields))]
         self._pending.vstack(positional(columns), in_place=True)
         while self._pending.height >= self._group_rows:
-            self._spool_group()
+            self._write_group()
 
     def _column(self, batch: Batch, position: int) -> pl.Series:
         """The column in its field's type. Raises for a value that this would change."""
@@ -57,25 +109,12 @@ class ParquetSink(FileSink):
         refuse_values(self.output_schema, batch, position, is_changed, why, "Set its scale in the profile.")
         return fitted
 
-    def _spool_group(self) -> None:
-        """Put one row group aside. Groups of one size make the file the same however the rows were batched."""
-        group = self._pending[: self._group_rows].rechunk()
-        data = group.write_ipc(None, compression="lz4").getbuffer()
-        self._group_sizes.append(self._groups.write(data))
+    def _write_group(self) -> None:
+        """Groups of one size make the file the same however the rows were batched."""
+        self._writer.add(self._pending[: self._group_rows].rechunk())
         self._pending = self._pending[self._group_rows :]
 
-    def _read_groups(self, *_: object) -> Iterator[pl.DataFrame]:
-        self._groups.seek(0)
-        for size in self._group_sizes:
-            yield pl.read_ipc(self._groups.read(size))
-        yield self._pending.rechunk()
-
     def _finish(self) -> None:
-        self._groups.flush()
-        rows = register_io_source(self._read_groups, schema=self._pending.schema)
-        named = rows.select(pl.nth(position).alias(field.name) for position, field in enumerate(self.fields))
-        try:
-            named.sink_parquet(self.file, row_group_size=self._group_rows)
-        except pl.exceptions.ComputeError as error:  # How its Parquet writer reports a full disk.
-            raise OSError(str(error)) from error
+        self._write_group()
+        self._writer.finish()
         super()._finish()
