@@ -98,7 +98,9 @@ class ControlTotals:
         self._by_source: defaultdict[int, _SourceSums] = defaultdict(_SourceSums)
 
     def add(self, result: BlockResult) -> None:
-        columns = [column for column in result.columns if self._is_added_up(column.plan)]
+        # Only a table that is found among the rows of its file can have a row of totals.
+        every_number = self._every_number and result.block.source.declaration.header_unit is not None
+        columns = [column for column in result.columns if _is_added_up(column.plan, every_number=every_number)]
         if not columns or is_rejects_file(self._inputs.sources[result.source]):
             return
         so_far = self._by_source[result.source]
@@ -115,12 +117,6 @@ class ControlTotals:
             block_sum = result.memo.get(("sum", name), (column, broken), None, partial(_sum_of, column, result))
             so_far.sums[name] = _EXACT.add(so_far.sums[name], block_sum)
             so_far.unreadable[name] += broken_records + column.cells.values.null_count() - column.text.null_count()
-
-    def _is_added_up(self, column: ColumnPlan) -> bool:
-        if column.column.get("matches_total"):
-            return True
-        is_read_number = column.is_read and column.column.type in NUMBER_TYPES
-        return self._every_number and is_read_number and "matches_total" not in column.column.settings
 
     def reconciliations(self, plan: Plan, evidence: FormatEvidence) -> list[Reconciliation]:
         """After the last block: return each column that was added up, in each source."""
@@ -151,6 +147,13 @@ class ControlTotals:
         for line, text in cells.iter_rows():
             amounts[line].append(Decimal(text))
         return tuple(StatedTotal(line, _added(parts), _is_subtotal(rows[line])) for line, parts in amounts.items())
+
+
+def _is_added_up(column: ColumnPlan, *, every_number: bool) -> bool:
+    if column.column.get("matches_total"):
+        return True
+    is_read_number = every_number and column.is_read and column.column.type in NUMBER_TYPES
+    return is_read_number and "matches_total" not in column.column.settings
 
 
 def _added(amounts: list[Decimal]) -> Decimal:
