@@ -109,6 +109,11 @@ def is_sparse(series: pl.Series) -> bool:
     return series.count() < _SPARSE_SHARE * len(series)
 
 
+def filled_texts(text: pl.Series) -> list[str]:
+    """The texts that are not null, in order of the alphabet. For a few, sorting is the quickest way to them."""
+    return text.sort(nulls_last=True).head(text.count()).to_list()
+
+
 def among(values: pl.Series, wanted: pl.Series) -> pl.Series:
     """Whether each value is one of `wanted`. A null is not."""
     if len(wanted) > _FEW_VALUES:
@@ -165,7 +170,7 @@ def has_byte_below(content: bytes, code: int) -> bool:
 def is_bare(text: pl.Series) -> bool:
     """Whether all is printable ASCII with no space, quote or backslash, so that none needs trimming or escaping."""
     if is_sparse(text):
-        return _are_bare("".join(text.drop_nulls().to_list()).encode())
+        return _are_bare("".join(filled_texts(text)).encode())
     # The first few values rule most columns out.
     first_values = "".join(filter(None, text.head(8).to_list()))
     return _are_bare(first_values.encode()) and _are_bare(all_bytes(text))

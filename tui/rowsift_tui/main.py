@@ -9,6 +9,8 @@ def main() -> None:
     cores = os.cpu_count() or 1
     # Blocks come and go several times a second, so Polars keeps the memory of one for the next, in any thread.
     allocator_options = f"dirty_decay_ms:10000,muzzy_decay_ms:0,oversize_threshold:0,narenas:{max(cores // 2, 1)}"
+    # Padding on each column would keep the memory of a wide table's block from fitting the next.
+    allocator_options += ",cache_oblivious:false"
     os.environ.setdefault("_RJEM_MALLOC_CONF", allocator_options)
     # No linear algebra is done, so NumPy's threads for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -16,7 +18,7 @@ def main() -> None:
         # A replay already reads, checks and writes in threads of its own, so Polars leaves a core to them.
         os.environ.setdefault("POLARS_MAX_THREADS", str(max(cores - 1, 1)))
         # A wide table makes many small objects for each block, and hardly any cycles.
-        gc.set_threshold(50_000)
+        gc.set_threshold(500_000)
     # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.
     gc.disable()
     try:

@@ -18,7 +18,7 @@ from rowsift.pipeline.memo import Memo
 from rowsift.pipeline.plan import ColumnPlan
 from rowsift.profile import Column
 from rowsift.profile.parsing import error_context
-from rowsift.rules import PARSING_KEYS, Rule
+from rowsift.rules import Rule
 from rowsift.rules.declaration import Subject
 from rowsift.rules.tidying import Filled, fill_down, with_own_numbers_plain
 from rowsift.series import any_of, only_where
@@ -188,8 +188,7 @@ def scan_column(plan: ColumnPlan, tidy: Tidied, memo: Memo) -> Scanned:
             return Finished(tidy.cells)
         return TYPES[column.type].scan(text_to_parse(column, tidy), column)
 
-    settings = tuple(column.get(key) for key in PARSING_KEYS)
-    return Scanned(tidy, memo.get(("scan", plan.name), (tidy.cells,), settings, scan))
+    return Scanned(tidy, memo.get(("scan", plan.name), (tidy.cells,), plan.parsing, scan))
 
 
 def text_to_parse(column: Column, tidy: Tidied) -> pl.Series:

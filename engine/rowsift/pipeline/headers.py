@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -18,13 +19,17 @@ _LOOKS_RENAMED = 60
 _MOST_MISSING_SHOWN = 5
 
 
-class Header(Struct, frozen=True):
+class Header(Struct, frozen=True, dict=True):
     """The names of one source's columns."""
 
     source: str
     names: tuple[str, ...]
     is_keyed: bool = False
     """Each record spells its own keys."""
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
 
 
 def widened(headers: tuple[Header, ...], source: int, names: tuple[str, ...]) -> tuple[Header, ...]:
@@ -126,7 +131,7 @@ def first_place(placement: Placement, headers: Sequence[Header]) -> tuple[int, i
     """Return the first source that has a column, and its position there. A column that none has comes last."""
     for source, name in enumerate(placement):
         if name is not None:
-            return source, headers[source].names.index(name)
+            return source, headers[source].positions[name]
     return len(headers), 0
 
 

@@ -18,7 +18,7 @@ from rowsift.pipeline.headers import (
 )
 from rowsift.pipeline.lookup_files import LookupTable
 from rowsift.profile import Check, Column, Key, Lookup, Profile
-from rowsift.rules import CHECKING, RULES, TIDYING, Rule
+from rowsift.rules import CHECKING, PARSING_KEYS, RULES, TIDYING, Rule
 from rowsift.rules.value_lists import ValueList
 from rowsift.values import DATE_TYPES, NUMBER_TYPES
 from rowsift.wording import listed, nearest, printable, quoted
@@ -114,6 +114,11 @@ class ColumnPlan(Struct, frozen=True, dict=True):
         """The rules in force that change its text, each with its value."""
         values = [(rule, self.trimmed if rule.key == "trim" else self.column.get(rule.key)) for rule in TIDYING]
         return tuple((rule, value) for rule, value in values if _is_set(value))
+
+    @cached_property
+    def parsing(self) -> tuple[Any, ...]:
+        """The value of each key that bears on how its text is parsed."""
+        return tuple(self.column.get(key) for key in PARSING_KEYS)
 
     @cached_property
     def checking(self) -> tuple[tuple[Rule, Any], ...]:

@@ -111,7 +111,7 @@ class ParquetSink(FileSink):
 
     def _write_group(self) -> None:
         """Groups of one size make the file the same however the rows were batched."""
-        self._writer.add(self._pending[: self._group_rows].rechunk())
+        self._writer.add(self._pending[: self._group_rows])
         self._pending = self._pending[self._group_rows :]
 
     def _finish(self) -> None:

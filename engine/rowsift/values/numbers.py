@@ -85,18 +85,17 @@ class NumberScan:
 
     def _scan_integers(self) -> pl.Series:
         integers = self._text.cast(pl.Int64, strict=False)
-        is_plain = integers.is_not_null()
         # As text, whatever starts with a zero or a sign is less than "1".
         lowest = self._text.min()
         if isinstance(lowest, str) and lowest < "1":
-            rows = ((self._text < "1") & is_plain).arg_true()
+            rows = ((self._text < "1") & integers.is_not_null()).arg_true()
             respelled = rows.filter(self._text[rows].str.contains("^(?:0[0-9]|[+]|-0)"))
-            is_plain &= ~mask_of(len(integers), respelled)
-            integers = only_where(integers, is_plain)
+            integers = only_where(integers, ~mask_of(len(integers), respelled))
             self.evidence.numbers.zeros = int((integers[rows] == 0).sum())
         self._integers = integers
         self.evidence.numbers.bare_wholes = integers.count() - self.evidence.numbers.zeros
-        return self._text if integers.count() == self._text.count() else only_where(self._text, is_plain)
+        are_all_plain = integers.count() == self._text.count()
+        return self._text if are_all_plain else only_where(self._text, integers.is_not_null())
 
     def _scan_fractions(self) -> pl.Series:
         sample = spread_sample(self._text, _PROBE_ROWS)

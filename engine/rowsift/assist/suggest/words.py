@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from rowsift.rules.shapes import BARE_NUMBER
-from rowsift.series import matches
+from rowsift.series import filled_texts, matches
 
 WITH_UNIT = rf"^({BARE_NUMBER})\s*((?:[^\W\d_]|[%°])[^0-9]*)$"
 """A number, and the text after it."""
@@ -21,8 +21,7 @@ def found_in(text: pl.Series, pattern: str) -> list[str]:
     if not count:
         return []
     if count <= _FEW:
-        present = text if count == len(text) else text.drop_nulls()
-        return sorted(filter(re.compile(pattern).fullmatch, set(present.to_list())))
+        return sorted(filter(re.compile(pattern).fullmatch, set(filled_texts(text))))
     is_found = matches(text, pattern)
     return sorted(text.filter(is_found).unique()) if is_found.any() else []
 
