@@ -7,6 +7,7 @@ import polars as pl
 from msgspec import Struct, field
 
 from rowsift.series import Coded
+from rowsift.text_survey import TextSurvey, survey_of
 
 ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
 
@@ -19,8 +20,6 @@ class Cells(Struct, frozen=True, eq=False, dict=True):
     """The text of each value, where the type alone would lose something: a decimal's own digits, a UTC offset."""
     coded: Coded | None = None
     """The same values, if they are text and few of them differ."""
-    is_bare: bool = False
-    """The text is known to need neither trimming nor escaping."""
     has_offsets: bool = False
     """They are computed from datetimes that are held in UTC but were written with other offsets."""
 
@@ -36,6 +35,10 @@ class Cells(Struct, frozen=True, eq=False, dict=True):
         if dtype == pl.Time:
             return self.values.dt.to_string("%H:%M:%S%.f")
         return self.values.cast(pl.String)
+
+    @cached_property
+    def survey(self) -> TextSurvey:
+        return survey_of(self.coded.distinct if self.coded else self.text)
 
     def changed(self, change: Callable[[pl.Series], pl.Series]) -> "Cells":
         """The text after a change that treats each cell alone. If nothing changes, the same object."""
@@ -59,7 +62,7 @@ class Cells(Struct, frozen=True, eq=False, dict=True):
         """The cells of these rows."""
         spelled = None if self.spelled is None else self.spelled[rows]
         coded = None if self.coded is None else Coded(self.coded.distinct, self.coded.codes[rows])
-        return Cells(self.values[rows], spelled, coded, self.is_bare)
+        return Cells(self.values[rows], spelled, coded)
 
 
 class Field(Struct, frozen=True):

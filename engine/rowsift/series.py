@@ -22,7 +22,6 @@ _PROBE_ROWS = 512
 # Working on each distinct value pays when there are this many times more rows than values.
 _REPEATS_THAT_PAY = 8
 _SPARSE_SHARE = 0.01
-_BYTES_WORTH_NUMPY = 1 << 17
 
 
 # Making series
@@ -158,28 +157,9 @@ def title_case(text: pl.Series) -> pl.Series:
     return titled
 
 
-def has_byte_below(content: bytes, code: int) -> bool:
-    if len(content) < _BYTES_WORTH_NUMPY:
-        lower_bytes = content.translate(None, delete=bytes(range(code, 256)))
-        return bool(lower_bytes)
-    import numpy as np
-
-    return bool(np.frombuffer(content, np.uint8).min() < code)
-
-
-def is_bare(text: pl.Series) -> bool:
-    """Whether all is printable ASCII with no space, quote or backslash, so that none needs trimming or escaping."""
-    if is_sparse(text):
-        return _are_bare("".join(filled_texts(text)).encode())
-    # The first few values rule most columns out.
-    first_values = "".join(filter(None, text.head(8).to_list()))
-    return _are_bare(first_values.encode()) and _are_bare(all_bytes(text))
-
-
-def _are_bare(content: bytes) -> bool:
-    if not content.isascii() or b'"' in content or b"\\" in content:
-        return False
-    return not has_byte_below(content, ord("!"))
+def byte_values(content: pl.Series) -> pl.Series:
+    """The bytes of a series of one binary value, as numbers."""
+    return content.cast(pl.List(pl.UInt8)).explode()
 
 
 # Working once on each distinct value

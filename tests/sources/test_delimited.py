@@ -7,7 +7,7 @@ from unittest.mock import create_autospec
 
 import pytest
 
-from rowsift.sources.delimited import records, regular
+from rowsift.sources.delimited import records
 from rowsift.sources.delimited.dialect import NO_DELIMITER, Dialect
 from tests.support import FUZZ
 
@@ -92,11 +92,11 @@ def test_fast_equals_slow_on_any_bytes(read, read_source, block_bytes, monkeypat
         at = rng.randrange(40, len(body))
         body[at : at + rng.randint(0, 2)] = rng.choice(noise)
     block_bytes(rng.choice([30, 100, 400]))
-    monkeypatch.setattr(regular, "STRIDE", 16)
     monkeypatch.setattr(records, "_LOOSE_BYTES", 40)
     options = {"delimiter": delimiter[:1].decode(), "pad_short_rows": rng.random() < 0.3, "encoding": "utf-8"}
     fast = read(delimiter.join([b"a", b"b", b"c\n"]) + body, header_line=1, **options)
     block_bytes(1 << 20)
+    monkeypatch.setattr(records, "read_if_all_regular", lambda *_: None)
     monkeypatch.setattr(records, "regular_lines", lambda lines, *_: lines.is_null())
     assert read_source(fast.source) == fast
 
@@ -120,7 +120,7 @@ def test_regular_blocks_are_never_split_in_python(read, read_source, block_bytes
     monkeypatch.setattr(records.Splitter, "_line_by_line", line_by_line)
     block_bytes(2000)
     assert len(read_source(source).rows) == 900
-    assert line_by_line.call_count == 1
+    assert line_by_line.call_count == 0
 
 
 def test_carriage_returns_end_lines_and_stay_in_cells(read):

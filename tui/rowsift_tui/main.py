@@ -17,6 +17,8 @@ def main() -> None:
     if sys.argv[1:2] == ["run"]:
         # A replay already reads, checks and writes in threads of its own, so Polars leaves a core to them.
         os.environ.setdefault("POLARS_MAX_THREADS", str(max(cores - 1, 1)))
+        # Rows are then written a few thousand at a time, which stay in the processor's cache.
+        os.environ.setdefault("POLARS_IDEAL_MORSEL_SIZE", "16000")
         # A wide table makes many small objects for each block, and hardly any cycles.
         gc.set_threshold(500_000)
     # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.

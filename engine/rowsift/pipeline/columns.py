@@ -147,7 +147,7 @@ def tidy_column(plan: ColumnPlan, supplied: Supplied, above: str | None, memo: M
         if rule.key == "fill_down":
             filled = memo.get(slot, (cells, supplied), above, partial(fill_down, cells.text, supplied.unknown, above))
             cells = filled.cells
-        elif not (rule.key == "trim" and cells.is_bare):
+        elif not (rule.key == "trim" and cells.survey.is_trimmed):
             settings = (value, *(column.get(key) for key in rule.uses))
             cells = memo.get(slot, (cells,), settings, partial(_changed_by, rule, value, column, cells))
         stages.append(TidyStage(rule.key, cells))

@@ -33,7 +33,7 @@ from rowsift.pipeline.rows import BlockResult, check_finding, gather_findings
 from rowsift.profile import Check, Column
 from rowsift.profile.parsing import error_context
 from rowsift.rules.tidying import trimmed
-from rowsift.series import any_of, blank_to_null, coded, is_bare, mask_of, nulls, only_where, row_numbers, with_rows
+from rowsift.series import any_of, blank_to_null, coded, mask_of, nulls, only_where, row_numbers, with_rows
 from rowsift.structs import replace
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Evidence, FileEvidence, Finished, FormatEvidence, ParseContext
@@ -338,8 +338,7 @@ def _supply_task(work: BlockWork, column: ColumnPlan) -> Task[Supplied]:
         if column.split:
             text = _split_part(text, *column.split)
         few_values = coded(text) if may_be_coded else None
-        bare = is_bare(few_values.distinct if few_values else text)
-        return Supplied(Cells(text, coded=few_values, is_bare=bare), unknown=broken)
+        return Supplied(Cells(text, coded=few_values), unknown=broken)
 
     inputs = (block.lines, broken, *(block.under(spelling) for spelling in spellings))
     return Task(work.memo, slot, inputs, (column.split, may_be_coded), read)

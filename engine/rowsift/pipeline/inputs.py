@@ -14,6 +14,7 @@ from rowsift.pipeline.placing import Carried, apply_steps, as_whole_sources, is_
 from rowsift.pipeline.records import SourceBlock
 from rowsift.profile import Profile
 from rowsift.sources import open_sources
+from rowsift.sources.together import first_names
 from rowsift.steps import STEP_KINDS, Step
 from rowsift.structs import replace
 from rowsift.values import evidence_of_untyped
@@ -164,8 +165,8 @@ def top_of(blocks: Iterable[Block], rows: int) -> Iterator[Block]:
 
 
 def _first_header(source: Source) -> Header:
-    first_block = next(source.blocks())
-    return Header(source.info.path, first_block.names, source.info.is_keyed and not is_rejects_file(source))
+    names = first_names(source)
+    return Header(source.info.path, names, source.info.is_keyed and not is_rejects_file(source))
 
 
 def _saved_conventions(source: Any, header: Header) -> SavedConventions:

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from rowsift.blocks import Block
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
-from rowsift.series import all_bytes, among, has_byte_below, nulls, only_where, positional, row_numbers
+from rowsift.series import among, nulls, only_where, positional, row_numbers
+from rowsift.text_survey import survey_of
 
 # A broken record is named by its raw text, under this key.
 RAW_KEY = "_raw"
@@ -97,8 +98,7 @@ def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Ser
 
 def _escaped(cells: pl.Series) -> pl.Series:
     """Spell each cell as it stands between the quotes of a JSON string."""
-    content = all_bytes(cells)
-    if not (b'"' in content or b"\\" in content or has_byte_below(content, ord(" "))):
+    if not survey_of(cells).needs_json_escapes:
         return cells
     json_objects = cells.to_frame("").to_struct().struct.json_encode()
     return only_where(json_objects.str.strip_prefix('{"":"').str.strip_suffix('"}'), cells.is_not_null())

@@ -11,7 +11,6 @@ from rowsift.batches import Cells
 from rowsift.rules.declaration import Rule
 from rowsift.series import (
     SPACES,
-    all_bytes,
     blank_to_null,
     filled,
     matches,
@@ -21,9 +20,8 @@ from rowsift.series import (
     with_rows,
 )
 from rowsift.settings import COUNT, FLAG, PAIRS, PATTERN_PAIRS, VALUE, VALUES, at_most, one_of
+from rowsift.text_survey import INVISIBLE, survey_of
 from rowsift.values.evidence import ColumnSettings
-
-INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
 # Mackenzie and MacKenzie are both names, so here only the writer's own capital counts.
 _NAME_WITH_INNER_CAPITAL = r"\b(?:Mac|Fitz|D[aeiu]|L[aeo]|Van)[A-Z][a-z]+\b"
@@ -37,15 +35,11 @@ _RULES_WITH_OWN_VALUES = ("default", "map", "loose")
 
 def trimmed(text: pl.Series) -> pl.Series:
     """The text without white space or invisible characters at its ends. A cell with nothing left is null."""
-    content = all_bytes(text)
-    # Every invisible character starts with one of these two bytes, and Polars is quickest with its own white space.
-    may_have_invisible = b"\xe2" in content or b"\xef" in content
-    stripped = text.str.strip_chars(SPACES + INVISIBLE if may_have_invisible else None)
-    lengths = stripped.str.len_bytes()
-    if lengths.min() == 0:
-        return blank_to_null(stripped)
+    # Polars is quickest with its own white space.
+    stripped = text.str.strip_chars(SPACES + INVISIBLE if survey_of(text).may_have_rare_space else None)
     # Handing back the same series saves the workbench a copy of every tidy column.
-    return text if lengths.sum() == len(content) else stripped
+    is_unchanged = stripped.str.len_bytes().equals(text.str.len_bytes())
+    return blank_to_null(text if is_unchanged else stripped)
 
 
 def folded(text: pl.Series) -> pl.Series:

@@ -5,10 +5,11 @@ import json
 import polars as pl
 from msgspec import Struct
 
-from rowsift.batches import Batch, Field
-from rowsift.series import all_bytes, filled, has_byte_below, mask_of
+from rowsift.batches import Batch, Cells, Field
+from rowsift.series import filled, mask_of
 from rowsift.sinks.base import FileSink, kept_rows
 from rowsift.structs import replace
+from rowsift.text_survey import TextSurvey
 
 _ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
 
@@ -42,7 +43,7 @@ class JsonLinesSink(FileSink):
         values = []
         for position, cells in enumerate(batch.columns):
             series = cells.coded.distinct.alias(columns[position].name) if cells.coded else columns[position]
-            quote, value = _spelled(self.fields[position], series, cells.is_bare)
+            quote, value = _spelled(self.fields[position], series, cells)
             gaps[position] += quote
             gaps[position + 1] = quote + gaps[position + 1]
             values.append(value)
@@ -75,23 +76,24 @@ class JsonArraySink(JsonLinesSink):
         super()._finish()
 
 
-def _spelled(field: Field, series: pl.Series, is_bare: bool) -> tuple[str, pl.Expr]:
+def _spelled(field: Field, series: pl.Series, cells: Cells) -> tuple[str, pl.Expr]:
     """The quote that goes round every value of a column, if any, and the values, with no step that they do not need."""
     value = pl.col(series.name).cast(pl.String)
     if field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean:
         return "", value.fill_null("null") if series.has_nulls() else value
-    if field.dtype == pl.String and not is_bare:
-        value = _escaped(value, all_bytes(series))
+    if field.dtype == pl.String:
+        value = _escaped(value, cells.survey)
     if series.has_nulls():
         return "", pl.format('"{}"', value).fill_null("null")
     return '"', value
 
 
-def _escaped(value: pl.Expr, content: bytes) -> pl.Expr:
-    """The text with JSON's escapes. `content` is all of it, which shows the escapes that are needed."""
-    if has_byte_below(content, 0x20):
+def _escaped(value: pl.Expr, survey: TextSurvey) -> pl.Expr:
+    """The text with those of JSON's escapes that it needs."""
+    if survey.has_control:
         return value.str.replace_many(_ESCAPES)
-    for character in ("\\", '"'):
-        if character.encode() in content:
-            value = value.str.replace_all(character, _ESCAPES[character], literal=True)
+    if survey.has_backslash:
+        value = value.str.replace_all("\\", _ESCAPES["\\"], literal=True)
+    if survey.has_quote:
+        value = value.str.replace_all('"', _ESCAPES['"'], literal=True)
     return value

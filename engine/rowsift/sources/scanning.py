@@ -69,27 +69,6 @@ def count_of(data: bytes, wanted: bytes, stop: int | None = None) -> int:
     return sum(int(np.count_nonzero(part == ord(wanted))) for part in parts)
 
 
-def counts_before(data: bytes, wanted: bytes, positions: "NDArray[Any]") -> "NDArray[Any]":
-    """How often a byte comes before each position: [1, 2] for commas before 2 and 4 in `a,b,c`.
-
-    Counting bits is far cheaper than listing where the byte is. Each byte of the data becomes one bit, 64 to a word.
-    The count before a position is that up to the end of its word, less the bits from the position on.
-    """
-    import numpy as np
-
-    codes = np.frombuffer(data, np.uint8)
-    bits = np.zeros(len(data) // 64 * 8 + 8, np.uint8)
-    for start in range(0, len(data), STRIDE):
-        packed = np.packbits(codes[start : start + STRIDE] == ord(wanted), bitorder="little")
-        bits[start // 8 :][: len(packed)] = packed
-    words = bits.view("<u8")
-    word_numbers = positions >> 6
-    to_end_of_word = np.bitwise_count(words).cumsum(dtype=np.int64)[word_numbers]
-    from_position_on = np.bitwise_count(words[word_numbers] >> (positions & 63).astype(np.uint64))
-    counts: NDArray[Any] = to_end_of_word - from_position_on
-    return counts
-
-
 def escapes_in(data: bytes) -> "NDArray[Any]":
     """Where the backslashes are that are not themselves escaped.
 

@@ -104,8 +104,7 @@ class Splitter:
         self._dialect = dialect
         self._layout = layout
         self._line = layout.first_line
-        # The first chunk is small, and reading it line by line spares small files the import of NumPy.
-        self._expects_regular = False
+        self._expects_regular = True
 
     def grids(self, chunks: Iterable[Chunk]) -> Iterator[Grid]:
         """The rows in `chunks`, which start at the first record."""
