@@ -161,3 +161,11 @@ def test_a_lookup_that_does_not_fit_stops_the_run(text, words):
     with pytest.raises(RowsiftError, match=words):
         run(ORDERS, text)
     assert not Path("out.jsonl").exists()
+
+
+def test_a_lookup_that_is_switched_off_brings_nothing_and_needs_no_file():
+    Path("customers.csv").unlink()
+    more = 'columns.share = { type = "decimal", required = true }\ncolumns.cut.derive = "coalesce(share, 0) * 2"'
+    clean, rejected = run(ORDERS, rules(more, ", off = true"))
+    assert clean[0] == {"order": "a", "customer": "1", "amount": "200", "cut": 0}
+    assert rejected == {}

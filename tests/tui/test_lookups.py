@@ -21,6 +21,7 @@ async def test_orders_get_their_customers_and_a_near_miss_is_mended():
 
         await user.press("r", "lookups", "space")
         assert user.counts == (12, 0, 0)
+        assert [column.kept for column in user.panes.result.columns][-2:] == [False, False]
         await user.press("space escape")
         rows = await export_and_replay(user)
     assert list(rows[3].values())[2:] == ["ELMWOOD", "415.20", "Elmwood School", "West"]

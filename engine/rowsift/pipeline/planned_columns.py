@@ -100,11 +100,23 @@ def _named_columns(profile: Profile, matched: MatchedHeaders, headers: Sequence[
             after_last_read = len(columns)
         elif "derive" in column.settings:
             columns.append(ColumnPlan(column, kept=is_kept and not column.is_off("derive")))
-    brought = [profile.column(name) for lookup in profile.lookups for name in lookup.bring]
-    columns[after_last_read:after_last_read] = [
-        ColumnPlan(column, kept=not column.get("exclude")) for column in brought
-    ]
+    columns[after_last_read:after_last_read] = _brought_columns(profile)
     return columns
+
+
+def _brought_columns(profile: Profile) -> Iterator[ColumnPlan]:
+    """Those of a lookup that is switched off are left out, but expressions still find them, empty."""
+    for lookup in profile.lookups:
+        for column in map(profile.column, lookup.bring):
+            if lookup.off:
+                yield ColumnPlan(_with_only_its_type(column), kept=False)
+            else:
+                yield ColumnPlan(column, kept=not column.get("exclude"))
+
+
+def _with_only_its_type(column: Column) -> Column:
+    settings = {key: value for key, value in column.settings.items() if key in _TYPE_KEYS}
+    return Column(column.name, FrozenMap(settings))
 
 
 def _other_keys(
@@ -161,17 +173,12 @@ def _aligned(by_layout: dict[str | None, list[ColumnPlan]], profile: Profile) ->
     own_columns = {layout: {column.name: column for column in columns} for layout, columns in by_layout.items()}
     for name in names:
         is_kept = all(variant.kept for variant in variants[name])
-        stand_in = _empty_stand_in(variants[name])
+        model = variants[name][0]
+        stand_in = ColumnPlan(_with_only_its_type(model.column), is_named=model.is_named)
         for layout, columns in aligned.items():
             columns.append(replace(own_columns[layout].get(name, stand_in), kept=is_kept))
         _check_one_type([columns[-1].column for columns in aligned.values()])
     return aligned
-
-
-def _empty_stand_in(variants: list[ColumnPlan]) -> ColumnPlan:
-    model = variants[0]
-    settings = {key: value for key, value in model.column.settings.items() if key in _TYPE_KEYS}
-    return ColumnPlan(Column(model.name, FrozenMap(settings)), is_named=model.is_named)
 
 
 def _check_one_type(variants: list[Column]) -> None:

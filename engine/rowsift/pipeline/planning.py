@@ -54,7 +54,8 @@ class _Planner:
         self._names = names
         self._visible_names = visible_names(names)
         self.today = overrides.today or date.today()
-        self.lookups = tuple(self._lookup(lookup, overrides.tables.get(lookup.name)) for lookup in profile.lookups)
+        lookups = [lookup for lookup in profile.lookups if not lookup.off]
+        self.lookups = tuple(self._lookup(lookup, overrides.tables.get(lookup.name)) for lookup in lookups)
         self.checks = tuple((check, self._condition(check)) for check in profile.checks if check.on_fail != "off")
         keys = [key for key in (*_keys_of_unique_columns(profile), *profile.keys) if key.on_fail != "off"]
         self.keys = tuple(dict.fromkeys(self._resolved_key(key) for key in keys))

@@ -92,7 +92,15 @@ LOOKUP_KEYS = by_key(
         "loose ignores case and spacing; contains takes the first listed word that is found, in any case",
         "loose",
     ),
-    Setting("on_fail", _OUTCOME, "What happens to a row with no match, or with matches that disagree", "warn"),
+    Setting(
+        "on_fail",
+        _OUTCOME,
+        "What happens to a row with no match, or with matches that disagree. With off it passes, and brings nothing",
+        "warn",
+    ),
+    Setting(
+        "off", FLAG, "The lookup is kept but switched off: its file is not read, and its columns are left out", "true"
+    ),
 )
 LAYOUT_KEYS = by_key(
     Setting("has", VALUES, "The headers by which a source of this layout is known", "Debit, Credit"),

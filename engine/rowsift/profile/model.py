@@ -155,6 +155,7 @@ class Lookup:
     """Our name for a new column = theirs."""
     match: str = "exact"
     on_fail: str = "reject"
+    off: bool = False
 
 
 class SourceLayout(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """A lookup as a line of the rule list, and as a form."""
 
-from rowsift.assist.lookups import count_matched, names_for_brought, their_headers, usual_outcome
+from rowsift.assist.lookups import count_matched, names_for_brought, their_headers
 from rowsift.errors import RowsiftError
 from rowsift.profile import Lookup, Profile
 from rowsift.profile.keys import LOOKUP_KEYS
@@ -17,6 +17,16 @@ _MATCHES = {"exact": "exactly", "loose": "ignoring case and spacing", "contains"
 _OUTCOMES = {"reject": "reject the row", "warn": "warn", "drop": "drop the row", "off": "leave the cells empty"}
 
 
+def _state_of(lookup: Lookup, result: Result) -> RuleState:
+    words = f"{listed(list(lookup.on))} → {listed(list(lookup.bring))}"
+    if lookup.off:
+        return RuleState(words, "off")
+    if lookup.on_fail == "off":
+        return RuleState(words, "pass")
+    problems = [problem for problem in result.problems if problem.cause.rule == f"lookups.{lookup.name}"]
+    return RuleState(words, lookup.on_fail, sum(problem.count for problem in problems))
+
+
 class LookupForm(RuleForm):
     toml_key = "lookups"
     help = "Bring columns from another table"
@@ -28,10 +38,7 @@ class LookupForm(RuleForm):
         self._our_columns = [name for name in result.plan.positions if name not in lookup.bring]
         self.title = f"Look up in {lookup.name}"
         if lookup in self._profile.lookups:
-            problems = [problem for problem in result.problems if problem.cause.rule == f"lookups.{lookup.name}"]
-            failing = None if lookup.on_fail == "off" else sum(problem.count for problem in problems)
-            words = f"{listed(list(lookup.on))} → {listed(list(lookup.bring))}"
-            self.state = RuleState(words, lookup.on_fail, failing)
+            self.state = _state_of(lookup, result)
             self.can_be_switched = True
 
     def fields(self) -> list[Field]:
@@ -106,6 +113,4 @@ class LookupForm(RuleForm):
         return self._with_in_its_place(None)
 
     def switched(self) -> Profile:
-        is_off = self._lookup.on_fail == "off"
-        on_fail = usual_outcome(self._lookup.match) if is_off else "off"
-        return self._with_in_its_place(replace(self._lookup, on_fail=on_fail))
+        return self._with_in_its_place(replace(self._lookup, off=not self._lookup.off))
