@@ -97,6 +97,17 @@ def test_padding_is_learned_once_and_never_guessed_under_a_profile(read, replay)
     assert not replay(text, "id discount amount tax", pad_short_rows=True).broken
 
 
+def test_spilling_is_learned_once_and_never_guessed_under_a_profile(read, replay):
+    text = "id;n;text\n1;90;Rent;Flat 2\n2;0;Bus\n3;20;Kiosk;Thanks\n4;5;Tea\n5;6;Tea\n"
+    assert read(text).info.learned == (("join_extra_cells", True),)
+    assert replay(text, "id n text").broken == {2: "too long", 4: "too long"}
+    assert read(text, join_extra_cells=False).broken == {2: "too long", 4: "too long"}
+
+    once = text.replace(";Thanks", "")
+    assert replay(once, "id n text", join_extra_cells=True).rows[0] == ["1", "90", "Rent;Flat 2"]
+    assert replay(once + '6;7;"a;b"\n', "id n text", join_extra_cells=True).broken == {2: "too long"}
+
+
 def test_a_new_cell_with_no_name_shifts_nothing_under_a_profile(replay):
     text = "day,net\n" + "2026-03-01,1.00,5.00\n" * 5
     assert set(replay(text, "day net").broken.values()) == {"too long"}

@@ -13,7 +13,7 @@ from rowsift.layout.features import ExpectedColumns
 from rowsift.layout.model import Role, Verdict
 from rowsift.layout.rows import Row, filled_rows
 from rowsift.layout.tables import TableCandidate, judge_rows, main_table, tables_in
-from rowsift.layout.widths import Shape, shape_of
+from rowsift.layout.widths import Shape, WidthOptions, shape_of
 from rowsift.wording import counted
 
 # A row that is no record by fewer points than this is in doubt.
@@ -21,7 +21,7 @@ _SURE_MARGIN = 1
 _AS_SET = ("the read options say so",)
 
 
-class LayoutOptions(Protocol):
+class LayoutOptions(WidthOptions, Protocol):
     """The read options that bear on the layout. None means: detect it."""
 
     @property
@@ -31,11 +31,7 @@ class LayoutOptions(Protocol):
     @property
     def header_rows(self) -> int | None: ...
     @property
-    def pad_short_rows(self) -> bool | None: ...
-    @property
     def keep_footer(self) -> bool | None: ...
-    @property
-    def expected_columns(self) -> ExpectedColumns: ...
 
 
 class Answer(Struct, frozen=True):
@@ -113,7 +109,7 @@ def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) ->
     is_rejects = are_reject_columns(first_rows[0].cells)
     choice = _as_rejects(rows) if is_rejects else _choose(rows, options, path)
     table = choice.table
-    shape = shape_of(table, options.expected_columns, options.pad_short_rows)
+    shape = shape_of(table, options)
     first_line = _first_line(table, first_rows)
     head = {row.line: _head_verdict(row, choice, shape.records) for row in rows if row.line < first_line}
     return Layout(
@@ -133,7 +129,7 @@ def find_layout(first_rows: Sequence[Row], options: LayoutOptions, path: str) ->
         head=head,
         doubts=_doubts(head, table),
         notes=(*_notes(choice, rows, options), *shape.notes),
-        learned=_learned(choice, shape),
+        learned=_learned(choice, shape, options),
     )
 
 
@@ -218,10 +214,12 @@ def _first_line(table: TableCandidate, first_rows: Sequence[Row]) -> int:
     return next((row.line for row in first_rows if row.line > last), last + 1)
 
 
-def _learned(choice: _Choice, shape: Shape) -> tuple[tuple[str, object], ...]:
+def _learned(choice: _Choice, shape: Shape, options: LayoutOptions) -> tuple[tuple[str, object], ...]:
     learned: dict[str, object] = {}
     if shape.is_padded_by_guess:
         learned["pad_short_rows"] = True
+    if shape.spills and options.join_extra_cells is None:
+        learned["join_extra_cells"] = True
     if choice.table is not choice.tables[0]:
         learned["table_number"] = choice.tables.index(choice.table) + 1
     return tuple(learned.items())

@@ -19,9 +19,7 @@ class Mender:
         self._width = layout.width
         self._records = layout.records
         self._is_strict = layout.is_strict
-        # An exporter that quotes the delimiters in its last column would have quoted these too.
-        quotes_last_column = any(delimiter in row.at(layout.width - 1) for row in layout.records.rows)
-        self._spills = layout.spills and not quotes_last_column
+        self._spills = layout.spills
         self._delimiter = delimiter
         self._kinds = {position: layout.records.kind_at(position) for position in layout.value_positions[-2:]}
         self._may_end_empty = any(not row.at(layout.width - 1) for row in layout.records.rows if row.size > 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Protocol
 
 from msgspec import Struct, field
 
@@ -30,6 +31,19 @@ _SLIPPED = "The header is one name short. Columns whose names could not be place
 _PADDED = "Many rows are short, and are read as ending in empty cells. Set pad_short_rows to change that."
 
 
+class WidthOptions(Protocol):
+    """The read options that bear on the widths of records. None means: detect it."""
+
+    @property
+    def delimiter(self) -> str | None: ...
+    @property
+    def pad_short_rows(self) -> bool | None: ...
+    @property
+    def join_extra_cells(self) -> bool | None: ...
+    @property
+    def expected_columns(self) -> ExpectedColumns: ...
+
+
 class Shape(Struct, frozen=True):
     """A table's columns, and how many cells its records may have. `Layout` explains the fields that it takes over."""
 
@@ -54,9 +68,11 @@ class _Alignment(Struct):
     notes: list[str] = field(default_factory=list)
 
 
-def shape_of(table: TableCandidate, expected: ExpectedColumns, pad_short_rows: bool | None) -> Shape:
-    """The shape of the table. Under a profile, which gives `expected`, padding is never guessed."""
-    alignment = _align(table.labels, table.rows, expected)
+def shape_of(table: TableCandidate, options: WidthOptions) -> Shape:
+    """The shape of the table. Under a profile, which expects columns, neither padding nor spilling is guessed."""
+    expected = options.expected_columns
+    pad_short_rows = options.pad_short_rows
+    alignment = _align(table.labels, table.rows, options)
     width = alignment.width
     fitting = [row for row in table.rows if row.reach <= width or alignment.spills]
     positions = _used_positions(alignment.labels, fitting, width)
@@ -82,7 +98,7 @@ def _shortest(rows: Sequence[Row], needed: int, width: int) -> int:
     return min([width, *complete, usual if usual >= needed else width])
 
 
-def _align(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
+def _align(labels: list[str], rows: Sequence[Row], options: WidthOptions) -> _Alignment:
     """Lines the labels up with these records. A record that is wider than the result is too long."""
     usual = usual_width(rows)
     if not labels:
@@ -95,11 +111,12 @@ def _align(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) ->
     if usual <= len(labels):
         has_closing_delimiter = usual >= reach(labels) and not any(row.width == len(labels) for row in rows)
         width = usual if has_closing_delimiter else len(labels)
-        return _Alignment(labels, width, _spills(labels, rows))
-    return _align_wider_records(labels, rows, expected)
+        return _Alignment(labels, width, _spills(labels, rows, options))
+    return _align_wider_records(labels, rows, options)
 
 
-def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: ExpectedColumns) -> _Alignment:
+def _align_wider_records(labels: list[str], rows: Sequence[Row], options: WidthOptions) -> _Alignment:
+    expected = options.expected_columns
     usual = usual_width(rows)
     wider = [row for row in rows if row.width == usual]
     slip = _slip(labels, Records(wider[:NEIGHBOURS]))
@@ -108,8 +125,8 @@ def _align_wider_records(labels: list[str], rows: Sequence[Row], expected: Expec
     if 2 * sum(row.reach <= len(labels) for row in wider) > len(wider):
         ends_in_delimiter = 3 * len(wider) >= 2 * len(rows)
         return _Alignment(labels, usual if ends_in_delimiter else len(labels))
-    if len(wider) < 0.9 * len(rows):
-        return _Alignment(labels, len(labels), _spills(labels, rows))
+    if options.join_extra_cells or len(wider) < 0.9 * len(rows):
+        return _Alignment(labels, len(labels), _spills(labels, rows, options))
 
     if _starts_with_row_names(labels, wider):
         return _Alignment(["", *labels], usual, notes=["The header is one name short. The first column has none."])
@@ -192,7 +209,20 @@ def _has_split_numbers(rows: Sequence[Row]) -> bool:
     )
 
 
-def _spills(labels: list[str], rows: Sequence[Row]) -> bool:
+def _spills(labels: list[str], rows: Sequence[Row], options: WidthOptions) -> bool:
+    """Whether cells past the last column are to be read as more of its text."""
+    delimiter = options.delimiter
+    if not delimiter or options.pad_short_rows is False:
+        return False
+    # An exporter that quotes the delimiters in its last column would have quoted these too.
+    if any(delimiter in row.at(len(labels) - 1) for row in rows):
+        return False
+    if options.join_extra_cells is not None:
+        return options.join_extra_cells
+    return not options.expected_columns and _seems_to_spill(labels, rows)
+
+
+def _seems_to_spill(labels: list[str], rows: Sequence[Row]) -> bool:
     """Whether the last column is text with unquoted delimiters, and no earlier column can be what was split."""
     last = len(labels) - 1
     longer = [row for row in rows if row.reach > len(labels)]

@@ -24,6 +24,7 @@ class ReadOptions(Struct, frozen=True):
     header_line: int | None = None
     header_rows: int | None = None
     pad_short_rows: bool | None = None
+    join_extra_cells: bool | None = None
     keep_footer: bool | None = None
     sheets: tuple[str, ...] = ()
     """Names, numbers or patterns. `chosen_sheets` says which sheets they mean."""

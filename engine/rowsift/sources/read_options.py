@@ -114,6 +114,7 @@ READ_OPTIONS: Mapping[str, Setting] = {
         Setting("header_line", COUNT, "The line or sheet row of the header; 0 for none", "3"),
         Setting("header_rows", COUNT, "How many rows the header takes", "2"),
         Setting("pad_short_rows", FLAG, "Read a row with too few cells as ending in empty ones", "true"),
+        Setting("join_extra_cells", FLAG, "Read cells past the last column as more of its text", "true"),
         Setting("keep_footer", FLAG, "Read totals, footnotes and tables below as ordinary records", "true"),
         Setting("sheet", _SHEETS, 'The sheets of a workbook to read; "*" for all', "Orders"),
         Setting("records", TEXT, 'The path to the JSON array of records; "." for the top level', "data.items"),

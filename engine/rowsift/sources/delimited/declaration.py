@@ -36,7 +36,7 @@ CSV = SourceFormat(
     suffixes=(".csv", ".tsv", ".tab", ".psv", ".txt", ".dat"),
     recognises=lambda _: True,
     open=_open_delimited,
-    options=("encoding", "delimiter", "quote", "escape", "pad_short_rows", *TABLE_OPTIONS),
+    options=("encoding", "delimiter", "quote", "escape", "pad_short_rows", "join_extra_cells", *TABLE_OPTIONS),
     is_text=True,
     header_unit="line",
 )

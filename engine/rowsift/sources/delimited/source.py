@@ -30,7 +30,7 @@ class DelimitedSource:
         if is_spaces(self.dialect.delimiter) and options.pad_short_rows is None:
             # Between spaces an empty cell leaves no trace, so a short row may lack any of its cells.
             options = replace(options, pad_short_rows=False)
-        self.layout = find_layout(rows, options, file.name)
+        self.layout = find_layout(rows, replace(options, delimiter=self.dialect.delimiter), file.name)
         self.names = self.layout.names
 
     @property
