@@ -199,6 +199,8 @@ class Profile:
     order: tuple[str, ...] = ()
     drop_lines: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
+    columns_set_aside: tuple[Column, ...] = ()
+    """The rules of the columns that went when a step was switched off. They apply to nothing until it is on again."""
     lookups: tuple[Lookup, ...] = ()
     layouts: tuple[SourceLayout, ...] = ()
     table_checks: tuple[Check, ...] = ()
@@ -270,4 +272,8 @@ class Profile:
 
     def shareable(self) -> "Profile":
         """Return the profile without the suggested warnings that list personal values."""
-        return replace(self, columns=tuple(column.shareable() for column in self.columns))
+        return replace(
+            self,
+            columns=tuple(column.shareable() for column in self.columns),
+            columns_set_aside=tuple(column.shareable() for column in self.columns_set_aside),
+        )

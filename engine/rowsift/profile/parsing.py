@@ -23,6 +23,7 @@ _SECTIONS = (
     "read",
     "steps",
     "columns",
+    "columns_set_aside",
     "layouts",
     "lookups",
     "checks",
@@ -55,10 +56,12 @@ def parse_profile(text: str, path: Path | None = None) -> Profile:
         for key in data:
             find_setting(key, known_keys)
         top_settings = {key: setting.check(data[key]) for key, setting in keys.TOP_KEYS.items() if key in data}
+        steps = tuple(parse_step(entry, where) for where, entry in _entries(data, "steps"))
         return Profile(
             read=_settings("read", data.get("read", {}), READ_OPTIONS),
-            steps=tuple(parse_step(entry, where) for where, entry in _entries(data, "steps")),
+            steps=steps,
             columns=_columns("columns", data.get("columns", {})),
+            columns_set_aside=_columns_set_aside(data, steps),
             layouts=tuple(_layout(name, table) for name, table in _named_tables(data, "layouts")),
             lookups=tuple(parse_lookup(name, table) for name, table in _named_tables(data, "lookups")),
             checks=_checks(data, "checks", keys.CHECK_KEYS),
@@ -124,6 +127,14 @@ def _columns(where: str, tables: object) -> tuple[Column, ...]:
     return tuple(
         Column(name, _settings(f"{where}.{name}", settings, RULES)) for name, settings in _table(where, tables).items()
     )
+
+
+def _columns_set_aside(data: Mapping[str, Any], steps: Sequence[Step]) -> tuple[Column, ...]:
+    """A step that is switched on by editing the file must not run without its columns' rules."""
+    columns = _columns("columns_set_aside", data.get("columns_set_aside", {}))
+    if columns and not any(step.off for step in steps):
+        raise RowsiftError("it has columns_set_aside, but no step is off", "Move them under [columns], or delete them.")
+    return columns
 
 
 def _layout(name: str, table: object) -> SourceLayout:

@@ -53,6 +53,8 @@ def _edited_text(text: str, old: Profile, new: Profile) -> str:
     _update_entries(document, "steps", old.steps, new.steps, _step_settings)
     if old.columns != new.columns:
         _update_columns(_parent_table(document, "columns"), old.columns, new.columns, new.note_on)
+    if old.columns_set_aside != new.columns_set_aside:
+        _update_columns(_parent_table(document, "columns_set_aside"), old.columns_set_aside, new.columns_set_aside)
     _update_layouts(document, old.layouts, new.layouts)
     _update_lookups(document, old.lookups, new.lookups)
     _update_entries(document, "checks", old.checks, new.checks, _changed_fields)

@@ -22,6 +22,7 @@ from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY
 from rowsift.session.history import Document, History
 from rowsift.session.result import Result
+from rowsift.session.setting_aside import with_rules_back, with_rules_set_aside
 from rowsift.session.table import Table
 from rowsift.sources import check_unchanged
 from rowsift.steps import Step
@@ -198,11 +199,15 @@ class Session:
         self.history.rewrite(with_suggestion)
 
     def profile_with_steps(self, steps: Sequence[Step]) -> Profile:
-        """Return the profile with other steps. Columns that go lose their rules, and new ones get suggested types."""
+        """Return the profile with other steps. New columns get the rules that they had before, or suggested types.
+
+        Columns that go lose their rules, unless they go because a step is switched off.
+        """
         profile = replace(self.document.profile, steps=tuple(steps))
         plan = self.evaluate().plan
         names_before = _names_in(plan.headers)
-        gone = names_before - _names_in(self.table.inputs.headers_after(profile.steps_in_force))
+        names_after = _names_in(self.table.inputs.headers_after(profile.steps_in_force))
+        gone = names_before - names_after
         without_source = {column.name for column in plan.columns if gone.intersection(column.headers)}
         suggestion = self._suggest_types(profile.steps_in_force)
 
@@ -214,7 +219,15 @@ class Session:
             *filter(lambda question: question.column not in gone, profile.questions),
             *filter(lambda question: question.column not in names_before, suggestion.questions),
         ]
-        return replace(profile, columns=tuple(in_order), questions=tuple(questions), baseline=None)
+        profile = replace(profile, columns=tuple(in_order), questions=tuple(questions), baseline=None)
+        earlier = (*self._last_columns_under(profile.steps_in_force), *profile.columns_set_aside)
+        profile = with_rules_back(profile, earlier, names_after - names_before)
+        return with_rules_set_aside(self.document.profile, profile)
+
+    def _last_columns_under(self, steps: tuple[Step, ...]) -> tuple[Column, ...]:
+        """Return the columns as they last were while just these steps were in force, if they ever were."""
+        past = [entry.document.profile for entry in self.history.steps[: self.history.position]]
+        return next((profile.columns for profile in reversed(past) if profile.steps_in_force == steps), ())
 
     def _suggest_types(self, steps: tuple[Step, ...]) -> Profile:
         """Suggest types quickly, from the first block of each of the first sources that have been read."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from rowsift.assist.reshape import propose_reshapes
 from rowsift.errors import RowsiftError
-from rowsift.profile import Column, Profile
+from rowsift.profile import Profile
 from rowsift.profile.parsing import parse_step
 from rowsift.session import Result, Session
 from rowsift.settings import FLAG, VALUES, Setting
@@ -104,28 +104,7 @@ class StepForm(RuleForm):
 
     def switched(self) -> Profile:
         step = self._steps[self.position]
-        return self._with_earlier_rules(self._with_in_its_place(replace(step, off=not step.off)))
-
-    def _with_earlier_rules(self, profile: Profile) -> Profile:
-        """The profile in which the columns that come back have the rules that they last had under these steps."""
-        history = self._session.history
-        past = [entry.document.profile for entry in history.steps[: history.position]]
-        alike = [earlier for earlier in past if earlier.steps_in_force == profile.steps_in_force]
-        if not alike:
-            return profile
-        present = self._result.plan.positions
-        headers = self._result.inputs.headers_after(profile.steps_in_force)
-        for column in alike[-1].source_columns:
-            has_source = any(spelling in header.names for header in headers for spelling in column.spellings)
-            if has_source and column.name not in present:
-                profile = _with_column_back(profile, column)
-        return profile
-
-    def switch_label(self) -> str:
-        label = super().switch_label()
-        if self._steps[self.position].off:
-            return label
-        return f"{label} (its columns' rules come back with it, but are not saved while it is off)"
+        return self._with_in_its_place(replace(step, off=not step.off))
 
     def can_move(self, by: int) -> bool:
         return self._step is not None and 0 <= self.position + by < len(self._steps)
@@ -135,12 +114,6 @@ class StepForm(RuleForm):
         steps = list(self._steps)
         steps.insert(self.position + by, steps.pop(self.position))
         return self._session.profile_with_steps(steps)
-
-
-def _with_column_back(profile: Profile, column: Column) -> Profile:
-    """The profile with this column in place of the one that was suggested for its header, which may be another name."""
-    columns = [column if other.name in column.spellings else other for other in profile.columns]
-    return replace(profile, columns=tuple({other.name: other for other in [*columns, column]}.values()))
 
 
 def step_forms(session: Session, result: Result, column: str) -> list[RuleForm]:
