@@ -13,9 +13,9 @@ SOURCE = "corrections/deliveries.csv"
 PROFILE = "corrections/deliveries.toml"
 
 
-def deliveries():
+def deliveries(**options):
     shutil.copytree(SAMPLES / "corrections", "corrections")
-    return workbench(SOURCE, profile=PROFILE)
+    return workbench(SOURCE, profile=PROFILE, **options)
 
 
 async def test_corrections_are_shown_first_and_are_one_step_of_undo():
@@ -29,6 +29,17 @@ async def test_corrections_are_shown_first_and_are_one_step_of_undo():
         await user.press("enter u")
         assert user.counts == (2, 4, 0)
         await user.press("R x enter")
+
+    rowsift.run(SOURCE, PROFILE, "run.jsonl", corrections="corrections/returned.csv")
+    [exported] = Path().rglob("deliveries.clean.jsonl")
+    assert exported.read_bytes() == Path("run.jsonl").read_bytes()
+
+
+async def test_corrections_given_on_opening_are_applied_and_not_yet_saved():
+    async with deliveries(corrections="corrections/returned.csv") as user:
+        assert user.counts == (5, 1, 0)
+        assert user.workbench.has_unsaved_edits
+        await user.press("x enter")
 
     rowsift.run(SOURCE, PROFILE, "run.jsonl", corrections="corrections/returned.csv")
     [exported] = Path().rglob("deliveries.clean.jsonl")
