@@ -1,13 +1,15 @@
 """Merging duplicate rows, and what becomes of a merge in next week's file."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import polars as pl
 import pytest
 
 import rowsift
 from rowsift.profile.edits import load_edits, save_edits
-from rowsift.session import Document, Session, hand_edits, merging
+from rowsift.session import Document, Session, hand_edits, merging, spare_columns
 from rowsift.session.duplicate_groups import Search, pairs_told_apart, undecided
 from rowsift.session.merging import Choices
 from rowsift.session.searched_rows import rows_to_search
@@ -20,16 +22,30 @@ Bo Ek,333,Lund,L2
 """
 
 
-def merge(session, *groups, choices=None):
-    """Merge groups of row ids, and return why any was refused."""
+def tried(session, groups, choices=None):
     result = session.evaluate()
     merges = []
     for group in groups:
         members = list(merging.read_members(result, group).values())
         merges.append(merging.plan_merge(members, merging.editable_columns(result), choices or Choices()))
-    merged = merging.merge_rows(session, merges)
+    return merging.merge_rows(session, merges)
+
+
+def merge(session, *groups, choices=None):
+    """Merge groups of row ids, and return why any was refused."""
+    merged = tried(session, groups, choices)
     session.change(merged.document, "merge")
     return [refusal.cause for refusal in merged.refusals]
+
+
+def merge_keeping_phones(session, *groups):
+    """Return in how many groups each column loses a value."""
+    result = session.evaluate()
+    merged = tried(session, groups)
+    phones = spare_columns.phone_columns(result) if spare_columns.can_add_columns(result) else ()
+    document, _ = spare_columns.with_values_kept(session, merged, phones)
+    session.change(document, "merge")
+    return spare_columns.losses(result, merged.made, phones)
 
 
 def clean_rows(session):
@@ -188,6 +204,50 @@ def test_rows_that_a_step_made_are_told_apart_one_by_one():
     session = open_session(write("in.csv", "name,team\nAnn|Bo,red\nAnne|BO,red\n"), rules=rules)
     session.change(merging.take_out(session, 0, [0, 2]), "apart")
     assert pairs_told_apart(session.evaluate()).rows() == [(0, 2)]
+
+
+def test_a_second_phone_is_kept_under_layouts():
+    sources = [write("a.csv", "name,phone\nAnn,111\nBo,333\n"), write("b.csv", "who,tel\nAnn,222\n")]
+    rules = """layouts.a.has = ["name"]
+    layouts.b = { has = ["who"], columns = { name.from = ["who"], phone.from = ["tel"] } }
+    columns = { name = {}, phone = {} }"""
+    session = open_session(*sources, rules=rules)
+    assert merge_keeping_phones(session, [0, 2]) == {}
+    assert replayed(session, *sources) == clean_rows(session) == [("Ann", "111", "222"), ("Bo", "333", None)]
+
+
+def test_a_second_phone_is_kept_under_headings():
+    text = "name,phone,age\nNorth,,\nAnn,111,30\nBo,333,40\nAnn,222,30\n"
+    session = open_session(write("in.csv", text), rules='steps = [{ do = "sections", into = "area" }]')
+    assert merge_keeping_phones(session, [0, 2]) == {}
+    assert replayed(session, "in.csv") == [("North", "Ann", "111", "30", "222"), ("North", "Bo", "333", "40", None)]
+
+
+def test_a_second_phone_goes_to_no_other_row_of_its_line():
+    text = "name,phone\nAnn,111\nAnn,222\nBo|Cy,333\nBo,444\n"
+    session = open_session(write("in.csv", text), rules='steps = [{ do = "split_rows", column = "name", on = "|" }]')
+    assert merge_keeping_phones(session, [0, 1], [2, 4]) == {"phone": 1}
+    assert replayed(session, "in.csv") == [("Ann", "111", "222"), ("Bo", "333", None), ("Cy", "333", None)]
+
+
+def test_a_second_phone_overwrites_no_column_that_was_renamed():
+    text = "phone,phone 2,name\n111,999,Ann\n222,999,Ann\n"
+    session = open_session(write("in.csv", text), rules='columns.work.from = ["phone 2"]')
+    merge_keeping_phones(session, [0, 1])
+    assert clean_rows(session) == [("111", "999", "Ann", "222")]
+
+
+def test_an_upsert_stores_what_a_merge_added_and_empties_nothing_else():
+    sources = [write("a.csv", "id,phone\n1,111\n2,333\n"), write("b.csv", "id,phone,city\n1,222,York\n")]
+    session = open_session(*sources, rules="columns = { id.unique = true, city.may_be_absent = true }")
+    merge_keeping_phones(session, [0, 2])
+    save_edits(session.document.edits, "edits.jsonl")
+    with closing(sqlite3.connect("out.db", isolation_level=None)) as database:
+        database.execute('CREATE TABLE t (id text UNIQUE, phone text, city text, "phone 2" text)')
+        database.execute("INSERT INTO t VALUES (1, 'old', 'old', 'old'), (2, 'old', 'old', 'old')")
+        rowsift.run(sources, session.document.profile, "out.db", edits="edits.jsonl", table="t", if_exists="upsert")
+        stored = database.execute("SELECT * FROM t ORDER BY id").fetchall()
+    assert stored == [("1", "111", "York", "222"), ("2", "333", "old", "old")]
 
 
 def test_the_command_lists_only_the_groups_that_are_not_decided():

@@ -123,6 +123,10 @@ class Merge(Struct, frozen=True):
         value = member.values[column]
         return value is not None and value != self.donors.get(column, self.survivor).values[column]
 
+    def discards(self, column: int) -> bool:
+        """Whether any row loses its value in that column."""
+        return any(self.loses(member, column) for member in self.members)
+
 
 def editable_columns(result: Result) -> list[int]:
     """Return the positions of the columns whose values can be chosen. The others are computed from these."""
@@ -185,18 +189,6 @@ class Merged(Struct, frozen=True):
     made: list[Merge]
     refusals: list[RowsiftError]
     """For each merge that was not made, why."""
-
-    def losses(self) -> Counter[str]:
-        """Count, for the title of each column of the output, the merges that discard a differing value in it."""
-        losses: Counter[str] = Counter()
-        for position, column in enumerate(self.result.columns):
-            if column.kept and column.is_read:
-                losses[column.title] = sum(_discards(merge, position) for merge in self.made)
-        return +losses
-
-
-def _discards(merge: Merge, column: int) -> bool:
-    return any(merge.loses(member, column) for member in merge.members)
 
 
 class _Attempt(Struct):

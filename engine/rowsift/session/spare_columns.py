@@ -1,19 +1,21 @@
 """Keeping the values that a merge would discard, in further columns such as Phone 2."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import count
 
 import polars as pl
 from msgspec import Struct
 
+from rowsift.errors import RowsiftError
 from rowsift.names import loosely
 from rowsift.profile.edits.model import IDENTITY
 from rowsift.session.history import Document
 from rowsift.session.merging import Member, Merge, Merged, editable_columns
 from rowsift.session.result import Result
 from rowsift.session.session import Session
+from rowsift.steps import STEP_KINDS
 from rowsift.structs import replace
 from rowsift.values.hints import hints
 
@@ -28,9 +30,18 @@ class _SpareValue(Struct, frozen=True):
 
 
 def can_add_columns(result: Result) -> bool:
-    """Whether a hand edit can add a column. Steps and layouts go by the headers, which it would change."""
-    profile = result.plan.profile
-    return not profile.layouts and not profile.steps_in_force
+    """Whether a column that a hand edit adds to a record would still be a column after the steps."""
+    return all(STEP_KINDS[step.do].passes_columns_through for step in result.plan.profile.steps_in_force)
+
+
+def _has_its_own_record(result: Result, member: Member) -> bool:
+    """Whether no other row was made from its record. Such a row would get the added value too."""
+    block, row = result.locate(member.id)
+    lineage = block.placed.edited.lineage
+    if not lineage.stages:
+        return True
+    record = lineage.origins(pl.Series([row], dtype=pl.UInt32))["position"]
+    return len(lineage.rows_made_from(record)) == 1
 
 
 def phone_columns(result: Result) -> set[int]:
@@ -43,9 +54,22 @@ def _holds_phones(result: Result, position: int) -> bool:
     return column.kept and (column.type == "phone" or "phone" in hints(column.name))
 
 
-def discarded(result: Result, merge: Merge, column: int) -> list[Member]:
-    """Return a row for each value of a column that the merge leaves out, other than respellings of one that stays."""
-    if not any(merge.loses(member, column) for member in merge.members):
+def losses(result: Result, merges: Collection[Merge], kept_whole: Collection[int]) -> Counter[str]:
+    """Count, for the title of each column of the output, the merges in which a differing value is lost."""
+    counts: Counter[str] = Counter()
+    for position, column in enumerate(result.columns):
+        if not column.kept or not column.is_read:
+            continue
+        losing = [merge for merge in merges if merge.discards(position)]
+        if position in kept_whole:
+            losing = [merge for merge in losing if not _has_its_own_record(result, merge.survivor)]
+        counts[column.title] = len(losing)
+    return +counts
+
+
+def spared(result: Result, merge: Merge, column: int) -> list[Member]:
+    """Return a row for each value of a column that needs a further column: not for a respelling of one that stays."""
+    if not merge.discards(column) or not _has_its_own_record(result, merge.survivor):
         return []
     is_phone = _holds_phones(result, column)
     kept_in = phone_columns(result) if is_phone else {column}
@@ -69,7 +93,9 @@ def _essence(value: str, is_phone: bool) -> str:
 def _spare_names(result: Result, column: int) -> Iterator[str]:
     """Yield Phone 2, Phone 3 and so on, for Phone or for Phone 2. Columns that no merge added are passed over."""
     stem = re.sub(r" \d$", "", result.columns[column].name)
-    namesakes = {loosely(name): name for name in result.plan.positions}
+    # A header is taken even if the profile reads it under another name.
+    headers = [name for header in result.inputs.headers for name in header.names]
+    namesakes = set(map(loosely, [*result.plan.positions, *headers]))
     for number in count(2):
         name = f"{stem} {number}"
         if loosely(name) not in namesakes or (name in result.plan.positions and _is_spare(result, name)):
@@ -103,7 +129,7 @@ def _spare_values(result: Result, merged: Merged, columns: Collection[int]) -> d
     for merge in merged.made:
         used: set[str] = set()
         for column in sorted(columns):
-            for member in discarded(result, merge, column):
+            for member in spared(result, merge, column):
                 name = next(name for name in _free_spares(result, merge, column) if name not in used)
                 used.add(name)
                 values[name].append(_SpareValue(merge.survivor.id, member.id, str(member.values[column])))
@@ -118,7 +144,11 @@ def with_values_kept(session: Session, merged: Merged, columns: Collection[int])
     for name, values in values_by_name.items():
         profile = profile.with_setting(name, "may_be_absent", True)
         edits = edits.adding(_records(session, values), "set", name, pl.Series([value.text for value in values]))
-    return replace(merged.document, profile=profile, edits=edits), list(values_by_name)
+    document = replace(merged.document, profile=profile, edits=edits)
+    may_change_rows = bool(values_by_name and profile.steps_in_force)
+    if may_change_rows and session.evaluate(document, aside=True).counts.read != merged.result.counts.read:
+        raise RowsiftError("A further column would make the steps give other rows", "Keep only one value of it.")
+    return document, list(values_by_name)
 
 
 def _records(session: Session, values: list[_SpareValue]) -> pl.DataFrame:
@@ -128,4 +158,5 @@ def _records(session: Session, values: list[_SpareValue]) -> pl.DataFrame:
     pairs = pl.DataFrame({"row": survivors, "other_row": donors}).cast(pl.UInt32)
     identified = session.identify([*survivors, *donors])
     others = identified.select(other_row="row", other=pl.struct(*IDENTITY))
-    return pairs.join(identified, on="row", maintain_order="left").join(others, on="other_row", maintain_order="left")
+    records = identified.select("row", *IDENTITY)
+    return pairs.join(records, on="row", maintain_order="left").join(others, on="other_row", maintain_order="left")

@@ -72,6 +72,8 @@ class StepKind(Struct, frozen=True):
     column_keys: tuple[str, ...] = ()
     """The settings that name columns of the table before the step."""
     needs_whole_source: bool = False
+    passes_columns_through: bool = False
+    """A column that its settings do not name stays a column."""
 
 
 def find_column(block: Block, name: str) -> str:

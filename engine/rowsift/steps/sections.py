@@ -286,4 +286,5 @@ SECTIONS = StepKind(
     reshape=_sections,
     describe=lambda settings: f"Turn the headings between the rows into the column {settings['into']}",
     column_keys=("column", "ignore"),
+    passes_columns_through=True,
 )

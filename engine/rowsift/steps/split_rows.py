@@ -79,4 +79,5 @@ SPLIT_ROWS = StepKind(
     reshape=_split_rows,
     describe=lambda settings: f"Split {settings['column']} into rows at {quoted(settings['on'])}",
     column_keys=("column",),
+    passes_columns_through=True,
 )

@@ -116,7 +116,7 @@ class GroupsSheet:
         return SheetRow(line, (PinnedCell(label),), cells)
 
     def _marked_cell(self, merge: Merge, member: Member, column: int) -> Cell:
-        if column in self._kept_whole and member in spare_columns.discarded(self.groups.result, merge, column):
+        if column in self._kept_whole and member in spare_columns.spared(self.groups.result, merge, column):
             return Cell(member.values[column], "chosen")
         return _cell(merge, member, column)
 
@@ -370,7 +370,9 @@ class DuplicatesDialog(MovingDialog[None]):
         if not info.is_read or not info.kept:
             raise RowsiftError(f"{quoted(info.title)} is computed or left out", "Choose another column.")
         if not spare_columns.can_add_columns(result):
-            raise RowsiftError("A reshaped or matched table can gain no column here", "Export it, and merge in that.")
+            raise RowsiftError(
+                "An unpivoted or transposed table can gain no column here", "Export it, and merge in that."
+            )
         self._kept_whole ^= {info.name}
         self._show_choices()
         if info.name in self._kept_whole:
@@ -453,8 +455,7 @@ def _phone_names(result: Result) -> set[str]:
 
 
 def _losses(result: Result, merged: Merged, kept_whole: Collection[int]) -> str:
-    kept_titles = {result.columns[position].title for position in kept_whole}
-    losses = {title: count for title, count in merged.losses().items() if title not in kept_titles}
+    losses = spare_columns.losses(result, merged.made, kept_whole)
     if not losses:
         return ""
     if len(merged.made) == 1:
