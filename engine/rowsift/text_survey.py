@@ -46,12 +46,11 @@ def survey_of(text: pl.Series) -> TextSurvey:
         return pair[0] in content and pair[1] in content and bool(joined.bin.contains(pair).item())
 
     has_space_at_an_end = content.startswith(b" ") or content.endswith(b" ")
+    has_space_between_values = has_pair(b" " + _BETWEEN_VALUES) or has_pair(_BETWEEN_VALUES + b" ")
     return TextSurvey(
         has_control=bool(content) and (byte_values(joined) < ord(" ")).any(),
         has_quote=b'"' in content,
         has_backslash=b"\\" in content,
-        may_have_outer_space=has_space_at_an_end
-        or has_pair(b" " + _BETWEEN_VALUES)
-        or has_pair(_BETWEEN_VALUES + b" "),
+        may_have_outer_space=has_space_at_an_end or has_space_between_values,
         may_have_rare_space=not content.isascii() and any(map(has_pair, _RARE_SPACE_STARTS)),
     )

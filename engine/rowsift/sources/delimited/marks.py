@@ -4,16 +4,18 @@ Each kind of byte is a mask with a bit for every byte of the chunk. Filtering on
 listing positions. In `"a",b` the delimiter's mask is 00010, and filtered by the quotes and delimiters it is 001.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import polars as pl
 from msgspec import Struct
 
-from rowsift.series import byte_values, filled, row_numbers
+from rowsift.series import byte_values, end_to_end, filled, row_numbers
 from rowsift.sources.delimited.dialect import Dialect
 
 # How many lines to give back in search of the start of a record that the data ends in.
 _LONGEST_TAIL = 20
+_PIECE_BYTES = 1 << 20
 
 
 class Quoting(Struct, frozen=True):
@@ -92,13 +94,7 @@ class Marks(Struct, frozen=True, eq=False, dict=True):
 def marks_in_whole_records(data: bytes, dialect: Dialect) -> Marks | None:
     """The marks in whole lines, less any last record that they cut off inside quotes. None if nothing is left."""
     size = len(data)
-    values = byte_values(pl.Series([data]))
-
-    def mask_for(character: str) -> pl.Series:
-        is_present = bool(character) and character.encode() in data
-        return values == ord(character) if is_present else filled(len(data), False)
-
-    marks = Marks(mask_for(dialect.quote), mask_for(dialect.delimiter), mask_for("\n"), mask_for("\r"))
+    marks = Marks(*_masks_for((dialect.quote, dialect.delimiter, "\n", "\r"), data))
     for _ in range(_LONGEST_TAIL):
         ends_inside_quotes = marks.is_quote.sum() % 2
         if not ends_inside_quotes:
@@ -107,6 +103,18 @@ def marks_in_whole_records(data: bytes, dialect: Dialect) -> Marks | None:
         size = data.rfind(b"\n", 0, last_quote) + 1
         marks = marks.head(size)
     return None
+
+
+def _masks_for(characters: Sequence[str], data: bytes) -> list[pl.Series]:
+    """Where each character is. The data is taken a piece at a time, which stays in the processor's cache."""
+    present = [character for character in characters if character and character.encode() in data]
+    pieces: dict[str, list[pl.Series]] = {character: [] for character in present}
+    for start in range(0, len(data), _PIECE_BYTES):
+        values = byte_values(pl.Series([data[start : start + _PIECE_BYTES]]))
+        for character, masks in pieces.items():
+            masks.append(values == ord(character))
+    nowhere = filled(len(data), False)
+    return [end_to_end(pieces[character]) if character in pieces else nowhere for character in characters]
 
 
 def _of_byte_before(mask: pl.Series, is_wanted: pl.Series, *, at_start: bool) -> pl.Series:
