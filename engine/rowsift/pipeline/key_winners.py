@@ -106,13 +106,14 @@ def _losers(candidates: pl.DataFrame, key_number: int, key: Key) -> pl.DataFrame
     may_stay = pl.col("eligible") & pl.col(value).is_not_null()
     ranked = candidates.select("id", value, position=position, contender=pl.when(may_stay).then(position))
 
+    # Each is made a column, since Polars would group the rows again wherever the expression stood.
     holders = []
     if key.keep != "last":
-        first = pl.col("contender").min().over(value)
-        holders.append(pl.when(pl.col("position") > first).then(first))
+        ranked = ranked.with_columns(first=pl.col("contender").min().over(value))
+        holders.append(pl.when(pl.col("position") > pl.col("first")).then("first"))
     if key.keep != "first":
-        last = pl.col("contender").max().over(value)
-        holders.append(pl.when(pl.col("position") < last).then(last))
+        ranked = ranked.with_columns(last=pl.col("contender").max().over(value))
+        holders.append(pl.when(pl.col("position") < pl.col("last")).then("last"))
     losers = ranked.select("id", "position", holder_position=pl.coalesce(holders)).drop_nulls()
     losers = losers.select(
         "id",
