@@ -6,7 +6,9 @@ from functools import cached_property
 import polars as pl
 from msgspec import Struct, field
 
+from rowsift.packing import ByCodes, Packed, Stored, stored_like, unpacked
 from rowsift.series import Coded
+from rowsift.structs import replace
 from rowsift.text_survey import TextSurvey, survey_of
 
 ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
@@ -15,20 +17,35 @@ ISO_DATETIME = "%Y-%m-%dT%H:%M:%S%.f"
 class Cells(Struct, frozen=True, eq=False, dict=True):
     """One column's values."""
 
-    values: pl.Series
-    spelled: pl.Series | None = None
+    stored: Stored
+    stored_spelling: Stored | None = None
     """The text of each value, where the type alone would lose something: a decimal's own digits, a UTC offset."""
     coded: Coded | None = None
     """The same values, if they are text and few of them differ."""
     has_offsets: bool = False
     """They are computed from datetimes that are held in UTC but were written with other offsets."""
 
-    @cached_property
+    @property
+    def values(self) -> pl.Series:
+        return unpacked(self.stored)
+
+    @property
+    def spelled(self) -> pl.Series | None:
+        return None if self.stored_spelling is None else unpacked(self.stored_spelling)
+
+    @property
     def text(self) -> pl.Series:
         """The values as text: numbers as JSON numbers, dates and times as ISO 8601, booleans as true and false."""
-        if self.spelled is not None:
-            return self.spelled
-        dtype = self.values.dtype
+        return unpacked(self.stored_text)
+
+    @cached_property
+    def stored_text(self) -> Stored:
+        """The same text, perhaps packed. Whatever keeps hold of the text should keep this."""
+        if self.stored_spelling is not None:
+            return self.stored_spelling
+        dtype = self.stored.dtype
+        if dtype == pl.String:
+            return self.stored
         if isinstance(dtype, pl.Datetime):
             offset = "%:z" if dtype.time_zone else ""
             return self.values.dt.to_string(ISO_DATETIME + offset)
@@ -44,25 +61,31 @@ class Cells(Struct, frozen=True, eq=False, dict=True):
         """The text after a change that treats each cell alone. If nothing changes, the same object."""
         before = self.coded.distinct if self.coded else self.text
         after = change(before)
-        if after is before and self.values.dtype == pl.String:
+        if after is before and self.stored.dtype == pl.String:
             return self
         if not self.coded:
-            return Cells(after)
-        return Cells(after[self.coded.codes], coded=Coded(after, self.coded.codes))
+            return Cells(stored_like(after, self.stored))
+        recoded = Coded(after, self.coded.codes)
+        return Cells(ByCodes(recoded) if isinstance(self.stored, Packed) else after[recoded.codes], coded=recoded)
+
+    def stored_like(self, origin: "Cells") -> "Cells":
+        """The same cells, with their text packed if that of `origin`, from which they were made, is."""
+        spelling = None if self.spelled is None else stored_like(self.spelled, origin.stored)
+        return replace(self, stored=stored_like(self.values, origin.stored), stored_spelling=spelling)
 
     def text_at(self, rows: pl.Series | None) -> pl.Series:
         """The text of these rows, or of all rows for None."""
         if rows is None:
             return self.text
-        if self.spelled is None:
-            return Cells(self.values[rows]).text
-        return self.spelled[rows]
+        if self.stored_spelling is None:
+            return Cells(self.stored[rows]).text
+        return self.stored_spelling[rows]
 
     def take(self, rows: pl.Series) -> "Cells":
         """The cells of these rows."""
-        spelled = None if self.spelled is None else self.spelled[rows]
+        spelled = None if self.stored_spelling is None else self.stored_spelling[rows]
         coded = None if self.coded is None else Coded(self.coded.distinct, self.coded.codes[rows])
-        return Cells(self.values[rows], spelled, coded)
+        return Cells(self.stored[rows], spelled, coded)
 
 
 class Field(Struct, frozen=True):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 import polars as pl
 from msgspec import Struct
 
+from rowsift.packing import PackedColumns, Stored, unpacked
 from rowsift.series import end_to_end, filled, mask_of, nulls
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ class Block:
     source: SourceInfo
     names: tuple[str, ...]
     """Distinct column names. A later block may add names at the end, as when a JSON key comes late."""
-    cells: tuple[pl.Series, ...]
+    cells: Sequence[pl.Series]
     """One String series per name, untrimmed. An empty cell is null, and so is every cell of a broken record."""
     lines: pl.Series
     """Int64: the 1-based physical line, or sheet row, where each record starts."""
@@ -174,22 +175,29 @@ class Block:
         return len(self.lines)
 
     @cached_property
-    def _by_name(self) -> dict[str | None, pl.Series]:
-        return dict(zip(self.names, self.cells, strict=True))
+    def stored(self) -> dict[str, Stored]:
+        """Each column by its name, perhaps packed. It is the same object each time, as an unpacked one is not."""
+        columns = self.cells.stored if isinstance(self.cells, PackedColumns) else self.cells
+        return dict(zip(self.names, columns, strict=True))
+
+    def stored_under(self, header: str | None) -> Stored | None:
+        return None if header is None else self.stored.get(header)
 
     def under(self, header: str | None) -> pl.Series | None:
         """The cells of a column, or None if the block has no such column."""
-        return self._by_name.get(header)
+        cells = self.stored_under(header)
+        return None if cells is None else unpacked(cells)
 
-    def first_under(self, headers: Iterable[str | None]) -> pl.Series | None:
+    def first_under(self, headers: Iterable[str | None]) -> Stored | None:
         """In each row, the first of these cells that is not empty."""
         first = None
         for header in headers:
-            cells = self.under(header)
+            cells = self.stored_under(header)
             if first is None:
                 first = cells
             elif cells is not None:
-                first = first.zip_with(first.is_not_null(), cells)
+                first = unpacked(first)
+                first = first.zip_with(first.is_not_null(), unpacked(cells))
         return first
 
     @cached_property

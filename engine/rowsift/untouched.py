@@ -39,7 +39,7 @@ def _is_unchanged(result: Result, position: int) -> bool:
         return False
     for block in result.blocks:
         column = block.columns[position]
-        before = as_read(block, column)
+        before = as_read(block, column).text
         is_changed = before.ne_missing(column.text) | (before.is_null() != column.cells.values.is_null())
         if (is_changed & block.clean).any():
             return False

@@ -13,6 +13,7 @@ from msgspec import Struct
 from rowsift.batches import Cells
 from rowsift.errors import RowsiftError
 from rowsift.expressions.offsets import no_zone
+from rowsift.packing import Packed
 from rowsift.pipeline.findings import Cause, Describe, Finding, describe_plainly, describe_value
 from rowsift.pipeline.memo import Memo
 from rowsift.pipeline.plan import ColumnPlan
@@ -111,7 +112,7 @@ class ColumnResult(Struct, frozen=True, eq=False):
     @property
     def has_offsets(self) -> bool:
         """Whether its datetimes are held in UTC only because they have offsets and the column has no zone."""
-        dtype = self.cells.values.dtype
+        dtype = self.cells.stored.dtype
         is_zoned = isinstance(dtype, pl.Datetime) and dtype.time_zone is not None
         if not is_zoned or self.plan.column.get("timezone"):
             return False
@@ -184,11 +185,33 @@ def scan_column(plan: ColumnPlan, tidy: Tidied, memo: Memo) -> Scanned:
         return Scanned(tidy, Finished(tidy.cells))
 
     def scan() -> Scan:
-        if column.type == "text" and tidy.cells.values.dtype == pl.String:
+        if column.type == "text" and tidy.cells.stored.dtype == pl.String:
             return Finished(tidy.cells)
-        return TYPES[column.type].scan(text_to_parse(column, tidy), column)
+        if isinstance(tidy.cells.stored, Packed):
+            return _ScanOfPackedText(column, tidy)
+        return _scan_text(column, tidy)
 
     return Scanned(tidy, memo.get(("scan", plan.name), (tidy.cells,), plan.parsing, scan))
+
+
+def _scan_text(column: Column, tidy: Tidied) -> Scan:
+    return TYPES[column.type].scan(text_to_parse(column, tidy), column)
+
+
+class _ScanOfPackedText:
+    """A scan holds its text unpacked. So this lets go of it once it has been used, and makes another if need be."""
+
+    def __init__(self, column: Column, tidy: Tidied) -> None:
+        self._column = column
+        self._tidy = tidy
+        scan = _scan_text(column, tidy)
+        self.evidence = scan.evidence
+        self._unused_scans = [scan]
+
+    def finish(self, conventions: Conventions) -> Parsed:
+        scan = self._unused_scans.pop() if self._unused_scans else _scan_text(self._column, self._tidy)
+        parsed = scan.finish(conventions)
+        return replace(parsed, cells=parsed.cells.stored_like(self._tidy.cells))
 
 
 def text_to_parse(column: Column, tidy: Tidied) -> pl.Series:
@@ -202,7 +225,7 @@ class _ReadingFailures(Struct, frozen=True):
 
 
 def parse_and_check(
-    plan: ColumnPlan, scanned: Scanned, conventions: Conventions, decider: pl.Series | None, memo: Memo
+    plan: ColumnPlan, scanned: Scanned, conventions: Conventions, decider: Cells | None, memo: Memo
 ) -> ColumnResult:
     """Parse the text by the settled conventions, and check the values. `decider` is the decided_by column's text."""
     column = plan.column
@@ -245,7 +268,7 @@ def _reading_failures(plan: ColumnPlan, tidy: Tidied, parsed: Parsed) -> _Readin
     def add(rule: str, problem: str, mask: pl.Series, describe: Describe) -> None:
         if mask.any():
             cause = Cause(plan.name, rule, column.effect(rule, has_value=False), problem, (plan.name,))
-            findings.append(Finding(cause, mask, describe, tidy.text, can_be_accepted=False))
+            findings.append(Finding(cause, mask, describe, tidy.cells.stored_text, can_be_accepted=False))
 
     for rule, errors in (("derive", tidy.supplied.errors), ("transform", tidy.transform_errors)):
         if errors is not None:
@@ -254,15 +277,16 @@ def _reading_failures(plan: ColumnPlan, tidy: Tidied, parsed: Parsed) -> _Readin
         reason = describe_plainly("cannot be filled down, because a line above it is broken")
         add("fill_down", "below a broken line", tidy.filled.unknown, reason)
 
-    values = parsed.cells.values
-    if values.null_count() > tidy.cells.values.null_count():
+    values = parsed.cells.stored
+    if values.null_count() > tidy.cells.stored.null_count():
+        text = tidy.cells.stored_text
         value_type = TYPES[column.type]
         not_of_type = f"not {value_type.noun}"
         for rule, fault in parsed.faults.items():
-            add(rule, fault.problem or not_of_type, fault.mask, describe_value(tidy.text, fault.reason))
+            add(rule, fault.problem or not_of_type, fault.mask, describe_value(text, fault.reason))
         is_explained = any_of(len(values), (fault.mask for fault in parsed.faults.values()))
-        is_unexplained = tidy.text.is_not_null() & values.is_null() & ~is_explained
-        add("type", not_of_type, is_unexplained, describe_value(tidy.text, f"is {not_of_type}", value_type.hint))
+        is_unexplained = tidy.text.is_not_null() & parsed.cells.values.is_null() & ~is_explained
+        add("type", not_of_type, is_unexplained, describe_value(text, f"is {not_of_type}", value_type.hint))
 
     masks = [finding.mask for finding in findings if finding.cause.outcome == "reject"]
     if tidy.supplied.unknown is not None:
@@ -297,7 +321,7 @@ def _rule_finding(plan: ColumnPlan, rule: Rule, subject: Subject, argument: obje
         problem = rule.problem.format(shown, decided_by=plan.decider)
         reason = rule.reason.format(shown, decided_by=plan.decider)
     cause = Cause(plan.name, rule.key, plan.column.effect(rule.key), problem, (plan.name,))
-    text = subject.tidied.text
+    text = subject.tidied.stored_text
     finding = Finding(cause, mask, describe_value(text, reason or f"is {problem}"), text)
     suggest = rule.likely
     if suggest is None:

@@ -116,7 +116,8 @@ class ControlTotals:
             name = column.plan.name
             block_sum = result.memo.get(("sum", name), (column, broken), None, partial(_sum_of, column, result))
             so_far.sums[name] = _EXACT.add(so_far.sums[name], block_sum)
-            so_far.unreadable[name] += broken_records + column.cells.values.null_count() - column.text.null_count()
+            unreadable_cells = column.cells.stored.null_count() - column.tidied.stored.null_count()
+            so_far.unreadable[name] += broken_records + unreadable_cells
 
     def reconciliations(self, plan: Plan, evidence: FormatEvidence) -> list[Reconciliation]:
         """After the last block: return each column that was added up, in each source."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 import polars as pl
 from msgspec import Struct
 
+from rowsift.packing import Stored
 from rowsift.pipeline.evaluator import Fills
 from rowsift.pipeline.findings import LONGEST_QUOTE, Cause, Finding
 from rowsift.pipeline.key_winners import (
@@ -257,7 +258,7 @@ def _with_repeats(plan: Plan, result: BlockResult, repeats: pl.DataFrame) -> Blo
             continue
         rows = its_repeats["id"] - result.start
         mask = mask_of(result.height, rows)
-        texts = [columns[plan.positions[name]].text for name in key.columns]
+        texts = [columns[plan.positions[name]].tidied.stored_text for name in key.columns]
         describe = partial(_describe, plan, key, texts, rows, its_repeats["holder"])
         findings.append(Finding(_cause(key), mask, describe, texts[0] if len(texts) == 1 else None))
         if key.on_fail == "null":
@@ -267,7 +268,7 @@ def _with_repeats(plan: Plan, result: BlockResult, repeats: pl.DataFrame) -> Blo
 
 
 def _describe(
-    plan: Plan, key: Key, texts: list[pl.Series], losers: pl.Series, holders: pl.Series, rows: pl.Series, opening: str
+    plan: Plan, key: Key, texts: list[Stored], losers: pl.Series, holders: pl.Series, rows: pl.Series, opening: str
 ) -> pl.Series:
     holder = pl.lit(holders[losers.search_sorted(rows)])
     verb = _VERBS["none" if key.order_by else key.keep]

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from rowsift.batches import Cells
 from rowsift.expressions import Evaluated, Expression
+from rowsift.packing import codes_of, stored_like, unpacked
 from rowsift.pipeline.columns import (
     ColumnResult,
     Scanned,
@@ -33,7 +34,7 @@ from rowsift.pipeline.rows import BlockResult, check_finding, gather_findings
 from rowsift.profile import Check, Column
 from rowsift.profile.parsing import error_context
 from rowsift.rules.tidying import trimmed
-from rowsift.series import any_of, blank_to_null, coded, mask_of, nulls, only_where, row_numbers, with_rows
+from rowsift.series import any_of, blank_to_null, mask_of, nulls, only_where, row_numbers, with_rows
 from rowsift.structs import replace
 from rowsift.values import TYPES
 from rowsift.values.evidence import Conventions, Evidence, FileEvidence, Finished, FormatEvidence, ParseContext
@@ -227,7 +228,7 @@ class Evaluator:
 
     def _finish_task(self, work: BlockWork, column: ColumnPlan) -> Task[ColumnResult]:
         scanned = work.scans[column.name]
-        decider = work.scans[column.decider].tidy.text if column.decider in work.scans else None
+        decider = work.scans[column.decider].tidy.cells if column.decider in work.scans else None
         conventions = self._settle(work, column, scanned)
         finish = partial(parse_and_check, column, scanned, conventions, decider, work.memo)
         return Task(work.memo, ("finished", column.name), (scanned, decider), (column, conventions), finish)
@@ -284,7 +285,7 @@ def _is_computed_number(scanned: Scanned) -> bool:
     """Whether an expression gave the column as numbers, which are always spelled with a point."""
     tidy = scanned.tidy
     computed = tidy.cells if tidy.untransformed else tidy.supplied.given
-    return computed.values.dtype.is_numeric()
+    return computed.stored.dtype.is_numeric()
 
 
 def _options(column: ColumnPlan, scanned: Scanned) -> Column:
@@ -336,11 +337,11 @@ def _supply_task(work: BlockWork, column: ColumnPlan) -> Task[Supplied]:
         if text is None:
             text = nulls(block.height)
         if column.split:
-            text = _split_part(text, *column.split)
-        few_values = coded(text) if may_be_coded else None
+            text = stored_like(_split_part(unpacked(text), *column.split), text)
+        few_values = codes_of(text) if may_be_coded else None
         return Supplied(Cells(text, coded=few_values), unknown=broken)
 
-    inputs = (block.lines, broken, *(block.under(spelling) for spelling in spellings))
+    inputs = (block.lines, broken, *(block.stored_under(spelling) for spelling in spellings))
     return Task(work.memo, slot, inputs, (column.split, may_be_coded), read)
 
 

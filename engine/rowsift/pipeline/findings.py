@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 from msgspec import Struct
 
+from rowsift.packing import Stored
 from rowsift.series import matches, nulls, row_numbers
 from rowsift.structs import replace
 
@@ -46,7 +47,7 @@ class Finding(Struct, frozen=True, eq=False, dict=True):
     mask: pl.Series
     """Boolean, with no nulls."""
     describe: Describe
-    text: pl.Series | None = None
+    text: Stored | None = None
     """The values that the rule looked at."""
     likely: Callable[[pl.Series], pl.Series] | None = None
     """Takes some failing rows, and gives the value that was probably meant in each."""
@@ -104,7 +105,7 @@ def describe_plainly(words: str) -> Describe:
     return describe
 
 
-def describe_value(text: pl.Series, words: str, hint: tuple[str, str] | None = None) -> Describe:
+def describe_value(text: Stored, words: str, hint: tuple[str, str] | None = None) -> Describe:
     """Return a description that quotes each row's value, if it has one, and goes on with `words`.
 
     `hint` is a pattern, and more words for the values that match it.

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from rowsift.batches import Field, OutputSchema
+from rowsift.batches import Cells, Field, OutputSchema
 from rowsift.pipeline.columns import ColumnResult
 from rowsift.pipeline.findings import LINE, Finding
 from rowsift.pipeline.plan import Plan
@@ -30,12 +30,12 @@ def log_frame(plan: Plan, result: BlockResult) -> pl.DataFrame:
     return log.select(*LOG_SCHEMA, row=pl.col("row") + result.start)
 
 
-def as_read(result: BlockResult, column: ColumnResult) -> pl.Series:
+def as_read(result: BlockResult, column: ColumnResult) -> Cells:
     """Return a column's text before any hand edit."""
     if not column.plan.is_read:
-        return column.raw
+        return column.given
     original = result.original.first_under(column.plan.spellings_in(result.source))
-    return column.raw if original is None else original
+    return column.given if original is None else Cells(original)
 
 
 def _entries(rows: pl.Series, position: int, **fields: str | pl.Series | None) -> pl.DataFrame:
@@ -47,7 +47,7 @@ def _changes(plan: Plan, result: BlockResult, position: int) -> pl.DataFrame:
     column = result.columns[position]
     if not column.plan.kept or column.plan.expression:
         return _ENTRIES.to_frame()
-    before = as_read(result, column)
+    before = as_read(result, column).text
     after = column.cells.text
     if before is after:
         return _ENTRIES.to_frame()
@@ -96,7 +96,7 @@ def _failures(plan: Plan, result: BlockResult, finding: Finding) -> pl.DataFrame
     if len(cause.cells) == 1:
         position = plan.positions[cause.cells[0]]
         column = result.columns[position]
-        before = as_read(result, column)[rows]
+        before = as_read(result, column).text_at(rows)
         after = column.cells.text_at(rows)
     return _entries(
         rows,

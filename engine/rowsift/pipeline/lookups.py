@@ -9,6 +9,7 @@ import polars as pl
 from msgspec import Struct
 
 from rowsift.batches import Cells
+from rowsift.packing import Stored, unpacked
 from rowsift.pipeline.columns import ColumnResult, Supplied, scan_column, tidy_column
 from rowsift.pipeline.findings import Cause, Finding, describe_value
 from rowsift.pipeline.memo import Memo
@@ -87,9 +88,9 @@ def brought_cells(plan: LookupPlan, name: str, matches: Matches) -> Supplied:
 def _finding(plan: LookupPlan, keys: Sequence[ColumnResult], problem: str, words: str, mask: pl.Series) -> Finding:
     name = plan.lookup.name
     cause = Cause(", ".join(plan.our_columns), f"lookups.{name}", plan.lookup.on_fail, problem, plan.our_columns)
-    text = keys[0].text
+    text = keys[0].tidied.stored_text
     for key in keys[1:]:
-        text = text + '", "' + key.text
+        text = unpacked(text) + '", "' + key.text
     return Finding(cause, mask, describe_value(text, words), text if len(keys) == 1 else None)
 
 
@@ -98,14 +99,14 @@ def _no_match_finding(plan: LookupPlan, keys: Sequence[ColumnResult], mask: pl.S
     if plan.lookup.match == "contains":
         return _finding(plan, keys, f"no word of {name}", f"contains no word of {name}", mask)
     finding = _finding(plan, keys, f"not in {name}", f"is not in {name}", mask)
-    is_one_text = len(keys) == 1 and keys[0].cells.values.dtype == pl.String
+    is_one_text = len(keys) == 1 and keys[0].cells.stored.dtype == pl.String
     if not is_one_text:
         return finding
-    likely = partial(_nearest_keys, keys[0].text, index)
+    likely = partial(_nearest_keys, keys[0].tidied.stored_text, index)
     return Finding(finding.cause, mask, finding.describe, finding.text, likely)
 
 
-def _nearest_keys(text: pl.Series, index: "_Index", rows: pl.Series) -> pl.Series:
+def _nearest_keys(text: Stored, index: "_Index", rows: pl.Series) -> pl.Series:
     return closest(text[rows], index.spellings)
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from rowsift.blocks import Block, Source, joined_masks
 from rowsift.errors import RowsiftError
+from rowsift.packing import PackedColumns, Stored, stored_like, unpacked
 from rowsift.pipeline.findings import Waiver
 from rowsift.pipeline.memo import Memo, SameFrame
 from rowsift.pipeline.records import SourceBlock, cells_or_nulls
@@ -308,13 +309,13 @@ def _with_cells_edited(block: Block, source: Source, edits: pl.DataFrame, memo: 
     if changes.is_empty():
         return block, 0
 
-    columns = dict(zip(block.names, block.cells, strict=True))
+    columns = dict(block.stored)
     for (name,), group in changes.partition_by("column", as_dict=True).items():
         # A column whose edits are as they were stays the same object, so its results are remembered.
-        change = partial(_with_changes, cells_or_nulls(block, name), group)
+        change = partial(_with_changes, block.stored.get(name, nulls(block.height)), group)
         columns[name] = memo.get(("edited", name), (block,), SameFrame(group), change)
     broken = block.broken.filter(~pl.col("row").is_in(repaired_rows)) if repaired_rows else block.broken
-    edited = replace(block, names=tuple(columns), cells=tuple(columns.values()), broken=broken)
+    edited = replace(block, names=tuple(columns), cells=PackedColumns(columns.values()), broken=broken)
     return _with_emptied_cells_stated(edited, changes), len(set_cells) + len(repaired_rows)
 
 
@@ -328,9 +329,10 @@ def _with_emptied_cells_stated(block: Block, changes: pl.DataFrame) -> Block:
     return replace(block, stated_empty=stated_empty)
 
 
-def _with_changes(cells: pl.Series, changes: pl.DataFrame) -> pl.Series:
+def _with_changes(cells: Stored, changes: pl.DataFrame) -> Stored:
     latest = changes.unique("row", keep="last").sort("row")
-    return with_rows(cells, latest["row"], latest["value"].replace("", None))
+    changed = with_rows(unpacked(cells), latest["row"], latest["value"].replace("", None))
+    return stored_like(changed, cells)
 
 
 def _decisions_by_row(edits: pl.DataFrame, lineage: Lineage, steps: Sequence[Step]) -> pl.DataFrame:

@@ -45,7 +45,7 @@ class SourceBlock(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def filled_cells(self) -> int:
-        return sum(cells.count() for cells in self.block.cells)
+        return sum(cells.count() for cells in self.block.stored.values())
 
     def span_in(self, numbers: pl.Series) -> slice:
         """Return where its own records are among some ascending record numbers."""
@@ -68,10 +68,10 @@ _FINGERPRINTS: WeakKeyDictionary[Block, Fingerprints] = WeakKeyDictionary()
 def fingerprints(block: Block) -> Fingerprints:
     """Return the fingerprints of a block that has columns. They are kept for as long as the block is."""
     if block not in _FINGERPRINTS:
-        columns = dict(zip(block.names, block.cells, strict=True))
-        variety = {name: cells.head(_ROWS_THAT_SHOW_VARIETY).n_unique() for name, cells in columns.items()}
+        top = row_numbers(min(block.height, _ROWS_THAT_SHOW_VARIETY))
+        variety = {name: cells[top].n_unique() for name, cells in block.stored.items()}
         telling_names = sorted(variety, key=lambda name: variety[name], reverse=True)[:_TELLING_COLUMNS]
-        _FINGERPRINTS[block] = Fingerprints(telling_names, _short_hashes(columns[telling_names[0]]))
+        _FINGERPRINTS[block] = Fingerprints(telling_names, _short_hashes(cells_or_nulls(block, telling_names[0])))
     return _FINGERPRINTS[block]
 
 
@@ -82,7 +82,7 @@ def _short_hashes(cells: pl.Series) -> pl.Series:
 def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Series:
     """Return each record as a JSON object of its non-empty cells, sorted by name, or of its raw text if broken."""
     picked = [(RAW_KEY, block.raw_texts(rows))]
-    picked += [(name, block.cells[block.names.index(name)][rows]) for name in sorted(names)]
+    picked += [(name, block.stored[name][rows]) for name in sorted(names)]
     picked = [(name, cells) for name, cells in picked if cells.count()]
     if not picked:
         return pl.repeat("{}", len(rows), eager=True)
@@ -179,7 +179,7 @@ def _candidate_rows(block: Block, hashes_sought: Callable[[str], pl.Series | Non
             break
         sought = hashes_sought(name)
         if sought is not None:
-            cells = block.cells[block.names.index(name)][rows]
+            cells = block.stored[name][rows]
             rows = rows.filter(among(_short_hashes(cells), sought))
     return rows
 

@@ -89,10 +89,10 @@ class BlockResult(Struct, frozen=True, eq=False, dict=True):
 
     def empty_cells(self, column: int) -> int:
         """Count a column's empty cells. A line that did not parse has no cells."""
-        values = self.columns[column].tidied.values
-        if self.block.broken.is_empty() or not values.has_nulls():
+        values = self.columns[column].tidied.stored
+        if self.block.broken.is_empty():
             return values.null_count()
-        return int((values.is_null() & ~self.block.is_broken).sum())
+        return values.null_count() - values[self.block.broken["row"]].null_count()
 
     def _masks_with_outcome(self, outcome: str) -> list[pl.Series]:
         return [finding.mask for finding in self.all_findings if finding.cause.outcome == outcome]

@@ -8,6 +8,7 @@ import polars as pl
 
 from rowsift.blocks import SourceInfo
 from rowsift.errors import RowsiftError
+from rowsift.packing import Stored
 from rowsift.pipeline.findings import LINE, Cause, Finding, TableProblem
 from rowsift.pipeline.headers import Drift
 from rowsift.pipeline.rows import BlockResult
@@ -49,7 +50,7 @@ class ExampleCollector:
                 self.samples[cause].values.update(_commonest_values(finding, finding.text))
 
 
-def _commonest_values(finding: Finding, text: pl.Series) -> dict[tuple[str, str | None], int]:
+def _commonest_values(finding: Finding, text: Stored) -> dict[tuple[str, str | None], int]:
     rows = finding.mask.arg_true()
     counts = pl.DataFrame({"row": rows, "value": text[rows]}).group_by("value").agg(pl.len(), pl.first("row"))
     commonest = counts.sort("len", "row", descending=[True, False]).head(_MOST_VALUES)

@@ -62,7 +62,7 @@ def _expected(subject: Subject, pairs: Mapping[str, str]) -> pl.Series:
     """The value that each row should have, by its cell in the deciding column."""
     if subject.decider is None:
         raise RowsiftError("expected needs decided_by", "Name the column whose values the pairs start from.")
-    return _looked_up(subject.decider, pairs)
+    return _looked_up(subject.decider.text, pairs)
 
 
 def _expected_if_sure(subject: Subject, setting: object) -> pl.Series:

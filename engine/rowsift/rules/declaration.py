@@ -22,7 +22,7 @@ class Subject(Struct, frozen=True, eq=False):
     """Its parsed values."""
     unknown: pl.Series | None
     """The rows of a derived column that have no value only because an input did not parse."""
-    decider: pl.Series | None
+    decider: Cells | None
     """The tidied text of the column named by `decided_by`."""
     options: ColumnSettings
 
@@ -43,7 +43,7 @@ class Subject(Struct, frozen=True, eq=False):
 
     def take(self, rows: pl.Series) -> "Subject":
         """These rows alone."""
-        decider = None if self.decider is None else self.decider[rows]
+        decider = None if self.decider is None else self.decider.take(rows)
         return Subject(self.tidied.take(rows), self.cells.take(rows), None, decider, self.options)
 
 

@@ -78,17 +78,13 @@ def _records_share_lines(block: BlockResult) -> bool:
 
 def shown_text(block: BlockResult, column: int, raw: bool, rows: pl.Series | None = None) -> pl.Series:
     """A column as it was read, or cleaned. A value that cannot be read shows as its tidied text."""
-
-    def in_rows(series: pl.Series) -> pl.Series:
-        return series if rows is None else series[rows]
-
     result = block.columns[column]
     if raw and not result.plan.expression:
-        return in_rows(as_read(block, result))
+        return as_read(block, result).text_at(rows)
     cleaned = result.cells.text_at(rows)
     if result.unreadable is None:
         return cleaned
-    unreadable = in_rows(result.unreadable)
+    unreadable = result.unreadable if rows is None else result.unreadable[rows]
     if not unreadable.any():
         return cleaned
     return result.tidied.text_at(rows).zip_with(unreadable, cleaned)

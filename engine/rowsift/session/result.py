@@ -161,7 +161,7 @@ class Result(Struct, frozen=True, eq=False, dict=True):
 
     def _column_info(self, position: int, parsed_rows: int) -> ColumnInfo:
         column = self.plan.columns[position]
-        dtype = self.blocks[0].columns[position].cells.values.dtype
+        dtype = self.blocks[0].columns[position].cells.stored.dtype
         computed_type = _TYPE_NAMES.get(dtype.base_type(), dtype.base_type().__name__.lower())
         problems = [problem for problem in self.problems if column.name in problem.cause.cells]
         return ColumnInfo(
@@ -221,7 +221,7 @@ class Result(Struct, frozen=True, eq=False, dict=True):
             Reason(
                 finding.cause,
                 sentence=finding.reasons(rows)[0],
-                value=None if finding.text is None else finding.text[position],
+                value=None if finding.text is None else finding.text[rows][0],
                 suggestion=finding.suggestions(rows)[0],
                 can_be_accepted=finding.can_be_accepted,
             )
@@ -246,7 +246,7 @@ class Result(Struct, frozen=True, eq=False, dict=True):
             if column.plan.expression:
                 cells.append((None, None, cleaned))
             else:
-                cells.append((as_read(block, column)[position], column.raw[position], cleaned))
+                cells.append((as_read(block, column).text_at(rows)[0], column.given.text_at(rows)[0], cleaned))
         return RowDetails(
             id=row,
             source=block.block.source.path,
@@ -265,7 +265,7 @@ class Result(Struct, frozen=True, eq=False, dict=True):
         raw: str | None = records.raw_texts(positions)[0]
         if raw is not None:
             return raw
-        cells = tuple(column[positions[0]] for column in records.cells)
+        cells = tuple(column[positions][0] for column in records.stored.values())
         return self.inputs.sources[block.source].raw_record(records.names, cells)
 
     # Expressions, queries and the log

@@ -6,6 +6,7 @@ from contextlib import suppress
 import polars as pl
 
 from rowsift.assist.suggest import Suggestion, sample_of
+from rowsift.assist.suggest.oddities import look_ahead_for_oddities
 from rowsift.assist.warnings.following import follow_rules
 from rowsift.blocks import Block, OnProgress, Progress, Source
 from rowsift.errors import RowsiftError
@@ -152,7 +153,9 @@ class Session:
             return
         with suppress(RowsiftError):
             evaluator = Evaluator(self.table.inputs, one_dtype=True)
-            evaluator.evaluate(plan, [self.table.place_latest()], lambda source: plan.profile.drop_lines)
+            [result] = evaluator.evaluate(plan, [self.table.place_latest()], lambda source: plan.profile.drop_lines)
+            if self._suggests:
+                look_ahead_for_oddities(result)
 
     def _settle(self) -> None:
         """Do what needs the whole table: carry the edits over from other read options, and suggest the rules."""

@@ -149,7 +149,7 @@ def _failing_values(view: View, column: int) -> pl.Series:
     for block, mask in view.by_block():
         for finding in block.columns[column].findings:
             if finding.text is not None:
-                values.append(finding.text.filter(finding.mask & mask).unique().alias(""))
+                values.append(finding.text[(finding.mask & mask).arg_true()].unique().alias(""))
     return pl.concat(values)
 
 

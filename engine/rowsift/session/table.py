@@ -1,12 +1,14 @@
 """The sources' blocks, kept in memory, and where the edits fall in them."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 
 import polars as pl
 from msgspec import Struct
 
 from rowsift.blocks import Block, Progress
+from rowsift.packing import PackedColumns, packed
 from rowsift.pipeline.inputs import Inputs
 from rowsift.pipeline.locating import LOCATED, LocatedEdits, locate_edits, renaming, with_records_renamed
 from rowsift.pipeline.memo import Memo
@@ -14,13 +16,12 @@ from rowsift.pipeline.placing import PlacedBlock, Placer, as_whole_sources, need
 from rowsift.pipeline.records import RecordIndex, SourceBlock, fingerprints
 from rowsift.profile.edits import Edits
 from rowsift.profile.edits.model import IDENTITY, MATCHED_BY
-from rowsift.session.memory import refuse_if_too_large
+from rowsift.session.memory import MemoryEstimate
 from rowsift.steps import Step
+from rowsift.structs import replace
 from rowsift.threads import ahead
 
 _PROGRESS_STEPS = 1000
-# Besides its text, each cell of a Polars series takes this many bytes.
-_BYTES_PER_CELL = 16
 
 
 class HeldBlock(Struct, frozen=True, eq=False):
@@ -38,10 +39,10 @@ class Table:
         self.blocks: list[HeldBlock] = []
         self.is_complete = False
         self.progress = Progress("Reading", 0, _PROGRESS_STEPS)
-        blocks = map(_with_fingerprints, inputs.blocks())
+        blocks = inputs.blocks()
+        prepare = partial(_prepared, inputs, MemoryEstimate())
         # Nothing competes with the first block, whose rows are wanted at once.
-        self._coming = chain(islice(blocks, 1), ahead(blocks))
-        self._bytes_loaded = 0
+        self._coming = chain(map(prepare, islice(blocks, 1)), ahead(map(prepare, ahead(blocks))))
         self._index = RecordIndex(self._source_blocks)
         self._located: tuple[Edits, LocatedEdits] | None = None
         self._whole_sources: list[HeldBlock] | None = None
@@ -51,11 +52,8 @@ class Table:
         if source_block is None:
             self.is_complete = True
             return
-        block = source_block.block
         fraction_read = self.inputs.fraction_read(source_block)
-        self._bytes_loaded += sum(int(cells.estimated_size()) + _BYTES_PER_CELL * len(cells) for cells in block.cells)
-        refuse_if_too_large(self._bytes_loaded, fraction_read)
-        self.inputs.notice(source_block.source, block.names)
+        self.inputs.notice(source_block.source, source_block.block.names)
         self.blocks.append(HeldBlock(source_block, Memo()))
         self.progress = Progress("Reading", round(fraction_read * _PROGRESS_STEPS), _PROGRESS_STEPS)
         self._index = RecordIndex(self._source_blocks)
@@ -139,8 +137,13 @@ class Table:
         return renamed
 
 
-def _with_fingerprints(source_block: SourceBlock) -> SourceBlock:
-    """Make a block's fingerprints while it is being read, so that the first edit does not wait for them."""
-    if source_block.block.names:
-        fingerprints(source_block.block)
-    return source_block
+def _prepared(inputs: Inputs, memory: MemoryEstimate, source_block: SourceBlock) -> SourceBlock:
+    """Return a block as it is to be held. Raises RowsiftError if the table is not going to fit."""
+    block = source_block.block
+    if memory.calls_for_packing:
+        block = replace(block, cells=PackedColumns(map(packed, block.cells)))
+    memory.add(block, inputs.fraction_read(source_block))
+    if block.names:
+        # They are made now so that the first edit does not wait for them.
+        fingerprints(block)
+    return replace(source_block, block=block)

@@ -8,19 +8,23 @@ from time import monotonic
 from rowsift_tui.state.workbench import Workbench
 
 _RECOUNT_SECONDS = 1.0
+# Loading waits while the rows so far are counted, which takes longer the more there are.
+_SHARE_SPENT_COUNTING = 0.04
 _PROGRESS_SECONDS = 0.1
 
 
 async def load_all_rows(
     workbench: Workbench, show_progress: Callable[[], None], show_rows: Callable[[], Awaitable[None]]
 ) -> None:
-    """Load the sources, showing the first rows at once, and the rows so far about every second."""
-    shown_at = None
+    """Load the sources, showing the first rows at once, and the rows so far now and then."""
+    next_count_at = monotonic()
     while await _wait_for(_next_step(workbench), show_progress):
         show_progress()
-        if shown_at is None or monotonic() - shown_at > _RECOUNT_SECONDS:
+        started = monotonic()
+        if started >= next_count_at:
             await show_rows()
-            shown_at = monotonic()
+            counting_seconds = monotonic() - started
+            next_count_at = started + max(_RECOUNT_SECONDS, counting_seconds / _SHARE_SPENT_COUNTING)
     await show_rows()
 
 

@@ -70,7 +70,7 @@ def _unreadable_cells(result: Result, words: list[str]) -> dict[str, Counter[str
         for finding in block.findings:
             if finding.text is None or not is_unreadable(finding.cause):
                 continue
-            failed = finding.text.filter(finding.mask).alias("word")
+            failed = finding.text[finding.mask.arg_true()].alias("word")
             for word, count in failed.filter(failed.is_in(words)).value_counts().iter_rows():
                 found[word][finding.cause.column] += count
     return found

@@ -193,7 +193,7 @@ def top_of(block: Block) -> TableTop:
     is_wide = len(block.names) > _FIRST_COLUMNS + _LAST_COLUMNS
     if is_wide:
         names = block.names[:_FIRST_COLUMNS] + block.names[-_LAST_COLUMNS:]
-        block = replace(block, names=names, cells=block.cells[:_FIRST_COLUMNS] + block.cells[-_LAST_COLUMNS:])
+        block = replace(block, names=names, cells=(*block.cells[:_FIRST_COLUMNS], *block.cells[-_LAST_COLUMNS:]))
     if block.height > SAMPLE_ROWS:
         block = rows_of(block, 0, SAMPLE_ROWS)
     return TableTop(block, _FIRST_COLUMNS if is_wide else None)

@@ -10,8 +10,9 @@ from rowsift.assist.suggest.lookalikes import SPAN
 from rowsift.assist.suggest.types import ODD_TEXT
 from rowsift.assist.suggest.words import found_in
 from rowsift.pipeline.columns import ColumnResult
+from rowsift.pipeline.memo import Task, run_tasks
 from rowsift.pipeline.rows import BlockResult
-from rowsift.series import matches
+from rowsift.series import matches, row_numbers
 from rowsift.values.date_spellings import FULL_YEAR
 from rowsift.values.vocabulary import TYPED_NULL_WORDS
 
@@ -70,15 +71,32 @@ class Oddities:
     def add(self, result: BlockResult) -> None:
         if not self._wanted:
             return
-        block = result.block
-        for column in result.columns:
-            if not column.plan.is_named or not column.tidied.values.count():
-                continue
-            is_odd = _is_odd(column)
-            if is_odd is not None and is_odd.any():
-                self._columns[column.plan.name].add_odd(column.text.filter(is_odd & ~block.is_broken))
+        for column in _columns_looked_at(result):
+            rows = _odd_rows_task(result, column).run()
+            if len(rows):
+                self._columns[column.plan.name].add_odd(column.tidied.text_at(rows))
             if column.scanned.scan.evidence.dates.short_years:
                 self._columns[column.plan.name].add_short_years(column.text, column.cells.values)
+
+
+def look_ahead_for_oddities(result: BlockResult) -> None:
+    """Do the slow part of `Oddities.add` now, for a block whose memo will keep it."""
+    run_tasks([_odd_rows_task(result, column) for column in _columns_looked_at(result)], are_light=False)
+
+
+def _columns_looked_at(result: BlockResult) -> list[ColumnResult]:
+    return [column for column in result.columns if column.plan.is_named and column.tidied.stored.count()]
+
+
+def _odd_rows_task(result: BlockResult, column: ColumnResult) -> Task[pl.Series]:
+    block = result.block
+
+    def odd_rows() -> pl.Series:
+        is_odd = _is_odd(column)
+        return row_numbers(0) if is_odd is None else (is_odd & ~block.is_broken).arg_true()
+
+    inputs = (column.tidied, column.cells, block.broken)
+    return Task(result.memo, ("odd rows", column.plan.name), inputs, column.plan.parsing, odd_rows)
 
 
 def _is_odd(column: ColumnResult) -> pl.Series | None:
