@@ -14,6 +14,9 @@ from pathlib import Path
 
 from benchmarks.workloads import WORK
 
+# Importing Polars sets this. A program that inherited it would not run as it does from a shell.
+os.environ.pop("_RJEM_MALLOC_CONF", None)
+
 ROWSIFT = str(Path(sys.executable).with_name("rowsift"))
 OUT = WORK / "out"
 COMPARISON_HEADINGS = ("Work", "Rows", "rowsift", "Peer", "Peer's time", "Ratio", "Peak memory, ours / theirs")
