@@ -7,24 +7,23 @@ import sys
 
 def main() -> None:
     cores = os.cpu_count() or 1
-    is_replay = sys.argv[1:2] == ["run"]
     # Blocks come and go several times a second, so Polars keeps the memory of one for the next, in any thread.
     allocator_options = f"dirty_decay_ms:10000,muzzy_decay_ms:0,oversize_threshold:0,narenas:{max(cores // 2, 1)}"
     # Padding on each column would keep the memory of a wide table's block from fitting the next.
     allocator_options += ",cache_oblivious:false"
-    if sys.platform == "linux" and not is_replay:
-        # A table that is held takes much fresh memory, which comes far sooner in large pages.
-        allocator_options += ",thp:always"
     os.environ.setdefault("_RJEM_MALLOC_CONF", allocator_options)
     # No linear algebra is done, so NumPy's threads for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if is_replay:
+    if sys.argv[1:2] == ["run"]:
         # A replay already reads, checks and writes in threads of its own, so Polars leaves a core to them.
         os.environ.setdefault("POLARS_MAX_THREADS", str(max(cores - 1, 1)))
         # Rows are then written a few thousand at a time, which stay in the processor's cache.
         os.environ.setdefault("POLARS_IDEAL_MORSEL_SIZE", "16000")
         # A wide table makes many small objects for each block, and hardly any cycles.
         gc.set_threshold(500_000)
+    elif sys.platform == "linux":
+        # A table that is held takes much fresh memory, which comes far sooner in large pages.
+        os.environ.setdefault("POLARS_THP", "1")
     # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.
     gc.disable()
     try:
