@@ -3,17 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from rowsift.errors import RowsiftError
 from rowsift.sources import limits
 from rowsift.sources.decoding import Chunk
-from rowsift.sources.json.elements import breaks_before_elements, element_ends, one_on_each_line, value_ends
-from rowsift.sources.scanning import count_of
+from rowsift.sources.json.elements import Ends, breaks_before_elements, element_ends, one_on_each_line, value_ends
+from rowsift.sources.scanning import positions_of
 
 _TOKEN = re.compile(rb'\s*("[^"\\]*(?:\\.[^"\\]*)*"|[][{}:,]|[^][{}:,"\s]+)', re.DOTALL)
 # An array is searched in growing windows, so that a short one does not cost a scan of all that follows.
@@ -78,9 +77,9 @@ class Document:
     def skip_array(self) -> bool:
         """Moves past the array that has just opened. Returns whether there was anything in it."""
         size = 0
-        for data, _ in self._whole_elements(in_array=True):
+        for data, ends in self._whole_elements(in_array=True):
             size += len(data.strip())
-            self.line += count_of(data, b"\n")
+            self.line += len(ends.breaks)
         return size > len(b"]")
 
     def remaining_values(self) -> Iterator[Elements]:
@@ -90,7 +89,8 @@ class Document:
         unfinished = self._data[self._position :].rstrip()
         self._position = len(self._data)
         if unfinished:
-            yield self._as_lines(unfinished + b"\n", np.array([len(unfinished)]), keeps_ends=False)
+            ends = Ends(np.array([len(unfinished)]), positions_of(unfinished, b"\n"), closes_array=False)
+            yield self._as_lines(unfinished + b"\n", ends, keeps_ends=False)
 
     def value_text(self) -> bytes:
         """The present top-level value, as far as it has been read."""
@@ -135,7 +135,7 @@ class Document:
             raise self._invalid()
         return token
 
-    def _whole_elements(self, in_array: bool) -> Iterator[tuple[bytes, NDArray[Any]]]:
+    def _whole_elements(self, in_array: bool) -> Iterator[tuple[bytes, Ends]]:
         """Runs of text that hold whole elements, each with the positions at which they end."""
         window = _FIRST_WINDOW
         while True:
@@ -144,7 +144,7 @@ class Document:
             ends = element_ends(data) if in_array else value_ends(data)
             if len(ends.positions):
                 size = int(ends.positions[-1]) + 1
-                yield data[:size], ends.positions
+                yield data[:size], ends
                 self._position += size
             else:
                 limits.check_record_size(len(data), self._path)
@@ -156,9 +156,9 @@ class Document:
                 return
             window = min(window * _WINDOW_GROWTH, max(2 * len(self._data), _FIRST_WINDOW))
 
-    def _as_lines(self, data: bytes, ends: NDArray[Any], *, keeps_ends: bool) -> Elements:
+    def _as_lines(self, data: bytes, ends: Ends, *, keeps_ends: bool) -> Elements:
         lines = pl.Series(breaks_before_elements(data, ends) + self.line, dtype=pl.Int64)
-        self.line += count_of(data, b"\n")
+        self.line += len(ends.breaks)
         return Elements(one_on_each_line(data, ends, keeps_ends=keeps_ends), lines)
 
     def _required_token(self) -> bytes:

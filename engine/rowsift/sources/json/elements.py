@@ -26,6 +26,8 @@ _FEW = 8
 
 class Ends(NamedTuple):
     positions: NDArray[Any]
+    breaks: NDArray[Any]
+    """Where the line breaks are, up to the last of the ends."""
     closes_array: bool
 
 
@@ -49,11 +51,15 @@ class _Brackets:
         outside: NDArray[Any] = positions[is_in_string == 0]
         return outside
 
+    def ends_at(self, positions: NDArray[Any], *, closes_array: bool) -> Ends:
+        last = positions[-1] if len(positions) else 0
+        return Ends(positions, self._breaks[: np.searchsorted(self._breaks, last)], closes_array)
+
 
 def value_ends(data: bytes) -> Ends:
     """The last bracket of each whole value, in a run of objects that no array holds."""
     brackets = _Brackets(data)
-    return Ends(brackets.positions[brackets.depths == 0], closes_array=False)
+    return brackets.ends_at(brackets.positions[brackets.depths == 0], closes_array=False)
 
 
 def element_ends(data: bytes) -> Ends:
@@ -68,22 +74,23 @@ def element_ends(data: bytes) -> Ends:
     gap_sizes = gap_ends - edges[gaps] - 1
     in_gaps = np.arange(gap_sizes.sum()) + np.repeat(gap_ends - gap_sizes.cumsum(), gap_sizes)
     commas = brackets.outside_strings(in_gaps[brackets.codes[in_gaps] == ord(",")])
-    return Ends(np.concatenate((commas, brackets.positions[closing])), closes_array=len(closing) > 0)
+    return brackets.ends_at(np.concatenate((commas, brackets.positions[closing])), closes_array=len(closing) > 0)
 
 
-def one_on_each_line(data: bytes, ends: NDArray[Any], *, keeps_ends: bool) -> bytes:
+def one_on_each_line(data: bytes, ends: Ends, *, keeps_ends: bool) -> bytes:
     """The text with tabs for its line breaks, and a line break at each end: after that byte, or in its place."""
     codes = np.frombuffer(data, np.uint8).copy()
-    codes[positions_of(data, b"\n")] = ord("\t")
+    codes[ends.breaks] = ord("\t")
     if keeps_ends:
-        return np.insert(codes, ends + 1, ord("\n")).tobytes()
-    codes[ends] = ord("\n")
+        return np.insert(codes, ends.positions + 1, ord("\n")).tobytes()
+    codes[ends.positions] = ord("\n")
     return codes.tobytes()
 
 
-def breaks_before_elements(data: bytes, ends: NDArray[Any]) -> NDArray[Any]:
+def breaks_before_elements(data: bytes, found: Ends) -> NDArray[Any]:
     """How many line breaks come before the first visible byte of each element."""
     codes = np.frombuffer(data, np.uint8)
+    ends = found.positions
     starts = np.concatenate(([0], ends[:-1] + 1))
     # All the starts step over white space together. Indentation is short, so that takes few rounds.
     moving = np.arange(len(starts))
@@ -94,7 +101,7 @@ def breaks_before_elements(data: bytes, ends: NDArray[Any]) -> NDArray[Any]:
         starts[moving] += 1
     for index in moving:
         starts[index] = ends[index] - len(data[starts[index] : ends[index]].lstrip())
-    return np.searchsorted(positions_of(data, b"\n"), starts)
+    return np.searchsorted(found.breaks, starts)
 
 
 def _quote_parities(data: bytes) -> NDArray[np.uint8]:

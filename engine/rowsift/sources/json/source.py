@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -18,14 +19,17 @@ from rowsift.sources.json.survey import Survey
 from rowsift.sources.json.values import CellsByName, parse_record, preview_of, spell
 from rowsift.sources.options import ReadOptions
 from rowsift.structs import replace
+from rowsift.threads import ahead
 from rowsift.wording import listed, quoted
 
 if TYPE_CHECKING:
     from rowsift.sources.json.document import Document
-    from rowsift.sources.json.pages import Records
+    from rowsift.sources.json.pages import PageReader, Records
 
 # Keys take up room, so it takes this many times as many bytes of JSON as of CSV to fill a block.
 _BULKINESS = 1.7
+# Whoever wants only the top of a document starts no thread.
+_BATCHES_WITHOUT_THREAD = 2
 _LINE_WITH_OBJECT = re.compile(rb"(?m)^\s*\{")
 
 
@@ -75,6 +79,7 @@ class _Gathered(Struct):
     size: int = 0
     height: int = 0
     headers_skipped: int = 0
+    fraction_read: float = 1.0
 
     def add(self, records: "Records") -> None:
         if records.fault:
@@ -112,27 +117,29 @@ class JsonDocumentSource(_JsonSource):
         pages = PageReader(lambda: _open_document(self._text, self._options), self._path, self._header)
         maker = BlockMaker(self._info.path, self._objects_only, None if self._header else wanted)
         renamer = BlockRenamer()
-
-        def blocks_of(gathered: _Gathered, fraction_read: float) -> Iterator[Block]:
+        batches = self._gathered(pages)
+        for gathered in chain(islice(batches, _BATCHES_WITHOUT_THREAD), ahead(batches)):
             data = b"".join(gathered.parts)
             lines = pl.concat(gathered.lines, rechunk=True)
             skipped = gathered.headers_skipped
-            for block in maker.blocks(data, lines, self.info, fraction_read, gathered.faults):
+            for block in maker.blocks(data, lines, self.info, gathered.fraction_read, gathered.faults):
                 # An empty array, or a comma after the last element, leaves a blank that is no line of the file.
                 block = replace(block, skipped_lines=skipped)
                 skipped = 0
                 yield renamer.renamed(block, gathered.labels) if gathered.labels else block
 
+    def _gathered(self, pages: "PageReader") -> Iterator[_Gathered]:
+        """The records, enough for a block at a time."""
         gathered = _Gathered(self._header.labels if self._header else None)
         enough_bytes = limits.first_block_bytes() // 2
         for records in pages.records():
             if records.labels != gathered.labels or gathered.size >= enough_bytes:
-                yield from blocks_of(gathered, pages.document.fraction_read)
+                yield replace(gathered, fraction_read=pages.document.fraction_read)
                 gathered = _Gathered(records.labels)
                 enough_bytes = limits.BLOCK_BYTES // 2
             gathered.add(records)
         self._note_unread(pages.unread_arrays, pages.unread_keys)
-        yield from blocks_of(gathered, 1.0)
+        yield gathered
 
     def parse_record(self, raw: str) -> CellsByName:
         record = super().parse_record(raw)
