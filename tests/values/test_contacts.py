@@ -1,7 +1,13 @@
+import random
+
+import phonenumbers
+import polars as pl
 import pytest
 
 from rowsift import RowsiftError
-from tests.support import profile
+from rowsift.values import usual_phones
+from rowsift.values.contacts import read_phone
+from tests.support import FUZZ, profile
 from tests.values.column import NO, Rejected, all_as, check
 
 
@@ -38,3 +44,30 @@ def test_countries():
         | {"South Korea": "KR", "Niger": "NE", "Trinidad & Tobago": "TT", "NA": "NA", "ST": "ST"}
         | all_as(NO, "Atlantis", "Korea", "Nigera", "N/A", "-", "EU"),
     )
+
+
+def spellings_near_the_examples(region, chance):
+    """Each kind of the region's example numbers, with other digits, lengths and prefixes."""
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(region)
+    code = plan.country_code
+    trunk = plan.national_prefix or "0"
+    prefixes = ["", trunk, trunk * 2, f"+{code} ", f"+{code} ({trunk}) ", f"{code}-", f"00{code}.", f"({trunk}15) "]
+    for kind in phonenumbers.supported_types_for_region(region):
+        example = phonenumbers.national_significant_number(phonenumbers.example_number_for_type(region, kind))
+        for _ in range(10 * FUZZ):
+            kept = chance.randrange(len(example))
+            length = len(example) - kept + chance.choice([-1, 0, 0, 0, 1])
+            yield chance.choice(prefixes) + example[:kept] + "".join(chance.choices("0123456789", k=length))
+
+
+def test_numbers_that_are_read_in_bulk_are_as_phonenumbers_reads_them(monkeypatch):
+    monkeypatch.setattr(usual_phones, "_FEWEST_OF_A_CODE", 1)
+    chance = random.Random(FUZZ)
+    # These share a calling code, rewrite their prefixes, or keep a leading zero.
+    awkward = ["US", "CA", "AG", "GB", "JE", "AR", "BR", "IT", "KZ", "DE"]
+    for region in sorted(phonenumbers.SUPPORTED_REGIONS) if FUZZ > 1 else awkward:
+        text = pl.Series(spellings_near_the_examples(region, chance))
+        phones = usual_phones.usual_phones(text, region)
+        read = {number: phone for number, phone in zip(text, phones, strict=True) if phone}
+        assert read
+        assert read == {number: read_phone(number, region) for number in read}

@@ -1,4 +1,4 @@
-"""Phone numbers and countries. Each distinct value is read once, by phonenumbers and pycountry."""
+"""Phone numbers and countries, as phonenumbers and pycountry read them."""
 
 import re
 import unicodedata
@@ -7,24 +7,34 @@ from functools import cache, lru_cache
 import polars as pl
 
 from rowsift.batches import Cells
-from rowsift.series import matches, only_where, per_distinct
+from rowsift.series import matches, nulls, only_where, per_distinct
 from rowsift.values.evidence import ColumnSettings, Finished, ParseFailure
 from rowsift.values.vocabulary import COUNTRY_ALIASES
 
 # Letters would be read as the keys that bear them, and E.164 has no room for an extension.
 _LIKE_A_PHONE = r"(?i:tel:? ?)?[(\[]?\+?[0-9\s()\[\]./‐‑–-]{5,30}"
 _HAS_PREFIX = r"^[^0-9]*(?:\+|00[1-9])"
+_WORTH_READING_IN_BULK = 1_000
 _NO_REGION = "is ambiguous: it has no country prefix, so set region"
 
 
 def scan_phones(text: pl.Series, options: ColumnSettings) -> Finished:
     """Valid numbers in E.164. With no `region`, those without a prefix are faults."""
     region = options.get("region")
-    phones = per_distinct(text, lambda number: (read_phone(number, region),), {"": pl.String}, only=_LIKE_A_PHONE)
+    phones = _read_phones(text, region)
     if region:
-        return Finished(Cells(phones.to_series()))
+        return Finished(Cells(phones))
     lacks_prefix = matches(text, _LIKE_A_PHONE) & ~text.str.contains(_HAS_PREFIX).fill_null(True)
-    return Finished(Cells(phones.to_series()), {"region": ParseFailure(lacks_prefix, "no country prefix", _NO_REGION)})
+    return Finished(Cells(phones), {"region": ParseFailure(lacks_prefix, "no country prefix", _NO_REGION)})
+
+
+def _read_phones(text: pl.Series, region: str | None) -> pl.Series:
+    from rowsift.values.usual_phones import usual_phones
+
+    usual = usual_phones(text, region) if text.count() >= _WORTH_READING_IN_BULK else nulls(len(text))
+    others = only_where(text, usual.is_null())
+    read = per_distinct(others, lambda number: (read_phone(number, region),), {"": pl.String}, only=_LIKE_A_PHONE)
+    return usual.fill_null(read.to_series())
 
 
 @lru_cache(maxsize=2**16)
