@@ -20,6 +20,7 @@ from msgspec import Struct
 from rowsift.blocks import Block, SourceInfo
 from rowsift.errors import RowsiftError
 from rowsift.layout.cells import distinct_names
+from rowsift.series import any_of, blank_to_null, only_where
 from rowsift.sources import limits
 from rowsift.sources.decoding import guess_encoding, is_utf8
 from rowsift.sources.faults import Fault, bad_encoding, broken_frame
@@ -31,7 +32,8 @@ from rowsift.sources.options import ReadOptions
 _DELETED_MARK = b"*"
 _FIRST_RECORDS = 2000
 _SAMPLE_CELLS = 1000
-_BOOLEANS = {**dict.fromkeys("TtYy", "true"), **dict.fromkeys("FfNn", "false"), "?": ""}
+_PADDING = b"\0 "
+_BOOLEANS = {**dict.fromkeys(b"T t Y y".split(), b"true"), **dict.fromkeys(b"F f N n".split(), b"false"), b"?": b""}
 # Visual FoxPro has a hidden field of this type. It has a bit for each field that may be null or of varying length.
 _FLAGS_TYPE = "0"
 _MAY_BE_NULL = 2
@@ -116,7 +118,7 @@ class DbaseSource:
         spans = [field.span for field in self._fields if field.definition.type in "CV"]
         for records in self._runs():
             cells = (record[span] for record in records if not record.isascii() for span in spans)
-            yield from (cell.rstrip(b"\0 ") for cell in cells if not cell.isascii())
+            yield from (cell.rstrip(_PADDING) for cell in cells if not cell.isascii())
 
     def _detected_encoding(self) -> str:
         with self._origin.guarded():
@@ -152,37 +154,39 @@ class DbaseSource:
                     return
 
     def _block(self, records: list[bytes], records_before: int, parser: Any) -> Block:
-        lines = []
-        rows: list[list[str]] = []
-        faults: dict[int, Fault] = {}
-        for line, record in enumerate(records, records_before + 1):
-            if record.startswith(_DELETED_MARK):
-                continue
-            cells = self._cells(record, parser)
-            if isinstance(cells, Fault):
-                faults[len(rows)] = cells
-                cells = [""] * len(self.names)
-            lines.append(line)
-            rows.append(cells)
-        columns = zip(*rows, strict=True) if rows else [()] * len(self.names)
+        lines = [line for line, record in enumerate(records, records_before + 1) if record[:1] != _DELETED_MARK]
+        present = [records[line - records_before - 1] for line in lines]
+        stored = [_stored_texts(field, present, self._flags_span, parser) for field in self._fields]
+        decoded = [_decoded(texts, self._encoding) for texts in stored]
+        bad_rows = any_of(len(present), (cells.is_null() for cells in decoded))
+        faults = {row: self._fault([texts[row] for texts in stored]) for row in bad_rows.arg_true()}
         return Block(
             self.info,
             self.names,
-            tuple(pl.Series(cells, dtype=pl.String).replace("", None) for cells in columns),
+            tuple(blank_to_null(only_where(cells, ~bad_rows)) for cells in decoded),
             pl.Series(lines, dtype=pl.Int64),
             broken_frame(list(faults), list(faults.values())),
-            skipped_lines=len(records) - len(rows),
+            skipped_lines=len(records) - len(present),
             fraction_read=(records_before + len(records)) / self._table.header.numrecords if records else 1.0,
         )
 
-    def _cells(self, record: bytes, parser: Any) -> list[str] | Fault:
-        flags = int.from_bytes(record[self._flags_span], "little")
-        stored = [_stored_text(field, record[field.span], flags, parser) for field in self._fields]
+    def _fault(self, stored: list[bytes]) -> Fault:
+        cells = [text.decode(self._encoding, "replace") if text else None for text in stored]
+        return bad_encoding(self._encoding, spell(self.names, cells))
+
+
+def _decoded(texts: list[bytes], encoding: str) -> pl.Series:
+    """The texts, with null for one that is not in the encoding."""
+    joined = b"".join(texts)
+    if joined.isascii() and joined.decode(encoding, "replace") == joined.decode():
+        return pl.Series(texts, dtype=pl.Binary).cast(pl.String)
+    decoded: list[str | None] = []
+    for text in texts:
         try:
-            return [text.decode(self._encoding) for text in stored]
+            decoded.append(text.decode(encoding))
         except UnicodeDecodeError:
-            cells = [text.decode(self._encoding, "replace") if text else None for text in stored]
-            return bad_encoding(self._encoding, spell(self.names, cells))
+            decoded.append(None)
+    return pl.Series(decoded, dtype=pl.String)
 
 
 def _lay_out(definitions: list[Any]) -> tuple[list[_Field], slice]:
@@ -210,28 +214,45 @@ def _lay_out(definitions: list[Any]) -> tuple[list[_Field], slice]:
     return fields, flags_span
 
 
-def _stored_text(field: _Field, data: bytes, flags: int, parser: Any) -> bytes:
-    """A value's text, still in the table's encoding. One that is not of its field's type is left for the rules."""
+def _stored_texts(field: _Field, records: list[bytes], flags_span: slice, parser: Any) -> list[bytes]:
+    """The text of a field in each record, still in the table's encoding."""
+    span = field.span
+    values = [record[span] for record in records]
+    if not field.null_flag and not field.short_flag:
+        return _texts_of(field, values, parser)
+    texts = []
+    for record, data in zip(records, values, strict=True):
+        flags = int.from_bytes(record[flags_span], "little")
+        if flags & field.null_flag:
+            texts.append(b"")
+        elif flags & field.short_flag and data:
+            texts.append(data[: data[-1]])
+        else:
+            texts += _texts_of(field, [data], parser)
+    return texts
+
+
+def _texts_of(field: _Field, values: list[bytes], parser: Any) -> list[bytes]:
+    """A value that is not of its field's type is left for the rules."""
     field_type = field.definition.type
-    if flags & field.null_flag:
-        return b""
-    if flags & field.short_flag and data:
-        return data[: data[-1]]
     if field_type in "CV":
-        return data.rstrip(b"\0 ")
-    text = data.strip(b"\0 ")
+        return [data.rstrip(_PADDING) for data in values]
+    if field_type not in "NFDL":
+        return [_binary_text(field, data, parser) for data in values]
+    texts = [data.strip(_PADDING) for data in values]
     if field_type in "NF":
         # Mapping programs fill a number that has no value with stars.
-        return text.replace(b",", b".") if text.strip(b"*") else b""
+        return [text.replace(b",", b".") if text.strip(b"*") else b"" for text in texts]
     if field_type == "D":
-        is_date = len(text) == len("yyyymmdd") and text.isdigit()
-        if not text.strip(b"0"):
-            return b""
-        return b"-".join((text[:4], text[4:6], text[6:])) if is_date else text
-    if field_type == "L":
-        letter = text.decode("latin-1")
-        return _BOOLEANS.get(letter, letter).encode("latin-1")
-    return _binary_text(field, data, parser)
+        return [_date_text(text) for text in texts]
+    return [_BOOLEANS.get(text, text) for text in texts]
+
+
+def _date_text(text: bytes) -> bytes:
+    if not text.strip(b"0"):
+        return b""
+    is_date = len(text) == len("yyyymmdd") and text.isdigit()
+    return b"-".join((text[:4], text[4:6], text[6:])) if is_date else text
 
 
 def _binary_text(field: _Field, data: bytes, parser: Any) -> bytes:
