@@ -54,6 +54,15 @@ def test_any_block_size_gives_the_same_bytes(steps, monkeypatch):
     assert outputs(rules) == whole
 
 
+@pytest.mark.parametrize("column", ["tags", "Tags"])
+def test_long_lists_make_short_pieces(monkeypatch, column):
+    monkeypatch.setattr(pieces, "MOST_ROWS_MADE", 20)
+    [source] = open_sources([write("in.csv", "n,tags\n" + "1,a|b|c|d|e\n" * 10)], {})
+    [block] = source.blocks()
+    found = in_pieces(block, [Step("split_rows", {"column": column, "on": "|"})])
+    assert [piece.height for piece in found] == [4, 4, 2]
+
+
 def test_the_pieces_of_a_block_hold_all_of_it(monkeypatch):
     monkeypatch.setattr(pieces, "MOST_ROWS_MADE", 200)
     [source] = open_sources([write("in.csv", "Stock\n\n" + long_report())], {})

@@ -1,5 +1,6 @@
-"""Cutting a block short before an unpivot, which makes as many rows of it as it has cells."""
+"""Cutting a block short before the steps that make many rows of each of its records."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -14,13 +15,26 @@ MOST_ROWS_MADE = 300_000
 
 def in_pieces(block: Block, steps: Sequence[Step]) -> Iterator[Block]:
     """Return the block in pieces that the steps will not turn into many more rows than a block should have."""
-    kinds = {step.do for step in steps}
-    size = max(1, MOST_ROWS_MADE // max(1, len(block.names)))
-    if "unpivot" not in kinds or "transpose" in kinds or block.height <= size:
+    growth = math.prod(_rows_per_record(block, step) for step in steps)
+    size = max(1, int(MOST_ROWS_MADE / growth))
+    if growth == 1 or block.height <= size or any(step.do == "transpose" for step in steps):
         yield block
         return
     for start in range(0, block.height, size):
         yield rows_of(block, start, start + size)
+
+
+def _rows_per_record(block: Block, step: Step) -> float:
+    """About how many rows a step makes of each record."""
+    if step.do == "unpivot":
+        return max(1, len(block.names))
+    if step.do != "split_rows" or not block.height:
+        return 1
+    # A list that an earlier step makes, or that is named loosely, may be in any column.
+    named = block.under(step.settings["column"])
+    lists = block.cells if named is None else [named]
+    separators = sum(cells.str.count_matches(step.settings["on"], literal=True).sum() for cells in lists)
+    return 1 + float(separators) / block.height
 
 
 def rows_of(block: Block, start: int, stop: int) -> Block:
