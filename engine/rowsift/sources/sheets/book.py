@@ -88,4 +88,7 @@ def in_reading_order(cells: pl.DataFrame) -> pl.DataFrame:
     goes_back = (line_steps < 0) | ((line_steps == 0) & (cells["column"].diff() <= 0))
     if not goes_back.any():
         return cells
-    return cells.unique(["line", "column"], keep="last").sort("line", "column")
+    places = cells.select(place=pl.col("line") * (pl.col("column").max() + 1) + pl.col("column"))
+    order = places.with_row_index().sort("place", maintain_order=True)
+    is_last_in_its_place = order["place"].ne_missing(order["place"].shift(-1))
+    return cells[order["index"].filter(is_last_in_its_place)]

@@ -95,7 +95,11 @@ def _collect(workbook: CalamineWorkbook, name: str, formatting: Formatting, path
     first_row, first_column = sheet.start or (0, 0)
     for line, row in enumerate(rows, first_row + 1):
         for column, value in enumerate(row, first_column):
-            if value != "" and (line, column) not in formatting.texts:
+            if value == "" or (line, column) in formatting.texts:
+                continue
+            if isinstance(value, str):
+                collector.add(line, column, value)
+            else:
                 collector.add(line, column, *_stored(value, formatting.formats.get((line, column), GENERAL)))
     return collector
 

@@ -5,6 +5,7 @@ repeat a cell a billion times, so a first pass over the XML looks for those.
 """
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from rowsift.errors import RowsiftError
@@ -20,9 +21,18 @@ from rowsift.values.vocabulary import CURRENCY_CODES
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _LIBREOFFICE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_VALUE_TYPE = f"{_OFFICE}value-type"
+_CURRENCY = f"{_OFFICE}currency"
+_FORMULA = f"{_TABLE}formula"
+_ROWS_SPANNED = f"{_TABLE}number-rows-spanned"
+_ROWS_REPEATED = f"{_TABLE}number-rows-repeated"
+_COLUMNS_REPEATED = f"{_TABLE}number-columns-repeated"
+_TELLING_ATTRIBUTES = frozenset([_CURRENCY, _FORMULA, _ROWS_SPANNED])
 _MANIFEST = "META-INF/manifest.xml"
 _PADDED_CODE = re.compile(r"0[0-9][0-9 -]*")
 _DURATION = re.compile(r"(?P<sign>-?)PT(?P<hours>\d+)H(?P<minutes>\d+)M(?P<seconds>[\d.]+)S")
+
+Attributes = Mapping[str, str]
 
 
 def read_ods(archive: Input, members: list[str]) -> Book:
@@ -52,23 +62,29 @@ class _SheetScan:
         self._path = path
         self._next_line = 1
         self._width = 0
+        self._height = 0
 
     def add_row(self, row: Any) -> None:
-        lines = range(self._next_line, self._next_line + _count(row, "number-rows-repeated"))
+        lines = range(self._next_line, self._next_line + _count(row, _ROWS_REPEATED))
         self._next_line = lines.stop
         next_column = 0
         for cell in row:
-            columns = range(next_column, next_column + _count(cell, "number-columns-repeated"))
-            next_column = columns.stop
-            if len(cell) or cell.get(f"{_OFFICE}value-type") or cell.get(f"{_TABLE}formula"):
-                self._width = max(self._width, columns.stop)
-                check_span(lines[-1], self._width, self._path)
-                self._add_cell(cell, lines, columns)
+            attributes = dict(cell.items())
+            column = next_column
+            next_column += _count(attributes, _COLUMNS_REPEATED)
+            if not (attributes.get(_VALUE_TYPE) or attributes.get(_FORMULA) or len(cell)):
+                continue
+            if next_column > self._width or lines[-1] > self._height:
+                self._width = max(self._width, next_column)
+                self._height = lines[-1]
+                check_span(self._height, self._width, self._path)
+            if not _is_plain(cell, attributes):
+                self._add_cell(cell, attributes, lines, range(column, next_column))
 
-    def _add_cell(self, cell: Any, lines: range, columns: range) -> None:
-        text = _text_in_place_of_value(cell)
-        currency = cell.get(f"{_OFFICE}currency")
-        rows_spanned = _count(cell, "number-rows-spanned")
+    def _add_cell(self, cell: Any, attributes: Attributes, lines: range, columns: range) -> None:
+        text = _text_in_place_of_value(cell, attributes)
+        currency = attributes.get(_CURRENCY)
+        rows_spanned = _count(attributes, _ROWS_SPANNED)
         if rows_spanned > 1:
             self._merges.append(Merge(lines[0], columns[0], lines[0] + rows_spanned - 1))
         if text is None and currency not in CURRENCY_CODES:
@@ -80,28 +96,43 @@ class _SheetScan:
             self.formatting.texts.update(dict.fromkeys(places, text))
 
 
-def _count(element: Any, attribute: str) -> int:
-    return max(1, int(element.get(_TABLE + attribute, 1)))
+def _count(attributes: Attributes, name: str) -> int:
+    count = attributes.get(name)
+    return 1 if count is None else max(1, int(count))
 
 
-def _text_in_place_of_value(cell: Any) -> str | None:
+def _is_plain(cell: Any, attributes: Attributes) -> bool:
+    """Whether calamine gives all that there is to know of a cell, as it does for most."""
+    if not _TELLING_ATTRIBUTES.isdisjoint(attributes) or attributes.get(_LIBREOFFICE_TYPE) == "error":
+        return False
+    value_type = attributes.get(_VALUE_TYPE)
+    if value_type == "float":
+        return not _shown(cell).startswith("0")
+    return value_type in ("string", "date", "boolean", "percentage")
+
+
+def _shown(cell: Any) -> str:
+    return text_in(cell[-1]) if len(cell) else ""
+
+
+def _text_in_place_of_value(cell: Any, attributes: Attributes) -> str | None:
     """The text of an error, a padded code, a time or a formula that was never calculated. None for any other cell."""
-    value_type = cell.get(f"{_OFFICE}value-type")
-    formula: str | None = cell.get(f"{_TABLE}formula")
-    shown = text_in(cell[-1]) if len(cell) else ""
+    value_type = attributes.get(_VALUE_TYPE)
+    formula = attributes.get(_FORMULA)
+    shown = _shown(cell)
     if value_type is None and formula and not shown:
         return formula.removeprefix("of:")
     if value_type == "time":
-        return _clock_time(cell.get(f"{_OFFICE}time-value", ""))
-    is_error = cell.get(_LIBREOFFICE_TYPE) == "error" or (formula and shown.startswith(("#", "Err:")))
-    return shown if value_type is None or is_error or _is_padded_code(cell, shown) else None
+        return _clock_time(attributes.get(f"{_OFFICE}time-value", ""))
+    is_error = attributes.get(_LIBREOFFICE_TYPE) == "error" or (formula and shown.startswith(("#", "Err:")))
+    return shown if value_type is None or is_error or _is_padded_code(attributes, shown) else None
 
 
-def _is_padded_code(cell: Any, shown: str) -> bool:
+def _is_padded_code(attributes: Attributes, shown: str) -> bool:
     """Whether the cell shows its number with leading zeros, as in `02134-1234`."""
-    if cell.get(f"{_OFFICE}value-type") != "float" or not _PADDED_CODE.fullmatch(shown):
+    if attributes.get(_VALUE_TYPE) != "float" or not _PADDED_CODE.fullmatch(shown):
         return False
-    return float(re.sub("[ -]", "", shown)) == float(cell.get(f"{_OFFICE}value", "nan"))
+    return float(re.sub("[ -]", "", shown)) == float(attributes.get(f"{_OFFICE}value", "nan"))
 
 
 def _clock_time(stored: str) -> str | None:
