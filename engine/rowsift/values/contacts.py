@@ -29,12 +29,19 @@ def scan_phones(text: pl.Series, options: ColumnSettings) -> Finished:
 
 
 def _read_phones(text: pl.Series, region: str | None) -> pl.Series:
-    from rowsift.values.usual_phones import usual_phones
-
-    usual = usual_phones(text, region) if text.count() >= _WORTH_READING_IN_BULK else nulls(len(text))
+    usual = phones_in_bulk(text, region)
     others = only_where(text, usual.is_null())
     read = per_distinct(others, lambda number: (read_phone(number, region),), {"": pl.String}, only=_LIKE_A_PHONE)
     return usual.fill_null(read.to_series())
+
+
+def phones_in_bulk(text: pl.Series, region: str | None) -> pl.Series:
+    """What `read_phone` gives for the numbers that are quicker to read together, and null for the rest."""
+    if text.count() < _WORTH_READING_IN_BULK:
+        return nulls(len(text))
+    from rowsift.values.usual_phones import usual_phones
+
+    return usual_phones(text, region)
 
 
 @lru_cache(maxsize=2**16)

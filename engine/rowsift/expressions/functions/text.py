@@ -227,17 +227,21 @@ def levenshtein(text: Value, other: Value) -> Value:
     "phone_in(phone, country)", "A phone number of that country, written as +442079460958. Others stay as they are."
 )
 def phone_in(phone: Value, country: Value) -> Value:
-    from rowsift.values.contacts import read_country, read_phone
+    from rowsift.values.contacts import phones_in_bulk, read_country, read_phone
 
-    pairs = pl.select(phone=phone.expr, country=country.expr)
+    pairs = pl.select(phone=phone.expr, country=country.expr).with_row_index("row")
     regions = {name: read_country(name) for name in pairs["country"].drop_nulls().unique()}
-    numbers = []
-    for text, name in pairs.iter_rows():
-        # The library would read letters as the keys that bear them.
-        is_readable = text is not None and not any(map(str.isalpha, text))
-        number = read_phone(text, regions.get(name)) if is_readable else None
-        numbers.append(text if number is None else number)
-    return Value(SqlType.TEXT, pl.Series(numbers, dtype=pl.String))
+    pairs = pairs.with_columns(region=pl.Series(map(regions.get, pairs["country"]), dtype=pl.String))
+    numbers = pairs["phone"].cast(pl.String)
+    for (region,), group in pairs.drop_nulls("phone").partition_by("region", as_dict=True).items():
+        read = []
+        for text, number in zip(group["phone"], phones_in_bulk(group["phone"], region), strict=True):
+            # The library would read letters as the keys that bear them.
+            if number is None and not any(map(str.isalpha, text)):
+                number = read_phone(text, region)
+            read.append(text if number is None else number)
+        numbers.scatter(group["row"], pl.Series(read, dtype=pl.String))
+    return Value(SqlType.TEXT, numbers)
 
 
 @function("md5(text)", "The MD5 hash of the text in UTF-8, in hexadecimal.")
