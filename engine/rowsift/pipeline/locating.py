@@ -55,7 +55,10 @@ def locate_edits(edits: Edits, inputs: Inputs, index: RecordIndex) -> LocatedEdi
     # An edit that pairs two records lapses with either, and both are then rows like any other.
     lost = placed.filter(is_lost & pl.col("other").is_null())
     placed = _with_merge_targets(placed.filter(~is_lost & (pl.col("action") != "distinct")), index, inputs)
-    frame = placed.select(*LOCATED).sort("number", maintain_order=True)
+    frame = placed.select(*LOCATED)
+    # Sorting would give memory to the columns that are empty, as most are after a large drop.
+    if not frame["number"].is_sorted():
+        frame = frame.sort("number", maintain_order=True)
     return LocatedEdits(edits, frame, _changed_record_problems(lost, frame["number"], inputs, index))
 
 

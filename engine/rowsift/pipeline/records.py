@@ -9,9 +9,11 @@ import polars as pl
 from msgspec import Struct
 
 from rowsift.blocks import Block
+from rowsift.pipeline.key_winners import may_repeat
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
 from rowsift.series import among, nulls, only_where, positional, row_numbers
 from rowsift.text_survey import survey_of
+from rowsift.threads import ahead
 
 # A broken record is named by its raw text, under this key.
 RAW_KEY = "_raw"
@@ -23,7 +25,7 @@ FOUND = pl.Schema(
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
-_TEXTS_AT_ONCE = 20_000
+_TEXTS_AT_ONCE = 100_000
 # Up to this many records at once are always named by their whole text.
 _MOST_NAMED_WHOLE = 5_000
 # A column tells records apart by itself if this share of its cells differ.
@@ -138,31 +140,29 @@ def _find_candidates(cells_sought: _CellsSought, blocks: Iterable[SourceBlock]) 
         cells = cells_sought(name)
         return None if cells is None else _short_hashes(cells)
 
+    def places_and_texts() -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+        """The texts are made a part at a time, so that their memory is used again."""
+        for source_block in blocks:
+            block = source_block.block
+            all_rows = _candidate_rows(block, hashes_sought)
+            for start in range(0, len(all_rows), _TEXTS_AT_ONCE):
+                rows = all_rows.slice(start, _TEXTS_AT_ONCE)
+                places = pl.DataFrame({"number": rows + source_block.first_record})
+                places = places.with_columns(source=pl.lit(source_block.source, pl.Int32), line=block.lines[rows])
+                yield places, _record_texts(block, rows, block.names)
+
     candidates = [FOUND.to_frame().drop("occurrence")]
-    for source_block in blocks:
-        block = source_block.block
-        rows = _candidate_rows(block, hashes_sought)
-        if len(rows):
-            places = pl.DataFrame({"number": rows + source_block.first_record})
-            source = pl.lit(source_block.source, pl.Int32)
-            digests = _digests(block, rows)
-            candidates.append(places.with_columns(source=source, line=block.lines[rows], digest=digests))
+    for places, texts in ahead(places_and_texts()):
+        candidates.append(places.with_columns(digest=digests_of(texts)))
     found = pl.concat(candidates, rechunk=True)
     return found.with_columns(occurrence=_occurrences(found["digest"]))
 
 
-def _digests(block: Block, rows: pl.Series) -> pl.Series:
-    """Return the digests of some records. Their text is made a little at a time, so that its memory is used again."""
-    batches = (rows.slice(start, _TEXTS_AT_ONCE) for start in range(0, len(rows), _TEXTS_AT_ONCE))
-    return pl.concat([digests_of(_record_texts(block, batch, block.names)) for batch in batches])
-
-
 def _occurrences(digests: pl.Series) -> pl.Series:
     """Count each digest from 1: a, b, a gives 1, 1, 2. Grouping is slow, so it is kept for those that repeat."""
-    later_rows = (~digests.is_first_distinct()).arg_true()
-    later = digests[later_rows].to_frame("digest")
-    counts = later.select(pl.int_range(pl.len()).over("digest") + 2).to_series()
-    return pl.ones(len(digests), pl.Int64, eager=True).scatter(later_rows, counts)
+    rows = may_repeat(digests).arg_true()
+    counts = digests[rows].to_frame("digest").select(pl.int_range(pl.len()).over("digest") + 1).to_series()
+    return pl.ones(len(digests), pl.Int64, eager=True).scatter(rows, counts)
 
 
 def _candidate_rows(block: Block, hashes_sought: Callable[[str], pl.Series | None]) -> pl.Series:

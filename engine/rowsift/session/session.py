@@ -324,8 +324,10 @@ class Session:
             )
         numbered = pl.concat(origins)
         records = self.table.identify(numbered["number"], may_abridge=may_abridge)
-        records = records.select(IDENTITY)[records["number"].search_sorted(numbered["number"])]
-        return numbered.select("row", "part").hstack(records)
+        has_row_for_each_record = records["number"].equals(numbered["number"])
+        if not has_row_for_each_record:
+            records = records[records["number"].search_sorted(numbered["number"])]
+        return numbered.select("row", "part").hstack(records.select(IDENTITY))
 
     def export(self, export: Export, on_progress: OnProgress | None = None) -> Summary:
         """Write the current document's result, after loading whatever is left."""

@@ -61,7 +61,7 @@ async def edit_cell(controller: Controller) -> None:
 
 async def _edit_selected(controller: Controller) -> None:
     column = _editable_column(controller)
-    ids = list(controller.panes.selected)
+    ids = controller.panes.selected.ids
     rows = counted(len(ids), "selected row")
 
     async def submit(text: str) -> bool:

@@ -183,7 +183,7 @@ async def export_rows_shown(controller: Controller) -> None:
     choices = []
     if panes.selected:
         view = panes.view
-        ids = list(panes.selected)
+        ids = panes.selected.ids
         selected = await controller.work(lambda: view.selected(ids))
         description = f"the {counted(len(selected), 'row')} that you selected"
         choices.append(Exportable(selected, description, why_no_command="they were chosen by hand", label="selected"))

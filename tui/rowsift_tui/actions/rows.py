@@ -1,5 +1,7 @@
 """Selecting, dropping, restoring and accepting rows."""
 
+from functools import partial
+
 from msgspec import Struct
 
 from rowsift.errors import RowsiftError
@@ -24,7 +26,7 @@ async def take_chosen_rows(controller: Controller) -> ChosenRows:
     panes = controller.panes
     model = panes.model
     if panes.selected:
-        ids = list(panes.selected)
+        ids = panes.selected.ids
         panes.clear_selection()
         return ChosenRows(ids, counted(len(ids), "row"))
     if panes.focus is not Pane.PROBLEMS:
@@ -48,26 +50,19 @@ async def take_chosen_rows(controller: Controller) -> ChosenRows:
 )
 async def select_row(controller: Controller) -> None:
     panes = controller.panes
-    panes.selected.symmetric_difference_update({panes.row})
+    await _toggle(controller, [panes.row])
     panes.grid.move(Move.DOWN)
-    _say_selected(controller)
 
 
 @command("Select every row shown", keys="S", help="Again selects none", group=Group.ROWS, where=Where.ROWS)
 async def select_all_rows(controller: Controller) -> None:
+    await _toggle(controller, await controller.work(controller.panes.view.ids))
+
+
+async def _toggle(controller: Controller, rows: Rows) -> None:
     panes = controller.panes
-    view = panes.view
-    ids = await controller.work(lambda: set(view.ids().to_list()))
-    if ids <= panes.selected:
-        panes.selected.clear()
-    else:
-        panes.selected.update(ids)
-    panes.grid.refresh()
-    _say_selected(controller)
-
-
-def _say_selected(controller: Controller) -> None:
-    count = len(controller.panes.selected)
+    panes.select(await controller.work(partial(panes.selected.toggled, rows)))
+    count = len(panes.selected)
     if count:
         controller.say(f"{counted(count, 'row')} selected: e edits, d drops or restores, a accepts, X exports.")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rowsift.errors import RowsiftError
 from rowsift.pipeline.findings import LINE, Cause
-from rowsift.session import Result, View
+from rowsift.session import Result, Selection, View
 from rowsift.session.result import ColumnInfo
 from rowsift_tui.screens import captions
 from rowsift_tui.screens.main_screen import NARROW_BELOW, Arrangement, Band, MainScreen, Pane
@@ -25,8 +25,8 @@ class Panes:
         """None while no table is open."""
         self.is_zoomed = False
         self.band: Band | None = None
-        self.selected: set[int] = set()
-        """Row ids. It is emptied when other rows come into sight, so that a key never acts on rows that are hidden."""
+        self.selected = Selection()
+        """It is emptied when other rows come into sight, so that a key never acts on rows that are hidden."""
 
     # Where the cursor is
 
@@ -40,10 +40,15 @@ class Panes:
             self.clear_selection()
         self._focus = pane
 
+    def select(self, selection: Selection) -> None:
+        self.selected = selection
+        for grid in self._screen.grids.values():
+            grid.selected = selection
+            grid.refresh()
+
     def clear_selection(self) -> None:
         if self.selected:
-            self.selected.clear()
-            self.grid.refresh()
+            self.select(Selection())
 
     @property
     def model(self) -> ViewModel:
@@ -138,7 +143,7 @@ class Panes:
         if previous and previous.result.inputs is not model.result.inputs:
             previous = None
         if previous is None or not previous.has_same_scope_as(model):
-            self.selected.clear()
+            self.clear_selection()
         for pane in self._screen.grids:
             self._show_rows(pane, previous)
         if model.problem and self.focus is Pane.PROBLEMS and _has_moved_to_other_column(previous, model):
@@ -146,7 +151,7 @@ class Panes:
 
     def show_nothing(self, message: str) -> None:
         self.shown = None
-        self.selected.clear()
+        self.clear_selection()
         self._screen.problems.empty_message = message
         self._screen.problems.show([])
         set_titles(self._screen.problems, "1 Problems")
@@ -202,7 +207,6 @@ class Panes:
             sort=model.options.sort,
         )
         grid = self._screen.grids[pane]
-        grid.selected = self.selected
         message = captions.empty_pane_message(model, pane.value, _status_in(model, pane))
         grid.show(sheet, self._kept_position(pane, previous), empty_message=message)
 

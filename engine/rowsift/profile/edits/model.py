@@ -45,12 +45,18 @@ SCHEMA = pl.Schema(_FIELDS)
 # These make 12 characters, the most that Polars keeps within a cell. Among a million edits and a hundred million
 # records, the chance that two share a digest is 1 in 40 million.
 _DIGEST_BYTES = 9
+# Python gives the memory of more than this back to the system each time, and must then ask for it again.
+_TEXTS_IN_PYTHON = 2_000
 
 
 def digests_of(records: pl.Series) -> pl.Series:
     """Return the start of each text's SHA-256, in base 64. Edits files hold these, so they may never change."""
-    digests = [hashlib.sha256(record).digest() for record in records.cast(pl.Binary).to_list()]
-    return pl.Series("digest", digests, pl.Binary).bin.head(_DIGEST_BYTES).bin.encode("base64")
+    texts = records.cast(pl.Binary)
+    digests = [pl.Series("digest", dtype=pl.Binary)]
+    for start in range(0, len(texts), _TEXTS_IN_PYTHON):
+        some_texts = texts.slice(start, _TEXTS_IN_PYTHON).to_list()
+        digests.append(pl.Series("digest", [hashlib.sha256(text).digest() for text in some_texts], pl.Binary))
+    return pl.concat(digests, rechunk=True).bin.head(_DIGEST_BYTES).bin.encode("base64")
 
 
 @dataclass(frozen=True, eq=False)
