@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 from msgspec import Struct, field
 
-from rowsift.packing import ByCodes, Packed, Stored, stored_like, unpacked
+from rowsift.packing import ByCodes, Stored, stored_like, unpacked
 from rowsift.series import Coded
 from rowsift.structs import replace
 from rowsift.text_survey import TextSurvey, survey_of
@@ -66,7 +66,7 @@ class Cells(Struct, frozen=True, eq=False, dict=True):
         if not self.coded:
             return Cells(stored_like(after, self.stored))
         recoded = Coded(after, self.coded.codes)
-        return Cells(ByCodes(recoded) if isinstance(self.stored, Packed) else after[recoded.codes], coded=recoded)
+        return Cells(ByCodes(recoded), coded=recoded)
 
     def stored_like(self, origin: "Cells") -> "Cells":
         """The same cells, with their text packed if that of `origin`, from which they were made, is."""

@@ -12,6 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import OptionList
 
+from rowsift_tui import garbage
 from rowsift_tui.actions import moving, offers
 from rowsift_tui.commands import all_commands, footer_for
 from rowsift_tui.controller import Controller
@@ -61,6 +62,7 @@ class RowsiftApp(App[None], inherit_bindings=False):
         self.theme = "ansi-dark" if self.no_color else preferred_theme()
         self.crash: BaseException | None = None
         """Raised once the terminal is restored. Textual's own report would print local values, passwords among them."""
+        self._next_collection: asyncio.TimerHandle | None = None
         self.controller = Controller(
             self,
             workbench,
@@ -97,10 +99,17 @@ class RowsiftApp(App[None], inherit_bindings=False):
     # Keys
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent):
+            self._collect_garbage_later()
         if isinstance(event, events.Key | events.Paste):
             self._queue_input(event)
         else:
             await super().on_event(event)
+
+    def _collect_garbage_later(self) -> None:
+        if self._next_collection:
+            self._next_collection.cancel()
+        self._next_collection = asyncio.get_running_loop().call_later(garbage.QUIET_SECONDS, garbage.collect_if_due)
 
     def press(self, key: str) -> None:
         """Queue a key, given its name or the character that it types."""

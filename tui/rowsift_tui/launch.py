@@ -2,11 +2,15 @@
 
 import gc
 import os
+import sys
 from collections.abc import Sequence
 
 from rowsift.run_options import RunOptions
+from rowsift_tui.garbage import put_off_full_collections
 from rowsift_tui.state.workbench import Start, Workbench
 from rowsift_tui.terminal import has_piped_input, leave_with_terminal, piped_input_set_aside
+
+_SWITCH_SECONDS = 0.0001
 
 
 def launch(sources: Sequence[str], options: RunOptions) -> None:
@@ -24,6 +28,9 @@ def launch(sources: Sequence[str], options: RunOptions) -> None:
 
         app = RowsiftApp(workbench)
         leave_with_terminal(lambda: app.controller.workbench.close())
+        # The screen and the threads that work for it wait for one another often, and by default for 5 ms each time.
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        put_off_full_collections()
         gc.freeze()
         gc.enable()
         try:

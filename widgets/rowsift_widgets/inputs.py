@@ -11,7 +11,9 @@ from rich.highlighter import Highlighter
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
@@ -40,6 +42,8 @@ class LineInput(Input):
     """One line of text."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+z", "undo", "Undo typing", show=False)]
+    # Its width does not follow its text, so a keystroke needs no layout.
+    virtual_size = Reactive(Size(0, 0))
 
     def __init__(self, text: str = "", placeholder: str = "", mask: Callable[[str], str] = str) -> None:
         """`mask` hides any secret in the text, and must keep its length."""

@@ -101,7 +101,8 @@ class _Planner:
             self._resolved_if_set(column.get("running_total_of"))
             return replace(
                 plan,
-                trimmed=is_trimmed,
+                # A lookup's table is trimmed as it is read.
+                trimmed=is_trimmed and not brought_by,
                 brought_by=brought_by,
                 expression=self._parsed_if_set(column.get("derive")),
                 transform=self._parsed_if_set(column.get("transform")),
