@@ -19,6 +19,7 @@ SUITES = {
     "events": batch.events,
     "tables": tables.tables,
     "first_rows": screen.first_rows,
+    "opening": screen.opening,
     "keys": screen.keys,
     "features": features.features,
 }

@@ -90,10 +90,10 @@ def side_by_side(commands, repeats, before=empty_output):
             before()
             runs_by_name[name].append(run_once(command))
     empty_output()
-    return {name: _typical(runs) for name, runs in runs_by_name.items()}
+    return {name: typical(runs) for name, runs in runs_by_name.items()}
 
 
-def _typical(runs):
+def typical(runs):
     seconds = statistics.median(run.seconds for run in runs)
     return Run(seconds, max(run.gigabytes for run in runs), runs[0].printed)
 
