@@ -10,7 +10,8 @@ from rowsift.series import SPACES, byte_values, is_sparse
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
-_BETWEEN_VALUES = b"\x7f"
+_BETWEEN_VALUES = "\x7f"
+_SPACE_BETWEEN_VALUES = f" {_BETWEEN_VALUES}|{_BETWEEN_VALUES} "
 # The first two bytes of each space or invisible character beyond ASCII. A few other characters share them.
 _RARE_SPACE_STARTS = {character.encode()[:2] for character in SPACES + INVISIBLE if not character.isascii()}
 
@@ -38,17 +39,18 @@ class TextSurvey(Struct, frozen=True):
 def survey_of(text: pl.Series) -> TextSurvey:
     if is_sparse(text):
         text = text.drop_nulls()
-    joined = text.str.join(_BETWEEN_VALUES.decode()).cast(pl.Binary)
-    content: bytes = joined.item()
+    joined = text.str.join(_BETWEEN_VALUES)
+    binary = joined.cast(pl.Binary)
+    content: bytes = binary.item()
 
     def has_pair(pair: bytes) -> bool:
         # Python is the quicker to find one byte, and Polars to find two.
-        return pair[0] in content and pair[1] in content and bool(joined.bin.contains(pair).item())
+        return pair[0] in content and pair[1] in content and binary.bin.contains(pair).item()
 
     has_space_at_an_end = content.startswith(b" ") or content.endswith(b" ")
-    has_space_between_values = has_pair(b" " + _BETWEEN_VALUES) or has_pair(_BETWEEN_VALUES + b" ")
+    has_space_between_values = b" " in content and joined.str.contains(_SPACE_BETWEEN_VALUES).item()
     return TextSurvey(
-        has_control=bool(content) and (byte_values(joined) < ord(" ")).any(),
+        has_control=bool(content) and (byte_values(binary) < ord(" ")).any(),
         has_quote=b'"' in content,
         has_backslash=b"\\" in content,
         may_have_outer_space=has_space_at_an_end or has_space_between_values,

@@ -121,7 +121,8 @@ def _attempt(
         wanted = tables.headers_needed(full_plan) if tables and job.skips_columns else None
         narrow = None if wanted is None else partial(_only_wanted, full_plan, wanted)
         one_dtype = delivery.needs_one_dtype or tables is not None or job.keep is not None
-        current = runner.start_pass(one_dtype=one_dtype, narrow=narrow)
+        # A database might refuse a wrong guess before the pass could take it back.
+        current = runner.start_pass(one_dtype=one_dtype, may_guess=not delivery.loads_database, narrow=narrow)
         _check_columns_early(current.plan, job.inputs)
         checks = WholeTableChecks(job.inputs, runner.profile, measures=job.measures, unread=_unread(full_plan, wanted))
         collected = _Collected(job, delivery, checks, tables)

@@ -67,6 +67,11 @@ class Delivery:
         """Whether a column's type matters, and not only its text."""
         return self._writer.needs_one_dtype
 
+    @property
+    def loads_database(self) -> bool:
+        output = self._targets.output
+        return output is not None and output.format.is_database
+
     def add(self, plan: Plan, result: BlockResult) -> None:
         if not self._writer.is_open:
             self._open(plan, result)
@@ -135,9 +140,8 @@ class Delivery:
         return answers
 
     def _notes_on_constraints(self) -> list[str]:
-        output = self._targets.output
         waived = sorted(f"{column} {rule}" for column, rule in self._edits.waived() if rule in _CONSTRAINTS)
-        if waived and output and output.format.is_database:
+        if waived and self.loads_database:
             return [f"Rows were accepted despite these rules, so they are not made constraints: {listed(waived)}."]
         return []
 

@@ -4,8 +4,10 @@ The work is cut into tasks, one for each column of each block, which run side by
 them, so in the workbench a change of rule recomputes one column, and a cell edit one column of one block.
 """
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 from msgspec import Struct, field
@@ -54,6 +56,14 @@ class EarlierEvidence(Struct, frozen=True):
     evidence: FormatEvidence
     rows: float
     """How many rows it covers."""
+
+
+class _Settled(NamedTuple):
+    """The conventions by which a block of a column was read."""
+
+    context: ParseContext
+    used: Conventions
+    may_be_guess: bool
 
 
 class BlockWork(Struct, eq=False):
@@ -116,12 +126,14 @@ class Evaluator:
         inputs: Inputs,
         *,
         one_dtype: bool,
+        may_guess: bool = False,
         earlier: EarlierEvidence | None = None,
         fills: Fills | None = None,
     ) -> None:
         """Conventions are settled by the evidence so far, or by that of an earlier pass while it saw more.
 
-        With `one_dtype`, a column must come out in the same Polars type from every block.
+        With `one_dtype`, a column must come out in the same Polars type from every block. With `may_guess`, what the
+        evidence leaves open is guessed, as long as the source has more blocks.
         """
         self.evidence = FormatEvidence(self._new_file_evidence)
         self.wrongly_joined: set[int] = set()
@@ -130,15 +142,20 @@ class Evaluator:
         self._are_tasks_light = False
         self._lookups: tuple[LookupPlan, ...] = ()
         self._one_dtype = one_dtype
+        self._may_guess = may_guess
         self._earlier = earlier
         self._fills = fills or {}
         self._cells_above: dict[tuple[int, str], str | None] = {}
-        self._settled: list[tuple[ParseContext, Conventions]] = []
+        self._settled: list[_Settled] = []
 
-    def was_right(self) -> bool:
-        """Whether the evidence so far agrees with the conventions that each block was read by."""
+    def was_right(self, *, guesses_stand: bool = False) -> bool:
+        """Whether the evidence so far agrees with the conventions that each block was read by.
+
+        With `guesses_stand`, it is enough for a guess that the same guess would still be made.
+        """
         return all(
-            TYPES[context.options.type].settle(context, self.evidence) == used for context, used in self._settled
+            _conventions(context, self.evidence, may_guess=guesses_stand and may_be_guess) == used
+            for context, used, may_be_guess in self._settled
         )
 
     def evaluate(
@@ -242,16 +259,18 @@ class Evaluator:
         options = _options(column, scanned)
         header = column.header_in(work.placed.source)
         evidence = self.evidence
+        may_guess = self._may_guess and not work.placed.block.is_last and not column.brought_by
         if self._earlier and work.placed.start < self._earlier.rows:
             evidence = self._earlier.evidence
+            may_guess = may_guess and self._earlier.rows < math.inf
 
         found = set()
         for source in sources:
             context = ParseContext(
                 column.name, options, scanned.scan.evidence, source, column.compared, self._one_dtype, header
             )
-            conventions = TYPES[options.type].settle(context, evidence)
-            self._settled.append((context, conventions))
+            conventions = _conventions(context, evidence, may_guess=may_guess)
+            self._settled.append(_Settled(context, conventions, may_guess))
             found.add(conventions)
         if len(found) > 1:
             self.wrongly_joined.update(sources)
@@ -279,6 +298,13 @@ class Evaluator:
             return result
         fills = fills.with_columns(row=pl.col("id") - start).drop("id")
         return work.memo.get(("filled", result.plan.name), (result,), SameFrame(fills), partial(_filled, result, fills))
+
+
+def _conventions(context: ParseContext, evidence: FormatEvidence, *, may_guess: bool) -> Conventions:
+    value_type = TYPES[context.options.type]
+    if may_guess and value_type.guess:
+        return value_type.guess(context, evidence)
+    return value_type.settle(context, evidence)
 
 
 def _is_computed_number(scanned: Scanned) -> bool:

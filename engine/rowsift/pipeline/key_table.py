@@ -66,9 +66,6 @@ class KeyTable:
 
         `share_added` estimates what share of all its keys the table then has, so that it seldom has to grow.
         """
-        if new["key"].dtype == pl.String:
-            # Copy the text: a view into a block's text would keep the whole block in memory.
-            new = new.with_columns(pl.col("key") + "")
         first_entry = 1 if self._entries is None else len(self._entries) + 1
         self._entries = new if self._entries is None else self._entries.vstack(new)
         is_over_half_full = len(self._entries) * 2 > len(self._slots)

@@ -112,14 +112,19 @@ class Runner:
             self.kept.plan = plan
         return plan
 
-    def start_pass(self, *, one_dtype: bool, narrow: Callable[[Headers], Headers] | None = None) -> "Pass":
-        """With `one_dtype`, each column has one Polars type. `narrow` leaves out columns that are not to be read."""
+    def start_pass(
+        self, *, one_dtype: bool, may_guess: bool = False, narrow: Callable[[Headers], Headers] | None = None
+    ) -> "Pass":
+        """With `one_dtype`, each column has one Polars type. `narrow` leaves out columns that are not to be read.
+
+        With `may_guess`, a streamed block whose day order is still open is read in the likelier one.
+        """
         if self.passes_made == _MOST_PASSES:
             raise RowsiftError(
                 "The way to read the values never settled", "Set decimal_mark, day_first and scale in the profile."
             )
         self.passes_made += 1
-        return Pass(self, one_dtype=one_dtype, narrow=narrow)
+        return Pass(self, one_dtype=one_dtype, may_guess=may_guess, narrow=narrow)
 
     def accepts(self, finished: "Pass") -> bool:
         """Return whether a pass was right. If it was not, the next one will know better."""
@@ -141,14 +146,20 @@ class Runner:
 class Pass:
     """One evaluation of the table. Give it the whole table at once, or every block in turn."""
 
-    def __init__(self, runner: Runner, *, one_dtype: bool, narrow: Callable[[Headers], Headers] | None) -> None:
+    def __init__(
+        self, runner: Runner, *, one_dtype: bool, may_guess: bool, narrow: Callable[[Headers], Headers] | None
+    ) -> None:
         self._runner = runner
         self._narrow = narrow
         self._assumed = runner.assumptions
         has_fills = any(key.fill for key in runner.profile.keys)
         self._one_dtype = one_dtype or has_fills
         self._evaluator = Evaluator(
-            runner.inputs, one_dtype=self._one_dtype, earlier=self._assumed.evidence, fills=self._assumed.fills
+            runner.inputs,
+            one_dtype=self._one_dtype,
+            may_guess=may_guess,
+            earlier=self._assumed.evidence,
+            fills=self._assumed.fills,
         )
         self._looks_for_fills = has_fills and self._assumed.fills is None
         self._keys = DuplicateKeys(self._assumed.repeats, runner.kept.candidates, collects_fills=self._looks_for_fills)
@@ -202,7 +213,7 @@ class Pass:
     def abandon_if_disproved(self, rows_read: int) -> bool:
         """Return whether a block was read by conventions that the rows since have disproved. If so, stop here."""
         # Having joined sources wrongly, it reads on to find all such.
-        if self.wrongly_joined or self._evaluator.was_right():
+        if self.wrongly_joined or self._evaluator.was_right(guesses_stand=True):
             return False
         self._is_void = True
         self._rows_covered = rows_read

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rowsift.series import matches
 from rowsift.values.contacts import scan_countries, scan_phones
-from rowsift.values.date_conventions import settle_dates
+from rowsift.values.date_conventions import guess_dates, settle_dates
 from rowsift.values.dates import scan_dates
 from rowsift.values.evidence import (
     ColumnSettings,
@@ -51,6 +51,8 @@ class ValueType(Struct, frozen=True):
     learn: Callable[[str, ColumnSettings, FormatEvidence], dict[str, Any]] = _learn_nothing
     """Gives the keys that write down what the sources have shown about the column of this name."""
     hint: Advice | None = None
+    guess: Callable[[ParseContext, FormatEvidence], Conventions] | None = None
+    """Stands in for `settle` while more evidence is to come. A pass that guessed wrong is thrown away."""
 
 
 _IF_AMOUNT = Advice(r".*[0-9] ?\p{Sc}.?|.?\p{Sc} ?-?[0-9].*", " (for amounts, use the type money)")
@@ -64,7 +66,7 @@ def _number_type(name: str, noun: str, help: str, hint: Advice = _IF_AMOUNT) -> 
 
 
 def _date_type(name: str, noun: str, help: str, hint: Advice | None = None) -> ValueType:
-    return ValueType(name, noun, help, scan_dates, settle_dates, learned_dates, hint)
+    return ValueType(name, noun, help, scan_dates, settle_dates, learned_dates, hint, guess_dates)
 
 
 _DECLARED = (

@@ -47,6 +47,22 @@ def settle_dates(context: ParseContext, evidence: FormatEvidence) -> Conventions
     return replace(conventions, day_first=day_order_in(context, file), year_may_lead=year_may_lead)
 
 
+def guess_dates(context: ParseContext, evidence: FormatEvidence) -> Conventions:
+    """The same, but with an order that is still open as the rest of the source is likeliest to settle it."""
+    conventions = settle_dates(context, evidence)
+    file = evidence.file_of(context)
+    own = file.columns[context.name].dates
+    is_open = conventions.day_first is None and context.here.dates.depending_on_order > 0
+    if not is_open or len(own.orders) > 1 or file.from_rejects.doubts(context, "day_first"):
+        return conventions
+    for day_first in (True, False):
+        is_likelier = day_first in own.orders if own.orders else _is_run_of_days(own, day_first)
+        if is_likelier:
+            return replace(conventions, day_first=day_first)
+    looks_american = file.numbers == "point" and not own.with_points
+    return replace(conventions, day_first=not looks_american)
+
+
 # The order of day and month
 
 

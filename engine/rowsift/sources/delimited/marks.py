@@ -5,7 +5,7 @@ listing positions. In `"a",b` the delimiter's mask is 00010, and filtered by the
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 from msgspec import Struct
@@ -56,7 +56,7 @@ class Marks(Struct, frozen=True, eq=False, dict=True):
             return Quoting(0, has_empty_cell=False)
         is_boundary = self.is_quote | self.is_delimiter | self.is_line_feed | self.is_return
         # From here on, a mask has a bit for each quote. A return with no line feed is refused elsewhere.
-        is_opening = row_numbers(count) & 1 == 0
+        is_opening = _every_other(count.bit_length()).head(count)
         follows_boundary = _of_byte_before(is_boundary, self.is_quote, at_start=True)
         precedes_boundary = _of_byte_after(is_boundary, self.is_quote)
         if not follows_boundary.zip_with(is_opening, precedes_boundary).all():
@@ -115,6 +115,14 @@ def _masks_for(characters: Sequence[str], data: bytes) -> list[pl.Series]:
             masks.append(values == ord(character))
     nowhere = filled(len(data), False)
     return [end_to_end(pieces[character]) if character in pieces else nowhere for character in characters]
+
+
+@cache
+def _every_other(bits: int) -> pl.Series:
+    """True, false, true and so on, for 2**bits rows."""
+    if bits <= 1:
+        return pl.Series([True, False])
+    return end_to_end([_every_other(bits - 1)] * 2)
 
 
 def _of_byte_before(mask: pl.Series, is_wanted: pl.Series, *, at_start: bool) -> pl.Series:
