@@ -15,7 +15,7 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ITEMS_AHEAD = 2
+_ITEMS_AHEAD = 1
 _MOST_BATCHES = 256
 _GRACE_SECONDS = 10
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

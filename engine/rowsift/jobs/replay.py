@@ -128,7 +128,8 @@ def _attempt(
         collected = _Collected(job, delivery, checks, tables)
 
         source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
-        for evaluated in ahead(_evaluate_blocks(source_blocks, runner, current, located)):
+        evaluated_blocks = ahead(_evaluate_blocks(source_blocks, runner, current, located))
+        for evaluated in ahead(_finish_blocks(evaluated_blocks, current)):
             if evaluated.result:
                 collected.add(evaluated.plan, evaluated.result)
             if on_progress:
@@ -169,6 +170,13 @@ def _evaluate_blocks(
             if current.abandon_if_disproved(rows_read):
                 return
         yield _Evaluated(result, current.plan, fraction_read)
+
+
+def _finish_blocks(evaluated_blocks: Iterator[_Evaluated], current: Pass) -> Iterator[_Evaluated]:
+    for evaluated in evaluated_blocks:
+        if evaluated.result:
+            evaluated = replace(evaluated, result=current.finish_next_block(evaluated.plan, evaluated.result))
+        yield evaluated
 
 
 def _check_columns_early(plan: Plan, inputs: Inputs) -> None:

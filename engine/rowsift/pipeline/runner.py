@@ -144,7 +144,7 @@ class Runner:
 
 
 class Pass:
-    """One evaluation of the table. Give it the whole table at once, or every block in turn."""
+    """One evaluation of the table. Give it the whole table at once, or evaluate and finish each block in turn."""
 
     def __init__(
         self, runner: Runner, *, one_dtype: bool, may_guess: bool, narrow: Callable[[Headers], Headers] | None
@@ -204,9 +204,11 @@ class Pass:
             self._first_dtypes = dtypes
         if dtypes != self._first_dtypes or self.wrongly_joined:
             self._is_void = True
-        if self._is_void:
-            return None
-        result = self._keys.mark_next_block(self.plan, result)
+        return None if self._is_void else result
+
+    def finish_next_block(self, plan: Plan, result: BlockResult) -> BlockResult:
+        """Mark the rows that repeat a key. It may run in another thread, while the next block is evaluated."""
+        result = self._keys.mark_next_block(plan, result)
         self._account_for(result)
         return result
 
