@@ -158,8 +158,9 @@ def title_case(text: pl.Series) -> pl.Series:
 
 
 def byte_values(content: pl.Series) -> pl.Series:
-    """The bytes of a series of one binary value, as numbers."""
-    return content.cast(pl.List(pl.UInt8)).explode()
+    """The bytes of some text or binary values, end to end, as numbers."""
+    filled_values = content.drop_nulls() if content.has_nulls() else content
+    return filled_values.cast(pl.Binary).cast(pl.List(pl.UInt8)).explode(empty_as_null=False)
 
 
 # Working once on each distinct value

@@ -3,15 +3,15 @@
 Searching the values end to end for a rare character costs a fifth of searching each value.
 """
 
+from typing import cast
+
 import polars as pl
 from msgspec import Struct
 
-from rowsift.series import SPACES, byte_values, is_sparse
+from rowsift.series import SPACES, byte_values
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
-_BETWEEN_VALUES = "\x7f"
-_SPACE_BETWEEN_VALUES = f" {_BETWEEN_VALUES}|{_BETWEEN_VALUES} "
 # The first two bytes of each space or invisible character beyond ASCII. A few other characters share them.
 _RARE_SPACE_STARTS = {character.encode()[:2] for character in SPACES + INVISIBLE if not character.isascii()}
 
@@ -23,13 +23,13 @@ class TextSurvey(Struct, frozen=True):
     """A tab, a line break or another character below the space."""
     has_quote: bool
     has_backslash: bool
-    may_have_outer_space: bool
+    has_outer_space: bool
     may_have_rare_space: bool
     """A space or an invisible character beyond ASCII, anywhere."""
 
     @property
     def is_trimmed(self) -> bool:
-        return not (self.has_control or self.may_have_outer_space or self.may_have_rare_space)
+        return not (self.has_control or self.has_outer_space or self.may_have_rare_space)
 
     @property
     def needs_json_escapes(self) -> bool:
@@ -37,22 +37,33 @@ class TextSurvey(Struct, frozen=True):
 
 
 def survey_of(text: pl.Series) -> TextSurvey:
-    if is_sparse(text):
-        text = text.drop_nulls()
-    joined = text.str.join(_BETWEEN_VALUES)
-    binary = joined.cast(pl.Binary)
-    content: bytes = binary.item()
-
-    def has_pair(pair: bytes) -> bool:
-        # Python is the quicker to find one byte, and Polars to find two.
-        return pair[0] in content and pair[1] in content and binary.bin.contains(pair).item()
-
-    has_space_at_an_end = content.startswith(b" ") or content.endswith(b" ")
-    has_space_between_values = b" " in content and joined.str.contains(_SPACE_BETWEEN_VALUES).item()
+    content = _Bytes(text)
+    has_space = content.has(b" ")
     return TextSurvey(
-        has_control=bool(content) and (byte_values(binary) < ord(" ")).any(),
-        has_quote=b'"' in content,
-        has_backslash=b"\\" in content,
-        may_have_outer_space=has_space_at_an_end or has_space_between_values,
-        may_have_rare_space=not content.isascii() and any(map(has_pair, _RARE_SPACE_STARTS)),
+        has_control=content.has_any_below(b" "),
+        has_quote=content.has(b'"'),
+        has_backslash=content.has(b"\\"),
+        has_outer_space=has_space and (text.str.ends_with(" ").any() or text.str.starts_with(" ").any()),
+        may_have_rare_space=any(map(content.has_pair, _RARE_SPACE_STARTS)),
     )
+
+
+class _Bytes:
+    """All the bytes of some text. Their range alone answers most questions."""
+
+    def __init__(self, text: pl.Series) -> None:
+        self._values = byte_values(text)
+        self._range = range(0)
+        if len(self._values):
+            self._range = range(cast(int, self._values.min()), cast(int, self._values.max()) + 1)
+
+    def has(self, byte: bytes) -> bool:
+        return ord(byte) in self._range and (self._values == ord(byte)).any()
+
+    def has_any_below(self, byte: bytes) -> bool:
+        return bool(self._range) and self._range.start < ord(byte)
+
+    def has_pair(self, pair: bytes) -> bool:
+        if not (self.has(pair[:1]) and self.has(pair[1:])):
+            return False
+        return ((self._values[:-1] == pair[0]) & (self._values[1:] == pair[1])).any()

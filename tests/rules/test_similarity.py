@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from rowsift.rules import similarity
 from rowsift.rules.similarity import Difference, closest, near_misses
 
 
@@ -30,3 +31,12 @@ def test_another_meaning_is_no_near_miss(value, choice):
 def test_a_very_long_list_is_searched_for_case_and_spacing_only():
     choices = "Item " + pl.int_range(60_000, eager=True).cast(pl.String)
     assert closest(pl.Series(["item  7", "Itme 7", None]), choices).to_list() == ["Item 7", None, None]
+
+
+def test_many_values_are_matched_as_a_few_are(monkeypatch):
+    choices = ["refunded", "refunder", "pending", "Pendings", "electronics", "paid"]
+    values = [*choices, "refundes", "pendng", "elctronics", "payed", "x", "eletronisc"]
+    one_by_one = near_misses(values, choices)
+    monkeypatch.setattr(similarity, "_PAIRS_WORTH_NUMPY", 0)
+    assert near_misses(values, choices) == one_by_one
+    assert (one_by_one["refundes"].has_rival, one_by_one["elctronics"].meant) == (True, "electronics")

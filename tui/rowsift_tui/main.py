@@ -11,7 +11,8 @@ def main() -> None:
     allocator_options = f"dirty_decay_ms:10000,muzzy_decay_ms:0,oversize_threshold:0,narenas:{max(cores // 2, 1)}"
     # Padding on each column would keep the memory of a wide table's block from fitting the next.
     allocator_options += ",cache_oblivious:false"
-    os.environ.setdefault("_RJEM_MALLOC_CONF", allocator_options)
+    # Any program that has imported Polars hands its own setting down, so ours cannot be a mere default.
+    os.environ["_RJEM_MALLOC_CONF"] = allocator_options
     # No linear algebra is done, so NumPy's threads for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] == ["run"]:

@@ -259,7 +259,8 @@ class Evaluator:
         options = _options(column, scanned)
         header = column.header_in(work.placed.source)
         evidence = self.evidence
-        may_guess = self._may_guess and not work.placed.block.is_last and not column.brought_by
+        is_more_to_come = len(work.placed.sources) == 1 and not work.placed.block.is_last and not column.brought_by
+        may_guess = self._may_guess and is_more_to_come
         if self._earlier and work.placed.start < self._earlier.rows:
             evidence = self._earlier.evidence
             may_guess = may_guess and self._earlier.rows < math.inf

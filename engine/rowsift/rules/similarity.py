@@ -2,9 +2,10 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 from msgspec import Struct
@@ -16,6 +17,7 @@ from rowsift.series import all_bytes, nulls, only_where
 _MOST_CHOICES_FOR_SPELLING = 5_000
 _MOST_CHOICES_FOR_PUNCTUATION = 50_000
 _PAIRS_AT_ONCE = 2_000_000
+_PAIRS_WORTH_NUMPY = 10_000
 _MOST_TIES_TRIED = 8
 _MOST_REMEMBERED = 10_000
 
@@ -265,29 +267,59 @@ class Choices:
 
 def _misspellings(values: Sequence[str], choices: Sequence[str]) -> dict[str, Match]:
     """The matches of those values that are a typing mistake away from their nearest choice."""
+    positions = {choice: position for position, choice in enumerate(choices)}
+    most_edits = 2 * _edits_allowed(max(map(len, choices)))
+    searches = [
+        _Search(value.lower(), positions.get(value, len(choices)), min(most_edits, len(value) // 2 + 1))
+        for value in values
+    ]
+    find_nearest = _nearest_in_bulk if len(values) * len(choices) >= _PAIRS_WORTH_NUMPY else _nearest_one_by_one
+    all_nearest = find_nearest(searches, [choice.lower() for choice in choices])
+    found = {}
+    for value, (edits, nearest) in zip(values, all_nearest, strict=True):
+        tried = [choices[position] for position in nearest[:_MOST_TIES_TRIED]]
+        typos = [choice for choice in tried if is_typo(value.lower(), choice.lower(), edits)]
+        if typos:
+            found[value] = Match(typos[0], Difference.SPELLING, edits, has_rival=len(nearest) > 1)
+    return found
+
+
+class _Search(NamedTuple):
+    text: str
+    stop: int
+    """Only the choices before this position count."""
+    most_edits: int
+
+
+class _Nearest(NamedTuple):
+    """The positions of the choices that are the fewest edits away. There are none if that is too many edits."""
+
+    edits: int
+    positions: Sequence[int]
+
+
+def _nearest_one_by_one(searches: Sequence[_Search], choices: Sequence[str]) -> Iterator[_Nearest]:
+    from rapidfuzz.distance import OSA
+
+    for search in searches:
+        distances = [OSA.distance(search.text, choice) for choice in choices[: search.stop]]
+        edits = min([*distances, search.most_edits])
+        yield _Nearest(edits, [position for position, distance in enumerate(distances) if distance == edits])
+
+
+def _nearest_in_bulk(searches: Sequence[_Search], choices: Sequence[str]) -> Iterator[_Nearest]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    lower_choices = [choice.lower() for choice in choices]
-    positions = {choice: position for position, choice in enumerate(choices)}
-    most_edits = 2 * _edits_allowed(max(map(len, choices)))
     batch_size = _PAIRS_AT_ONCE // len(choices)
-    found = {}
-    for start in range(0, len(values), batch_size):
-        batch = values[start : start + batch_size]
-        lower_batch = [value.lower() for value in batch]
-        table = process.cdist(lower_batch, lower_choices, scorer=OSA.distance, score_cutoff=most_edits)
-        for value, distances in zip(batch, table, strict=True):
-            if value in positions:
-                distances[positions[value] :] = most_edits + 1
-        for value, distances, edits in zip(batch, table, table.min(axis=1).tolist(), strict=True):
-            if edits > min(most_edits, len(value) // 2 + 1):
-                continue
-            nearest = [choices[position] for position in (distances == edits).nonzero()[0]]
-            typos = [choice for choice in nearest[:_MOST_TIES_TRIED] if is_typo(value.lower(), choice.lower(), edits)]
-            if typos:
-                found[value] = Match(typos[0], Difference.SPELLING, edits, has_rival=len(nearest) > 1)
-    return found
+    for start in range(0, len(searches), batch_size):
+        batch = searches[start : start + batch_size]
+        cutoff = max(search.most_edits for search in batch)
+        table = process.cdist([search.text for search in batch], choices, scorer=OSA.distance, score_cutoff=cutoff)
+        for search, all_distances in zip(batch, table, strict=True):
+            distances = all_distances[: search.stop]
+            edits = int(distances.min(initial=search.most_edits))
+            yield _Nearest(edits, (distances == edits).nonzero()[0].tolist())
 
 
 _recent_choices: deque[Choices] = deque(maxlen=16)

@@ -186,18 +186,14 @@ def place_of(batch: Batch, row: int) -> str:
     return f"{printable(batch.path_of(row))} line {lines[row]}".lstrip()
 
 
-def kept_rows(batch: Batch, *, as_codes: bool = False) -> pl.DataFrame:
-    """The kept rows as text, but for the numbers that Polars spells the same way, and faster, as it writes them.
+def as_written(cells: Cells) -> pl.Series:
+    """The cells as text, but for the numbers that Polars spells the same way, and faster, as it writes them."""
+    if cells.spelled is None and cells.stored.dtype in (pl.Int64, pl.Decimal):
+        return cells.values
+    return cells.text
 
-    With `as_codes`, a column of few distinct values holds their codes.
-    """
 
-    def column(cells: Cells) -> pl.Series:
-        if as_codes and cells.coded:
-            return cells.coded.codes
-        if cells.spelled is None and cells.values.dtype in (pl.Int64, pl.Decimal):
-            return cells.values
-        return cells.text
-
-    frame = positional(map(column, batch.columns))
+def kept_rows(batch: Batch) -> pl.DataFrame:
+    """The kept rows, as they are written."""
+    frame = positional(map(as_written, batch.columns))
     return frame if batch.keep is None else frame.filter(batch.keep)

@@ -1,13 +1,14 @@
 """JSON Lines and indented JSON. Polars' own writer would put quotes around decimals, and is slower than a template."""
 
 import json
+from collections.abc import Sequence
 
 import polars as pl
 from msgspec import Struct
 
 from rowsift.batches import Batch, Cells, Field
 from rowsift.series import filled, mask_of
-from rowsift.sinks.base import FileSink, kept_rows
+from rowsift.sinks.base import FileSink, as_written
 from rowsift.structs import replace
 from rowsift.text_survey import TextSurvey
 
@@ -39,26 +40,30 @@ class JsonLinesSink(FileSink):
         """
         keys = [json.dumps(field.name, ensure_ascii=False) + punctuation.colon for field in self.fields]
         gaps = [punctuation.start + keys[0], *(punctuation.comma + key for key in keys[1:]), punctuation.end]
-        columns = kept_rows(batch, as_codes=True).get_columns()
+        columns = []
         values = []
-        for position, cells in enumerate(batch.columns):
-            series = cells.coded.distinct.alias(columns[position].name) if cells.coded else columns[position]
-            quote, value = _spelled(self.fields[position], series, cells)
+        for position, (field, cells) in enumerate(zip(self.fields, batch.columns, strict=True)):
+            series = (cells.coded.distinct if cells.coded else as_written(cells)).alias(str(position))
+            has_nulls = series.has_nulls() if cells.coded else _has_kept_nulls(series, batch.keep)
+            quote, value = _spelled(field, pl.col(series.name), cells, has_nulls)
             gaps[position] += quote
             gaps[position + 1] = quote + gaps[position + 1]
+            columns.append(series)
             values.append(value)
         for position, cells in enumerate(batch.columns):
             if cells.coded:
                 # Joining costs the same for every piece, so a column of few values takes in the gaps on both sides.
-                codes = columns[position]
-                distinct = cells.coded.distinct.to_frame(codes.name).select(values[position]).to_series()
-                with_gaps = pl.Series(codes.name, [gaps[position]]) + distinct + gaps[position + 1]
-                columns[position] = with_gaps[codes]
-                values[position] = pl.col(codes.name)
+                distinct = columns[position]
+                with_gaps = pl.format(_template(gaps[position : position + 2]), values[position]).alias(distinct.name)
+                columns[position] = distinct.to_frame().select(with_gaps).to_series()[cells.coded.codes]
+                values[position] = pl.col(distinct.name)
                 gaps[position] = ""
                 gaps[position + 1] = ""
-        template = "{}".join(gap.replace("{", "{{").replace("}", "}}") for gap in gaps)
-        objects = pl.LazyFrame(columns).select(pl.format(template, *values))
+        if batch.keep is None:
+            rows = pl.LazyFrame(columns)
+        else:
+            rows = pl.LazyFrame([*columns, batch.keep.alias("keep")]).filter("keep")
+        objects = rows.select(pl.format(_template(gaps), *values))
         objects.sink_csv(self.file, include_header=False, quote_style="never", line_terminator="")
 
 
@@ -76,14 +81,24 @@ class JsonArraySink(JsonLinesSink):
         super()._finish()
 
 
-def _spelled(field: Field, series: pl.Series, cells: Cells) -> tuple[str, pl.Expr]:
+def _template(gaps: Sequence[str]) -> str:
+    return "{}".join(gap.replace("{", "{{").replace("}", "}}") for gap in gaps)
+
+
+def _has_kept_nulls(series: pl.Series, keep: pl.Series | None) -> bool:
+    if keep is None or not series.has_nulls():
+        return series.has_nulls()
+    return (series.is_null() & keep).any()
+
+
+def _spelled(field: Field, column: pl.Expr, cells: Cells, has_nulls: bool) -> tuple[str, pl.Expr]:
     """The quote that goes round every value of a column, if any, and the values, with no step that they do not need."""
-    value = pl.col(series.name).cast(pl.String)
+    value = column.cast(pl.String)
     if field.is_json or field.dtype.is_numeric() or field.dtype == pl.Boolean:
-        return "", value.fill_null("null") if series.has_nulls() else value
+        return "", value.fill_null("null") if has_nulls else value
     if field.dtype == pl.String:
         value = _escaped(value, cells.survey)
-    if series.has_nulls():
+    if has_nulls:
         return "", pl.format('"{}"', value).fill_null("null")
     return '"', value
 

@@ -1,7 +1,8 @@
 """From the rows of a file or sheet to blocks of records, with what is no record skipped or rejected."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from functools import partial
+from itertools import islice, zip_longest
 
 import polars as pl
 from msgspec import Struct, field
@@ -14,6 +15,7 @@ from rowsift.layout.mending import Mender
 from rowsift.layout.model import Role
 from rowsift.layout.rejections import KINDS, REASONS, in_table_below
 from rowsift.series import nulls
+from rowsift.sources import limits
 from rowsift.sources.faults import Fault, broken_frame, stray_cell
 from rowsift.sources.scanning import cell_schema
 
@@ -39,18 +41,46 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pl.Series]:
     return [pl.Series(name, [cell or None for cell in cells[1:]], pl.String) for name, cells in columns]
 
 
+def joined_grids(grids: Iterator[Grid], count: int) -> Iterator[Grid]:
+    """The first grid as it is, so that it comes soon, and then `count` grids at a time as one."""
+    yield from islice(grids, 1)
+    yield from iter(partial(_join_next, grids, count), None)
+
+
+def _join_next(grids: Iterator[Grid], count: int) -> Grid | None:
+    parts: list[Grid] = []
+    cells = 0
+    for grid in islice(grids, count):
+        parts.append(grid)
+        cells += grid.frame.height * grid.frame.width
+        if 2 * cells >= limits.BLOCK_CELLS:
+            break
+    if not parts:
+        return None
+    return Grid(
+        pl.concat([grid.frame for grid in parts], rechunk=False),
+        {line: fault for grid in parts for line, fault in grid.faults.items()},
+        sum(grid.skipped for grid in parts),
+        parts[-1].fraction,
+        parts[-1].last,
+    )
+
+
 def table_blocks(
     grids: Iterable[Grid], layout: Layout, info: Callable[[], SourceInfo], spell: Spell
 ) -> Iterator[Block]:
     """The records of the table. `grids` start at the layout's first line."""
     builder = _BlockBuilder(layout, spell, info().delimiter or ",")
     body = Body(layout)
-    for grid in grids:
+
+    def block_settled_by(grid: Grid) -> Block | None:
         frame, faults = builder.take_in(grid)
         body.add(frame, {line: fault.cells for line, fault in faults.items()})
         settled = body.finish() if grid.last else body.settle()
-        if settled is not None:
-            yield builder.block(settled, info(), grid)
+        return None if settled is None else builder.block(settled, info(), grid)
+
+    # Unlike a loop, this lets go of each grid before the next is read, which can then use its memory.
+    yield from filter(None, map(block_settled_by, grids))
 
 
 class _BlockBuilder:

@@ -322,7 +322,6 @@ SUBTOTAL = rf"(?i)\b{_SUBTOTAL}\b|^\s*total for\b"
 TOTAL_WORD = f"(?i){_TOTAL}|{_SUBTOTAL}".replace(r"\w*", "")
 """Any of the words, anywhere. It is quick to search a whole block for."""
 
-LISTED_TOTAL = re.compile(rf"(?i)\s*{_TOTAL}\s*:")
 BALANCE = re.compile(
     r"(?i)\W*(?:\w+ ?)?"
     r"(?:balance|saldo|solde|kontostand|(?:carried|brought) forward|übertrag|à reporter|suma y sigue)\b"

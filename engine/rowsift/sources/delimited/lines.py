@@ -39,10 +39,10 @@ class Lines:
                 break
         return b"".join(parts)
 
-    def chunks_from(self, first_line: int) -> Iterator[Chunk]:
-        """The text from a line on, in chunks of whole lines."""
+    def chunks_from(self, first_line: int, *, scale: float = 1) -> Iterator[Chunk]:
+        """The text from a line on, in chunks of whole lines. All but the first are `scale` times a block's size."""
         line = 1
-        for chunk in self._chunks():
+        for chunk in self._chunks(scale=scale):
             if line < first_line:
                 yield chunk._replace(data=from_line(chunk.data, first_line - line + 1))
                 line += chunk.data.count(b"\n")
@@ -63,10 +63,10 @@ class Lines:
         frame = grid.frame.with_columns(pl.col(pl.String).str.replace_many(["\r", "\n"], ["\n", "\r"]))
         return replace(grid, frame=frame, faults=faults)
 
-    def _chunks(self, size: int | None = None) -> Iterator[Chunk]:
+    def _chunks(self, size: int | None = None, *, scale: float = 1) -> Iterator[Chunk]:
         if not self._ends_in_return:
-            return self.text.whole_lines(size)
-        chunks = self.text.whole_lines(size, b"\r")
+            return self.text.whole_lines(size, scale=scale)
+        chunks = self.text.whole_lines(size, b"\r", scale=scale)
         return (chunk._replace(data=chunk.data.translate(_SWAPPED_BYTES)) for chunk in chunks)
 
 

@@ -13,8 +13,11 @@ from rowsift.sources.delimited.records import Splitter, named_cells, raw_text
 from rowsift.sources.delimited.sniffing import SEPARATOR_LINE, sample_rows, sniff
 from rowsift.sources.delimited.spaced import with_titles_whole
 from rowsift.sources.options import ReadOptions
-from rowsift.sources.tables import table_blocks
+from rowsift.sources.tables import joined_grids, table_blocks
 from rowsift.structs import replace
+
+# A chunk stays in the processor's cache while it is proved regular and split. An irregular line slows only its own.
+_CHUNKS_IN_A_BLOCK = 4
 
 
 class DelimitedSource:
@@ -54,7 +57,8 @@ class DelimitedSource:
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         splitter = Splitter(self._text, self.dialect, self.layout)
-        grids = splitter.grids(self._lines.chunks_from(self.layout.first_line))
+        chunks = self._lines.chunks_from(self.layout.first_line, scale=1 / _CHUNKS_IN_A_BLOCK)
+        grids = joined_grids(splitter.grids(chunks), _CHUNKS_IN_A_BLOCK)
         return table_blocks(map(self._lines.restored, grids), self.layout, lambda: self.info, self.dialect.spell)
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
