@@ -8,10 +8,11 @@ from typing import cast
 import polars as pl
 from msgspec import Struct
 
-from rowsift.series import SPACES, byte_values
+from rowsift.series import SPACES, byte_values, filled_texts, is_sparse
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
 
+_FEW_VALUES = 100
 # The first two bytes of each space or invisible character beyond ASCII. A few other characters share them.
 _RARE_SPACE_STARTS = {character.encode()[:2] for character in SPACES + INVISIBLE if not character.isascii()}
 
@@ -52,7 +53,11 @@ class _Bytes:
     """All the bytes of some text. Their range alone answers most questions."""
 
     def __init__(self, text: pl.Series) -> None:
-        self._values = byte_values(text)
+        if text.count() <= _FEW_VALUES and is_sparse(text):
+            # A wide table has thousands of such columns, and Python is done before Polars would have started.
+            self._values = pl.Series(list("".join(filled_texts(text)).encode()), dtype=pl.UInt8)
+        else:
+            self._values = byte_values(text)
         self._range = range(0)
         if len(self._values):
             self._range = range(cast(int, self._values.min()), cast(int, self._values.max()) + 1)
