@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -29,6 +30,7 @@ kind = { allowed = ["card", "transfer", "debit", "cash"] }
 amount = { type = "money", scale = 2, required = true }
 """
 _FAULTY_SHARE = 0.02
+_YEAR_START = 1_735_689_600
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,15 @@ class Mix:
     accents: bool
     decimal_mark: str
     date_format: str
-    currency: str
+    amount_form: str = "-#"
+    """How a negative amount is written, with # for its digits."""
+    is_grouped: bool = True
+    is_sorted: bool = True
+    encoding: str = "utf-8"
+
+    @property
+    def has_times(self):
+        return "%H" in self.date_format
 
     @classmethod
     def drawn(cls, chance):
@@ -49,8 +59,11 @@ class Mix:
             all_quoted=chance.random() < 0.5,
             accents=chance.random() < 0.7,
             decimal_mark=chance.choice(".,,"),
-            date_format=chance.choice(["%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d"]),
-            currency=chance.choice(["", "", " €", " EUR"]),
+            date_format=chance.choice(["%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d.%m.%Y %H:%M"]),
+            amount_form=chance.choice(["-#", "-#", "-# €", "-# EUR", "-$#", "(#)", "#-"]),
+            is_grouped=chance.random() < 0.7,
+            is_sorted=chance.random() < 0.6,
+            encoding=chance.choice(["utf-8", "utf-8", "utf-8", "cp1252"]),
         )
 
     def __str__(self):
@@ -61,8 +74,11 @@ class Mix:
             traits.append("quoted")
         if self.accents:
             traits.append("accents")
-        traits.append("`1.234,50{}`" if self.decimal_mark == "," else "`1,234.50{}`")
-        return ", ".join([*traits, f"`{self.date_format}`"]).format(self.currency)
+        if self.encoding != "utf-8":
+            traits.append(self.encoding)
+        amount = self.amount_form.replace("#", _digits_of_amounts(self, pl.Series([123_450])).item())
+        order = "" if self.is_sorted else " unsorted"
+        return ", ".join([*traits, f"`{amount}`", f"`{self.date_format}`{order}"])
 
 
 def bank_export(mix, rows, seed):
@@ -76,14 +92,17 @@ def bank_export(mix, rows, seed):
         return pl.Series(chance.integers(0, limit, rows)).cast(pl.String)
 
     names = ["Müller", "José", "Bäckerei", "Zoë", "Smith"] if mix.accents else ["Miller", "Jose", "Bakery", "Smith"]
-    days = pl.Series(np.sort(chance.integers(20_089, 20_454, rows))).cast(pl.Date)
+    seconds = chance.integers(_YEAR_START, _YEAR_START + 365 * 86_400, rows)
+    moments = pl.from_epoch(pl.Series(np.sort(seconds) if mix.is_sorted else seconds))
+    amounts = _digits_of_amounts(mix, pl.Series(chance.lognormal(8, 2, rows)).cast(pl.Int64) % 10**8)
+    forms = pick([mix.amount_form, mix.amount_form, re.sub("[-()]", "", mix.amount_form)]).str.split_exact("#", 1)
     frame = pl.select(
         reference="TX" + pl.int_range(rows, eager=True).hash(seed).cast(pl.String).str.zfill(20),
-        booked=days.dt.strftime(mix.date_format),
+        booked=moments.dt.strftime(mix.date_format),
         payee=pick(names) + " " + pick(["GmbH", "& Co", "Ltd", "Market"]) + " " + digits(100_000),
         purpose=pick(["Invoice ", "Order, no. ", "Card payment "]) + digits(10**9),
         kind=pick(["card", "card", "transfer", "debit", "cash"]),
-        amount=pick(["-", "-", ""]) + _amounts(mix, pl.Series(chance.lognormal(8, 2, rows)).cast(pl.Int64) % 10**8),
+        amount=forms.struct[0] + amounts + forms.struct[1],
     )
     faults = [("booked", "pending"), ("kind", "other"), ("amount", "n/a"), ("payee", None)]
     fault_numbers = pl.Series(chance.integers(0, round(len(faults) / _FAULTY_SHARE), rows))
@@ -94,22 +113,25 @@ def bank_export(mix, rows, seed):
     source = WORK / "bank.csv"
     quoting = "always" if mix.all_quoted else "necessary"
     frame.write_csv(source, separator=mix.delimiter, line_terminator=mix.line_end, quote_style=quoting)
+    source.write_bytes(source.read_bytes().decode().encode(mix.encoding))
     profile = source.with_suffix(".toml")
-    profile.write_text(_PROFILE)
+    profile.write_text(_PROFILE.replace('"date"', '"datetime"') if mix.has_times else _PROFILE)
     rejected = int((fault_numbers < len(faults)).sum())
     return Workload(source, profile, {"clean": rows - rejected, "rejected": rejected})
 
 
-def _amounts(mix, cents):
+def _digits_of_amounts(mix, cents):
     grouping = "." if mix.decimal_mark == "," else ","
-    whole = (cents // 100).cast(pl.String).str.replace(r"(\d)(\d{3})$", f"${{1}}{grouping}${{2}}")
-    return whole + mix.decimal_mark + (cents % 100).cast(pl.String).str.zfill(2) + mix.currency
+    whole = (cents // 100).cast(pl.String)
+    if mix.is_grouped:
+        whole = whole.str.replace(r"(\d)(\d{3})$", f"${{1}}{grouping}${{2}}")
+    return whole + mix.decimal_mark + (cents % 100).cast(pl.String).str.zfill(2)
 
 
 def mixes(options):
     print_table_head("Bank exports with traits drawn at random", *COMPARISON_HEADINGS)
     chance = random.Random(options.seed)
-    for share in (0.01, 0.1, 0.3, 0.3, 0.5):
+    for share in (0.01, 0.1, 0.1, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.5):
         rows = round(options.rows * share)
         mix = Mix.drawn(chance)
         export = bank_export(mix, rows, options.seed)

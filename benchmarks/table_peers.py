@@ -7,6 +7,7 @@ Each writes its rows as JSON lines and prints its counts. It runs in the peers' 
 
 import json
 import sys
+from pathlib import Path
 
 
 def _write_both(out, clean, rejects):
@@ -15,26 +16,46 @@ def _write_both(out, clean, rejects):
     return {"clean": clean.height, "rejected": rejects.height}
 
 
+def _plain_amounts(mix):
+    """The expression that leaves `-1234.50` of an amount, with no step that this export does not need."""
+    import polars as pl
+
+    amount = pl.col("amount")
+    if mix["is_grouped"]:
+        amount = amount.str.replace("." if mix["decimal_mark"] == "," else ",", "", literal=True)
+    if mix["decimal_mark"] == ",":
+        amount = amount.str.replace(",", ".", literal=True)
+    match mix["amount_form"]:
+        case "-#":
+            return amount
+        case "-$#":
+            return amount.str.replace("$", "", literal=True)
+        case "(#)":
+            return amount.str.replace("(", "-", literal=True).str.strip_suffix(")")
+        case "#-":
+            return pl.when(amount.str.ends_with("-")).then("-" + amount.str.strip_suffix("-")).otherwise(amount)
+        case with_currency:
+            return amount.str.strip_suffix(with_currency.removeprefix("-#"))
+
+
 def bank(out, source, mix_json):
-    """dataframely is told the dialect, the date format and the decimal mark, which rowsift works out."""
+    """dataframely is told the encoding, the dialect and how dates and amounts are written, which rowsift works out."""
     import dataframely as dy
     import polars as pl
 
     mix = json.loads(mix_json)
-    amount = pl.col("amount").str.replace("." if mix["decimal_mark"] == "," else ",", "", literal=True)
-    if mix["decimal_mark"] == ",":
-        amount = amount.str.replace(",", ".", literal=True)
-    if mix["currency"]:
-        amount = amount.str.strip_suffix(mix["currency"])
+    if mix["encoding"] != "utf-8":
+        source = Path(source).read_bytes().decode(mix["encoding"]).encode()
+    booked_type = pl.Datetime if "%H" in mix["date_format"] else pl.Date
     text = pl.scan_csv(source, infer_schema=False, separator=mix["delimiter"], null_values=[""])
     typed = text.with_columns(pl.all().str.strip_chars()).with_columns(
-        pl.col("booked").str.to_date(mix["date_format"], strict=False),
-        amount.cast(pl.Decimal(18, 2), strict=False),
+        pl.col("booked").str.strptime(booked_type, mix["date_format"], strict=False),
+        _plain_amounts(mix).cast(pl.Decimal(18, 2), strict=False),
     )
 
     class Statement(dy.Schema):
         reference = dy.String(check=lambda column: column.is_first_distinct())
-        booked = dy.Date()
+        booked = dy.Date() if booked_type == pl.Date else dy.Datetime()
         payee = dy.String()
         purpose = dy.String(nullable=True)
         kind = dy.String(check=lambda column: column.is_in(["card", "transfer", "debit", "cash"]))

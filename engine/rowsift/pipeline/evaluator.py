@@ -259,7 +259,7 @@ class Evaluator:
         options = _options(column, scanned)
         header = column.header_in(work.placed.source)
         evidence = self.evidence
-        is_more_to_come = len(work.placed.sources) == 1 and not work.placed.block.is_last and not column.brought_by
+        is_more_to_come = work.placed.block.fraction_read < 1 and not column.brought_by
         may_guess = self._may_guess and is_more_to_come
         if self._earlier and work.placed.start < self._earlier.rows:
             evidence = self._earlier.evidence
