@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import batch, features, mixes, screen, tables
+from benchmarks import batch, features, mixes, screen, screen_features, tables
 
 SUITES = {
     "orders": batch.orders,
@@ -21,6 +21,7 @@ SUITES = {
     "first_rows": screen.first_rows,
     "opening": screen.opening,
     "keys": screen.keys,
+    "screen_features": screen_features.screen_features,
     "features": features.features,
 }
 

@@ -16,6 +16,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import psutil
+
 from benchmarks import workloads
 from benchmarks.measuring import (
     OUT,
@@ -33,11 +35,13 @@ from benchmarks.measuring import (
 
 _ESCAPE_CODE = re.compile(rb"\x1b\[[0-9;?]*[a-zA-Z]")
 _PATIENCE_SECONDS = 60
+_IDLE_SECONDS = 0.2
+_IDLE_PERCENT = 10
 _READ_BYTES = 1 << 16
 _CURSOR = "▸"
-_ENTER = "\r"
-_ESCAPE = "\x1b"
-_CLEAR_LINE = "\x15"
+ENTER = "\r"
+ESCAPE = "\x1b"
+CLEAR_LINE = "\x15"
 _TYPICAL_RULE_CHANGE = "Rule change, median of 8 kinds"
 _STEP_AND_LOOKUP = """
 [[steps]]
@@ -104,6 +108,24 @@ class Terminal:
         waited = self.milliseconds_until(pattern, pressed) if pattern else None
         self.settle(quiet_seconds)
         return waited
+
+    def press_until_done(self, keys, pattern=""):
+        """Send keys, wait until the program is idle, and return how many milliseconds passed until its last paint."""
+        process = psutil.Process(self.process_id)
+        self._painted.clear()
+        started = time.perf_counter()
+        last_paint = started
+        os.write(self._descriptor, keys.encode())
+        process.cpu_percent()
+        while True:
+            if self._has_output(_IDLE_SECONDS):
+                self._read()
+                last_paint = time.perf_counter()
+            elif process.cpu_percent() < _IDLE_PERCENT:
+                break
+        if not re.search(pattern.encode(), _ESCAPE_CODE.sub(b"", self._painted)):
+            raise RuntimeError(f"{pattern} was never painted")
+        return (last_paint - started) * 1000
 
     def press_for_other_counts(self, keys, quiet_seconds=0.4):
         """Send keys, and return how many milliseconds it took until another number of clean rows was painted."""
@@ -208,16 +230,16 @@ def with_step_and_lookup(orders):
 def _time_cell_edit(screen, value):
     """Return how long the dialog took to open, and how long the edit took."""
     opening = screen.press("e", "cancel")
-    screen.press(f"{_CLEAR_LINE}{value}")
-    return opening, screen.press_for_other_counts(_ENTER)
+    screen.press(f"{CLEAR_LINE}{value}")
+    return opening, screen.press_for_other_counts(ENTER)
 
 
 def _time_rule_change(screen, change, quiet_seconds):
-    for keys in (f"c{change.column}{_ENTER}", "r", f"{change.rule}{_ENTER}", _CLEAR_LINE + change.typed_before):
+    for keys in (f"c{change.column}{ENTER}", "r", f"{change.rule}{ENTER}", CLEAR_LINE + change.typed_before):
         screen.press(keys, quiet_seconds=quiet_seconds)
     waited = screen.press_for_other_counts(change.timed_key, quiet_seconds)
-    screen.press(_ESCAPE, quiet_seconds=quiet_seconds)
-    screen.press(_ESCAPE)
+    screen.press(ESCAPE, quiet_seconds=quiet_seconds)
+    screen.press(ESCAPE)
     return waited
 
 
@@ -232,7 +254,7 @@ def _time_keys(orders, quiet_seconds):
             "Drop a row": [screen.press("d", rf"\+ {count} dropped") for count in range(1, 6)],
             "Undo": [screen.press("u", rf"\+ {count} dropped") for count in reversed(range(5))],
         }
-        screen.press(f"gcquantity{_ENTER}")
+        screen.press(f"gcquantity{ENTER}")
         edits = [_time_cell_edit(screen, 0) for _ in range(5)]
         presses["Open a dialog"], presses["Edit a cell"] = zip(*edits, strict=True)
     return {name: statistics.median(times) for name, times in presses.items()}
@@ -250,7 +272,7 @@ def _time_large_drop(orders, quiet_seconds):
     """Select about three rows in five, and drop them."""
     with terminal(ROWSIFT, orders.source, "-p", orders.profile) as screen:
         screen.milliseconds_until("rows = ", screen.started)
-        for keys in ("2", f"&order_id % 8 < 5{_ENTER}", "S"):
+        for keys in ("2", f"&order_id % 8 < 5{ENTER}", "S"):
             screen.press(keys, quiet_seconds=quiet_seconds)
         waited = screen.press("d", r"\+ [1-9][\d,]* dropped", 2 * quiet_seconds)
         [autosave] = screen.home.rglob("*.jsonl")
