@@ -84,7 +84,7 @@ class Workbench:
         self._is_closed = False
         self._closing = Lock()
         # The source starts to open at once, while the screen is still being built.
-        self.first_load_step = self.worker.submit(self.load_step) if sources else None
+        self.first_load_step = self.worker.submit(self._load_first_rows) if sources else None
 
     @property
     def document(self) -> Document:
@@ -157,6 +157,13 @@ class Workbench:
         more = self.session.loading
         self.progress = Progress("Counting", 0, None) if more is None else more
         return more is not None
+
+    def _load_first_rows(self) -> bool:
+        """Evaluate them too, so that the screen's first painting can have them. Any mistake shows again then."""
+        has_more = self.load_step()
+        with suppress(RowsiftError):
+            self.session.evaluate()
+        return has_more
 
     def _note_progress(self, progress: Progress) -> None:
         self.stop_if_closed()
