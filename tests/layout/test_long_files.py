@@ -1,8 +1,11 @@
 """Totals, notes and further tables far below the rows in which the table was found."""
 
+from unittest.mock import create_autospec
+
 import pytest
 
 from rowsift.layout import grammar
+from rowsift.layout.body import Body
 from rowsift.layout.totals import SUMMED_ROWS
 from tests.formats.writers import workbook
 
@@ -108,3 +111,15 @@ def test_empty_extra_cells_are_dropped_unless_the_row_has_shifted(read, block_by
     table = read("\r\n".join(["name,n,k", *lines, "Lee,Ann,7,", "Bo,8,y"]) + "\r\n")
     assert table.broken == {302: "too long"}
     assert table.rows == [*(["Lee, Ann", str(number), "x"] for number in range(1, 301)), ["Bo", "8", "y"]]
+
+
+def test_a_word_that_keeps_coming_among_the_numbers_is_soon_not_weighed(read, block_bytes, monkeypatch):
+    block_bytes(4000)
+    weighing = create_autospec(Body._opens_other_table, side_effect=Body._opens_other_table)
+    monkeypatch.setattr(Body, "_opens_other_table", weighing)
+    with_gaps = ("x,2026-01-05,2\n" * 4 + "y,2026-01-06,absent\n") * 1000
+    further = "\nRegion,Opened,absent\n" + "North,2020-05-01,4\n" * 5
+    table = read("k,day,n\n" + "x,2026-01-05,1\n" * 600 + with_gaps + further)
+    assert table.lines == list(range(2, 5602))
+    assert set(table.broken.values()) == {"second table"}
+    assert weighing.call_count < 100

@@ -82,6 +82,21 @@ class _Habits:
         return self._counts[pattern, outcome] >= _HABIT and not self._counts[pattern, not outcome]
 
 
+class _StrayWords:
+    """Learns which words among the numbers, such as `n/a`, come often and never in a header."""
+
+    def __init__(self) -> None:
+        self.cleared: set[str] = set()
+        self._habits = _Habits()
+
+    def add(self, word: str, *, is_in_header: bool) -> None:
+        self._habits.add(word, is_in_header)
+        if word and self._habits.is_always(word, False):
+            self.cleared.add(word)
+        else:
+            self.cleared.discard(word)
+
+
 class _TotalsSoFar(Struct):
     last_line: int = 0
     near_miss: Row | None = None
@@ -112,6 +127,7 @@ class Body:
         self._other_tables: list[OtherTable] = []
         self._totals = _TotalsSoFar()
         self._header_habits = _Habits()
+        self._stray_words = _StrayWords()
         self._joiner = Joiner(layout) if layout.finds_footer and may_wrap(layout) else None
 
     def add(self, frame: pl.DataFrame, misfits: Misfits) -> None:
@@ -191,15 +207,20 @@ class Body:
         known_headers = _at_lines(lines, list(self._known_headers)).arg_true()
         ends = [0, *range(max(0, stop - FOOTER_ROWS), stop)] if is_last else [0]
         worded = set(_at_lines(lines, self._worded_misfits()).arg_true())
-        headers = worded.union(self._suspects.headers(rows), known_headers)
+        headers = worded.union(self._suspects.headers(rows, self._stray_words.cleared), known_headers)
         totals = worded.union(self._suspects.totals(rows), ends)
         closing = set(self._suspects.with_figures(rows).tail(_CLOSING_ROWS)) if is_last else set()
         changes = set(self._suspects.changes(rows))
 
         indexes = sorted(index for index in headers | totals | changes if self._judged <= index < stop)
         for index, row in zip(indexes, self._as_rows(rows[indexes]), strict=True):
-            if self._is_in_other_table(row.line) or (index in headers and self._opens_other_table(index, row)):
+            if self._is_in_other_table(row.line):
                 continue
+            if index in headers:
+                is_header = self._opens_other_table(index, row)
+                self._stray_words.add(self._suspects.probed_cell(row), is_in_header=is_header)
+                if is_header:
+                    continue
             if index in totals:
                 self._mark_if_total(index, row, index in closing)
             if index in changes:

@@ -33,6 +33,7 @@ class Skipper:
         self._layout = layout
         repeatable = _repeatable_rows(layout)
         self._repeats = {signature(row.cells).lower() for row in repeatable}
+        self._repeat_initials = {repeat[:1] for repeat in self._repeats}
         first_cells = {row.at(layout.positions[0]) for row in repeatable} - {""}
         starts = [r"[\s\ufeff#]", RULE_CHARACTERS + "{2}", *map(_pattern_of_repeats, sorted(first_cells))]
         self._suspect_start = f"^(?:{'|'.join(starts)})"
@@ -64,7 +65,7 @@ class Skipper:
         return suspects["line"].filter(signatures == ""), skipped
 
     def _role(self, cells: Sequence[str], *, is_misfit: bool) -> Role | None:
-        if not cells:
+        if not cells or self._starts_as_data(cells[0]):
             return None
         text = signature(cells)
         if not text or (not cells[0].isalnum() and is_rule(cells)):
@@ -72,6 +73,12 @@ class Skipper:
         if text.lower() in self._repeats:
             return Role.REPEAT
         return Role.COMMENT if text.startswith("#") and self._is_comment(cells, is_misfit) else None
+
+    def _starts_as_data(self, first_cell: str) -> bool:
+        """Whether its first character alone shows that a row is not to be skipped."""
+        # In a signature, a page number is a #.
+        may_repeat = first_cell[:1].lower()[:1] in self._repeat_initials or "#" in self._repeat_initials
+        return first_cell[:1].isalnum() and not may_repeat
 
     def _is_comment(self, cells: Sequence[str], is_misfit: bool) -> bool:
         """Whether a row starts with `#`, and could not be a record, not even one that was cut short."""

@@ -4,6 +4,7 @@ Each takes a frame with a column for each cell, then `line` and `after_blank`, a
 They let through many rows that turn out to be records.
 """
 
+from collections.abc import Collection
 from functools import cached_property
 
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from rowsift.layout.cells import CellShape, broad_kind
 from rowsift.layout.columns import Records
 from rowsift.layout.layout import Layout
-from rowsift.layout.rows import JUDGED_COLUMNS
+from rowsift.layout.rows import JUDGED_COLUMNS, Row
 from rowsift.layout.totals import is_category
 from rowsift.series import any_of, filled
 from rowsift.values.vocabulary import BALANCE, TOTAL, TOTAL_WORD
@@ -57,8 +58,12 @@ class Suspects:
         spellings = {spell(name) for name in names for spell in (str, str.lower, str.upper, str.title)}
         return sorted(spellings | {f"\ufeff{name}" for name in spellings})
 
-    def headers(self, rows: pl.DataFrame) -> pl.Series:
-        """Rows that may be the header of a further table."""
+    def probed_cell(self, row: Row) -> str:
+        """The cell by which `headers` first suspects a row."""
+        return row.at(self._probes[0]) if self._probes else ""
+
+    def headers(self, rows: pl.DataFrame, cleared_cells: Collection[str]) -> pl.Series:
+        """Rows that may be the header of a further table. One of the `cleared_cells` counts only after a blank."""
         probes = self._probes
         if not probes:
             first = rows[:, self._layout.positions[0]]
@@ -71,6 +76,9 @@ class Suspects:
         indexes = ((probe >= ":") | (probe < "$") | follows_break).fill_null(True).arg_true()
         if self._stray_words:
             indexes = indexes.filter(~probe[indexes].is_in(self._stray_words).fill_null(False))
+        if cleared_cells:
+            is_cleared = probe[indexes].is_in(list(cleared_cells)).fill_null(False)
+            indexes = indexes.filter(~is_cleared | rows["after_blank"][indexes])
         has_words = filled(len(indexes), False)
         for position in probes:
             cells = rows[:, position][indexes]
