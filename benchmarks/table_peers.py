@@ -50,7 +50,7 @@ def bank(out, source, mix_json):
     text = pl.scan_csv(source, infer_schema=False, separator=mix["delimiter"], null_values=[""])
     typed = text.with_columns(pl.all().str.strip_chars()).with_columns(
         pl.col("booked").str.strptime(booked_type, mix["date_format"], strict=False),
-        _plain_amounts(mix).cast(pl.Decimal(18, 2), strict=False),
+        amount=_plain_amounts(mix).cast(pl.Decimal(18, 2), strict=False),
     )
 
     class Statement(dy.Schema):

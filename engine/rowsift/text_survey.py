@@ -40,11 +40,12 @@ class TextSurvey(Struct, frozen=True):
 def survey_of(text: pl.Series) -> TextSurvey:
     content = _Bytes(text)
     has_space = content.has(b" ")
+    # Whatever starts with a space is less than "!", and comparing is quicker than searching.
     return TextSurvey(
         has_control=content.has_any_below(b" "),
         has_quote=content.has(b'"'),
         has_backslash=content.has(b"\\"),
-        has_outer_space=has_space and (text.str.ends_with(" ").any() or text.str.starts_with(" ").any()),
+        has_outer_space=has_space and (text.str.ends_with(" ").any() or (text < "!").any()),
         may_have_rare_space=any(map(content.has_pair, _RARE_SPACE_STARTS)),
     )
 

@@ -72,3 +72,10 @@ def test_dates_that_repeat_are_counted_as_often_as_they_occur(kind):
     expected = row_by_row.finish(Conventions())
     assert parsed.cells.text.to_list() == expected.cells.text.to_list()
     assert parsed.faults["day_first"].mask.to_list() == expected.faults["day_first"].mask.to_list()
+
+
+def test_hours_and_minutes_are_cut_by_position_as_they_are_read_otherwise():
+    strays = ["13.01.2026 8:05", "13.01.2026 08:05:30", "13.01.2026 24:00", "13.01.2026 08:60", "13.01.2026", "08:05"]
+    values = ["14.01.2026 23:59", "2026-01-15T00:00", "13.01.2026 08:05 +01:00", "13.01.2026 08:05:00 01:00", *strays]
+    leading = ["14.01.2026 23:59:01"] * 20
+    assert read('type = "datetime"', values) == read('type = "datetime"', leading + values)[len(leading) :]

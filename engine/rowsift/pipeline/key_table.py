@@ -30,6 +30,14 @@ _MOST_GROWTH = 32
 _SLOTS_PER_KEY = 2.5
 
 
+def _numbered_tags(keys: pl.Series, first_number: int) -> Slots:
+    """Each key's tag above its number. They are sorted, so that the slots are visited in order, which is quicker."""
+    numbered: Slots = keys.hash().to_numpy() & ~_ENTRY_MASK
+    numbered |= np.arange(first_number, first_number + len(keys), dtype=np.uint64)
+    numbered.sort()
+    return numbered
+
+
 class KeyTable:
     """Keys, each with a `place`. The hash only points the way: a key is found when the stored one equals it."""
 
@@ -40,8 +48,9 @@ class KeyTable:
     def find(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Return the positions of the keys that are in the table, in no order, and their places."""
         assert self._entries is not None, "add comes first"
-        rows = np.arange(len(keys), dtype=np.uint32)
-        tags = keys.hash().to_numpy() >> _ENTRY_BITS
+        numbered_tags = _numbered_tags(keys, 0)
+        rows = (numbered_tags & _ENTRY_MASK).astype(np.uint32)
+        tags = numbered_tags >> _ENTRY_BITS
         positions = self._home_positions(tags)
         found_rows = [rows[:0]]
         found_entries = [rows[:0]]
@@ -72,9 +81,7 @@ class KeyTable:
         if is_over_half_full:
             growth = 1 / max(share_added, 1 / _MOST_GROWTH)
             self._grow(max(round(len(self._entries) * growth * _SLOTS_PER_KEY), 2 * len(self._slots)))
-        entries = np.arange(first_entry, first_entry + len(new), dtype=np.uint64)
-        tags_in_top_half = new["key"].hash().to_numpy() & ~_ENTRY_MASK
-        self._insert(tags_in_top_half | entries)
+        self._insert(_numbered_tags(new["key"], first_entry))
 
     def _grow(self, size: int) -> None:
         used_slots = self._slots[np.flatnonzero(self._slots != _EMPTY)]

@@ -161,18 +161,24 @@ def _read_days(days: pl.Series, options: ColumnSettings) -> pl.DataFrame:
 
 
 def _read_with_plain_clock(text: pl.Series, options: ColumnSettings) -> pl.DataFrame:
-    """The commonest case, cut by position: any day, then a time such as 08:05:00 and perhaps a Z."""
-    is_utc = text.head(20).str.ends_with("Z").any()
+    """The commonest case, cut by position: any day, then a time such as 08:05:00, 08:05:00Z or 08:05."""
+    top = text.head(20)
+    is_utc = top.str.ends_with("Z").any()
     if is_utc:
-        clock_text = only_where(text, text.str.ends_with("Z").eq_missing(True)).str.slice(-9, 8)
+        clock_length = len("08:05:00Z")
+        clock_text = only_where(text, text.str.ends_with("Z").eq_missing(True)).str.slice(-clock_length, 8)
+    elif top.str.contains("[ T][0-9]{2}:[0-9]{2}$").any():
+        clock_length = len("08:05")
+        clock_text = text.str.tail(clock_length) + ":00"
     else:
-        clock_text = text.str.tail(8)
+        clock_length = len("08:05:00")
+        clock_text = text.str.tail(clock_length)
     seconds = plain_seconds(clock_text)
     if not seconds.count():
         return empty_rows(len(text), PARTS)
 
     first_year = options.get("first_year", FIRST_YEAR)
-    day_and_gap = only_where(text.str.head(-9 if is_utc else -8), seconds.is_not_null())
+    day_and_gap = only_where(text.str.head(-clock_length), seconds.is_not_null())
     days = per_distinct(day_and_gap, lambda day: read_day(day[:-1], first_year), _DAY_SCHEMA, only=f"{LIKE_A_DAY}[ T]")
     clock = only_where(seconds * SECOND, days["depends_on_order"].is_not_null())
     parts = days.with_columns(clock=clock, clock_text=clock_text)

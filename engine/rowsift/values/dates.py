@@ -91,7 +91,8 @@ class DateScan:
         self._odd = parts.with_columns(row=rows[parts["row"]])
         self._count_odd(self._odd)
         if len(self._odd) < len(rows):
-            self.evidence.errors = self._count(matches(odd_text, FAILED_FORMULAS), rows)
+            unread = rows.filter(~mask_of(len(rows), parts["row"]))
+            self.evidence.errors = self._count(matches(text[unread], FAILED_FORMULAS), unread)
 
     def _count(self, mask: pl.Series, rows: pl.Series | None = None) -> int:
         """How many rows of the block the mask stands for. It is over all the text, or over these `rows` of it."""
