@@ -22,12 +22,10 @@ def diff_jobs(old: Job, new: Job, key: Sequence[str] = (), on_progress: OnProgre
 def cleaned_sides(old: Job, new: Job, on_progress: OnProgress | None = None) -> tuple[Side, Side]:
     """Clean both jobs' sources at once, by the new one's profile. The output's columns are held in memory."""
     profile = _suggested_for_both(old, new, on_progress) if new.suggest else new.profile
-    # These guard a load. A comparison is how someone finds out why they fail.
-    profile = replace(profile, baseline=None, limits=FrozenMap(), table_checks=())
     pool = ThreadPoolExecutor(1, "rowsift-old")
     try:
-        old_side = pool.submit(_cleaned, old, profile, None)
-        new_side = _cleaned(new, profile, on_progress)
+        old_side = pool.submit(cleaned_side, old, profile, None)
+        new_side = cleaned_side(new, profile, on_progress)
         return old_side.result(), new_side
     finally:
         pool.shutdown(wait=False)
@@ -42,7 +40,10 @@ def _suggested_for_both(old: Job, new: Job, on_progress: OnProgress | None) -> P
     return profile
 
 
-def _cleaned(job: Job, profile: Profile, on_progress: OnProgress | None) -> Side:
+def cleaned_side(job: Job, profile: Profile, on_progress: OnProgress | None) -> Side:
+    """Clean one job's sources by this profile."""
+    # These guard a load. A comparison is how someone finds out why they fail.
+    profile = replace(profile, baseline=None, limits=FrozenMap(), table_checks=())
     replayed = replay(replace(job, profile=profile, suggest=False, keep=_extract), on_progress)
     return Side(replayed.last_pass.plan, replayed.kept)
 

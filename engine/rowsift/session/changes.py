@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rowsift.blocks import OnProgress
 from rowsift.compare import Comparison, Side, compare, key_columns
-from rowsift.jobs.diff import cleaned_sides
+from rowsift.jobs.diff import cleaned_side, cleaned_sides
 from rowsift.jobs.replay import Job
 from rowsift.pipeline.inputs import Inputs, open_inputs
 from rowsift.profile import Profile
@@ -43,8 +43,13 @@ class Tables(Struct, frozen=True, eq=False):
         inputs = Inputs(result.inputs.sources)
         ours = Job(inputs, profile, edits=document.edits, suggest=suggests, overrides=result.plan.overrides)
         theirs = replace(ours, inputs=open_inputs([other], profile, on_progress))
-        jobs = (theirs, ours) if is_other_older else (ours, theirs)
-        old, new = cleaned_sides(*jobs, on_progress)
+        if suggests:
+            jobs = (theirs, ours) if is_other_older else (ours, theirs)
+            old, new = cleaned_sides(*jobs, on_progress)
+        else:
+            our_side = Side.of(result.plan, result.blocks)
+            their_side = cleaned_side(theirs, profile, on_progress)
+            old, new = (their_side, our_side) if is_other_older else (our_side, their_side)
         return cls(old, new, (*ours.inputs.files, *theirs.inputs.files))
 
     @property
