@@ -56,7 +56,7 @@ def test_working_once_per_distinct_value_changes_nothing(output, monkeypatch):
     for _ in range(2):
         rowsift.run("in.csv", rules, output, log="log.csv")
         results.append([Path(name).read_bytes() for name in (output, "out.rejects.csv", "log.csv")])
-        monkeypatch.setattr("rowsift.pipeline.evaluator.coded", lambda text: None)
+        monkeypatch.setattr("rowsift.pipeline.evaluator.codes_of", lambda text: None)
     assert results[0] == results[1]
 
 
