@@ -39,7 +39,7 @@ class SeenKeys:
             rows.append(suspects.filter(is_known))
             places.append(self._rising["place"][positions.filter(is_known)])
         if self._others is not None and len(suspects):
-            positions, found_places = self._others.find(keys[suspects])
+            positions, found_places = self._others.find(keys if len(suspects) == len(keys) else keys[suspects])
             rows.append(suspects[positions])
             places.append(found_places)
         return pl.concat(rows), pl.concat(places)

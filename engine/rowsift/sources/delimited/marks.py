@@ -22,7 +22,7 @@ class Quoting(Struct, frozen=True):
     size: int
     """How many quotes are not part of a cell."""
     has_empty_cell: bool
-    """Whether a cell may be just two quotes."""
+    """Whether any cell is just two quotes."""
 
 
 class Marks(Struct, frozen=True, eq=False, dict=True):
@@ -63,7 +63,8 @@ class Marks(Struct, frozen=True, eq=False, dict=True):
             return None
         follows_quote = _of_byte_before(self.is_quote, self.is_quote, at_start=False)
         doubled = int((follows_quote & is_opening).sum())
-        return Quoting(count - doubled, has_empty_cell=(follows_quote & ~is_opening).any())
+        closes_at_once = (follows_quote & ~is_opening)[1:]
+        return Quoting(count - doubled, has_empty_cell=(closes_at_once & ~follows_quote[:-1]).any())
 
     def last_lines(self) -> pl.Series:
         """The lines on which records end, counted from 0: those whose line feed is outside quotes."""
