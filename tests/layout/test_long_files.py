@@ -123,3 +123,12 @@ def test_a_word_that_keeps_coming_among_the_numbers_is_soon_not_weighed(read, bl
     assert table.lines == list(range(2, 5602))
     assert set(table.broken.values()) == {"second table"}
     assert weighing.call_count < 100
+
+
+@pytest.mark.parametrize("amounts", [("£5", "-£5"), ("5,00", "−5,00"), ("EUR 5", "EUR -5")])
+def test_amounts_that_start_with_a_sign_are_not_weighed_one_by_one(read, monkeypatch, amounts):
+    weighing = create_autospec(Body._as_rows, side_effect=Body._as_rows)
+    monkeypatch.setattr(Body, "_as_rows", weighing)
+    records = [f"x;2026-01-05;{amount}\n" for amount in amounts for _ in range(3)]
+    assert len(read("k;day;paid\n" + "".join(records) * 1000).rows) == 6000
+    assert sum(len(call.args[1]) for call in weighing.call_args_list) < 1500

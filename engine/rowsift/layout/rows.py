@@ -25,7 +25,7 @@ _TOTAL = re.compile(TOTAL)
 
 @lru_cache(maxsize=2**12)
 def _is_worded_as_total(text: str) -> bool:
-    return not is_value(text) and _TOTAL_WORD.search(text) is not None and _TOTAL.search(text) is not None
+    return _TOTAL_WORD.search(text) is not None and _TOTAL.search(text) is not None and not is_value(text)
 
 
 class Row(Struct, frozen=True, dict=True):

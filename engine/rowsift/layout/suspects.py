@@ -4,6 +4,7 @@ Each takes a frame with a column for each cell, then `line` and `after_blank`, a
 They let through many rows that turn out to be records.
 """
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from rowsift.layout.columns import Records
 from rowsift.layout.layout import Layout
 from rowsift.layout.rows import JUDGED_COLUMNS, Row
 from rowsift.layout.totals import is_category
-from rowsift.series import any_of, filled
+from rowsift.series import any_of, filled, mask_of
 from rowsift.values.vocabulary import BALANCE, TOTAL, TOTAL_WORD
 
 _PROBED_COLUMNS = 3
@@ -42,6 +43,14 @@ class Suspects:
         """Words that the first records have among their numbers, such as `absent`. They start no header."""
         texts = self._records.columns[self._probes[0]].texts
         return [text for text, count in texts.items() if count > 1 and broad_kind(text) is CellShape.TEXT]
+
+    @cached_property
+    def _like_a_value(self) -> str:
+        """A pattern for numbers and dates, also with what the first records have before them, such as `EUR`."""
+        texts = (text for position in self._numbers for text in self._records.columns[position].texts)
+        numbers = (text for text in texts if not text[0].isdigit() and broad_kind(text) is CellShape.NUMBER)
+        prefixes = sorted({re.split(r"\d", number)[0] for number in numbers})
+        return "|".join([_LIKE_A_VALUE, *(rf"^{pl.escape_regex(prefix)}\d" for prefix in prefixes)])
 
     @cached_property
     def _has_labels(self) -> bool:
@@ -82,7 +91,7 @@ class Suspects:
         has_words = filled(len(indexes), False)
         for position in probes:
             cells = rows[:, position][indexes]
-            may_be_name = ~cells.str.contains(_LIKE_A_VALUE) | cells.str.contains(_LIKE_A_PERIOD)
+            may_be_name = ~cells.str.contains(self._like_a_value) | cells.str.contains(_LIKE_A_PERIOD)
             has_words = (has_words | cells.is_not_null() | follows_break[indexes]).filter(may_be_name.fill_null(True))
             indexes = indexes.filter(may_be_name.fill_null(True))
         return indexes.filter(has_words)
@@ -91,11 +100,15 @@ class Suspects:
         """Rows at which a column of numbers turns to words, and stays so for three rows."""
         # The further table may be among the first records, and so only the very first tell what a column holds.
         positions = Records(self._records.rows[:3]).positions_of(CellShape.NUMBER)
-        words = any_of(
-            rows.height, (rows[:, position] >= ":" for position in {*positions[:1], *positions[-1:]})
-        ).arg_true()
+        columns = [rows[:, position] for position in {*positions[:1], *positions[-1:]}]
+        words = any_of(rows.height, map(self._are_words, columns)).arg_true()
         starts_run = (words.diff() > 1).fill_null(True)
         return words.filter(starts_run & (words.shift(-2) == words + 2))
+
+    def _are_words(self, cells: pl.Series) -> pl.Series:
+        # Only what sorts after the digits needs the pattern. That is words, and numbers with a sign such as £.
+        indexes = (cells >= ":").arg_true()
+        return mask_of(len(cells), indexes.filter(~cells[indexes].str.contains(self._like_a_value)))
 
     def totals(self, rows: pl.DataFrame) -> pl.Series:
         """Rows with a total's label, or with figures but no name."""
