@@ -126,3 +126,10 @@ def test_regular_blocks_are_never_split_in_python(read, read_source, block_bytes
 def test_carriage_returns_end_lines_and_stay_in_cells(read):
     table = read('a,b\r1,"x\ry"\r2,"v\nw"\r3\r')
     assert (table.rows, table.broken) == ([["1", "x\ry"], ["2", "v\nw"]], {5: "too short"})
+
+
+def test_padding_is_taken_off_alike_with_and_without_quotes(read, block_bytes):
+    block_bytes(200)
+    plain = "1, a b ,  x\n2, ,\ty\n" * 40
+    table = read(f'n, k, v\n0, "p, q", " r"\n{plain}')
+    assert table.rows == [["0", "p, q", " r"], *[["1", "a b ", "x"], ["2", None, "y"]] * 40]

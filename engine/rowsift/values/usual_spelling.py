@@ -25,6 +25,7 @@ _DIGITS_AS_NINES = dict.fromkeys(string.digits, "9")
 # Twelve or fourteen digits before the mark fit every scale.
 _UNGROUPED = "0|[1-9][0-9]{0,13}"
 _GROUPED = "[1-9][0-9]{{0,2}}(?:{separator}[0-9]{{3}}){{1,3}}"
+_MINUS_SIGN = "\N{MINUS SIGN}"
 _PLAIN_AFFIXES = {"#", "-#"}
 
 
@@ -73,9 +74,11 @@ class UsualSpelling(NamedTuple):
         kept = string.digits.encode() + mark + b"-(\n"
         dropped = bytes(range(256)).translate(None, delete=kept)
         lines = all_bytes(usual.fill_null(""), separator="\n") + b"\n"
+        if any(_MINUS_SIGN in affix for affix in self.affixes):
+            lines = lines.replace(_MINUS_SIGN.encode(), b"-")
         lines = lines.translate(bytes.maketrans(mark + b"(", b".-"), delete=dropped)
         plain = blank_to_null(pl.read_lines(lines).to_series().rechunk())
-        if any("-" in affix.partition("#")[2] for affix in self.affixes):
+        if any(re.search(f"#.*[-{_MINUS_SIGN}]", affix) for affix in self.affixes):
             rows = plain.str.ends_with("-").arg_true()
             plain = with_rows(plain, rows, "-" + plain[rows].str.strip_suffix("-"))
         return plain
@@ -106,7 +109,7 @@ def _shape_of(nines: str, is_money: bool, named_currency: str | None) -> _Shape 
     affix = read_affix(template, is_money, named_currency)
     if fraction is None or len(fraction[2]) not in _PLACES or affix is None or affix.is_percent or affix.side:
         return None
-    signs = template.count("-") + template.count("(")
+    signs = sum(map(template.count, ("-", "(", _MINUS_SIGN)))
     if signs != affix.is_negative or re.search("[.,\r\n]", template):
         return None
     mark = fraction[1]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from rowsift.layout.layout import Layout
 from rowsift.layout.mending import Mender
 from rowsift.sources import limits
-from rowsift.sources.delimited.dialect import FORMULA_TEXT, Dialect
+from rowsift.sources.delimited.dialect import FORMULA_TEXT, Dialect, is_spaces
 from rowsift.sources.delimited.marks import Marks, marks_in_whole_records
 from rowsift.sources.scanning import cell_schema, count_of, literal, scan_cells
 from rowsift.structs import replace
@@ -88,6 +88,8 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> Regula
     With every quote in its right place Polars splits correctly, and it refuses a record that is too long. One that
     is too short shows when the bytes are added up. That is several times cheaper than matching each line.
     """
+    if dialect.padded:
+        return _read_with_padding(data, dialect, layout)
     if not dialect.is_standard or 1 < layout.shortest < layout.width:
         return None
     if len(dialect.delimiter.encode()) > 1:
@@ -132,6 +134,19 @@ def _as_standard_csv(data: bytes, dialect: Dialect) -> bytes:
         text = text.str.replace_many(escaped, [dialect.escape, dialect.quote * 2])
     standard: bytes = text.cast(pl.Binary).item()
     return standard
+
+
+def _read_with_padding(data: bytes, dialect: Dialect, layout: Layout) -> RegularRun | None:
+    """With no quote to protect any, all the padding at the start of a cell can be taken off afterwards."""
+    has_quotes = bool(dialect.quote) and dialect.quote.encode() in data
+    may_be_padded_comment = layout.shortest < layout.width
+    if has_quotes or may_be_padded_comment or is_spaces(dialect.delimiter):
+        return None
+    run = read_if_all_regular(data, replace(dialect, padded=False), layout)
+    if run is None:
+        return None
+    unpadded = pl.col(pl.String).str.strip_chars_start(dialect.padding).replace("", None)
+    return replace(run, frame=run.frame.with_columns(unpadded))
 
 
 def _read_with_stand_in(data: bytes, dialect: Dialect, layout: Layout) -> RegularRun | None:
