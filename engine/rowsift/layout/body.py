@@ -329,7 +329,7 @@ class Body:
         """Whether the row is labelled as a summary, or has figures and either ends the table or lacks a name."""
         if has_summary_label(row):
             return True
-        if CellShape.NUMBER not in row.kinds or broad_kind(row.at(self._layout.positions[0])) is CellShape.NUMBER:
+        if broad_kind(row.at(self._layout.positions[0])) is CellShape.NUMBER or CellShape.NUMBER not in row.kinds:
             return False
         if is_closing or self._layout.records.is_foreign(row):
             return True
