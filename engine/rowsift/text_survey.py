@@ -50,6 +50,12 @@ def survey_of(text: pl.Series) -> TextSurvey:
     )
 
 
+def needs_json_escapes(text: pl.Series) -> bool:
+    """Answer only that one question of a survey."""
+    content = _Bytes(text)
+    return content.has_any_below(b" ") or content.has(b'"') or content.has(b"\\")
+
+
 class _Bytes:
     """All the bytes of some text. Their range alone answers most questions."""
 

@@ -86,3 +86,11 @@ def test_a_file_that_is_cut_short_is_refused(edits):
     write(edits, Path(edits).read_text()[:-5_000])
     with pytest.raises(RowsiftError, match="damaged"):
         load_edits(edits)
+
+
+def test_a_record_is_named_without_its_empty_cells_wherever_they_are():
+    records = [{"a": "1", "b": '"', "c": "3"}, {"b": "2", "c": "3"}, {"a": "1", "c": "3"}, {"a": "1"}]
+    session = open_session(write("gaps.jsonl", "\n".join(map(json.dumps, records))), rules="")
+    expected = [json.dumps(record, separators=(",", ":")) for record in records]
+    assert session.identify([0, 1, 2, 3])["record"].to_list() == expected
+    assert session.identify([0, 2])["record"].to_list() == expected[::2]

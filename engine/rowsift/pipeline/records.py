@@ -11,8 +11,8 @@ from msgspec import Struct
 from rowsift.blocks import Block
 from rowsift.pipeline.key_winners import may_repeat
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
-from rowsift.series import among, nulls, only_where, positional, row_numbers
-from rowsift.text_survey import survey_of
+from rowsift.series import among, nulls, positional, row_numbers
+from rowsift.text_survey import needs_json_escapes
 from rowsift.threads import ahead
 
 # A broken record is named by its raw text, under this key.
@@ -25,7 +25,8 @@ FOUND = pl.Schema(
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
-_TEXTS_AT_ONCE = 100_000
+_JSON_ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(ord(" "))))}
+_TEXTS_AT_ONCE = 70_000
 # Up to this many records at once are always named by their whole text.
 _MOST_NAMED_WHOLE = 5_000
 # A column tells records apart by itself if this share of its cells differ.
@@ -88,22 +89,30 @@ def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Ser
     picked = [(name, cells) for name, cells in picked if cells.count()]
     if not picked:
         return pl.repeat("{}", len(rows), eager=True)
+    # Unless every record has the first cell, its opening brace must be put in afterwards.
+    may_lack_first = picked[0][1].has_nulls()
     pieces = []
+    # Joining costs by the piece, so all that stands between two cells is made one.
+    between = ""
     for position, (name, cells) in enumerate(picked):
-        member = [pl.lit(f',{json.dumps(name, ensure_ascii=False)}:"'), pl.nth(position), pl.lit('"')]
-        # Joined by itself, the member is null where its cell is, and so is left out.
-        pieces += [pl.concat_str(member)] if cells.has_nulls() else member
-    members = pl.concat_str(pieces, ignore_nulls=True).str.strip_prefix(",")
-    escaped = positional(_escaped(cells) for _, cells in picked)
-    return escaped.select(pl.concat_str(pl.lit("{"), members, pl.lit("}"))).to_series()
+        opening = "," if position or may_lack_first else "{"
+        key = f'{opening}{json.dumps(name, ensure_ascii=False)}:"'
+        if cells.has_nulls():
+            member = pl.concat_str(pl.lit(key), pl.nth(position), pl.lit('"'))
+            pieces += [pl.lit(between), member.fill_null("")]
+            between = ""
+        else:
+            pieces += [pl.lit(between + key), pl.nth(position)]
+            between = '"'
+    text = pl.concat_str(*pieces, pl.lit(between + "}"))
+    if may_lack_first:
+        text = pl.concat_str(pl.lit("{"), text.str.strip_prefix(","))
+    return positional(_escaped(cells) for _, cells in picked).select(text).to_series()
 
 
 def _escaped(cells: pl.Series) -> pl.Series:
     """Spell each cell as it stands between the quotes of a JSON string."""
-    if not survey_of(cells).needs_json_escapes:
-        return cells
-    json_objects = cells.to_frame("").to_struct().struct.json_encode()
-    return only_where(json_objects.str.strip_prefix('{"":"').str.strip_suffix('"}'), cells.is_not_null())
+    return cells.str.replace_many(_JSON_ESCAPES) if needs_json_escapes(cells) else cells
 
 
 def _names_when_abridged(block: Block) -> list[str]:
