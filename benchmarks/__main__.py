@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import batch, features, mixes, screen, screen_features, tables
+from benchmarks import batch, features, mixes, recipes, screen, screen_features, tables
 
 SUITES = {
     "orders": batch.orders,
@@ -23,6 +23,7 @@ SUITES = {
     "keys": screen.keys,
     "screen_features": screen_features.screen_features,
     "features": features.features,
+    "recipes": recipes.recipes,
 }
 
 
