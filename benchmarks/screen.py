@@ -231,7 +231,7 @@ def _time_cell_edit(screen, value):
     """Return how long the dialog took to open, and how long the edit took."""
     opening = screen.press("e", "cancel")
     screen.press(f"{CLEAR_LINE}{value}")
-    return opening, screen.press_for_other_counts(ENTER)
+    return opening, screen.press(ENTER, "undoes it")
 
 
 def _time_rule_change(screen, change, quiet_seconds):
