@@ -132,3 +132,20 @@ def test_amounts_that_start_with_a_sign_are_not_weighed_one_by_one(read, monkeyp
     records = [f"x;2026-01-05;{amount}\n" for amount in amounts for _ in range(3)]
     assert len(read("k;day;paid\n" + "".join(records) * 1000).rows) == 6000
     assert sum(len(call.args[1]) for call in weighing.call_args_list) < 1500
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["\nBy region,,\nRegion,Opened,absent\n", "By region,,\nRegion,Opened,absent\n", "day,k,absent\n"],
+)
+def test_a_header_is_found_though_it_has_a_word_that_kept_coming_among_the_numbers(read, block_bytes, heading):
+    block_bytes(4000)
+    with_gaps = ("x,2026-01-05,2\n" * 4 + "y,2026-01-06,absent\n") * 200
+    table = read("k,day,n\n" + "x,2026-01-05,1\n" * 600 + with_gaps + heading + "2020-05-01,North,4\n" * 5)
+    assert table.lines == list(range(2, 1602))
+
+
+def test_a_further_table_with_no_header_may_have_codes_where_the_numbers_were(read):
+    records = "".join(f"n{number},{number},{number}.50\n" for number in range(700))
+    further = "".join(f"{number}.25,INV-2026-{number:03},v1.{number}\n" for number in range(20))
+    assert read("name,qty,price\n" + records + further).lines == list(range(2, 702))

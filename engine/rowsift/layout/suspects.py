@@ -19,7 +19,7 @@ from rowsift.series import any_of, filled, mask_of
 from rowsift.values.vocabulary import BALANCE, TOTAL, TOTAL_WORD
 
 _PROBED_COLUMNS = 3
-_LIKE_A_VALUE = r"^\W*\d|\d[.,:/ -]+\d"
+_DIGITS_IN_GROUPS = r"\d[.,:/ -]+\d"
 _LIKE_A_PERIOD = r"^\D*(?:19|20)\d\d(?:\D*$|[-/ ][QHM]?\d)"
 
 
@@ -45,12 +45,16 @@ class Suspects:
         return [text for text, count in texts.items() if count > 1 and broad_kind(text) is CellShape.TEXT]
 
     @cached_property
-    def _like_a_value(self) -> str:
-        """A pattern for numbers and dates, also with what the first records have before them, such as `EUR`."""
+    def _number_start(self) -> str:
+        """A pattern for the start of a number, also with what the first records have before theirs, such as `EUR`."""
         texts = (text for position in self._numbers for text in self._records.columns[position].texts)
         numbers = (text for text in texts if not text[0].isdigit() and broad_kind(text) is CellShape.NUMBER)
         prefixes = sorted({re.split(r"\d", number)[0] for number in numbers})
-        return "|".join([_LIKE_A_VALUE, *(rf"^{pl.escape_regex(prefix)}\d" for prefix in prefixes)])
+        return "|".join(rf"^{prefix}\d" for prefix in [r"\W*", *map(pl.escape_regex, prefixes)])
+
+    def _are_like_values(self, cells: pl.Series) -> pl.Series:
+        """Whether each may be a number or a date."""
+        return cells.str.contains(f"{self._number_start}|{_DIGITS_IN_GROUPS}")
 
     @cached_property
     def _has_labels(self) -> bool:
@@ -72,7 +76,7 @@ class Suspects:
         return row.at(self._probes[0]) if self._probes else ""
 
     def headers(self, rows: pl.DataFrame, cleared_cells: Collection[str]) -> pl.Series:
-        """Rows that may be the header of a further table. One of the `cleared_cells` counts only after a blank."""
+        """Rows that may be the header of a further table. The `cleared_cells` alone make no row a suspect."""
         probes = self._probes
         if not probes:
             first = rows[:, self._layout.positions[0]]
@@ -86,15 +90,24 @@ class Suspects:
         if self._stray_words:
             indexes = indexes.filter(~probe[indexes].is_in(self._stray_words).fill_null(False))
         if cleared_cells:
-            is_cleared = probe[indexes].is_in(list(cleared_cells)).fill_null(False)
-            indexes = indexes.filter(~is_cleared | rows["after_blank"][indexes])
+            is_cleared = self._have_only_cleared_words(rows, indexes, list(cleared_cells))
+            indexes = indexes.filter(~is_cleared | follows_break[indexes])
         has_words = filled(len(indexes), False)
         for position in probes:
             cells = rows[:, position][indexes]
-            may_be_name = ~cells.str.contains(self._like_a_value) | cells.str.contains(_LIKE_A_PERIOD)
+            may_be_name = ~self._are_like_values(cells) | cells.str.contains(_LIKE_A_PERIOD)
             has_words = (has_words | cells.is_not_null() | follows_break[indexes]).filter(may_be_name.fill_null(True))
             indexes = indexes.filter(may_be_name.fill_null(True))
         return indexes.filter(has_words)
+
+    def _have_only_cleared_words(self, rows: pl.DataFrame, indexes: pl.Series, cleared: list[str]) -> pl.Series:
+        """For each of these rows, whether its probed cell is cleared, and no other speaks for a header."""
+        is_cleared = rows[:, self._probes[0]][indexes].is_in(cleared).fill_null(False)
+        for position in self._probes[1:]:
+            cells = rows[:, position][indexes]
+            is_cleared &= (self._are_like_values(cells) | cells.is_in(cleared)).fill_null(True)
+        starts_with_name = rows[:, self._layout.positions[0]][indexes].is_in(self._names).fill_null(False)
+        return is_cleared & ~starts_with_name
 
     def changes(self, rows: pl.DataFrame) -> pl.Series:
         """Rows at which a column of numbers turns to words, and stays so for three rows."""
@@ -108,7 +121,7 @@ class Suspects:
     def _are_words(self, cells: pl.Series) -> pl.Series:
         # Only what sorts after the digits needs the pattern. That is words, and numbers with a sign such as £.
         indexes = (cells >= ":").arg_true()
-        return mask_of(len(cells), indexes.filter(~cells[indexes].str.contains(self._like_a_value)))
+        return mask_of(len(cells), indexes.filter(~cells[indexes].str.contains(self._number_start)))
 
     def totals(self, rows: pl.DataFrame) -> pl.Series:
         """Rows with a total's label, or with figures but no name."""
