@@ -22,9 +22,6 @@ def main() -> None:
         os.environ.setdefault("POLARS_IDEAL_MORSEL_SIZE", "16000")
         # A wide table makes many small objects for each block, and hardly any cycles.
         gc.set_threshold(500_000)
-    elif sys.platform == "linux":
-        # A table that is held takes much fresh memory, which comes far sooner in large pages.
-        os.environ.setdefault("POLARS_THP", "1")
     # Imports make many lasting objects and no garbage. Freezing them keeps them out of every later collection.
     gc.disable()
     try:
