@@ -259,3 +259,29 @@ def test_allow_drift_turns_a_stop_into_a_warning(verb):
     assert "Warning: " in said
     assert "100,000" in said
     assert Path("out.csv").exists()
+
+
+CTRL_C_IN_POLARS = """
+import signal
+from concurrent.futures import ThreadPoolExecutor
+import polars as pl
+from rowsift.cli.console import leave_ctrl_c_to_python
+
+def press_ctrl_c(frame):
+    signal.raise_signal(signal.SIGINT)
+    return frame
+
+leave_ctrl_c_to_python()
+rows = pl.LazyFrame({"n": [1]}).map_batches(press_ctrl_c)
+pool = ThreadPoolExecutor()
+try:
+    pool.submit(rows.sink_parquet, "out.parquet").result()
+except KeyboardInterrupt:
+    pool.shutdown()
+print(pl.read_parquet("out.parquet").height)
+"""
+
+
+def test_ctrl_c_does_not_make_polars_abort_the_thread_that_writes_parquet():
+    done = subprocess.run([sys.executable, "-c", CTRL_C_IN_POLARS], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1\n", "")

@@ -151,6 +151,11 @@ def _explaining_sudden_death() -> Iterator[None]:
 # Ending
 
 
+def leave_ctrl_c_to_python() -> None:
+    """Take away Polars' own handler, which aborts the work of every thread. Its Parquet writer then prints a panic."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+
+
 def exit_status(program: click.Command) -> int:
     """Run the command line, and turn every way in which it can end into a status and a message."""
     _stand_in_for_closed_streams()

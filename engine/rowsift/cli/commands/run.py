@@ -43,6 +43,8 @@ def run(sources: tuple[str, ...], options: RunOptions, as_json: bool, **export_o
     if as_json and "-" in (export.output, export.rejects, export.log):
         raise UsageError("--json and - cannot share standard output", "Write the rows to a file.")
 
+    # A replay calls Polars for one block at a time, and so stops soon enough without its help.
+    console.leave_ctrl_c_to_python()
     with console.progress() as on_progress:
         job = options.job(sources, export, on_progress)
         summary = replay(job, on_progress).summary
