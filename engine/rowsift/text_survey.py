@@ -3,6 +3,7 @@
 Searching the values end to end for a rare character costs a fifth of searching each value.
 """
 
+import json
 from typing import cast
 
 import polars as pl
@@ -11,6 +12,7 @@ from msgspec import Struct
 from rowsift.series import SPACES, byte_values, filled_texts, is_sparse
 
 INVISIBLE = "\u200b\u2060\ufeff\u200e\u200f\u202a\u202c"
+JSON_ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(ord(" "))))}
 
 _FEW_VALUES = 100
 # The first two bytes of each space or invisible character beyond ASCII. A few other characters share them.

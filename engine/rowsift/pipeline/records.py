@@ -12,7 +12,7 @@ from rowsift.blocks import Block
 from rowsift.pipeline.key_winners import may_repeat
 from rowsift.profile.edits.model import MATCHED_BY, digests_of
 from rowsift.series import among, nulls, positional, row_numbers
-from rowsift.text_survey import needs_json_escapes
+from rowsift.text_survey import JSON_ESCAPES, needs_json_escapes
 from rowsift.threads import ahead
 
 # A broken record is named by its raw text, under this key.
@@ -25,7 +25,6 @@ FOUND = pl.Schema(
 _FEW_CANDIDATES = 200
 _ROWS_THAT_SHOW_VARIETY = 200
 _TELLING_COLUMNS = 3
-_JSON_ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(ord(" "))))}
 _TEXTS_AT_ONCE = 70_000
 # Up to this many records at once are always named by their whole text.
 _MOST_NAMED_WHOLE = 5_000
@@ -112,7 +111,7 @@ def _record_texts(block: Block, rows: pl.Series, names: Iterable[str]) -> pl.Ser
 
 def _escaped(cells: pl.Series) -> pl.Series:
     """Spell each cell as it stands between the quotes of a JSON string."""
-    return cells.str.replace_many(_JSON_ESCAPES) if needs_json_escapes(cells) else cells
+    return cells.str.replace_many(JSON_ESCAPES) if needs_json_escapes(cells) else cells
 
 
 def _names_when_abridged(block: Block) -> list[str]:

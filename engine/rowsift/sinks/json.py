@@ -10,9 +10,7 @@ from rowsift.batches import Batch, Cells, Field
 from rowsift.series import filled, mask_of
 from rowsift.sinks.base import FileSink, as_written
 from rowsift.structs import replace
-from rowsift.text_survey import TextSurvey
-
-_ESCAPES = {character: json.dumps(character)[1:-1] for character in ('"', "\\", *map(chr, range(0x20)))}
+from rowsift.text_survey import JSON_ESCAPES, TextSurvey
 
 
 class _Punctuation(Struct, frozen=True):
@@ -106,9 +104,9 @@ def _spelled(field: Field, column: pl.Expr, cells: Cells, has_nulls: bool) -> tu
 def _escaped(value: pl.Expr, survey: TextSurvey) -> pl.Expr:
     """The text with those of JSON's escapes that it needs."""
     if survey.has_control:
-        return value.str.replace_many(_ESCAPES)
+        return value.str.replace_many(JSON_ESCAPES)
     if survey.has_backslash:
-        value = value.str.replace_all("\\", _ESCAPES["\\"], literal=True)
+        value = value.str.replace_all("\\", JSON_ESCAPES["\\"], literal=True)
     if survey.has_quote:
-        value = value.str.replace_all('"', _ESCAPES['"'], literal=True)
+        value = value.str.replace_all('"', JSON_ESCAPES['"'], literal=True)
     return value
