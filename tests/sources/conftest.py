@@ -76,6 +76,7 @@ def block_bytes(monkeypatch):
 
     def set_size(size):
         monkeypatch.setattr(limits, "BLOCK_BYTES", size)
+        monkeypatch.setattr(limits, "CHUNK_BYTES", size / 2)
         monkeypatch.setattr(limits, "BULK_BYTES", 0)
 
     return set_size

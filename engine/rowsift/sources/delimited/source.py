@@ -1,5 +1,6 @@
 """A file of delimited text."""
 
+import math
 from collections.abc import Collection, Iterator
 
 from rowsift.blocks import Block, SourceInfo
@@ -15,9 +16,6 @@ from rowsift.sources.delimited.spaced import with_titles_whole
 from rowsift.sources.options import ReadOptions
 from rowsift.sources.tables import joined_grids, table_blocks
 from rowsift.structs import replace
-
-# A chunk stays in the processor's cache while it is proved regular and split. An irregular line slows only its own.
-_CHUNKS_IN_A_BLOCK = 4
 
 
 class DelimitedSource:
@@ -57,8 +55,9 @@ class DelimitedSource:
 
     def blocks(self, wanted: Collection[str] | None = None) -> Iterator[Block]:
         splitter = Splitter(self._text, self.dialect, self.layout)
-        chunks = self._lines.chunks_from(self.layout.first_line, scale=1 / _CHUNKS_IN_A_BLOCK)
-        grids = joined_grids(splitter.grids(chunks), _CHUNKS_IN_A_BLOCK)
+        chunks_in_a_block = math.ceil(limits.BLOCK_BYTES / limits.CHUNK_BYTES)
+        chunks = self._lines.chunks_from(self.layout.first_line, scale=1 / chunks_in_a_block)
+        grids = joined_grids(splitter.grids(chunks), chunks_in_a_block)
         return table_blocks(map(self._lines.restored, grids), self.layout, lambda: self.info, self.dialect.spell)
 
     def parse_record(self, raw: str) -> dict[str, str | None]:
