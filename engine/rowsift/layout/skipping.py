@@ -41,8 +41,8 @@ class Skipper:
     def among(self, frame: pl.DataFrame, misfits: Misfits) -> tuple[pl.Series, list[Skipped]]:
         """The lines of the blank rows, and the other rows to skip."""
         # One column rules out nearly every row, so few are looked at whole.
-        is_suspect = frame[:, self._layout.positions[0]].str.contains(self._suspect_start).fill_null(True)
-        suspects = frame.filter(is_suspect)
+        is_suspect = self._are_suspect(frame[:, self._layout.positions[0]])
+        suspects = frame.filter(is_suspect) if is_suspect.any() else frame.clear()
         if misfits:
             suspects = suspects.filter(~pl.col("line").is_in(pl.Series(list(misfits), dtype=pl.Int64).implode()))
         skipped = []
@@ -63,6 +63,16 @@ class Skipper:
             if role is not None:
                 skipped.append(Skipped(line, role, texts))
         return suspects["line"].filter(signatures == ""), skipped
+
+    def _are_suspect(self, first_cells: pl.Series) -> pl.Series:
+        lowest = first_cells.min()
+        highest = first_cells.max()
+        if isinstance(lowest, str) and isinstance(highest, str) and lowest:
+            # Ids and dates start in few ways, and ruling those out is quicker than matching each cell.
+            initials = map(chr, range(ord(lowest[0]), ord(highest[0]) + 1))
+            if all(map(self._starts_as_data, initials)):
+                return first_cells.is_null()
+        return first_cells.str.contains(self._suspect_start).fill_null(True)
 
     def _role(self, cells: Sequence[str], *, is_misfit: bool) -> Role | None:
         if not cells or self._starts_as_data(cells[0]):

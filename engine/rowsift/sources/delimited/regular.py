@@ -107,7 +107,7 @@ def read_if_all_regular(data: bytes, dialect: Dialect, layout: Layout) -> Regula
         return None
     lines = _record_lines(marks, frame.height, layout)
     returns = marks.returns_at_record_ends(frame.height)
-    if lines is None or returns is None or _hides_short_record(frame, len(data) - returns - quoting.size, layout):
+    if lines is None or returns is None or _hides_short_record(frame, marks, returns + quoting.size, layout):
         return None
     return RegularRun(frame.with_columns(line=lines), marks.size, marks.line_count)
 
@@ -176,13 +176,15 @@ def _record_lines(marks: Marks, height: int, layout: Layout) -> pl.Series | None
     return None if _may_swallow_records(marks, first_lines, last_lines, layout) else first_lines
 
 
-def _hides_short_record(frame: pl.DataFrame, size: int, layout: Layout) -> bool:
-    """Whether Polars padded a line that should not be. `size` counts the cells, delimiters and line feeds read."""
+def _hides_short_record(frame: pl.DataFrame, marks: Marks, dropped_bytes: int, layout: Layout) -> bool:
+    """Whether Polars padded a line that should not be. `dropped_bytes` counts the quotes and returns in no cell."""
     if layout.shortest < layout.width:
         # Padded, a comment would pass for a record.
         return frame[:, 0].str.starts_with("#").any()
+    if not marks.is_quote.any():
+        return marks.is_delimiter.sum() != frame.height * (layout.width - 1)
     in_cells: int = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
-    return in_cells + frame.height * layout.width != size
+    return in_cells + frame.height * layout.width + dropped_bytes != marks.size
 
 
 def _may_swallow_records(marks: Marks, first_lines: pl.Series, last_lines: pl.Series, layout: Layout) -> bool:
