@@ -1,4 +1,4 @@
-"""Every other feature, on a small and a large input."""
+"""Every other feature, at a usual size and ten times it."""
 
 import rowsift
 from benchmarks import workloads
@@ -59,7 +59,7 @@ def _time_workbench_calls(orders):
 
 
 def features(options):
-    sizes = (options.rows // 5000, options.rows // 10)
+    sizes = (options.rows // 100, options.rows // 10)
     print_table_head("Other features, in milliseconds", "Feature", *(f"{rows:,} rows" for rows in sizes))
     inputs = [workloads.orders("orders", rows, options.seed + 1) for rows in sizes]
     for measure in (_time_commands, _time_workbench_calls):

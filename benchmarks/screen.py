@@ -268,6 +268,15 @@ def _time_rule_changes(orders, quiet_seconds):
         return [_time_rule_change(screen, change, quiet_seconds) for change in _RULE_CHANGES]
 
 
+def _written_autosave(screen):
+    """Wait for the autosave, which is written in the background."""
+    for _ in range(_PATIENCE_SECONDS):
+        for path in screen.home.rglob("*.jsonl"):
+            return path
+        time.sleep(1)
+    raise RuntimeError("the autosave was never written")
+
+
 def _time_large_drop(orders, quiet_seconds):
     """Select about three rows in five, and drop them."""
     with terminal(ROWSIFT, orders.source, "-p", orders.profile) as screen:
@@ -275,13 +284,13 @@ def _time_large_drop(orders, quiet_seconds):
         for keys in ("2", f"&order_id % 8 < 5{ENTER}", "S"):
             screen.press(keys, quiet_seconds=quiet_seconds)
         waited = screen.press("d", r"\+ [1-9][\d,]* dropped", 2 * quiet_seconds)
-        [autosave] = screen.home.rglob("*.jsonl")
+        autosave = _written_autosave(screen)
         bytes_a_row = autosave.stat().st_size / screen.last_count("dropped")
     return {"Drop 60% of the rows, selected": waited, "Its autosave, in bytes a row": bytes_a_row}
 
 
 def keys(options):
-    sizes = (options.rows // 10_000, options.rows // 10, options.rows)
+    sizes = (options.rows // 100, options.rows // 10)
     print_table_head("Key to painted result, in milliseconds", "Action", *(f"{rows:,} rows" for rows in sizes))
     columns = []
     for rows in sizes:

@@ -15,6 +15,11 @@ settings.register_profile("long", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile("long" if os.environ.get("ROWSIFT_FUZZ") else "quick")
 
 
+def pytest_xdist_auto_num_workers():
+    # Tests of the screen and of the command spend some of their time waiting.
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     # Thousands of collected tests would otherwise be searched for garbage again and again.
     gc.freeze()

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import rowsift
 from rowsift.pipeline.key_table import KeyTable
+from rowsift.pipeline.key_winners import may_repeat
 from rowsift.sources import limits
 from tests.support import FUZZ, profile, read_jsonl, run, write, write_csv
 
@@ -123,3 +124,10 @@ def test_a_fill_keeps_its_digits_is_logged_and_never_comes_from_a_reject():
     run("id,price,n\n1,,1\n1,9.99,x\n1,1.250,2\n", rules, log="log.jsonl")
     assert read_jsonl("out.jsonl", parse_float=str) == [{"id": "1", "price": "1.250", "n": 1}]
     assert [entry["rule"] for entry in read_jsonl("log.jsonl") if entry["line"] == 2] == ["fill"]
+
+
+def test_repeats_are_found_among_many_shuffled_keys():
+    keys = pl.int_range(60_000, eager=True).shuffle(seed=1)
+    for values in (keys, keys.cast(pl.String)):
+        with_repeat = pl.concat([values, values.slice(7, 1)])
+        assert may_repeat(with_repeat).arg_true().to_list() == [7, 60_000]

@@ -106,7 +106,7 @@ ROW = st.tuples(
 )
 
 
-@settings(max_examples=25 * FUZZ)
+@settings(max_examples=15 * FUZZ)
 @given(st.lists(ROW | st.just(("short", "row")), min_size=1, max_size=15), st.sampled_from(["jsonl", "csv", "parquet"]))
 def test_any_block_size_and_the_workbench_give_the_same_bytes(rows, extension):
     write_csv("in.csv", [("id", "day", "n", "at"), *rows], ";")

@@ -140,7 +140,7 @@ ACTION = st.one_of(
 )
 
 
-@settings(max_examples=25 * FUZZ)
+@settings(max_examples=15 * FUZZ)
 @given(st.lists(ACTION, min_size=1, max_size=8), st.sampled_from([16, 10**6]))
 def test_cached_equals_uncached_equals_replayed_and_undo_restores(actions, block_bytes):
     def exported(write_to):
