@@ -15,7 +15,6 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ITEMS_AHEAD = 1
 _MOST_BATCHES = 256
 _GRACE_SECONDS = 10
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -48,11 +47,11 @@ def alongside(work: Callable[[], object]) -> Iterator[None]:
     future.result()
 
 
-def ahead(items: Iterator[T]) -> Iterator[T]:
-    """Yield the same items, making the next ones in a thread while the caller works. No item may be None."""
+def ahead(items: Iterator[T], count: int = 1) -> Iterator[T]:
+    """Yield the same items, making the next `count` in a thread while the caller works. No item may be None."""
     pool = ThreadPoolExecutor(1, "rowsift-ahead")
     try:
-        coming = deque(pool.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
+        coming = deque(pool.submit(next, items, None) for _ in range(count))
         while True:
             item = coming.popleft().result()
             if item is None:

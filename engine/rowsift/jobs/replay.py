@@ -32,6 +32,8 @@ _EARLY_SHARE = 0.3
 # Each time that this many times the rows have been read, a pass looks back at whether it was right.
 _LOOK_BACK_GROWTH = 1.25
 _PROGRESS_STEPS = 1000
+# With a block in hand, a stage need not wait each time that the one before it is slow.
+_BLOCKS_AHEAD = 2
 
 
 class Job(Struct, frozen=True):
@@ -128,8 +130,8 @@ def _attempt(
         collected = _Collected(job, delivery, checks, tables)
 
         source_blocks = _sized_blocks(job, runner, job.inputs.blocks(wanted, begun))
-        evaluated_blocks = ahead(_evaluate_blocks(source_blocks, runner, current, located))
-        for evaluated in ahead(_finish_blocks(evaluated_blocks, current)):
+        evaluated_blocks = ahead(_evaluate_blocks(source_blocks, runner, current, located), _BLOCKS_AHEAD)
+        for evaluated in ahead(_finish_blocks(evaluated_blocks, current), _BLOCKS_AHEAD):
             if evaluated.result:
                 collected.add(evaluated.plan, evaluated.result)
             if on_progress:
@@ -161,7 +163,8 @@ def _evaluate_blocks(
     placer = Placer(runner.inputs.sources, runner.profile.steps_in_force, located.frame)
     earlier = runner.assumptions.evidence
     look_back_at = earlier.rows if earlier else 0
-    for placed in ahead(placer.place(source_block, Memo(keeps=False)) for source_block in source_blocks):
+    placed_blocks = (placer.place(source_block, Memo(keeps=False)) for source_block in source_blocks)
+    for placed in ahead(placed_blocks, _BLOCKS_AHEAD):
         result = current.evaluate_next_block(placed)
         rows_read = placed.start + placed.height
         fraction_read = runner.inputs.fraction_read(placed.source_block)

@@ -5,7 +5,7 @@ from rowsift.errors import RowsiftError
 BLOCK_BYTES = 18 << 20
 FIRST_BLOCK_BYTES = 256 << 10
 # Delimited text is split at most this much at a time. That takes less memory, and an irregular line slows less.
-CHUNK_BYTES = 5 << 20
+CHUNK_BYTES = 9 << 20
 # Less than this is not worth the import of NumPy.
 BULK_BYTES = 512 << 10
 # Steps that follow one another take this much at a time, which stays in the processor's cache.
