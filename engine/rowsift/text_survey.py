@@ -34,10 +34,6 @@ class TextSurvey(Struct, frozen=True):
     def is_trimmed(self) -> bool:
         return not (self.has_control or self.has_outer_space or self.may_have_rare_space)
 
-    @property
-    def needs_json_escapes(self) -> bool:
-        return self.has_control or self.has_quote or self.has_backslash
-
 
 def survey_of(text: pl.Series) -> TextSurvey:
     content = _Bytes(text)
@@ -53,7 +49,7 @@ def survey_of(text: pl.Series) -> TextSurvey:
 
 
 def needs_json_escapes(text: pl.Series) -> bool:
-    """Answer only that one question of a survey."""
+    """Whether some value has a character that JSON escapes. It takes less time than a whole survey."""
     content = _Bytes(text)
     return content.has_any_below(b" ") or content.has(b'"') or content.has(b"\\")
 

@@ -7,7 +7,7 @@ import pytest
 
 import rowsift
 from rowsift.series import SPACES
-from rowsift.text_survey import INVISIBLE, survey_of
+from rowsift.text_survey import INVISIBLE, needs_json_escapes, survey_of
 from tests.support import profile, read_jsonl
 
 
@@ -21,8 +21,10 @@ def test_white_space_is_seen_at_either_end_of_any_value(space):
 
 
 def test_inner_spaces_accents_and_currencies_need_no_work():
-    survey = survey_of(pl.Series(["Zoë Müller", None, "1,50 €"]))
-    assert (survey.is_trimmed, survey.needs_json_escapes) == (True, False)
+    text = pl.Series(["Zoë Müller", None, "1,50 €"])
+    survey = survey_of(text)
+    assert (survey.is_trimmed, needs_json_escapes(text)) == (True, False)
+    assert not (survey.has_control or survey.has_quote or survey.has_backslash)
 
 
 @pytest.mark.parametrize("character", ['"', "\\", "\t", "\n", "\x01", "\x1f", "\x7f"], ids=json.dumps)

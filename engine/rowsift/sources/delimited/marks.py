@@ -94,15 +94,14 @@ class Marks(Struct, frozen=True, eq=False, dict=True):
 
 def marks_in_whole_records(data: bytes, dialect: Dialect) -> Marks | None:
     """The marks in whole lines, less any last record that they cut off inside quotes. None if nothing is left."""
-    size = len(data)
     marks = Marks(*_masks_for((dialect.quote, dialect.delimiter, "\n", "\r"), data))
     for _ in range(_LONGEST_TAIL):
         ends_inside_quotes = marks.is_quote.sum() % 2
         if not ends_inside_quotes:
-            return marks if size else None
-        last_quote = data.rfind(dialect.quote.encode(), 0, size)
-        size = data.rfind(b"\n", 0, last_quote) + 1
-        marks = marks.head(size)
+            return marks if marks.size else None
+        last_quote = data.rfind(dialect.quote.encode(), 0, marks.size)
+        line_start = data.rfind(b"\n", 0, last_quote) + 1
+        marks = marks.head(line_start)
     return None
 
 
